@@ -1,0 +1,6 @@
+//! Checks against the definition, by enumerating every MAG.
+
+mod table_text;
+mod universe;
+
+pub use table_text::table_text;

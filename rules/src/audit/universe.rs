@@ -1,0 +1,115 @@
+//! Every DAG class and every MAG class of one size.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::OnceLock;
+
+use crate::fact::Facts;
+use crate::graph::{DagClass, MAX_NODES, QuerySet, Relabelling, SmallDag, SmallMag};
+use crate::statement::StatementSet;
+
+/// A Markov equivalence class of MAGs.
+pub(crate) struct MagClass {
+    pub members: Vec<SmallMag>,
+    pub separations: QuerySet,
+    /// The dependences, and the statements that hold in every member.
+    pub truths: Facts,
+}
+
+/// A DAG class, with what it takes to tell for which MAGs it is minimal.
+pub(crate) struct Candidate {
+    pub class: DagClass,
+    /// For each member, the separations that it would claim with each of its edges deleted.
+    thinned: Vec<Vec<QuerySet>>,
+}
+
+impl Candidate {
+    pub fn new(dag: SmallDag) -> Self {
+        let class = DagClass::of(dag);
+        let thin = |member: &SmallDag| {
+            member.edges().map(|(a, b)| member.without_edge(a, b).separations()).collect()
+        };
+        Self { thinned: class.members.iter().map(thin).collect(), class }
+    }
+
+    /// U: the class claims no separation that the MAG lacks.
+    pub fn is_udag(&self, mag: &MagClass) -> bool {
+        self.class.separations.is_subset(mag.separations)
+    }
+
+    /// Min: U, and deleting any edge of this member breaks U.
+    pub fn is_minimal(&self, member: usize, mag: &MagClass) -> bool {
+        self.is_udag(mag) && !self.thinned[member].iter().any(|claims| claims.is_subset(mag.separations))
+    }
+
+    /// CMin: every member is Min.
+    pub fn is_class_minimal(&self, mag: &MagClass) -> bool {
+        (0..self.thinned.len()).all(|member| self.is_minimal(member, mag))
+    }
+}
+
+/// A DAG class up to relabelling.
+pub(crate) struct Shape {
+    pub candidate: Candidate,
+    /// The number of labelled classes that it stands for.
+    pub labellings: u64,
+}
+
+pub(crate) struct Universe {
+    /// By rising number of edges.
+    pub shapes: Vec<Shape>,
+    /// By rising number of edges.
+    pub mags: Vec<MagClass>,
+}
+
+impl Universe {
+    /// Enumerated on first use.
+    pub fn of(nodes: usize) -> &'static Self {
+        static UNIVERSES: [OnceLock<Universe>; MAX_NODES + 1] = [const { OnceLock::new() }; MAX_NODES + 1];
+        UNIVERSES[nodes].get_or_init(|| {
+            let dags = SmallDag::all(nodes);
+            Self { mags: mag_classes(&dags), shapes: shapes(dags, nodes) }
+        })
+    }
+
+    /// The statements that hold in every MAG for which the class is CMin.
+    pub fn valid_statements(&self, candidate: &Candidate) -> StatementSet {
+        let admissible = self.mags.iter().filter(|mag| candidate.is_class_minimal(mag));
+        admissible.map(|mag| mag.truths.statements).reduce(StatementSet::intersection).unwrap_or_default()
+    }
+}
+
+fn mag_classes(dags: &[SmallDag]) -> Vec<MagClass> {
+    let mut by_separations = BTreeMap::<_, Vec<_>>::new();
+    for (mag, separations) in dags.iter().copied().flat_map(SmallMag::all_over) {
+        by_separations.entry(separations).or_default().push(mag);
+    }
+    let class = |(separations, members): (QuerySet, Vec<SmallMag>)| {
+        let shared = members.iter().copied().map(StatementSet::true_of).reduce(StatementSet::intersection);
+        let dependences = separations.complement(members[0].directed.len());
+        MagClass {
+            members,
+            separations,
+            truths: Facts { dependences, statements: shared.unwrap_or_default() },
+        }
+    };
+    let mut classes: Vec<_> = by_separations.into_iter().map(class).collect();
+    classes.sort_by_cached_key(|class| class.members[0].edge_count());
+    classes
+}
+
+/// Each shape is shown by a DAG whose arrows all run up the alphabet.
+fn shapes(mut dags: Vec<SmallDag>, nodes: usize) -> Vec<Shape> {
+    dags.retain(|dag| dag.edges().all(|(from, to)| from < to));
+    dags.sort_by_cached_key(|dag| (dag.edge_count(), dag.edges().collect::<Vec<_>>()));
+    let relabellings = Relabelling::all(nodes);
+    let mut seen = HashSet::new();
+    let mut shapes = Vec::new();
+    for dag in dags {
+        if !seen.contains(&dag.class_key()) {
+            let labellings =
+                relabellings.iter().filter(|&&new| seen.insert(dag.relabelled(new).class_key())).count();
+            shapes.push(Shape { candidate: Candidate::new(dag), labellings: labellings as u64 });
+        }
+    }
+    shapes
+}

@@ -1,0 +1,3 @@
+//! The tests that need only the public API.
+
+mod table;
