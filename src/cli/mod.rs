@@ -1,0 +1,43 @@
+//! The command line: a file per command, which parses, calls the library and prints.
+
+mod output;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+/// Finds what causes what in a table of observations, allowing for hidden common causes.
+#[derive(Parser)]
+#[command(name = "bccd", bin_name = "bccd", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}
+
+/// Runs the command with these arguments, the first being the program's name, and returns the exit code.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            // With the terminal gone, there is nobody left to tell.
+            let _ = error.print();
+            return if error.use_stderr() { 2 } else { 0 };
+        }
+    };
+    match cli.command.run() {
+        Ok(()) => 0,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            2
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! From a table to a PAG.
+
+mod result;
+
+pub use result::*;

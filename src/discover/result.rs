@@ -1,0 +1,403 @@
+//! What discovery returns, and the JSON file that stores it.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::data::{SetAside, Variable};
+use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
+
+/// The version of the JSON format.
+pub const FORMAT: &str = "bccd-result/1";
+
+/// A PAG with its probabilities and reasons.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Discovery {
+    /// Always [`FORMAT`].
+    pub format: String,
+    /// The variables, sorted by name. Node `i` of every graph is the `i`-th.
+    pub variables: Vec<Variable>,
+    /// The PAG's edges, with any further marks that knowledge decides.
+    pub edges: Vec<Edge>,
+    /// Causal statements, the most probable first.
+    #[serde(default)]
+    pub statements: Vec<Statement>,
+    /// False if a time limit or an interrupt cut the run short.
+    pub complete: bool,
+    /// The number of rows analysed.
+    #[serde(default)]
+    pub rows: usize,
+    /// How the result was found.
+    #[serde(default)]
+    pub method: Method,
+    /// What the result takes for granted, in words.
+    #[serde(default)]
+    pub assumptions: Vec<String>,
+    /// What else the reader should know about this run, in words.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The columns that took no part.
+    #[serde(default)]
+    pub set_aside: Vec<SetAside>,
+    /// Pairs without an edge: all of them in a small table, and the doubtful or nearby ones in a large one.
+    #[serde(default)]
+    pub non_edges: Vec<NonEdge>,
+    /// The local evidence and the deductions from it. Premises come before their conclusions.
+    #[serde(default)]
+    pub evidence: Vec<Evidence>,
+    /// The background knowledge that was obeyed, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub knowledge: Option<KnowledgeRecord>,
+    /// Causal graphs drawn from the posterior, each of equal weight. Empty without refinement.
+    #[serde(default)]
+    pub samples: Vec<Sample>,
+}
+
+/// The settings and diagnostics of a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    /// The name of the score.
+    pub score: String,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// Present when the probabilities come from sampled graphs, not from local evidence alone.
+    pub sampling: Option<Sampling>,
+}
+
+/// How the sampling went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sampling {
+    /// The number of independent chains.
+    pub chains: usize,
+    /// The number of graphs behind each probability.
+    pub graphs: usize,
+    /// The share of edge ends on which two groups of chains differ, after allowing for chance.
+    pub disagreement: f64,
+    /// Whether the disagreement is small enough to trust the probabilities.
+    pub converged: bool,
+}
+
+/// An edge of the PAG.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edge {
+    /// The end whose name sorts first.
+    pub a: String,
+    /// The other end.
+    pub b: String,
+    /// The mark at `a`.
+    pub mark_a: Mark,
+    /// The mark at `b`.
+    pub mark_b: Mark,
+    /// The probability that the two are adjacent.
+    pub p_adjacent: f64,
+    /// The probability of each mark at `a`; they sum to `p_adjacent`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub p_mark_a: Option<MarkProbabilities>,
+    /// The same at `b`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub p_mark_b: Option<MarkProbabilities>,
+    /// What backs the mark at `a`.
+    #[serde(default)]
+    pub basis_a: Basis,
+    /// What backs the mark at `b`.
+    #[serde(default)]
+    pub basis_b: Basis,
+}
+
+/// The probabilities that an edge is present with each mark at one end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MarkProbabilities {
+    /// Of a tail.
+    pub tail: f64,
+    /// Of an arrowhead.
+    pub arrow: f64,
+    /// Of a circle.
+    pub circle: f64,
+}
+
+impl MarkProbabilities {
+    /// The probability of this mark.
+    pub fn of(&self, mark: Mark) -> f64 {
+        [self.tail, self.arrow, self.circle][mark as usize]
+    }
+}
+
+/// What backs a mark.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// Nothing decides it: a circle.
+    #[default]
+    Undecided,
+    /// Local evidence, or a deduction from it, says the same.
+    Evidence,
+    /// Only the graphs sampled over all variables support it.
+    Samples,
+    /// Making the graph a legal PAG added this mark, or removed one that local evidence gave.
+    Completion,
+    /// The PAG has a circle here, and background knowledge decides it.
+    Knowledge,
+}
+
+/// The kinds of logical causal statement. Cause means ancestor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// `from` causes `to[0]`.
+    Cause,
+    /// `from` does not cause `to[0]`.
+    NotCause,
+    /// `from` causes `to[0]` or `to[1]`, or both.
+    CauseEither,
+}
+
+/// A claim about ancestry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    /// What is claimed.
+    pub kind: Kind,
+    /// The would-be cause.
+    pub from: String,
+    /// The would-be effect, or two of them.
+    pub to: Vec<String>,
+}
+
+impl std::fmt::Display for Claim {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let verb = if self.kind == Kind::NotCause { "does not cause" } else { "causes" };
+        write!(f, "{} {verb} {}", self.from, self.to.join(" or "))
+    }
+}
+
+/// A claim with its probability.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Statement {
+    /// What is claimed.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// Its probability. At a circle it largely reflects the prior.
+    pub p: f64,
+    /// The index in [`Discovery::evidence`] of the local evidence for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<usize>,
+    /// The index there of local evidence for its opposite: here the two sources disagree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opposed_by: Option<usize>,
+}
+
+/// One step of the ranked logic.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    /// What it concludes.
+    #[serde(flatten)]
+    pub claim: Claim,
+    /// Its local probability; for a deduction, that of the weakest premise.
+    pub weight: f64,
+    /// Where it comes from.
+    #[serde(flatten)]
+    pub source: Source,
+    /// Empty if it stands. Otherwise it lost a conflict to the stronger steps with these indices.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_to: Vec<usize>,
+}
+
+/// Where a step of the logic comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "source", rename_all = "snake_case")]
+pub enum Source {
+    /// The posterior over DAGs on a few variables.
+    Scored {
+        /// The variables scored.
+        variables: Vec<String>,
+        /// The arrows of the likeliest DAG that entails the claim, as positions in `variables`.
+        dag: Vec<(u8, u8)>,
+        /// The rule by which that DAG, as an optimal uDAG, entails it.
+        rule: String,
+    },
+    /// Earlier steps.
+    Deduced {
+        /// The law that was applied.
+        rule: Law,
+        /// The indices of the steps that it was applied to, in the law's order.
+        premises: Vec<usize>,
+    },
+    /// The user's background knowledge.
+    Knowledge,
+}
+
+/// The laws of ancestry that deductions use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Law {
+    /// A causes B, so B does not cause A.
+    Acyclicity,
+    /// A causes B and B causes C, so A causes C.
+    Transitivity,
+    /// A causes B or C, and A does not cause C, so A causes B.
+    Elimination,
+    /// A causes B and A does not cause C, so B does not cause C;
+    /// or B causes C and A does not cause C, so A does not cause B.
+    Contraposition,
+}
+
+/// A pair without an edge.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NonEdge {
+    /// The end whose name sorts first.
+    pub a: String,
+    /// The other end.
+    pub b: String,
+    /// The probability that the two are adjacent after all.
+    pub p_adjacent: f64,
+    /// How far the data support the absence.
+    pub verdict: Absence,
+    /// A minimal set that separates them in the PAG.
+    pub separator: Vec<String>,
+    /// A 95% upper bound on their dependence given the separator, on the scale of a correlation.
+    pub largest_effect: f64,
+}
+
+/// How far the data support the absence of an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Absence {
+    /// The data rule out all but a weak dependence.
+    Independent,
+    /// The data show no dependence, but could have missed a sizeable one.
+    TooLittleData,
+    /// The edge is fairly likely, though less so than its absence.
+    NearMiss,
+}
+
+/// Background knowledge as a result stores it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct KnowledgeRecord {
+    /// The knowledge as the text of a knowledge file that names only this result's variables.
+    pub text: String,
+    /// The pieces of it that the data strongly contradict, in words.
+    pub contradicted: Vec<String>,
+}
+
+/// A sampled causal graph. Nodes are positions in [`Discovery::variables`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sample {
+    /// Its arrows, as (cause, effect).
+    pub directed: Vec<(usize, usize)>,
+    /// Its bidirected edges.
+    pub bidirected: Vec<(usize, usize)>,
+}
+
+/// Why a stored result cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum ResultError {
+    /// It is not JSON of the right shape.
+    #[error("not a result of `bccd discover` ({0}); write one with `bccd discover DATA -o RESULT.json`")]
+    Json(#[from] serde_json::Error),
+    /// It is another kind of file, or a later version.
+    #[error(
+        "the format is `{0}`, and this version reads `{FORMAT}`; give a result of `bccd discover`, or upgrade bccd"
+    )]
+    Format(String),
+    /// Its parts do not fit together.
+    #[error("the result is damaged: {0}; run `bccd discover` again")]
+    Damaged(String),
+}
+
+impl Discovery {
+    /// Reads a stored result, and checks that its parts fit together.
+    pub fn from_json(text: &str) -> Result<Self, ResultError> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: String,
+        }
+        let Header { format } = serde_json::from_str(text)?;
+        if format != FORMAT {
+            return Err(ResultError::Format(format));
+        }
+        let result: Self = serde_json::from_str(text)?;
+        result.graph()?;
+        result.sampled_graphs()?;
+        result.check_references()?;
+        Ok(result)
+    }
+
+    /// The result as JSON, with one line for each entry of a list.
+    pub fn to_json(&self) -> String {
+        crate::json::to_lines(self)
+    }
+
+    /// The variables' names, in the order of the nodes.
+    pub fn names(&self) -> Vec<String> {
+        self.variables.iter().map(|variable| variable.name.clone()).collect()
+    }
+
+    /// The edges as they are shown: the PAG together with the marks that knowledge adds.
+    pub fn graph(&self) -> Result<MixedGraph, ResultError> {
+        self.graph_with(|mark, _| mark)
+    }
+
+    /// The PAG alone, with circles where only knowledge decides.
+    pub fn pag(&self) -> Result<Pag, ResultError> {
+        let graph =
+            self.graph_with(|mark, basis| if basis == Basis::Knowledge { Mark::Circle } else { mark })?;
+        Pag::new(&graph)
+            .ok_or_else(|| ResultError::Damaged("its edges are not the PAG of any causal graph".into()))
+    }
+
+    /// The stored samples as graphs.
+    pub fn sampled_graphs(&self) -> Result<Vec<CausalGraph>, ResultError> {
+        let graph = |sample: &Sample| {
+            CausalGraph::new(
+                self.variables.len(),
+                sample.directed.iter().copied(),
+                sample.bidirected.iter().copied(),
+            )
+            .map_err(|error| ResultError::Damaged(format!("in a sampled graph, {error}")))
+        };
+        self.samples.iter().map(graph).collect()
+    }
+
+    fn graph_with(&self, shown: impl Fn(Mark, Basis) -> Mark) -> Result<MixedGraph, ResultError> {
+        let nodes: FxHashMap<&str, usize> = self.variables.iter().map(|v| v.name.as_str()).zip(0..).collect();
+        if nodes.len() < self.variables.len() {
+            return Err(ResultError::Damaged("two variables have the same name".into()));
+        }
+        let mut graph = MixedGraph::new(nodes.len());
+        for edge in &self.edges {
+            match (nodes.get(edge.a.as_str()), nodes.get(edge.b.as_str())) {
+                (Some(&a), Some(&b)) if a != b => {
+                    graph.set_edge(a, b, shown(edge.mark_a, edge.basis_a), shown(edge.mark_b, edge.basis_b));
+                }
+                _ => {
+                    let problem = format!(
+                        "the edge from `{}` to `{}` does not join two of its variables",
+                        edge.a, edge.b
+                    );
+                    return Err(ResultError::Damaged(problem));
+                }
+            }
+        }
+        Ok(graph)
+    }
+
+    fn check_references(&self) -> Result<(), ResultError> {
+        let well_formed = |claim: &Claim| claim.to.len() == 1 + usize::from(claim.kind == Kind::CauseEither);
+        let statements_fit = self.statements.iter().all(|statement| {
+            let mut references = statement.evidence.iter().chain(&statement.opposed_by);
+            well_formed(&statement.claim) && references.all(|&at| at < self.evidence.len())
+        });
+        let steps_fit = self.evidence.iter().enumerate().all(|(index, step)| {
+            let source_fits = match &step.source {
+                Source::Scored { variables, dag, .. } => {
+                    dag.iter().all(|&(a, b)| usize::from(a.max(b)) < variables.len())
+                }
+                Source::Deduced { premises, .. } => premises.iter().all(|&at| at < index),
+                Source::Knowledge => true,
+            };
+            well_formed(&step.claim) && source_fits && step.lost_to.iter().all(|&at| at < index)
+        });
+        if statements_fit && steps_fit {
+            return Ok(());
+        }
+        Err(ResultError::Damaged("a statement is malformed, or refers to evidence that is not there".into()))
+    }
+}

@@ -1,0 +1,1 @@
+//! Other tools' files, and what people read: summaries, drawings and reports.

@@ -1,0 +1,58 @@
+//! Maximal ancestral graphs.
+
+use std::ops::Deref;
+
+use fixedbitset::FixedBitSet;
+
+use super::{CausalGraph, Mark, MixedGraph};
+
+/// A maximal ancestral graph: two nodes are adjacent when no set separates them, and a tail marks an
+/// ancestor of the other end, an arrowhead a non-ancestor.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mag(MixedGraph);
+
+impl Deref for Mag {
+    type Target = MixedGraph;
+
+    fn deref(&self) -> &MixedGraph {
+        &self.0
+    }
+}
+
+impl CausalGraph {
+    /// The MAG with the same separations and the same ancestry.
+    pub fn to_mag(&self) -> Mag {
+        self.mag_from_ancestors(&self.ancestor_sets())
+    }
+
+    pub(crate) fn mag_from_ancestors(&self, ancestors: &[FixedBitSet]) -> Mag {
+        let mut graph = MixedGraph::new(self.node_count());
+        let mark = |at: usize, other: usize| if ancestors[other][at] { Mark::Tail } else { Mark::Arrow };
+        for (a, b) in self.directed().chain(self.bidirected()).chain(self.induced_pairs(ancestors)) {
+            graph.set_edge(a, b, mark(a, b), mark(b, a));
+        }
+        Mag(graph)
+    }
+}
+
+impl Mag {
+    /// The graph as a MAG, if it is ancestral and maximal and has no circles.
+    pub fn new(graph: &MixedGraph) -> Option<Mag> {
+        Some(read_literally(graph)?.to_mag()).filter(|mag| mag.0 == *graph)
+    }
+
+    /// The causal graph with exactly these edges. It is one of many that have this MAG.
+    pub fn to_causal(&self) -> CausalGraph {
+        read_literally(self).expect("a MAG is acyclic")
+    }
+}
+
+/// The graph's `-->` and `<->` edges, unless they close a cycle.
+fn read_literally(graph: &MixedGraph) -> Option<CausalGraph> {
+    let directed = graph.edges().filter_map(|edge| match edge {
+        (a, b, Mark::Tail, Mark::Arrow) | (b, a, Mark::Arrow, Mark::Tail) => Some((a, b)),
+        _ => None,
+    });
+    let bidirected = graph.edges().filter(|edge| (edge.2, edge.3) == (Mark::Arrow, Mark::Arrow));
+    CausalGraph::new(graph.node_count(), directed, bidirected.map(|edge| (edge.0, edge.1))).ok()
+}

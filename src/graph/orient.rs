@@ -1,0 +1,147 @@
+//! Zhang's (2008) complete orientation rules, for MAGs without selection bias (so without rules 5 to 7).
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::Mark::{Arrow, Circle, Tail};
+use super::{Mag, MixedGraph, Neighbour};
+
+/// The MAG's skeleton, with a circle wherever an equivalent MAG has another mark.
+pub(super) fn invariant_marks(mag: &Mag) -> MixedGraph {
+    let mut graph = unshielded_colliders(mag);
+    let mut circles: Vec<(usize, usize)> = (0..graph.node_count())
+        .flat_map(|b| {
+            graph.neighbours(b).iter().filter(|edge| edge.near == Circle).map(move |edge| (b, edge.node))
+        })
+        .collect();
+    // Rules 8 to 10 add only tails, which never let rules 1 to 4 fire again.
+    apply_to_fixed_point(&mut graph, &mut circles, |graph, b, c| rules_1_to_4(graph, mag, b, c));
+    // The rules are sound, so they can only find a tail where the MAG has one.
+    circles.retain(|&(a, c)| mag.is_directed(a, c) && graph.marks(a, c) == Some((Circle, Arrow)));
+    let mut visited = FxHashSet::default();
+    apply_to_fixed_point(&mut graph, &mut circles, |graph, a, c| {
+        let found = rules_8_to_10(graph, a, c, &mut visited);
+        if found {
+            graph.set_edge(a, c, Tail, Arrow);
+        }
+        found
+    });
+    graph
+}
+
+fn apply_to_fixed_point(
+    graph: &mut MixedGraph,
+    circles: &mut Vec<(usize, usize)>,
+    mut rule: impl FnMut(&mut MixedGraph, usize, usize) -> bool,
+) {
+    loop {
+        let before = circles.len();
+        circles.retain(|&(b, c)| matches!(graph.marks(b, c), Some((Circle, _))) && !rule(graph, b, c));
+        if circles.len() == before {
+            return;
+        }
+    }
+}
+
+/// Rule 0.
+fn unshielded_colliders(mag: &Mag) -> MixedGraph {
+    let mark = |at: usize, other: usize, in_mag| {
+        let collides =
+            in_mag == Arrow && arrows_into(mag, at).any(|e| e.node != other && !mag.adjacent(e.node, other));
+        if collides { Arrow } else { Circle }
+    };
+    let mut graph = MixedGraph::clone(mag);
+    for (a, b, mark_a, mark_b) in mag.edges() {
+        graph.set_edge(a, b, mark(a, b, mark_a), mark(b, a, mark_b));
+    }
+    graph
+}
+
+fn arrows_into(graph: &MixedGraph, v: usize) -> impl Iterator<Item = &Neighbour> + Clone {
+    graph.neighbours(v).iter().filter(|edge| edge.near == Arrow)
+}
+
+/// Decides the circle at `b` on the edge to `c`, if a rule applies.
+fn rules_1_to_4(graph: &mut MixedGraph, mag: &Mag, b: usize, c: usize) -> bool {
+    let (Some((_, at_c)), Some(in_mag)) = (graph.marks(b, c), mag.marks(b, c)) else { return false };
+    let into_b = || arrows_into(graph, b);
+    let rule_1 = || into_b().any(|a| !graph.adjacent(a.node, c));
+    let rule_2 = || {
+        into_b()
+            .any(|a| matches!(graph.marks(c, a.node), Some((from, Arrow)) if from == Tail || a.far == Tail))
+    };
+    let rule_3 = || {
+        let circled = into_b().filter(|a| matches!(graph.marks(c, a.node), Some((Circle, _))));
+        circled.array_combinations().any(|[a, d]| !graph.adjacent(a.node, d.node))
+    };
+    let rule_4 = || {
+        let colliders = graph.neighbours(b).iter().filter(|a| a.far == Arrow && graph.is_directed(a.node, c));
+        collider_path_leaves(graph, colliders.map(|a| a.node), c)
+    };
+    let (mark_b, mark_c) = if rule_1() {
+        (Tail, Arrow)
+    } else if rule_2() || rule_3() {
+        (Arrow, at_c)
+    } else if rule_4() {
+        in_mag
+    } else {
+        return false;
+    };
+    graph.set_edge(b, c, mark_b, mark_c);
+    true
+}
+
+/// Whether a path of colliders that are parents of `child` runs from one of `start` (parents too) to a
+/// node not adjacent to `child`: the core of discriminating paths and of visible edges.
+pub(super) fn collider_path_leaves(
+    graph: &MixedGraph,
+    start: impl IntoIterator<Item = usize>,
+    child: usize,
+) -> bool {
+    let mut colliders: SmallVec<[usize; 8]> = start.into_iter().collect();
+    let mut next = 0;
+    while let Some(&collider) = colliders.get(next) {
+        next += 1;
+        for edge in arrows_into(graph, collider).filter(|edge| edge.node != child) {
+            match graph.marks(edge.node, child) {
+                None => return true,
+                Some((Tail, Arrow)) if edge.far == Arrow && !colliders.contains(&edge.node) => {
+                    colliders.push(edge.node)
+                }
+                Some(_) => {}
+            }
+        }
+    }
+    false
+}
+
+/// Whether `a o-> c` is `a --> c`.
+///
+/// Call a neighbour a *lead* if an uncovered potentially directed walk runs through it from `a` to `c`
+/// or to a parent of `c`; `c` itself is one. Once `a --> lead`, the whole walk is directed and `a` causes
+/// `c`. That holds for some lead if the graph shows it (rule 8), or if two leads are not adjacent, since
+/// `a` is no collider between them (rules 9 and 10).
+fn rules_8_to_10(graph: &MixedGraph, a: usize, c: usize, visited: &mut FxHashSet<(usize, usize)>) -> bool {
+    let onward = |v: usize| graph.neighbours(v).iter().filter(|edge| edge.near != Arrow && edge.far != Tail);
+    let mut leads: SmallVec<[usize; 8]> = SmallVec::from_elem(c, 1);
+    visited.clear();
+    for first in onward(a).filter(|edge| edge.node != c) {
+        let mut stack: SmallVec<[(usize, usize); 16]> = SmallVec::from_elem((a, first.node), 1);
+        while let Some((u, v)) = stack.pop() {
+            if v == c || graph.is_directed(v, c) {
+                if first.near == Tail || leads.iter().any(|&lead| !graph.adjacent(lead, first.node)) {
+                    return true;
+                }
+                leads.push(first.node);
+                // Only steps that led nowhere may be skipped for the next neighbour.
+                visited.clear();
+                break;
+            }
+            let uncovered =
+                onward(v).map(|edge| edge.node).filter(|&w| w != u && w != a && !graph.adjacent(u, w));
+            stack.extend(uncovered.map(|w| (v, w)).filter(|&step| visited.insert(step)));
+        }
+    }
+    false
+}
