@@ -9,3 +9,4 @@ pub mod file;
 pub mod formats;
 pub mod graph;
 mod json;
+mod words;

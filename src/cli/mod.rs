@@ -1,6 +1,8 @@
 //! The command line: a file per command, which parses, calls the library and prints.
 
 mod output;
+mod render;
+mod show;
 
 use std::ffi::OsString;
 
@@ -15,11 +17,15 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Show(show::Args),
+}
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
-        match self {}
+        match self {
+            Self::Show(args) => args.run(),
+        }
     }
 }
 

@@ -1,1 +1,7 @@
 //! Other tools' files, and what people read: summaries, drawings and reports.
+
+mod format;
+mod summary;
+pub mod tetrad;
+
+pub use format::{Format, render};

@@ -1,0 +1,51 @@
+//! The formats in which a result can be written, and the file names that ask for them.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use super::{summary, tetrad};
+use crate::discover::{Discovery, ResultError};
+
+/// A way to write a [`Discovery`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// A summary to read (.summary.txt)
+    #[value(alias = "summary")]
+    Text,
+    /// The whole result, for the other commands (.json)
+    Json,
+    /// Tetrad's text graph, which causal-learn reads too (.txt)
+    Tetrad,
+}
+
+/// The first ending that fits a file's name picks its format.
+const ENDINGS: &[(&str, Format)] =
+    &[(".summary.txt", Format::Text), (".json", Format::Json), (".txt", Format::Tetrad)];
+
+impl Format {
+    /// The format with this name, as `--format` takes it.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::from_str(name, true).ok()
+    }
+
+    /// The format that a file's extension asks for.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        ENDINGS.iter().find(|(ending, _)| name.ends_with(ending)).map(|&(_, format)| format)
+    }
+
+    /// Every extension that [`Self::from_path`] knows.
+    pub fn extensions() -> impl Iterator<Item = &'static str> {
+        ENDINGS.iter().map(|&(ending, _)| ending)
+    }
+}
+
+/// The result in a format. It fails only if the result's parts do not fit together.
+pub fn render(result: &Discovery, format: Format) -> Result<String, ResultError> {
+    Ok(match format {
+        Format::Text => summary::write(result),
+        Format::Json => result.to_json(),
+        Format::Tetrad => tetrad::write(&result.names(), &result.graph()?),
+    })
+}

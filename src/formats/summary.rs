@@ -1,0 +1,209 @@
+//! The summary that a terminal shows.
+
+use itertools::Itertools;
+
+use super::tetrad::points_back;
+use crate::data::VariableKind;
+use crate::discover::{Absence, Basis, Discovery, Edge, Kind, NonEdge, Statement};
+use crate::graph::Mark::{self, Arrow, Circle, Tail};
+use crate::words::{Page, count, list, probability, short_list};
+
+/// The most entries of a list that is not shown in full.
+const SHOWN: usize = 8;
+
+/// The kinds of edge, with what each says about A, on its left, and B.
+pub(crate) const LEGEND: [(Mark, Mark, &str); 4] = [
+    (Tail, Arrow, "A causes B, directly or not"),
+    (Arrow, Arrow, "neither causes the other: they share a hidden cause"),
+    (Circle, Arrow, "B does not cause A: A causes B, or they share a hidden cause"),
+    (Circle, Circle, "either may cause the other, or they share a hidden cause"),
+];
+
+pub(crate) const INCOMPLETE: &str =
+    "INCOMPLETE: a time limit or an interrupt cut this run short. This is the best result found until then.";
+
+pub(super) fn write(result: &Discovery) -> String {
+    let mut page = Page::default();
+    if !result.complete {
+        page.heading(INCOMPLETE);
+    }
+    page.heading(&headline(result));
+    columns(&mut page, result);
+    edges(&mut page, result);
+    statements(&mut page, result);
+    absences(&mut page, result);
+    disagreements(&mut page, result);
+    let contradicted = result.knowledge.as_ref().map_or(&[][..], |knowledge| &knowledge.contradicted);
+    bullets(&mut page, "Knowledge that the data contradict (it was obeyed)", contradicted);
+    bullets(&mut page, "Notes", &result.notes);
+    bullets(&mut page, "Assumptions", &result.assumptions);
+    if !result.complete {
+        page.heading(INCOMPLETE);
+    }
+    page.finish()
+}
+
+/// The size of the problem, and where the probabilities come from.
+pub(crate) fn headline(result: &Discovery) -> String {
+    let source = match &result.method.sampling {
+        None => "local evidence alone".into(),
+        Some(sampling) if sampling.converged => count(sampling.graphs, "sampled graph"),
+        Some(sampling) => {
+            format!("{}, and are rough: the chains disagree", count(sampling.graphs, "sampled graph"))
+        }
+    };
+    format!(
+        "{} among {}, from {}. Probabilities come from {source}.",
+        count(result.edges.len(), "edge"),
+        count(result.variables.len(), "variable"),
+        count(result.rows, "row"),
+    )
+}
+
+fn columns(page: &mut Page, result: &Discovery) {
+    page.heading("Columns");
+    let (continuous, discrete): (Vec<_>, Vec<_>) =
+        result.variables.iter().partition_map(|variable| match &variable.kind {
+            VariableKind::Continuous => itertools::Either::Left(variable.name.clone()),
+            VariableKind::Discrete { levels } => {
+                itertools::Either::Right(format!("{} ({})", variable.name, levels.len()))
+            }
+        });
+    for (label, names) in [("continuous: ", continuous), ("discrete (levels): ", discrete)] {
+        if !names.is_empty() {
+            page.item(1, label, &short_list(&names, 40));
+        }
+    }
+    for column in &result.set_aside {
+        page.item(1, "set aside: ", &format!("{}: {}", column.name, column.reason));
+    }
+}
+
+fn edges(page: &mut Page, result: &Discovery) {
+    if result.edges.is_empty() {
+        return page.heading("No edges: the data show no dependence between any two variables.");
+    }
+    page.heading("Edges");
+    let edges = result.edges.iter().map(Edge::forwards).sorted_by(|x, y| (&x.a, &x.b).cmp(&(&y.a, &y.b)));
+    let with_marks = result.edges.iter().any(|edge| edge.p_mark_a.is_some());
+    let titles = ["", "", "", "p(edge)", "p(left mark)", "p(right mark)"];
+    let mut rows = vec![titles[..if with_marks { 6 } else { 4 }].iter().map(|t| t.to_string()).collect()];
+    for edge in edges {
+        let mut row = vec![
+            edge.a.clone(),
+            Mark::edge_symbol(edge.mark_a, edge.mark_b),
+            edge.b.clone(),
+            probability(edge.p_adjacent),
+        ];
+        for (mark, basis, chances) in
+            [(edge.mark_a, edge.basis_a, edge.p_mark_a), (edge.mark_b, edge.basis_b, edge.p_mark_b)]
+        {
+            row.push(match chances {
+                _ if basis == Basis::Knowledge => "knowledge".into(),
+                Some(chances) => probability(chances.of(mark)),
+                None => String::new(),
+            });
+        }
+        rows.push(row);
+    }
+    page.table("><<>>>", &rows);
+    let joined: rustc_hash::FxHashSet<_> = result.edges.iter().flat_map(|edge| [&edge.a, &edge.b]).collect();
+    let alone = result.variables.iter().map(|v| &v.name).filter(|name| !joined.contains(name)).collect_vec();
+    if !alone.is_empty() {
+        page.item(1, "without an edge: ", &short_list(&alone, 20));
+    }
+    page.heading("Marks");
+    let legend =
+        LEGEND.map(|(a, b, meaning)| vec![format!("A {} B", Mark::edge_symbol(a, b)), meaning.into()]);
+    page.table("<<", &legend);
+}
+
+fn statements(page: &mut Page, result: &Discovery) {
+    // "A causes B" says more than "B does not cause A", which it implies, and direct neighbours come first.
+    let adjacent: rustc_hash::FxHashMap<_, _> = result
+        .edges
+        .iter()
+        .flat_map(|edge| [((&edge.a, &edge.b), edge.mark_a), ((&edge.b, &edge.a), edge.mark_b)])
+        .collect();
+    let telling = |statement: &&Statement| {
+        let (from, to) = (&statement.claim.from, &statement.claim.to[0]);
+        match statement.claim.kind {
+            Kind::Cause => adjacent.get(&(from, to)) == Some(&Tail),
+            Kind::NotCause => {
+                adjacent.get(&(from, to)) == Some(&Arrow) && adjacent.get(&(to, from)) != Some(&Tail)
+            }
+            Kind::CauseEither => false,
+        }
+    };
+    let likely = || result.statements.iter().filter(|statement| statement.p >= 0.5);
+    let (causes, others): (Vec<_>, Vec<_>) =
+        likely().filter(telling).partition(|s| s.claim.kind == Kind::Cause);
+    let mut shown = causes.into_iter().take(SHOWN).chain(others.into_iter().take(SHOWN)).collect_vec();
+    if shown.is_empty() {
+        shown.extend(likely().filter(|statement| statement.claim.kind == Kind::CauseEither).take(SHOWN));
+    }
+    if !shown.is_empty() {
+        page.heading(&format!("Strongest statements ({} of {})", shown.len(), result.statements.len()));
+        let rows = shown.iter().map(|s| vec![probability(s.p), s.claim.to_string()]).collect_vec();
+        page.table("><", &rows);
+    }
+}
+
+fn absences(page: &mut Page, result: &Discovery) {
+    let with = |verdict: Absence| result.non_edges.iter().filter(move |pair| pair.verdict == verdict);
+    let pair = |pair: &NonEdge| list([&pair.a, &pair.b]);
+    let near = with(Absence::NearMiss).sorted_by(|x, y| y.p_adjacent.total_cmp(&x.p_adjacent));
+    let near = near.map(|missed| vec![probability(missed.p_adjacent), pair(missed)]);
+    top_rows(page, "Edges that just missed", near.collect());
+    let unsure = with(Absence::TooLittleData).sorted_by(|x, y| y.largest_effect.total_cmp(&x.largest_effect));
+    let unsure = unsure.map(|unsure| vec![format!("up to {:.2}", unsure.largest_effect), pair(unsure)]);
+    top_rows(page, "No edge, but too little data to say (the correlation that may remain)", unsure.collect());
+}
+
+fn disagreements(page: &mut Page, result: &Discovery) {
+    let rows = result.statements.iter().filter_map(|statement| {
+        let opposed = result.evidence.get(statement.opposed_by?)?;
+        let local = format!(
+            "{}; local evidence says the opposite ({})",
+            statement.claim,
+            probability(opposed.weight)
+        );
+        Some(vec![probability(statement.p), local])
+    });
+    top_rows(page, "Where the whole graph and local evidence disagree", rows.collect());
+}
+
+fn top_rows(page: &mut Page, title: &str, rows: Vec<Vec<String>>) {
+    if !rows.is_empty() {
+        page.heading(title);
+        page.table("><", &rows[..rows.len().min(SHOWN)]);
+    }
+    if rows.len() > SHOWN {
+        page.paragraph(
+            1,
+            &format!("and {} more, which the report and the JSON file list", rows.len() - SHOWN),
+        );
+    }
+}
+
+fn bullets(page: &mut Page, title: &str, items: &[String]) {
+    if !items.is_empty() {
+        page.heading(title);
+        items.iter().for_each(|item| page.item(1, "- ", item));
+    }
+}
+
+impl Edge {
+    /// The same edge with its ends in reading order, so that it points to the right if it points at all.
+    pub(crate) fn forwards(&self) -> Edge {
+        if !points_back(self.mark_a, self.mark_b) {
+            return self.clone();
+        }
+        let mut edge = self.clone();
+        std::mem::swap(&mut edge.a, &mut edge.b);
+        std::mem::swap(&mut edge.mark_a, &mut edge.mark_b);
+        std::mem::swap(&mut edge.p_mark_a, &mut edge.p_mark_b);
+        std::mem::swap(&mut edge.basis_a, &mut edge.basis_b);
+        edge
+    }
+}
