@@ -1,4 +1,5 @@
 //! Tests of the library and the command through their public interfaces.
 
+mod dagitty_read;
 mod graphs;
 mod support;

@@ -1,0 +1,295 @@
+//! Reading `dag { A -> B  A <-> C }`.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::graph::Mark::{self, Arrow, Circle, Tail};
+use crate::graph::{CausalGraph, GraphError, MixedGraph};
+
+const MAX_EDGES: usize = 1_000_000;
+const MAX_NESTING: usize = 50;
+
+/// The word that opens the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphKind {
+    /// A causal graph: `->` is a direct cause, `<->` a hidden common cause, and a pair may have both.
+    Dag,
+    /// A DAG in which `--` has an unknown direction. It is read as a circle at each end.
+    Pdag,
+    /// A maximal ancestral graph. `--` (selection) is read as a tail at each end.
+    Mag,
+    /// A partial ancestral graph, with `@` for a circle.
+    Pag,
+}
+
+/// A graph as its file gives it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dagitty {
+    /// How the edges are meant.
+    pub kind: GraphKind,
+    /// The nodes, in the order of their first mention.
+    pub names: Vec<String>,
+    /// Each edge once, as (a, b, mark at a, mark at b) with a < b. Only a `dag` has two for one pair.
+    pub edges: Vec<(usize, usize, Mark, Mark)>,
+    /// The nodes marked `[latent]` or `[unobserved]`.
+    pub latent: Vec<usize>,
+}
+
+/// Why a text is no usable dagitty graph.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DagittyError {
+    /// The text breaks the grammar.
+    #[error("line {line}: {problem}")]
+    Syntax {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
+    /// The arrows lead back to where they began.
+    #[error("the graph has the cycle {} -> {}; remove or reverse one of these arrows", .0.join(" -> "), .0[0])]
+    Cycle(Vec<String>),
+}
+
+impl Dagitty {
+    /// The names of the nodes that are not latent.
+    pub fn observed_names(&self) -> Vec<String> {
+        self.observed().into_iter().map(|v| self.names[v].clone()).collect()
+    }
+
+    /// The `->` and `<->` edges over [`Self::observed_names`], with the latent nodes projected out.
+    pub fn causal_graph(&self) -> Result<CausalGraph, DagittyError> {
+        let directed = self.edges.iter().filter_map(|&edge| match edge {
+            (a, b, Tail, Arrow) | (b, a, Arrow, Tail) => Some((a, b)),
+            _ => None,
+        });
+        let bidirected = self.edges.iter().filter(|e| (e.2, e.3) == (Arrow, Arrow)).map(|e| (e.0, e.1));
+        let graph = CausalGraph::new(self.names.len(), directed, bidirected);
+        graph.and_then(|graph| graph.project(&self.observed())).map_err(|error| match error {
+            GraphError::Cycle(nodes) => {
+                DagittyError::Cycle(nodes.into_iter().map(|v| self.names[v].clone()).collect())
+            }
+            unknown => DagittyError::Syntax { line: 1, problem: unknown.to_string() },
+        })
+    }
+
+    /// The marked edges over [`Self::names`]. For a `dag`, use [`Self::causal_graph`] instead.
+    pub fn mixed_graph(&self) -> MixedGraph {
+        let mut graph = MixedGraph::new(self.names.len());
+        self.edges.iter().for_each(|&(a, b, mark_a, mark_b)| graph.set_edge(a, b, mark_a, mark_b));
+        graph
+    }
+
+    fn observed(&self) -> Vec<usize> {
+        (0..self.names.len()).filter(|v| self.latent.binary_search(v).is_err()).collect()
+    }
+}
+
+/// Reads a graph, and refuses one whose arrows form a cycle.
+pub fn read(text: &str) -> Result<Dagitty, DagittyError> {
+    let mut parser = Parser {
+        text,
+        rest: text.trim_start_matches('\u{feff}'),
+        nodes: FxHashMap::default(),
+        pairs: FxHashMap::default(),
+        graph: Dagitty { kind: GraphKind::Dag, names: Vec::new(), edges: Vec::new(), latent: Vec::new() },
+    };
+    parser.file()?;
+    let mut graph = parser.graph;
+    graph.edges = graph.edges.into_iter().unique().collect();
+    graph.latent = graph.latent.into_iter().sorted().dedup().collect();
+    graph.causal_graph()?;
+    Ok(graph)
+}
+
+/// Longer symbols first, so that none is taken for its beginning.
+const EDGES: [(&str, Mark, Mark); 11] = [
+    ("<->", Arrow, Arrow),
+    ("@->", Circle, Arrow),
+    ("<-@", Arrow, Circle),
+    ("@-@", Circle, Circle),
+    ("@--", Circle, Tail),
+    ("--@", Tail, Circle),
+    ("-->", Tail, Arrow),
+    ("<--", Arrow, Tail),
+    ("->", Tail, Arrow),
+    ("<-", Arrow, Tail),
+    ("--", Tail, Tail),
+];
+
+struct Parser<'a> {
+    text: &'a str,
+    rest: &'a str,
+    nodes: FxHashMap<String, usize>,
+    pairs: FxHashMap<(usize, usize), (Mark, Mark)>,
+    graph: Dagitty,
+}
+
+impl Parser<'_> {
+    fn file(&mut self) -> Result<(), DagittyError> {
+        self.graph.kind = match self.name()?.map(|word| word.to_lowercase()).as_deref() {
+            Some("dag" | "digraph") => GraphKind::Dag,
+            Some("pdag") => GraphKind::Pdag,
+            Some("mag") => GraphKind::Mag,
+            Some("pag") => GraphKind::Pag,
+            _ => return Err(self.error("a dagitty graph begins with `dag {`, `mag {` or `pag {`")),
+        };
+        self.name()?;
+        if !self.take("{") {
+            return Err(self.expected("`{`"));
+        }
+        self.statements(0)?;
+        self.skip();
+        if self.rest.is_empty() { Ok(()) } else { Err(self.expected("nothing after the closing `}`")) }
+    }
+
+    /// Reads up to the closing brace, and returns the nodes mentioned.
+    fn statements(&mut self, depth: usize) -> Result<Vec<usize>, DagittyError> {
+        if depth > MAX_NESTING {
+            return Err(self.error(format!("braces are nested more than {MAX_NESTING} deep")));
+        }
+        let mut mentioned = Vec::new();
+        while !self.take("}") {
+            let start = self.rest;
+            if let Some(word) = self.name()? {
+                // A setting of the whole graph, such as `bb="0,0,1,1"` or `graph [bb="0,0,1,1"]`.
+                if self.take("=") {
+                    self.value()?;
+                    continue;
+                }
+                if word == "graph" && self.rest.starts_with("[bb") {
+                    self.attributes()?;
+                    continue;
+                }
+                self.rest = start;
+            }
+            let mut left = self.group(depth)?;
+            if self.attributes()? {
+                self.graph.latent.extend(&left);
+            }
+            mentioned.extend(&left);
+            while let Some(&(symbol, near, far)) = EDGES.iter().find(|edge| self.take(edge.0)) {
+                let right = self.group(depth)?;
+                for (&a, &b) in left.iter().cartesian_product(&right) {
+                    self.edge(a, b, symbol, near, far)?;
+                }
+                self.attributes()?;
+                mentioned.extend(&right);
+                left = right;
+            }
+        }
+        Ok(mentioned.into_iter().unique().collect())
+    }
+
+    fn group(&mut self, depth: usize) -> Result<Vec<usize>, DagittyError> {
+        if self.take("{") {
+            return self.statements(depth + 1);
+        }
+        let name = self.name()?.filter(|name| !name.is_empty()).ok_or_else(|| {
+            self.expected("a name (in double quotes, if it has more than letters, digits, `_` and `.`)")
+        })?;
+        let node = *self.nodes.entry(name).or_insert_with_key(|name| {
+            self.graph.names.push(name.clone());
+            self.graph.names.len() - 1
+        });
+        Ok(vec![node])
+    }
+
+    fn edge(&mut self, a: usize, b: usize, symbol: &str, near: Mark, far: Mark) -> Result<(), DagittyError> {
+        let kind = self.graph.kind;
+        let shown = |parser: &Self| format!("`{} {symbol} {}`", parser.graph.names[a], parser.graph.names[b]);
+        let (near, far) = match (kind, near, far) {
+            _ if a == b => return Err(self.error(format!("{} joins a variable to itself", shown(self)))),
+            (GraphKind::Pdag, Tail, Tail) => (Circle, Circle),
+            (GraphKind::Dag, Tail, Tail) => {
+                return Err(self.error(format!("{} has no direction; use `->` or `<->`", shown(self))));
+            }
+            (GraphKind::Pag, ..) => (near, far),
+            (_, Circle, _) | (_, _, Circle) => {
+                return Err(self.error(format!("{} has a circle; begin the file with `pag {{`", shown(self))));
+            }
+            _ => (near, far),
+        };
+        let edge = if a < b { (a, b, near, far) } else { (b, a, far, near) };
+        let earlier = self.pairs.insert((edge.0, edge.1), (edge.2, edge.3));
+        if kind != GraphKind::Dag && earlier.is_some_and(|marks| marks != (edge.2, edge.3)) {
+            return Err(self.error(format!("{} is this pair's second edge; keep one", shown(self))));
+        }
+        if self.graph.edges.len() == MAX_EDGES {
+            return Err(self.error(format!("the graph has more than {MAX_EDGES} edges")));
+        }
+        self.graph.edges.push(edge);
+        Ok(())
+    }
+
+    /// Skips `[...]`, if it comes next, and says whether it marks a node as latent.
+    fn attributes(&mut self) -> Result<bool, DagittyError> {
+        let mut latent = false;
+        if self.take("[") {
+            while !self.take("]") {
+                let key = self.name()?.ok_or_else(|| self.expected("an attribute or `]`"))?;
+                latent |= matches!(key.as_str(), "latent" | "unobserved" | "l" | "u");
+                if self.take("=") {
+                    self.value()?;
+                }
+            }
+        }
+        Ok(latent)
+    }
+
+    fn value(&mut self) -> Result<(), DagittyError> {
+        self.take("-");
+        self.name()?.map(drop).ok_or_else(|| self.expected("a value after `=`"))
+    }
+
+    fn name(&mut self) -> Result<Option<String>, DagittyError> {
+        self.skip();
+        if let Some(quoted) = self.rest.strip_prefix('"') {
+            let mut name = String::new();
+            let mut letters = quoted.chars();
+            while let Some(letter) = letters.next() {
+                match letter {
+                    '"' => {
+                        self.rest = letters.as_str();
+                        return Ok(Some(name));
+                    }
+                    '\\' if letters.as_str().starts_with(['"', '\\']) => name.extend(letters.next()),
+                    _ => name.push(letter),
+                }
+            }
+            return Err(self.error("a quotation mark opens here and is never closed"));
+        }
+        let is_bare = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '.';
+        let (name, rest) = self.rest.split_at(self.rest.find(|c| !is_bare(c)).unwrap_or(self.rest.len()));
+        self.rest = rest;
+        Ok((!name.is_empty()).then(|| name.to_owned()))
+    }
+
+    fn take(&mut self, symbol: &str) -> bool {
+        self.skip();
+        self.rest.strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn skip(&mut self) {
+        loop {
+            self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';' || c == ',');
+            if !self.rest.starts_with('#') && !self.rest.starts_with("//") {
+                return;
+            }
+            self.rest = self.rest.split_once(['\n', '\r']).map_or("", |(_, rest)| rest);
+        }
+    }
+
+    fn expected(&self, what: &str) -> DagittyError {
+        let found: String = self.rest.chars().take_while(|c| !c.is_whitespace()).take(20).collect();
+        match found.as_str() {
+            "" => self.error(format!("expected {what}, but the file ends; is a `}}` missing?")),
+            _ => self.error(format!("expected {what}, but found `{found}`")),
+        }
+    }
+
+    fn error(&self, problem: impl Into<String>) -> DagittyError {
+        let line = 1 + self.text[..self.text.len() - self.rest.len()].matches('\n').count();
+        DagittyError::Syntax { line, problem: problem.into() }
+    }
+}
