@@ -77,10 +77,47 @@ impl Facts {
         self.statements.contains(statement)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Fact> + use<> {
+        self.dependences.iter().map(Fact::Dependent).chain(self.statements.iter().map(Fact::Holds))
+    }
+
+    pub fn len(&self) -> usize {
+        self.iter().count()
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self {
+            dependences: self.dependences.union(other.dependences),
+            statements: StatementSet(self.statements.0 | other.statements.0),
+        }
+    }
+
+    pub fn difference(&self, other: &Self) -> Self {
+        Self {
+            dependences: self.dependences.difference(other.dependences),
+            statements: StatementSet(self.statements.0 & !other.statements.0),
+        }
+    }
+
     pub fn insert(&mut self, fact: Fact) {
         match fact {
             Fact::Dependent(query) => self.dependences.insert(query),
             Fact::Holds(statement) => self.statements.insert(statement),
         }
+    }
+}
+
+impl FromIterator<Fact> for Facts {
+    fn from_iter<I: IntoIterator<Item = Fact>>(facts: I) -> Self {
+        let mut set = Self::default();
+        facts.into_iter().for_each(|fact| set.insert(fact));
+        set
+    }
+}
+
+/// The conclusions, without their reasons.
+impl From<Vec<Inference>> for Facts {
+    fn from(inferences: Vec<Inference>) -> Self {
+        inferences.into_iter().map(|inference| inference.conclusion).collect()
     }
 }

@@ -1,6 +1,30 @@
-//! Checks against the definition, by enumerating every MAG.
+//! Checks each lemma against every MAG on 2 to 5 nodes that its assumption admits.
+//!
+//! A *firing* is a labelled DAG, or DAG class, with one conclusion. It is a *violation* if some admissible MAG
+//! meets the premises and refutes the conclusion. The MAGs are all enumerated; the DAG classes are taken up to
+//! relabelling, and counted as often as they can be labelled.
 
+mod assumption;
+mod check;
+mod combined;
+mod coverage;
+mod readings;
 mod table_text;
+#[cfg(test)]
+mod tests;
 mod universe;
 
+pub use assumption::Assumption;
+pub use check::{Counterexample, Finding, Unit};
+pub use coverage::{Coverage, coverage};
 pub use table_text::table_text;
+
+/// Audits the lemmas in the forms that this crate holds to be sound.
+pub fn sound_rules() -> Vec<Finding> {
+    readings::sound().iter().map(check::Reading::audit).collect()
+}
+
+/// Audits the readings of the printed lemmas that are unsound. None of them is used for anything else.
+pub fn unsound_readings() -> Vec<Finding> {
+    readings::unsound().iter().map(check::Reading::audit).collect()
+}

@@ -13,6 +13,21 @@ pub(crate) struct MagClass {
     pub separations: QuerySet,
     /// The dependences, and the statements that hold in every member.
     pub truths: Facts,
+    udags: OnceLock<Vec<SmallDag>>,
+}
+
+impl MagClass {
+    /// A member of each DAG class that is a uDAG of this one.
+    pub fn udags(&self) -> &[SmallDag] {
+        self.udags.get_or_init(|| {
+            let classes = &Universe::of(self.members[0].directed.len()).classes;
+            classes
+                .iter()
+                .filter(|(_, claims)| claims.is_subset(self.separations))
+                .map(|&(dag, _)| dag)
+                .collect()
+        })
+    }
 }
 
 /// A DAG class, with what it takes to tell for which MAGs it is minimal.
@@ -59,6 +74,8 @@ pub(crate) struct Universe {
     pub shapes: Vec<Shape>,
     /// By rising number of edges.
     pub mags: Vec<MagClass>,
+    /// A member of each labelled DAG class, with its separations, by rising number of edges.
+    classes: Vec<(SmallDag, QuerySet)>,
 }
 
 impl Universe {
@@ -67,8 +84,19 @@ impl Universe {
         static UNIVERSES: [OnceLock<Universe>; MAX_NODES + 1] = [const { OnceLock::new() }; MAX_NODES + 1];
         UNIVERSES[nodes].get_or_init(|| {
             let dags = SmallDag::all(nodes);
-            Self { mags: mag_classes(&dags), shapes: shapes(dags, nodes) }
+            let mags = mag_classes(&dags);
+            let dag_in = |class: &MagClass| {
+                let member =
+                    class.members.iter().find(|mag| mag.edge_count() == mag.directed.edge_count())?;
+                Some((member.directed, class.separations))
+            };
+            Self { classes: mags.iter().filter_map(dag_in).collect(), mags, shapes: shapes(dags, nodes) }
         })
+    }
+
+    /// The MAGs that are equivalent to a DAG.
+    pub fn class_of(&self, class: &DagClass) -> &MagClass {
+        self.mags.iter().find(|mag| mag.separations == class.separations).expect("every DAG is a MAG")
     }
 
     /// The statements that hold in every MAG for which the class is CMin.
@@ -89,6 +117,7 @@ fn mag_classes(dags: &[SmallDag]) -> Vec<MagClass> {
         MagClass {
             members,
             separations,
+            udags: OnceLock::new(),
             truths: Facts { dependences, statements: shared.unwrap_or_default() },
         }
     };

@@ -1,6 +1,6 @@
 //! Markov equivalence classes of DAGs.
 
-use super::{NodeSet, QuerySet, SmallDag};
+use super::{Query, QuerySet, SmallDag};
 
 /// The DAGs that have the same d-separations as a given one.
 #[derive(Clone, Debug)]
@@ -38,8 +38,7 @@ impl DagClass {
         self.compelled.has_arrow(from, to)
     }
 
-    /// The nodes that form a triangle with an edge.
-    pub fn common_neighbours(&self, a: u8, b: u8) -> NodeSet {
-        self.dag.neighbours(a) & self.dag.neighbours(b)
+    pub fn separates(&self, query: Query) -> bool {
+        self.separations.contains(query)
     }
 }

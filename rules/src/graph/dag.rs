@@ -130,6 +130,11 @@ impl SmallDag {
         self.parents_of(v) | self.children(v)
     }
 
+    /// For an edge, the nodes that form a triangle with it.
+    pub(crate) fn common_neighbours(self, a: u8, b: u8) -> NodeSet {
+        self.neighbours(a) & self.neighbours(b)
+    }
+
     pub(crate) fn has_arrow(self, from: u8, to: u8) -> bool {
         self.parents_of(to).contains(from)
     }

@@ -81,6 +81,10 @@ impl NodeSet {
         self.0.count_ones() as usize
     }
 
+    pub(crate) fn is_subset(self, other: Self) -> bool {
+        (self - other).is_empty()
+    }
+
     pub(crate) fn subsets(self) -> impl Iterator<Item = Self> {
         let next =
             move |subset: &Self| (*subset != self).then(|| Self(subset.0.wrapping_sub(self.0) & self.0));

@@ -24,6 +24,19 @@ impl Path {
         self.nodes().windows(3).map(|triple| (triple[0], triple[1], triple[2]))
     }
 
+    pub(crate) fn inner_nodes(&self) -> NodeSet {
+        self.triples().map(|(_, v, _)| v).collect()
+    }
+
+    pub(crate) fn colliders(&self, dag: SmallDag) -> NodeSet {
+        self.triples().filter(|&(a, v, b)| dag.is_collider(a, v, b)).map(|(_, v, _)| v).collect()
+    }
+
+    /// Whether every arrow points from the first node towards the last.
+    pub(crate) fn is_directed(&self, dag: SmallDag) -> bool {
+        self.steps().all(|(a, b)| dag.has_arrow(a, b))
+    }
+
     /// Whether no non-collider is given, and each collider is given or has a given descendant.
     pub(crate) fn is_open(&self, dag: SmallDag, given: NodeSet) -> bool {
         self.triples().all(|(a, v, b)| {

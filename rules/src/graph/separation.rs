@@ -33,6 +33,21 @@ impl Query {
         Self::new(self.x, self.y, given)
     }
 
+    /// The pair and the conditioning set together.
+    pub(crate) fn nodes(self) -> NodeSet {
+        self.given.with(self.x).with(self.y)
+    }
+
+    /// The same pair, with one node taken out of the conditioning set.
+    pub(crate) fn without(self, node: u8) -> Self {
+        self.given(self.given.without(node))
+    }
+
+    /// The queries from each of the pair to a third node, given the rest of the same set.
+    pub(crate) fn legs(self, via: u8) -> [Self; 2] {
+        [Self::new(self.x, via, self.given), Self::new(via, self.y, self.given)]
+    }
+
     /// Eight numbers a pair: the conditioning set, with the pair's own two bits cut out.
     fn index(self) -> usize {
         let cut = |mask: u8, bit: u8| (mask & ((1 << bit) - 1)) | (mask >> (bit + 1) << bit);
@@ -61,6 +76,10 @@ impl QuerySet {
 
     pub(crate) fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    pub(crate) fn difference(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     pub(crate) fn is_subset(self, other: Self) -> bool {

@@ -2,21 +2,32 @@
 //!
 //! Repaired: W ∉ Z, dep(X,W|Z), dep(W,Y|Z) and sep(X,Y|Z∪{W}) give dep(X,Y|Z). Needs U.
 
-use crate::fact::{Facts, Inference, Premise};
+use crate::fact::{Fact, Facts, Inference, Premise};
 use crate::graph::{DagClass, Query};
 
 pub(crate) fn chain(class: &DagClass, known: &Facts) -> Vec<Inference> {
     let mut found = Vec::new();
     for separation in class.separations.iter() {
         for w in separation.given.iter() {
-            let q = separation.given(separation.given.without(w));
-            let (left, right) = (Query::new(q.x, w, q.given), Query::new(w, q.y, q.given));
+            let [left, right] = separation.legs(w);
             if known.dependent(left) && known.dependent(right) {
                 let premises =
                     [Premise::dependent(left), Premise::dependent(right), Premise::Separated(separation)];
-                found.push(Inference::dependent(q, premises));
+                found.push(Inference::dependent(separation.without(w), premises));
             }
         }
     }
     found
+}
+
+/// Unsound on arbitrary true inputs: as printed, W need only be a non-collider between non-adjacent X and Y.
+pub(crate) fn through_non_collider(class: &DagClass, known: &Facts) -> Facts {
+    let dag = class.dag;
+    let joins =
+        |q: Query, w| !dag.is_collider(q.x, w, q.y) && q.legs(w).iter().all(|&leg| known.dependent(leg));
+    Query::all(dag.len())
+        .filter(|&q| !dag.adjacent(q.x, q.y))
+        .filter(|&q| (dag.common_neighbours(q.x, q.y) - q.given).iter().any(|w| joins(q, w)))
+        .map(Fact::Dependent)
+        .collect()
 }

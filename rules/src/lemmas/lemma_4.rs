@@ -1,19 +1,20 @@
 //! Lemma 4: if exactly one X–Y path is open given Z, then dep(X,Y|Z).
 //!
-//! The paper assumes only U. The lemma needs CMin; Min is enough if the path's colliders are themselves in Z.
+//! The paper assumes only U. The lemma needs CMin.
 
-use crate::fact::{Inference, Premise};
-use crate::graph::{Path, Query, SmallDag};
+use crate::fact::{Fact, Facts, Inference, Premise};
+use crate::graph::SmallDag;
 
 pub(crate) fn single_path(dag: SmallDag) -> Vec<Inference> {
-    single_path_where(dag, |_, _| true)
+    let infer = |(q, path)| Inference::dependent(q, [Premise::OnlyOpenPath(dag, path, q)]);
+    dag.single_open_paths().into_iter().map(infer).collect()
 }
 
-/// The lemma, for the paths that meet a further condition.
-pub(super) fn single_path_where(dag: SmallDag, condition: impl Fn(&Path, Query) -> bool) -> Vec<Inference> {
-    dag.single_open_paths()
-        .into_iter()
-        .filter(|(query, path)| condition(path, *query))
-        .map(|(query, path)| Inference::dependent(query, [Premise::OnlyOpenPath(dag, path, query)]))
+/// Min is enough if no collider is open through a descendant alone.
+pub(crate) fn single_path_with_given_colliders(dag: SmallDag) -> Facts {
+    let paths = dag.single_open_paths().into_iter();
+    paths
+        .filter(|(q, path)| path.colliders(dag).is_subset(q.given))
+        .map(|(q, _)| Fact::Dependent(q))
         .collect()
 }

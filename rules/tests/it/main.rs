@@ -1,3 +1,5 @@
 //! The tests that need only the public API.
 
+mod api;
+mod replay;
 mod table;

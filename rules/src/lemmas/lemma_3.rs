@@ -1,0 +1,13 @@
+//! Lemma 3: if X→Y is in G, and Z separates X and Y once that edge is deleted, then dep(X,Y|Z).
+//!
+//! The paper assumes only U, under which any edge may be superfluous. The lemma needs Min.
+
+use crate::fact::{Fact, Facts};
+use crate::graph::{Query, SmallDag};
+
+pub(crate) fn sole_edge(dag: SmallDag) -> Facts {
+    Query::all(dag.len())
+        .filter(|&q| dag.adjacent(q.x, q.y) && dag.without_edge(q.x, q.y).separates(q))
+        .map(Fact::Dependent)
+        .collect()
+}

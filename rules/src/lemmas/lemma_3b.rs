@@ -1,0 +1,17 @@
+//! Lemma 3b: if X–W–Y is in G with W ∉ Z, Lemma 3 holds for both edges given Z, and sep(X,Y|Z∪{W}), then
+//! dep(X,Y|Z). Needs Min.
+
+use super::lemma_3;
+use crate::fact::{Fact, Facts};
+use crate::graph::{Query, SmallDag};
+
+pub(crate) fn two_edges(dag: SmallDag) -> Facts {
+    let edges = lemma_3::sole_edge(dag);
+    let joins = |q: Query, w| {
+        q.legs(w).iter().all(|&leg| edges.dependent(leg)) && dag.separates(q.given(q.given.with(w)))
+    };
+    Query::all(dag.len())
+        .filter(|&q| (dag.nodes() - q.nodes()).iter().any(|w| joins(q, w)))
+        .map(Fact::Dependent)
+        .collect()
+}
