@@ -1,5 +1,6 @@
 //! The command line: a file per command, which parses, calls the library and prints.
 
+pub mod input;
 mod output;
 mod render;
 mod show;

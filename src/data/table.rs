@@ -1,7 +1,10 @@
 //! Observations in memory: typed columns, or their covariances.
 
+use itertools::Itertools;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
+
+use super::DataError;
 
 /// The code of a missing cell in a discrete column.
 pub const MISSING: u16 = u16::MAX;
@@ -18,6 +21,15 @@ pub enum Values {
         /// Each cell's index in `levels`, or [`MISSING`].
         codes: Vec<u16>,
     },
+}
+
+impl Values {
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Continuous(numbers) => numbers.len(),
+            Self::Discrete { codes, .. } => codes.len(),
+        }
+    }
 }
 
 /// A named column.
@@ -90,6 +102,14 @@ pub struct Table {
 }
 
 impl Table {
+    /// A table of exactly these columns: nothing is inferred or set aside.
+    pub fn new(columns: Vec<Column>) -> Result<Self, DataError> {
+        let lengths = columns.iter().map(|column| column.values.len());
+        let rows =
+            lengths.dedup().exactly_one().map_err(|_| DataError("the columns differ in length".into()))?;
+        Ok(Self { columns, rows, set_aside: Vec::new(), notes: Vec::new() })
+    }
+
     /// The columns that take part.
     pub fn columns(&self) -> &[Column] {
         &self.columns
@@ -121,6 +141,14 @@ pub struct Covariance {
 }
 
 impl Covariance {
+    /// The covariances of exactly these variables, estimated from `rows` observations.
+    pub fn new(names: Vec<String>, matrix: DMatrix<f64>, rows: usize) -> Result<Self, DataError> {
+        if matrix.shape() != (names.len(), names.len()) {
+            return Err(DataError("the matrix needs a row and a column for each name".into()));
+        }
+        Ok(Self { names, matrix, rows, set_aside: Vec::new() })
+    }
+
     /// The variables' names, in the order of the matrix.
     pub fn names(&self) -> &[String] {
         &self.names

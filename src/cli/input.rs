@@ -1,0 +1,102 @@
+//! The flags that commands share for reading tables and background knowledge.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::data::{self, Data, DecimalMark, FileOptions, ReadOptions, TextTable};
+
+/// Flags for a file whose layout cannot be worked out.
+#[derive(Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct FileArgs {
+    /// The character between cells, or `tab` or `space` [default: detected]
+    #[arg(long, value_name = "CHAR", value_parser = separator, help_heading = "File layout")]
+    separator: Option<char>,
+    /// The decimal mark: `point` or `comma` [default: detected]
+    #[arg(long, value_name = "MARK", value_parser = decimal_mark, help_heading = "File layout")]
+    decimal: Option<DecimalMark>,
+    /// The text encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
+    #[arg(long, value_name = "NAME", help_heading = "File layout")]
+    encoding: Option<String>,
+    /// The sheet to read from a workbook that has several
+    #[arg(long, value_name = "NAME", help_heading = "File layout")]
+    sheet: Option<String>,
+    /// The line that names the columns, or 0 if none does [default: detected]
+    #[arg(long, value_name = "LINE", help_heading = "File layout")]
+    header: Option<usize>,
+    /// Further spellings of a missing cell, such as -999
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        help_heading = "File layout"
+    )]
+    missing: Vec<String>,
+}
+
+impl FileArgs {
+    /// The options that these flags set.
+    pub fn options(&self) -> FileOptions {
+        let Self { separator, decimal, encoding, sheet, header, missing } = self.clone();
+        FileOptions { separator, decimal, encoding, sheet, header, missing }
+    }
+
+    /// Reads a table's cells as text.
+    pub fn read_text(&self, path: &Path) -> Result<TextTable> {
+        Ok(data::read_text(path, &self.options())?)
+    }
+}
+
+/// Flags for a table of observations.
+#[derive(Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct TableArgs {
+    /// Leave these columns out
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    ignore: Vec<String>,
+    /// Take these columns as categories
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    discrete: Vec<String>,
+    /// Take these columns as numbers or ordered scales
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    continuous: Vec<String>,
+    /// Read the file as a covariance or correlation matrix with this sample size
+    #[arg(long, value_name = "N", help_heading = "File layout")]
+    rows: Option<usize>,
+    #[command(flatten)]
+    file: FileArgs,
+}
+
+impl TableArgs {
+    /// The options that these flags set.
+    pub fn options(&self) -> ReadOptions {
+        let Self { ignore, discrete, continuous, rows, file } = self.clone();
+        ReadOptions { ignore, discrete, continuous, rows, file: file.options() }
+    }
+
+    /// Reads a table or a covariance matrix.
+    pub fn read(&self, path: &Path) -> Result<Data> {
+        Ok(data::read(path, &self.options())?)
+    }
+}
+
+fn separator(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" => Ok(' '),
+        "comma" => Ok(','),
+        "semicolon" => Ok(';'),
+        _ => text.parse().map_err(|_| "give one character, `tab` or `space`"),
+    }
+}
+
+fn decimal_mark(text: &str) -> Result<DecimalMark, &'static str> {
+    match text {
+        "point" | "." => Ok(DecimalMark::Point),
+        "comma" | "," => Ok(DecimalMark::Comma),
+        _ => Err("give `point` or `comma`"),
+    }
+}

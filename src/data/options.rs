@@ -1,0 +1,43 @@
+//! What the user may say about a file and its columns.
+
+/// How a file is laid out. Whatever is left unset is worked out from the file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FileOptions {
+    /// The character between cells. A space stands for any run of spaces and tabs.
+    pub separator: Option<char>,
+    /// The decimal mark.
+    pub decimal: Option<DecimalMark>,
+    /// The name of the text encoding, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// The line that names the columns, counted from 1, or 0 if there is none.
+    pub header: Option<usize>,
+    /// Further spellings of a missing cell, such as `-999`.
+    pub missing: Vec<String>,
+}
+
+/// What separates a number's whole part from its fraction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DecimalMark {
+    /// `1,234.5`
+    #[default]
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// How to read a table for discovery.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ReadOptions {
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns to take as categories.
+    pub discrete: Vec<String>,
+    /// Columns to take as numbers.
+    pub continuous: Vec<String>,
+    /// The sample size, which marks the file as a covariance or correlation matrix.
+    pub rows: Option<usize>,
+    /// The file's layout.
+    pub file: FileOptions,
+}
