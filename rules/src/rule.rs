@@ -74,7 +74,7 @@ impl Rule {
             Rule::Chain => "two dependences join up at a variable that separates their other ends",
             Rule::Separation => "variables that some set separates have no edge between them",
             Rule::NoDirectedPath => {
-                "a variable is no cause of one that it can reach only against a compelled arrow"
+                "no cause runs against a compelled arrow, which is one that all equivalent DAGs share"
             }
             Rule::MinimalSeparator => {
                 "each member of a minimal separating set causes one of the separated pair"

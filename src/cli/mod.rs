@@ -3,6 +3,7 @@
 pub mod input;
 mod output;
 mod render;
+mod rules;
 mod show;
 
 use std::ffi::OsString;
@@ -20,12 +21,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Show(show::Args),
+    Rules(rules::Args),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Show(args) => args.run(),
+            Self::Rules(args) => args.run(),
         }
     }
 }

@@ -2,4 +2,5 @@
 
 mod dagitty_read;
 mod graphs;
+mod rules_command;
 mod support;
