@@ -1,7 +1,9 @@
 //! The command line: a file per command, which parses, calls the library and prints.
 
+mod discover;
 pub mod input;
 mod output;
+mod progress;
 mod render;
 mod rules;
 mod show;
@@ -20,6 +22,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Discover(discover::Args),
     Show(show::Args),
     Rules(rules::Args),
 }
@@ -27,6 +30,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Discover(args) => args.run(),
             Self::Show(args) => args.run(),
             Self::Rules(args) => args.run(),
         }

@@ -1,0 +1,77 @@
+//! `bccd discover`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::input::TableArgs;
+use super::progress::Progress;
+use super::render::RenderArgs;
+use crate::discover::{Options, discover_observed};
+use crate::score::DiscreteScore;
+
+/// Find what causes what in a table
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bccd discover datasets/beach.csv -o beach.json -o beach.svg")]
+pub struct Args {
+    /// The table, or a covariance matrix; - for standard input
+    data: PathBuf,
+
+    #[command(flatten)]
+    render: RenderArgs,
+
+    /// Stop after local evidence and ranked logic, as the BCCD paper does: quicker, with more errors
+    #[arg(long)]
+    no_refine: bool,
+
+    /// The score of a table whose columns are all discrete
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    score: DiscreteScore,
+
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
+    seed: u64,
+
+    /// The number of threads, which never changes the result [default: one per processor]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    /// Return the best result so far after this long, marked incomplete; Ctrl-C does the same
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let started = Instant::now();
+        crate::lap("start");
+        self.render.check(&[&self.data])?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()?;
+        let result = pool.install(|| {
+            let data = self.table.read(&self.data)?;
+            let options = Options {
+                refine: !self.no_refine,
+                discrete_score: self.score,
+                seed: self.seed,
+                time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())),
+            };
+            discover_observed(&data, &options, &Progress::start())
+                .with_context(|| self.data.display().to_string())
+        })?;
+        if !result.complete {
+            eprintln!("note: the run was cut short, so the result is incomplete");
+        }
+        self.render.emit(&result)?;
+        crate::lap("emit");
+        Ok(())
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("give a number of seconds, such as 30 or 0.5")
+}

@@ -1,0 +1,87 @@
+//! The causal statements about adjacent variables, scored on the final skeleton.
+//!
+//! Statements about distant pairs are left out: those look independent whenever the dependence is
+//! merely weak, and the largest probability over many sets would collect such errors.
+
+use bccd_rules::{SmallDag, Statement};
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{LocalModel, Proposition, Skeleton};
+use crate::discover::watch::{Stage, Watch};
+use crate::score::Set;
+
+/// A statement with the set of variables that supports it best.
+#[derive(Clone)]
+pub struct Finding {
+    pub proposition: Proposition,
+    pub weight: f64,
+    pub set: Set,
+    /// The statement in terms of positions in `set`, and the likeliest DAG there that entails it.
+    pub statement: Statement,
+    pub dag: SmallDag,
+}
+
+/// The statements that are more likely than not in some set, the most probable first.
+pub fn findings(model: &impl LocalModel, skeleton: &Skeleton, watch: &Watch) -> Vec<Finding> {
+    let sets = neighbourhoods(skeleton);
+    let steps = watch.begin(Stage::Statements, sets.len());
+    let keep_better = |mut best: FxHashMap<Proposition, Finding>, finding: Finding| {
+        let beaten = |old: &Finding| (finding.weight, &old.set) > (old.weight, &finding.set);
+        if best.get(&finding.proposition).is_none_or(beaten) {
+            best.insert(finding.proposition, finding);
+        }
+        best
+    };
+    let score = |mut best: FxHashMap<Proposition, Finding>, set: &Set| {
+        let posterior = model.posterior(set);
+        for (index, p) in posterior.probabilities().into_iter().enumerate().filter(|entry| entry.1 > 0.5) {
+            let (statement, weight) = (Statement::from_index(index), f64::from(p));
+            let Some(proposition) = about_neighbours(statement, set, skeleton) else { continue };
+            if best.get(&proposition).is_none_or(|old| weight >= old.weight)
+                && let Some(dag) = posterior.witness(statement)
+            {
+                best = keep_better(best, Finding { proposition, weight, set: set.clone(), statement, dag });
+            }
+        }
+        best
+    };
+    let best = (sets.par_iter().filter(|_| steps.proceed()).fold(FxHashMap::default, score))
+        .reduce(FxHashMap::default, |a, b| b.into_values().fold(a, keep_better));
+    best.into_values()
+        .sorted_by(|a, b| b.weight.total_cmp(&a.weight).then(a.proposition.cmp(&b.proposition)))
+        .collect()
+}
+
+/// Each edge with up to three of its ends' neighbours, each set once.
+fn neighbourhoods(skeleton: &Skeleton) -> Vec<Set> {
+    let around = |(a, b): (usize, usize)| {
+        let neighbours = skeleton.best_neighbours((a, b), crate::tune!("NB", 6.0) as usize, f32::max);
+        let size = neighbours.len().min(3);
+        let sorted = move |others: Vec<usize>| {
+            let mut set: Set = others.into_iter().chain([a, b]).collect();
+            set.sort_unstable();
+            set
+        };
+        neighbours.into_iter().combinations(size).map(sorted)
+    };
+    let mut sets: Vec<Set> = skeleton.edges().flat_map(around).collect();
+    sets.par_sort_unstable();
+    sets.dedup();
+    sets
+}
+
+fn about_neighbours(statement: Statement, set: &[usize], skeleton: &Skeleton) -> Option<Proposition> {
+    let name = |at: u8| set[usize::from(at)];
+    let adjacent = |a: u8, b: u8| skeleton.adjacent(name(a), name(b));
+    match statement {
+        Statement::NotCause(a, b) if adjacent(a, b) => Some(Proposition::NotCause(name(a), name(b))),
+        Statement::Cause(a, b) if adjacent(a, b) => Some(Proposition::Cause(name(a), name(b))),
+        // Only a separator's place between two non-adjacent neighbours says more than the other two kinds.
+        Statement::CauseEither(z, a, b) if adjacent(z, a) && adjacent(z, b) && !adjacent(a, b) => {
+            Some(Proposition::CauseEither(name(z), name(a), name(b)))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,241 @@
+//! The posterior over the DAG classes on two to five variables, and from it that of each statement.
+
+use std::sync::OnceLock;
+
+use bccd_rules::{Class, MAX_NODES, SmallDag, Statement, classes};
+use multiversion::multiversion;
+use smallvec::SmallVec;
+
+use crate::score::Scores;
+
+/// Classes whose score is further than this below the best are skipped.
+const MARGIN: f64 = 12.0;
+const SUBSETS: usize = 1 << MAX_NODES;
+
+/// What stage 1 asks of the data. The tests answer from a known graph instead.
+pub trait LocalModel: Sync {
+    fn variables(&self) -> usize;
+
+    /// The log odds of an edge between `x` and `y`, if `given` are the other parents.
+    fn edge_odds(&self, x: usize, y: usize, given: &[usize]) -> f64;
+
+    /// The posterior on a sorted set of two to five variables.
+    fn posterior(&self, set: &[usize]) -> Posterior;
+}
+
+/// The classes that matter, each with a weight in proportion to its probability.
+pub struct Posterior(pub SmallVec<[(&'static Class, f32); 128]>);
+
+impl Posterior {
+    /// The summed probability of the classes that entail `statement`.
+    pub fn probability(&self, statement: Statement) -> f64 {
+        let bit = 1 << statement.index();
+        let entailing = self.0.iter().filter(|(class, _)| class.statements.bits() & bit != 0);
+        (entailing.map(|entry| entry.1).sum::<f32>() / self.total()).into()
+    }
+
+    /// The same for every statement, by its index.
+    pub fn probabilities(&self) -> [f32; Statement::COUNT] {
+        let total = self.total();
+        sum_by_statement(&self.0).map(|sum| (sum / total).min(1.0))
+    }
+
+    /// A member of the likeliest class that entails `statement`.
+    pub fn witness(&self, statement: Statement) -> Option<SmallDag> {
+        let bit = 1 << statement.index();
+        let entailing = self.0.iter().filter(|(class, _)| class.statements.bits() & bit != 0);
+        entailing.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(class, _)| class.dag)
+    }
+
+    fn total(&self) -> f32 {
+        self.0.iter().map(|entry| entry.1).sum()
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw", "x86_64+avx2"))]
+fn sum_by_statement(classes: &[(&'static Class, f32)]) -> [f32; Statement::COUNT] {
+    let mut sums = [0.0; Statement::COUNT];
+    for (class, weight) in classes {
+        for (part, sums) in sums.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+            let bits = (class.statements.bits() >> (16 * part)) as u32;
+            for (bit, sum) in sums.iter_mut().enumerate() {
+                *sum += if bits & (1 << bit) != 0 { *weight } else { 0.0 };
+            }
+        }
+    }
+    sums
+}
+
+/// The Bayesian model: a DAG's prior is a fixed factor per edge, so a class's is that times its size.
+pub struct Bayesian<'a> {
+    scores: &'a Scores<'a>,
+    edge_log_odds: f64,
+}
+
+impl<'a> Bayesian<'a> {
+    /// The prior odds of an edge are 1/2 in a small table. In a large one they fall with its width, since
+    /// a variable's direct causes do not grow with the number of columns, while chance correlations do.
+    pub fn new(scores: &'a Scores<'a>) -> Self {
+        Self { scores, edge_log_odds: (crate::tune!("C1", 8.0) / scores.variables() as f64).min(0.5).ln() }
+    }
+}
+
+impl LocalModel for Bayesian<'_> {
+    fn variables(&self) -> usize {
+        self.scores.variables()
+    }
+
+    fn edge_odds(&self, x: usize, y: usize, given: &[usize]) -> f64 {
+        let bayes_factor = match given {
+            // There are too many pairs to cache, and few are wanted again.
+            [] => {
+                self.scores.uncached(&[x.min(y), x.max(y)])
+                    - self.scores.of([x].into_iter())
+                    - self.scores.of([y].into_iter())
+            }
+            _ => self.scores.dependence(x, y, given),
+        };
+        bayes_factor + self.edge_log_odds
+    }
+
+    /// Branch and bound over [`Branch`]es. The bound is the best DAG on the nodes still to be given
+    /// parents, so the walk enters only branches that hold a class within the margin.
+    fn posterior(&self, set: &[usize]) -> Posterior {
+        let all = (1usize << set.len()) - 1;
+        let (mut keys, mut f) = ([0; SUBSETS], [0.0; SUBSETS]);
+        for subset in 1..=all {
+            keys[subset] =
+                keys[subset & (subset - 1)] ^ self.scores.key(set[subset.trailing_zeros() as usize]);
+            f[subset] = self.scores.keyed(keys[subset], members(subset).map(|at| set[at]));
+        }
+        let mut family = [[f64::NEG_INFINITY; SUBSETS]; MAX_NODES];
+        let (mut best_family, mut best) = (family, [0.0; SUBSETS]);
+        for subset in 1..=all {
+            best[subset] = f64::NEG_INFINITY;
+            for v in members(subset) {
+                let parents = subset & !(1 << v);
+                family[v][parents] =
+                    f[subset] - f[parents] + f64::from(parents.count_ones()) * self.edge_log_odds;
+                let fewer = members(parents).map(|u| best_family[v][parents & !(1 << u)]);
+                best_family[v][parents] = fewer.fold(family[v][parents], f64::max);
+                best[subset] = best[subset].max(best[parents] + best_family[v][parents]);
+            }
+        }
+        let (branches, classes) = (branches(set.len()), classes(set.len()));
+        let mut found = SmallVec::new();
+        let mut above = [-best[all]; MAX_NODES];
+        let mut at = 0;
+        while let Some(branch) = branches.get(at) {
+            let depth = usize::from(branch.depth);
+            above[depth + 1] = above[depth] + family[usize::from(branch.sink)][usize::from(branch.parents)];
+            let bound = above[depth + 1] + best[usize::from(branch.rest)];
+            if bound < -MARGIN {
+                at = usize::from(branch.end);
+                continue;
+            }
+            if branch.rest.is_power_of_two() {
+                let class = &classes[usize::from(branch.class)];
+                found.push((class, class.members as f32 * (bound as f32).exp()));
+            }
+            at += 1;
+        }
+        Posterior(found)
+    }
+}
+
+fn members(mask: usize) -> impl Iterator<Item = usize> {
+    let next = |rest: &usize| Some(rest & (rest - 1)).filter(|&rest| rest != 0);
+    std::iter::successors(Some(mask).filter(|&mask| mask != 0), next)
+        .map(|rest| rest.trailing_zeros() as usize)
+}
+
+/// A node of the tree that spells out one DAG per class by removing a sink at a time, stored in preorder.
+#[derive(Clone, Copy, Default)]
+struct Branch {
+    sink: u8,
+    parents: u8,
+    /// The nodes that remain. With only one, the DAG is complete.
+    rest: u8,
+    depth: u8,
+    /// Where this branch's subtree ends.
+    end: u16,
+    /// The first class in the subtree.
+    class: u16,
+}
+
+fn branches(nodes: usize) -> &'static [Branch] {
+    static TREES: [OnceLock<Vec<Branch>>; MAX_NODES + 1] = [const { OnceLock::new() }; MAX_NODES + 1];
+    TREES[nodes].get_or_init(|| {
+        let mut spellings: Vec<(u32, u16)> =
+            classes(nodes).iter().map(|class| spell(&class.dag)).zip(0..).collect();
+        spellings.sort_unstable();
+        let mut tree: Vec<Branch> = Vec::with_capacity(2 * spellings.len());
+        let (mut open, mut previous) = ([0; MAX_NODES], u32::MAX);
+        for (spelling, class) in spellings {
+            let shared = (spelling ^ previous).leading_zeros() as usize / 8;
+            let mut rest = (1u8 << nodes) - 1;
+            for (depth, letter) in spelling.to_be_bytes().into_iter().enumerate().take(nodes - 1) {
+                let (sink, parents) = (letter >> MAX_NODES, letter % SUBSETS as u8);
+                rest &= !(1 << sink);
+                if depth >= shared {
+                    open[depth] = tree.len();
+                    tree.push(Branch { sink, parents, rest, depth: depth as u8, end: 0, class });
+                }
+            }
+            let end = tree.len() as u16;
+            open[..nodes - 1].iter().for_each(|&at| tree[at].end = end);
+            previous = spelling;
+        }
+        tree
+    })
+}
+
+/// A byte for each sink in turn: its number, then the mask of its parents.
+fn spell(dag: &SmallDag) -> u32 {
+    let mut rest = (1usize << dag.len()) - 1;
+    let mut letters = [0; MAX_NODES - 1];
+    for letter in &mut letters[..dag.len() - 1] {
+        let have_children = members(rest).fold(0, |mask, v| mask | usize::from(dag.parents(v)));
+        let sink = (rest & !have_children).trailing_zeros() as usize;
+        *letter = (sink as u8) << MAX_NODES | dag.parents(sink);
+        rest &= !(1 << sink);
+    }
+    u32::from_be_bytes(letters)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::discover::testing::{linear_scores, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(24))]
+
+        #[test]
+        fn branch_and_bound_equals_scoring_every_class(seed: u64, nodes in 2..=5usize, rows in 10..3000usize) {
+            let scores = linear_scores(nodes, rows, seed);
+            let model = Bayesian::new(&scores);
+            let score = |class: &Class| -> f64 {
+                let family = |v: usize| {
+                    let parents: Vec<usize> = members(class.dag.parents(v).into()).collect();
+                    scores.of(parents.iter().copied().chain([v])) - scores.of(parents.iter().copied())
+                };
+                let prior = class.dag.edge_count() as f64 * model.edge_log_odds + f64::from(class.members).ln();
+                (0..nodes).map(family).sum::<f64>() + prior
+            };
+            let logs: Vec<f64> = classes(nodes).iter().map(score).collect();
+            let top = logs.iter().copied().fold(f64::MIN, f64::max);
+            let weights: Vec<f64> = logs.iter().map(|log| (log - top).exp()).collect();
+            let posterior = model.posterior(&(0..nodes).collect::<Vec<_>>());
+            for (index, found) in posterior.probabilities().into_iter().enumerate() {
+                let statement = Statement::from_index(index);
+                let entailing = classes(nodes).iter().zip(&weights).filter(|(class, _)| class.statements.contains(statement));
+                let exact = entailing.map(|entry| entry.1).sum::<f64>() / weights.iter().sum::<f64>();
+                prop_assert!((f64::from(found) - exact).abs() < 2e-3, "{statement:?}: {found} for {exact}");
+                prop_assert!((posterior.probability(statement) - exact).abs() < 2e-3);
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A Bayesian network fitted to a completed table, and Gibbs draws of single cells from it.
+
+use itertools::Itertools;
+use nalgebra::{DMatrix, DVector};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::graph::CausalGraph;
+use crate::score::Encoded;
+
+/// The distribution of one variable given its parents.
+enum Family {
+    /// A number: linear in the parents' coordinates, with Gaussian noise.
+    Linear { intercept: f64, weights: DVector<f64>, variance: f64 },
+    /// A category in a mixed table: the logits of linear discriminant analysis.
+    Logits { intercepts: DVector<f64>, weights: DMatrix<f64> },
+    /// A category in a discrete table: counts for each value of the parents, shrunk to the margin.
+    Table { counts: FxHashMap<u64, Vec<f64>>, margin: Vec<f64> },
+}
+
+pub struct Network<'a> {
+    dag: &'a CausalGraph,
+    families: Vec<Family>,
+}
+
+impl<'a> Network<'a> {
+    pub fn fit(table: &[Encoded], dag: &'a CausalGraph) -> Self {
+        let discrete = table.iter().all(|column| matches!(column, Encoded::Discrete { .. }));
+        let fit = |(v, column): (usize, &Encoded)| match column {
+            Encoded::Discrete { codes, levels } if discrete => {
+                fit_table(table, dag.parents(v), codes, *levels)
+            }
+            Encoded::Discrete { codes, levels } => fit_logits(&design(table, dag.parents(v)), codes, *levels),
+            Encoded::Continuous(_) => fit_linear(&design(table, dag.parents(v)), &design(table, &[v])),
+        };
+        Self { dag, families: table.iter().enumerate().map(fit).collect() }
+    }
+
+    /// Draws one cell given the rest of its row.
+    pub fn redraw(&self, table: &mut [Encoded], v: usize, row: usize, random: &mut Xoshiro256PlusPlus) {
+        let blanket = || self.dag.children(v).iter().copied().chain([v]);
+        let log_density = |table: &mut [Encoded], value: i32, linear: Option<bool>| -> f64 {
+            table[v].set_cell(row, value);
+            let wanted = |&w: &usize| {
+                linear.is_none_or(|linear| linear == matches!(self.families[w], Family::Linear { .. }))
+            };
+            blanket().filter(wanted).map(|w| self.log_density(table, w, row)).sum()
+        };
+        let value = if let Encoded::Discrete { levels, .. } = table[v] {
+            // The largest of the log weights plus Gumbel noise is a draw from them.
+            let noisy = (0..levels as i32)
+                .map(|level| (log_density(table, level, None) - (-random.random::<f64>().ln()).ln(), level));
+            noisy.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
+        } else {
+            // The linear families give a parabola, so three points fix it. The others accept or refuse its draw.
+            let (old, unit) = (table[v].cell(row), Encoded::SCALE as i32);
+            let [low, middle, high] = [-unit, 0, unit].map(|value| log_density(table, value, Some(true)));
+            let precision = 2.0 * middle - low - high;
+            let drawn =
+                (high - low) / 2.0 / precision + random.sample::<f64, _>(StandardNormal) / precision.sqrt();
+            let new = (drawn.clamp(-7.0, 7.0) * Encoded::SCALE).round() as i32;
+            let ratio = log_density(table, new, Some(false)) - log_density(table, old, Some(false));
+            if random.random::<f64>() < ratio.exp() { new } else { old }
+        };
+        table[v].set_cell(row, value);
+    }
+
+    /// Up to a constant.
+    fn log_density(&self, table: &[Encoded], v: usize, row: usize) -> f64 {
+        let (parents, cell) = (self.dag.parents(v), table[v].cell(row));
+        let dot =
+            |weights: &[f64]| coordinates(table, parents, row).zip(weights).map(|(x, w)| x * w).sum::<f64>();
+        match &self.families[v] {
+            Family::Linear { intercept, weights, variance } => {
+                -(f64::from(cell) / Encoded::SCALE - intercept - dot(weights.as_slice())).powi(2)
+                    / (2.0 * variance)
+            }
+            Family::Logits { intercepts, weights } => {
+                let logits: SmallVec<[f64; 8]> = intercepts
+                    .iter()
+                    .zip(weights.column_iter())
+                    .map(|(b, w)| b + dot(w.as_slice()))
+                    .collect();
+                let top = logits.iter().copied().fold(f64::MIN, f64::max);
+                logits[cell as usize] - top - logits.iter().map(|logit| (logit - top).exp()).sum::<f64>().ln()
+            }
+            Family::Table { counts, margin } => {
+                let (count, total) = counts
+                    .get(&context(table, parents, row))
+                    .map_or((0.0, 0.0), |seen| (seen[cell as usize], seen.iter().sum()));
+                ((count + margin[cell as usize]) / (total + 1.0)).ln()
+            }
+        }
+    }
+}
+
+fn coordinates<'a>(
+    table: &'a [Encoded],
+    variables: &'a [usize],
+    row: usize,
+) -> impl Iterator<Item = f64> + 'a {
+    variables.iter().flat_map(move |&v| {
+        (1..=table[v].width()).map(move |level| match &table[v] {
+            Encoded::Continuous(scores) => f64::from(scores[row]) / Encoded::SCALE,
+            Encoded::Discrete { codes, .. } => f64::from(usize::from(codes[row]) == level),
+        })
+    })
+}
+
+/// The variables' coordinates, a column for each row of the table.
+fn design(table: &[Encoded], variables: &[usize]) -> DMatrix<f64> {
+    let (width, rows) = (variables.iter().map(|&v| table[v].width()).sum(), table[0].rows());
+    DMatrix::from_iterator(width, rows, (0..rows).flat_map(|row| coordinates(table, variables, row)))
+}
+
+/// A hash of the parents' values.
+fn context(table: &[Encoded], parents: &[usize], row: usize) -> u64 {
+    parents.iter().fold(0, |hash: u64, &v| {
+        hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(table[v].cell(row) as u64)
+    })
+}
+
+fn smoothed_margin(codes: &[u16], levels: usize) -> Vec<f64> {
+    let counts = codes.iter().counts();
+    (0..levels as u16)
+        .map(|level| {
+            (counts.get(&level).map_or(0.0, |&n| n as f64) + 0.5) / (codes.len() as f64 + levels as f64 / 2.0)
+        })
+        .collect()
+}
+
+fn fit_table(table: &[Encoded], parents: &[usize], codes: &[u16], levels: usize) -> Family {
+    let mut counts: FxHashMap<u64, Vec<f64>> = FxHashMap::default();
+    for (row, &code) in codes.iter().enumerate() {
+        counts.entry(context(table, parents, row)).or_insert_with(|| vec![0.0; levels])[usize::from(code)] +=
+            1.0;
+    }
+    Family::Table { counts, margin: smoothed_margin(codes, levels) }
+}
+
+/// Solves (scatter + I) x = right. The ridge is a weak prior, and keeps the system regular.
+fn solve(scatter: DMatrix<f64>, right: DMatrix<f64>) -> DMatrix<f64> {
+    let size = scatter.nrows();
+    (scatter + DMatrix::identity(size, size)).cholesky().map_or(&right * 0.0, |factor| factor.solve(&right))
+}
+
+fn fit_linear(x: &DMatrix<f64>, y: &DMatrix<f64>) -> Family {
+    let (rows, means, mean) = (y.len() as f64, x.column_mean(), y.mean());
+    let covariation = x * y.transpose() - &means * (mean * rows);
+    let weights = solve(
+        x * x.transpose() - &means * means.transpose() * rows,
+        DMatrix::from_column_slice(x.nrows(), 1, covariation.as_slice()),
+    );
+    let weights = DVector::from_column_slice(weights.as_slice());
+    let variance = (y.variance() * rows - weights.dot(&covariation) + 1.0) / (rows + 1.0);
+    Family::Linear { intercept: mean - weights.dot(&means), weights, variance }
+}
+
+fn fit_logits(x: &DMatrix<f64>, codes: &[u16], levels: usize) -> Family {
+    let (rows, margin) = (codes.len() as f64, smoothed_margin(codes, levels));
+    let mut sums = DMatrix::zeros(x.nrows(), levels);
+    let mut sizes = vec![0.0f64; levels];
+    for (values, &code) in x.column_iter().zip(codes) {
+        sums.column_mut(code.into()).axpy(1.0, &values, 1.0);
+        sizes[usize::from(code)] += 1.0;
+    }
+    let means = DMatrix::from_fn(x.nrows(), levels, |i, level| sums[(i, level)] / sizes[level].max(1.0));
+    let weights = solve(x * x.transpose() - sums * means.transpose(), &means * rows);
+    let intercepts = DVector::from_fn(levels, |level, _| {
+        margin[level].ln() - weights.column(level).dot(&means.column(level)) / 2.0
+    });
+    Family::Logits { intercepts, weights }
+}

@@ -1,0 +1,80 @@
+//! The pairs without an edge: which just missed, which are independent, and about which the data say too little.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::statements::{Found, SMALL_TABLE, rounded};
+use super::{Absence, NonEdge};
+use crate::score::Scores;
+
+const NEAR_MISS: f64 = 0.2;
+/// A pair counts as independent once a partial correlation of this size is ruled out.
+const SIZEABLE_EFFECT: f64 = 0.2;
+/// In a large table, the neighbours of a variable with more than this many are not listed pair by pair.
+const HUB_DEGREE: usize = 8;
+/// The normal distribution's 95th percentile.
+const Z_95: f64 = 1.645;
+
+/// `observed_together` gives the number of rows in which a pair has no missing cell.
+pub(super) fn non_edges(
+    found: &Found,
+    scores: &Scores,
+    observed_together: impl Fn(usize, usize) -> usize + Sync,
+) -> Vec<NonEdge> {
+    let graph = found.pag.to_mag().to_causal();
+    let describe = |(a, b): (usize, usize)| {
+        let separator = graph.separator(a, b)?;
+        let p_adjacent = found.p_adjacent(a, b);
+        let largest_effect = rounded(largest_effect(scores, (a, b), &separator, observed_together(a, b)));
+        let verdict = match () {
+            () if p_adjacent >= NEAR_MISS => Absence::NearMiss,
+            () if largest_effect > SIZEABLE_EFFECT => Absence::TooLittleData,
+            () => Absence::Independent,
+        };
+        let separator = separator.into_iter().map(|v| found.names[v].clone()).collect();
+        Some(NonEdge {
+            a: found.names[a].clone(),
+            b: found.names[b].clone(),
+            p_adjacent,
+            verdict,
+            separator,
+            largest_effect,
+        })
+    };
+    listed_pairs(found).into_par_iter().filter_map(describe).collect()
+}
+
+fn listed_pairs(found: &Found) -> Vec<(usize, usize)> {
+    let (pag, variables) = (found.pag, found.names.len());
+    let all = (0..variables).array_combinations().map(|[a, b]| (a, b));
+    let mut pairs = match () {
+        () if variables <= SMALL_TABLE => all.collect_vec(),
+        () if found.draws.is_empty() => {
+            all.filter(|&(a, b)| f64::from(found.skeleton.p_adjacent(a, b)) >= NEAR_MISS).collect()
+        }
+        () => found.tally.pairs().filter(|&(a, b)| found.p_adjacent(a, b) >= NEAR_MISS).collect(),
+    };
+    if pairs.len() > SMALL_TABLE * variables {
+        pairs
+            .sort_by(|x, y| found.p_adjacent(y.0, y.1).total_cmp(&found.p_adjacent(x.0, x.1)).then(x.cmp(y)));
+        pairs.truncate(SMALL_TABLE * variables);
+    }
+    let nearby = (0..variables).map(|v| pag.neighbours(v)).filter(|around| around.len() <= HUB_DEGREE);
+    pairs.extend(nearby.flat_map(|around| around.iter().array_combinations().map(|[a, b]| (a.node, b.node))));
+    pairs.into_iter().filter(|&(a, b)| !pag.adjacent(a, b)).sorted_unstable().dedup().collect()
+}
+
+/// The root of the likelihood-ratio statistic is about normal, with unit variance, around the root of
+/// noncentrality + degrees of freedom - 1. That bounds the information that the pair shares.
+fn largest_effect(scores: &Scores, (a, b): (usize, usize), given: &[usize], rows: usize) -> f64 {
+    let (mut statistic, mut freedom) = (0.0, 0.0);
+    for (extra, sign) in [(&[a, b][..], 1.0), (&[a], -1.0), (&[b], -1.0), (&[], 1.0)] {
+        let fit = scores.fit(given.iter().chain(extra).copied());
+        statistic += sign * 2.0 * fit.log_likelihood;
+        freedom += sign * fit.parameters;
+    }
+    let chance = (freedom - 1.0).max(0.0);
+    let noncentrality = (statistic.max(chance).sqrt() + Z_95).powi(2) - chance;
+    let usable_rows = rows.saturating_sub(given.len() + 2) as f64;
+    (1.0 - (-noncentrality.max(Z_95 * Z_95) / usable_rows).exp()).sqrt()
+}

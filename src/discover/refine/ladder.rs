@@ -1,0 +1,121 @@
+//! Parallel tempering, region by region.
+//!
+//! Two large graphs never trade places whole, since some part of the hotter one is always bad. So
+//! neighbouring chains trade each connected region in which they differ on its own. The regions are the
+//! same after a trade as before, which makes it reversible.
+
+use petgraph::unionfind::UnionFind;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::chain::Chain;
+use super::moves::{passes, step};
+use super::prior::{Prior, Target};
+use crate::discover::draft::{Change, Draft, Link};
+use crate::score::Scores;
+use crate::tune;
+
+/// Chains from the coldest, whose graphs are the samples, to the hottest.
+pub struct Ladder<'a> {
+    chains: Vec<Chain<'a>>,
+    random: Xoshiro256PlusPlus,
+}
+
+pub fn rungs() -> usize {
+    tune!("RUNGS", 2.0) as usize
+}
+
+fn target(prior: Prior, rung: usize) -> Target {
+    Target::new(prior, tune!("TR", 1.5).powi(rung as i32))
+}
+
+impl<'a> Ladder<'a> {
+    pub fn new(
+        starts: impl Iterator<Item = Draft<'a>>,
+        scores: &'a Scores<'a>,
+        prior: Prior,
+        random: Xoshiro256PlusPlus,
+    ) -> Self {
+        let chains = starts
+            .take(rungs())
+            .enumerate()
+            .map(|(rung, start)| Chain::new(start, scores, target(prior, rung)));
+        Self { chains: chains.collect(), random }
+    }
+
+    pub fn coldest(&self) -> &Chain<'a> {
+        &self.chains[0]
+    }
+
+    pub fn set_prior(&mut self, prior: Prior) {
+        self.chains.iter_mut().enumerate().for_each(|(rung, chain)| chain.retarget(target(prior, rung)));
+    }
+
+    /// Takes `steps` steps around each variable in each chain, then lets neighbouring chains trade.
+    pub fn sweep(&mut self, candidates: &[Vec<usize>], steps: usize) {
+        for chain in &mut self.chains {
+            for (v, candidates) in candidates.iter().enumerate() {
+                (0..steps).for_each(|_| step(chain, v, candidates, &mut self.random));
+            }
+        }
+        for rung in (1..self.chains.len()).rev() {
+            let (colder, hotter) = self.chains.split_at_mut(rung);
+            trade(&mut colder[rung - 1], &mut hotter[0], &mut self.random);
+        }
+    }
+
+    /// Takes over each region in which `other` is clearly better. This is search, not sampling.
+    pub fn adopt(&mut self, other: &Draft) {
+        let chain = &mut self.chains[0];
+        for (_, theirs) in differences(chain.graph(), other) {
+            let first = chain.propose(&theirs);
+            if first.is_finite() && first + chain.settle() > tune!("ADOPT", 3.0) {
+                chain.accept();
+            } else {
+                chain.reject();
+            }
+        }
+    }
+}
+
+fn trade(cold: &mut Chain, hot: &mut Chain, random: &mut Xoshiro256PlusPlus) {
+    for (colds, hots) in differences(cold.graph(), hot.graph()) {
+        if passes(cold.propose(&hots) + hot.propose(&colds), 1.0, random)
+            && passes(cold.settle() + hot.settle(), 1.0, random)
+        {
+            cold.accept();
+            hot.accept();
+        } else {
+            cold.reject();
+            hot.reject();
+        }
+    }
+}
+
+/// The regions in which two graphs differ, each as the first's links and the second's. Two pairs are in
+/// one region if both change the edges into some variable.
+fn differences(first: &Draft, second: &Draft) -> Vec<(Vec<Change>, Vec<Change>)> {
+    let mut regions = UnionFind::new(first.variables());
+    let mut pairs = Vec::new();
+    for a in 0..first.variables() {
+        let later = |entry: &(usize, Link)| a < entry.0;
+        let changed = first
+            .links(a)
+            .filter(later)
+            .map(|(b, link)| (b, link, second.link(a, b)))
+            .filter(|(_, x, y)| x != y);
+        let added = second.links(a).filter(later).filter(|entry| first.link(a, entry.0) == Link::NONE);
+        for (b, x, y) in changed.chain(added.map(|(b, link)| (b, Link::NONE, link))) {
+            let head = if x.difference(y) == Link::FORWARD { b } else { a };
+            if x.difference(y) != Link::BACKWARD {
+                regions.union(head, b);
+            }
+            pairs.push((head, a, b, x, y));
+        }
+    }
+    pairs.iter_mut().for_each(|pair| pair.0 = regions.find_mut(pair.0));
+    pairs.sort_unstable_by_key(|pair| (pair.0, pair.1, pair.2));
+    let links = |region: &[(usize, usize, usize, Link, Link)]| {
+        region.iter().map(|&(_, a, b, x, y)| ((a, b, x), (a, b, y))).unzip()
+    };
+    pairs.chunk_by(|p, q| p.0 == q.0).map(links).collect()
+}

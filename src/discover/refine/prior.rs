@@ -1,0 +1,65 @@
+//! The prior over causal graphs, and the tempered posteriors that chains sample.
+
+use crate::discover::draft::{Draft, Link};
+use crate::tune;
+
+/// The log odds of an arrow, and of a hidden cause, between a given pair.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prior {
+    pub arrow: f64,
+    pub hidden: f64,
+}
+
+impl Prior {
+    /// The prior under which these numbers of arrows and hidden causes are about what one expects.
+    pub fn expecting(variables: usize, arrows: f64, hidden: f64) -> Self {
+        let pairs = (variables * variables.saturating_sub(1) / 2) as f64;
+        let arrows = arrows + 1.0;
+        let density = (arrows / (pairs + 2.0 - arrows).max(1.0)).min(1.0);
+        let share = (hidden + tune!("HP", 3.0)) / (arrows + tune!("HP", 3.0) / tune!("HS", 0.15));
+        Self { arrow: (tune!("PA", 0.25) * density).ln(), hidden: (tune!("PH", 0.5) * density * share).ln() }
+    }
+}
+
+/// A distribution to sample: the posterior, flattened by a temperature.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    evidence: f64,
+    prior: Prior,
+}
+
+impl Target {
+    pub fn new(prior: Prior, temperature: f64) -> Self {
+        let relief = tune!("RELIEF", 2.0) * (1.0 - 1.0 / temperature);
+        let prior = Prior {
+            arrow: (prior.arrow + relief).min(0.0),
+            hidden: prior.hidden + tune!("HREL", 0.0) * relief,
+        };
+        Self { evidence: 1.0 / temperature / tune!("T0", 1.0), prior }
+    }
+
+    /// The log weight of a variable without spouses.
+    pub fn of_family(&self, evidence: f64, parents: usize) -> f64 {
+        self.evidence * evidence + self.prior.arrow * parents as f64
+    }
+
+    /// The log weight of a district.
+    pub fn of_district(&self, evidence: f64, graph: &Draft, members: &[usize]) -> f64 {
+        let parents = members.iter().map(|&v| graph.linked(v, Link::BACKWARD).count()).sum();
+        let (causes, edges) = if members.len() == 2 { (1.0, 1.0) } else { hidden_causes(graph, members) };
+        self.of_family(evidence, parents) + self.prior.hidden * causes - tune!("CLQ", 1.5) * (edges - causes)
+    }
+}
+
+/// The bidirected edges at `members`, counted so that a clique of k, which one hidden cause explains,
+/// counts as k - 1 and not as all its pairs.
+pub fn hidden_causes(graph: &Draft, members: &[usize]) -> (f64, f64) {
+    let spouses = |v: usize| graph.linked(v, Link::HIDDEN);
+    let (mut causes, mut edges) = (0.0, 0.0);
+    for (a, b) in members.iter().flat_map(|&a| spouses(a).filter(move |&b| a < b).map(move |b| (a, b))) {
+        let shared = spouses(a).filter(|&c| c != b && graph.link(b, c).has(Link::HIDDEN)).count();
+        causes += 2.0 / (2 + shared) as f64;
+        edges += 1.0;
+    }
+    (causes, edges)
+}

@@ -1,0 +1,86 @@
+//! Sampled graphs, and how often their PAGs have each edge and mark.
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{CausalGraph, Mark, Pag};
+
+/// A sampled graph with its PAG.
+#[derive(Clone)]
+pub struct Draw {
+    pub graph: CausalGraph,
+    pub pag: Pag,
+}
+
+impl Draw {
+    pub fn new(graph: CausalGraph) -> Self {
+        Self { pag: graph.to_mag().to_pag(), graph }
+    }
+}
+
+/// For each pair (a, b) with a < b, the counts of each mark at a and at b.
+#[derive(Default)]
+pub struct Tally {
+    counts: FxHashMap<(usize, usize), [[u32; 3]; 2]>,
+    draws: usize,
+}
+
+impl Tally {
+    pub fn of<'a>(draws: impl IntoIterator<Item = &'a Draw>) -> Self {
+        let mut tally = Self::default();
+        for draw in draws {
+            tally.draws += 1;
+            for (a, b, mark_a, mark_b) in draw.pag.edges() {
+                let counts = tally.counts.entry((a, b)).or_default();
+                counts[0][mark_a as usize] += 1;
+                counts[1][mark_b as usize] += 1;
+            }
+        }
+        tally
+    }
+
+    /// The pairs that are adjacent in some draw, in no fixed order.
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.counts.keys().copied()
+    }
+
+    /// The shares of draws with a tail, an arrowhead and a circle at `at`, on an edge to `other`.
+    pub fn marks(&self, at: usize, other: usize) -> [f64; 3] {
+        let counts = self
+            .counts
+            .get(&(at.min(other), at.max(other)))
+            .map_or([0; 3], |ends| ends[usize::from(at > other)]);
+        counts.map(|count| f64::from(count) / self.draws.max(1) as f64)
+    }
+
+    pub fn p_adjacent(&self, a: usize, b: usize) -> f64 {
+        self.marks(a, b).iter().sum()
+    }
+
+    /// The expected number of right marks that the pair gains by having this edge instead of none.
+    pub fn gain(&self, a: usize, b: usize, marks: Option<(Mark, Mark)>) -> f64 {
+        marks.map_or(0.0, |(mark_a, mark_b)| {
+            let (at_a, at_b) = (self.marks(a, b), self.marks(b, a));
+            let right = |at: [f64; 3], mark: Mark| {
+                let opposite = [at[1], at[0], 0.0][mark as usize];
+                at[mark as usize] - crate::tune!("FALSE", 0.0) * opposite
+            };
+            right(at_a, mark_a) + right(at_b, mark_b) - 2.0 * (1.0 - at_a.iter().sum::<f64>())
+        })
+    }
+
+    /// The mean total-variation distance between the two tallies' marks, per end of an edge.
+    pub fn distance(&self, other: &Self) -> f64 {
+        let mut pairs: Vec<_> = self.pairs().chain(other.pairs()).collect();
+        pairs.sort_unstable();
+        pairs.dedup();
+        let (mut apart, mut ends) = (0.0, 0.0);
+        for (at, far) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let (p, q) = (self.marks(at, far), other.marks(at, far));
+            let (p_edge, q_edge) = (p.iter().sum::<f64>(), q.iter().sum::<f64>());
+            apart +=
+                (p.iter().zip(q).map(|(p, q)| (p - q).abs()).sum::<f64>() + (p_edge - q_edge).abs()) / 2.0;
+            ends += (p_edge + q_edge) / 2.0;
+        }
+        apart / f64::max(ends, 10.0)
+    }
+}

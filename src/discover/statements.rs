@@ -1,0 +1,208 @@
+//! The result's statements, edges and evidence, by name.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::local::Proposition::{self, Cause, CauseEither, NotCause};
+use super::local::{Logic, Origin, Skeleton};
+use super::refine::{Draw, Tally};
+use super::{Basis, Claim, Edge, Evidence, Kind, MarkProbabilities, Source, Statement};
+use crate::graph::{Mark, MixedGraph, Pag};
+
+/// Up to this many variables, the result has a statement about every pair, and lists every missing edge.
+pub(super) const SMALL_TABLE: usize = 30;
+
+/// Everything that the stages found.
+pub(super) struct Found<'a> {
+    pub names: &'a [String],
+    pub skeleton: &'a Skeleton,
+    pub logic: Logic<'a>,
+    /// Empty without refinement.
+    pub draws: &'a [Draw],
+    pub tally: &'a Tally,
+    pub pag: &'a Pag,
+    /// The PAG with the marks that knowledge adds.
+    pub shown: &'a MixedGraph,
+}
+
+/// Four places are more than the sampling supports, and keep the files short.
+pub(super) fn rounded(p: f64) -> f64 {
+    (p * 1e4).round() / 1e4
+}
+
+impl Found<'_> {
+    pub fn p_adjacent(&self, a: usize, b: usize) -> f64 {
+        rounded(if self.draws.is_empty() {
+            self.skeleton.p_adjacent(a, b).into()
+        } else {
+            self.tally.p_adjacent(a, b)
+        })
+    }
+
+    /// Records the deductions about every edge of the result, which may not be one of the skeleton.
+    pub fn settle_edges(&mut self) {
+        for (a, b, ..) in self.shown.edges() {
+            self.logic.decide(a, b);
+            self.logic.decide(b, a);
+        }
+    }
+
+    pub fn edges(&self) -> Vec<Edge> {
+        let probabilities = |at: usize, other: usize| {
+            let [tail, arrow, circle] = self.tally.marks(at, other).map(rounded);
+            (!self.draws.is_empty()).then_some(MarkProbabilities { tail, arrow, circle })
+        };
+        let edge = |(a, b, mark_a, mark_b): (usize, usize, Mark, Mark)| Edge {
+            a: self.names[a].clone(),
+            b: self.names[b].clone(),
+            mark_a,
+            mark_b,
+            p_adjacent: self.p_adjacent(a, b),
+            p_mark_a: probabilities(a, b),
+            p_mark_b: probabilities(b, a),
+            basis_a: self.basis(a, b, mark_a),
+            basis_b: self.basis(b, a, mark_b),
+        };
+        self.shown.edges().map(edge).collect()
+    }
+
+    fn basis(&self, at: usize, other: usize, mark: Mark) -> Basis {
+        let backed = |proposition| self.logic.step_for(proposition).is_some();
+        match said_by(at, other, mark) {
+            Some(_) if self.pag.marks(at, other).is_some_and(|marks| marks.0 == Mark::Circle) => {
+                Basis::Knowledge
+            }
+            Some(proposition) if backed(proposition) => Basis::Evidence,
+            Some(_) if self.draws.is_empty() => Basis::Completion,
+            Some(_) => Basis::Samples,
+            None if self.draws.is_empty() && (backed(Cause(at, other)) || backed(NotCause(at, other))) => {
+                Basis::Completion
+            }
+            None => Basis::Undecided,
+        }
+    }
+
+    pub fn statements(&self) -> Vec<Statement> {
+        let ends = self.shown.edges().flat_map(|(a, b, x, y)| [(a, b, x), (b, a, y)]).collect_vec();
+        let marked = ends.iter().filter_map(|&(a, b, mark)| said_by(a, b, mark));
+        let standing =
+            self.logic.steps.iter().filter(|step| step.lost_to.is_empty()).map(|step| step.proposition);
+        let weighted: Vec<(Proposition, f64)> = if self.draws.is_empty() {
+            // A mark that only the completion gave has no evidence either way.
+            let weight = |proposition| {
+                self.logic.step_for(proposition).map_or(0.5, |step| self.logic.steps[step].weight)
+            };
+            marked.chain(standing).unique().map(|proposition| (proposition, weight(proposition))).collect()
+        } else {
+            let nodes = if self.names.len() <= SMALL_TABLE { self.names.len() } else { 0 };
+            let every_pair = (0..nodes).cartesian_product(0..nodes).filter(|(a, b)| a != b);
+            let pairs = ends
+                .iter()
+                .map(|end| (end.0, end.1))
+                .chain(every_pair)
+                .flat_map(|(a, b)| [Cause(a, b), NotCause(a, b)]);
+            let asked = marked
+                .clone()
+                .chain(pairs)
+                .chain(standing.flat_map(|p| [Some(p), opposite(p)]).flatten())
+                .unique()
+                .collect_vec();
+            let required = marked.count();
+            let found = asked.iter().copied().zip(frequencies(self.draws, &asked)).enumerate();
+            let likelier = |(proposition, p): (Proposition, f64)| {
+                p > 0.5 || p == 0.5 && matches!(proposition, NotCause(..))
+            };
+            found.filter(|&(at, entry)| at < required || likelier(entry)).map(|entry| entry.1).collect()
+        };
+        let statement = |(proposition, p): (Proposition, f64)| Statement {
+            claim: self.claim(proposition),
+            p: rounded(p),
+            evidence: self.logic.step_for(proposition),
+            opposed_by: opposite(proposition).and_then(|other| self.logic.step_for(other)),
+        };
+        weighted
+            .into_iter()
+            .sorted_by(|x, y| rounded(y.1).total_cmp(&rounded(x.1)).then(x.0.cmp(&y.0)))
+            .map(statement)
+            .collect()
+    }
+
+    pub fn evidence(&self) -> Vec<Evidence> {
+        let source = |origin: &Origin| match origin {
+            Origin::Knowledge => Source::Knowledge,
+            Origin::Deduced(rule, premises) => Source::Deduced { rule: *rule, premises: premises.clone() },
+            Origin::Scored(finding) => {
+                let nodes = 0..finding.set.len() as u8;
+                let arrows = nodes
+                    .clone()
+                    .cartesian_product(nodes)
+                    .filter(|&(a, b)| finding.dag.parents(b.into()) >> a & 1 == 1);
+                Source::Scored {
+                    variables: finding.set.iter().map(|&v| self.names[v].clone()).collect(),
+                    dag: arrows.collect(),
+                    rule: bccd_rules::rule_behind(&finding.dag, finding.statement)
+                        .map_or("", bccd_rules::Rule::name)
+                        .into(),
+                }
+            }
+        };
+        let steps = self.logic.steps.iter().map(|step| Evidence {
+            claim: self.claim(step.proposition),
+            weight: rounded(step.weight),
+            source: source(&step.origin),
+            lost_to: step.lost_to.clone(),
+        });
+        steps.collect()
+    }
+
+    pub fn claim(&self, proposition: Proposition) -> Claim {
+        let (kind, from, to) = match proposition {
+            Cause(a, b) => (Kind::Cause, a, vec![b]),
+            NotCause(a, b) => (Kind::NotCause, a, vec![b]),
+            CauseEither(z, a, b) => (Kind::CauseEither, z, vec![a, b]),
+        };
+        Claim {
+            kind,
+            from: self.names[from].clone(),
+            to: to.into_iter().map(|v| self.names[v].clone()).collect(),
+        }
+    }
+}
+
+/// What the mark at `at` says.
+fn said_by(at: usize, other: usize, mark: Mark) -> Option<Proposition> {
+    match mark {
+        Mark::Tail => Some(Cause(at, other)),
+        Mark::Arrow => Some(NotCause(at, other)),
+        Mark::Circle => None,
+    }
+}
+
+fn opposite(proposition: Proposition) -> Option<Proposition> {
+    match proposition {
+        Cause(a, b) => Some(NotCause(a, b)),
+        NotCause(a, b) => Some(Cause(a, b)),
+        CauseEither(..) => None,
+    }
+}
+
+/// The share of the draws in which each proposition holds.
+fn frequencies(draws: &[Draw], asked: &[Proposition]) -> Vec<f64> {
+    let count = |mut counts: Vec<u32>, draw: &Draw| {
+        let ancestors = draw.graph.ancestor_sets();
+        for (count, proposition) in counts.iter_mut().zip(asked) {
+            *count += u32::from(match *proposition {
+                Cause(a, b) => ancestors[b][a],
+                NotCause(a, b) => !ancestors[b][a],
+                CauseEither(z, a, b) => ancestors[a][z] || ancestors[b][z],
+            });
+        }
+        counts
+    };
+    let zeros = || vec![0; asked.len()];
+    let counts = draws
+        .par_iter()
+        .fold(zeros, count)
+        .reduce(zeros, |a, b| a.iter().zip(b).map(|(x, y)| x + y).collect());
+    counts.into_iter().map(|count| f64::from(count) / draws.len() as f64).collect()
+}

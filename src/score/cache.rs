@@ -1,0 +1,97 @@
+//! A fixed-size cache of set scores that threads share without locks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+use super::{Fit, Set, SetScore};
+
+const WAYS: usize = 4;
+const ENTRIES_PER_VARIABLE: usize = 2048;
+const MOST_ENTRIES: usize = 1 << 23;
+
+/// One cache line of entries (key xor value, value). A torn write fails the key test and so is a miss.
+#[derive(Default)]
+#[repr(align(64))]
+struct Bucket([(AtomicU64, AtomicU64); WAYS]);
+
+/// A [`SetScore`] with its cache. A set's key is the xor of random 64-bit keys of its members.
+///
+/// A value depends on its key alone, so what is cached, and by which thread, never changes an answer.
+pub(crate) struct Scores<'a> {
+    score: Arc<dyn SetScore + 'a>,
+    keys: Vec<u64>,
+    buckets: Vec<Bucket>,
+}
+
+impl<'a> Scores<'a> {
+    pub fn new(score: Arc<dyn SetScore + 'a>) -> Self {
+        let mut random = SplitMix64::seed_from_u64(0);
+        let keys = (0..score.variables()).map(|_| random.next_u64()).collect();
+        let entries =
+            (score.variables() * ENTRIES_PER_VARIABLE).next_power_of_two().clamp(WAYS, MOST_ENTRIES);
+        Self { score, keys, buckets: (0..entries / WAYS).map(|_| Bucket::default()).collect() }
+    }
+
+    pub fn variables(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn key(&self, v: usize) -> u64 {
+        self.keys[v]
+    }
+
+    /// f of these distinct variables, in any order.
+    #[inline]
+    pub fn of(&self, members: impl Iterator<Item = usize> + Clone) -> f64 {
+        self.keyed(members.clone().fold(0, |key, v| key ^ self.keys[v]), members)
+    }
+
+    /// The same, for a caller that already has the set's key.
+    #[inline]
+    pub fn keyed(&self, key: u64, members: impl Iterator<Item = usize>) -> f64 {
+        if key == 0 { 0.0 } else { self.remember(key, || self.score.log_evidence(&sorted(members))) }
+    }
+
+    /// f of a sorted set that is unlikely to be wanted again.
+    pub fn uncached(&self, set: &[usize]) -> f64 {
+        self.score.log_evidence(set)
+    }
+
+    /// The log Bayes factor for an edge between `x` and `y`, given the other parents.
+    pub fn dependence(&self, x: usize, y: usize, given: &[usize]) -> f64 {
+        let with = |extra: &[usize]| self.of(given.iter().chain(extra).copied());
+        with(&[x, y]) - with(&[x]) - with(&[y]) + with(&[])
+    }
+
+    pub fn fit(&self, members: impl Iterator<Item = usize>) -> Fit {
+        let set = sorted(members);
+        if set.is_empty() { Fit::default() } else { self.score.fit(&set) }
+    }
+
+    /// Caches any number that a well-mixed, non-zero key determines.
+    #[inline]
+    pub fn remember(&self, key: u64, compute: impl FnOnce() -> f64) -> f64 {
+        let Bucket(entries) = &self.buckets[key as usize & (self.buckets.len() - 1)];
+        for (check, value) in entries {
+            let bits = value.load(Relaxed);
+            if check.load(Relaxed) ^ bits == key {
+                return f64::from_bits(bits);
+            }
+        }
+        let found = compute();
+        let free = entries.iter().find(|(check, _)| check.load(Relaxed) == 0);
+        let (check, value) = free.unwrap_or(&entries[(key >> 32) as usize % WAYS]);
+        check.store(key ^ found.to_bits(), Relaxed);
+        value.store(found.to_bits(), Relaxed);
+        found
+    }
+}
+
+fn sorted(members: impl Iterator<Item = usize>) -> Set {
+    let mut set: Set = members.collect();
+    set.sort_unstable();
+    set
+}

@@ -1,0 +1,224 @@
+//! Contingency tables: bit sets for small ones, a histogram for larger, sorting for the huge.
+
+use std::borrow::Cow;
+
+use multiversion::multiversion;
+use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+/// Up to this many cells, intersecting bit sets beats visiting every row: see `benches/kernels.rs`.
+const BIT_SET_CELLS: usize = 256;
+/// Past this many levels, a column's bit sets would be larger than its codes.
+const BIT_SET_LEVELS: usize = 16;
+const HISTOGRAM_CELLS: usize = 1 << 16;
+/// Rows are counted this many at a time, so that the intermediate results stay in the fastest cache.
+const BLOCK_ROWS: usize = 8192;
+const BLOCK_WORDS: usize = BLOCK_ROWS / 64;
+
+/// Counts the rows of a discrete table in each cell of a set of its columns.
+pub trait Counter: Send + Sync {
+    /// The number of levels of each column.
+    fn levels(&self) -> &[usize];
+
+    /// The number of rows.
+    fn rows(&self) -> usize;
+
+    /// Passes the cells' counts to `read`, in any order; empty cells may be left out.
+    fn with_counts<T>(&self, set: &[usize], read: impl FnOnce(&[u32]) -> T) -> T;
+}
+
+/// Complete discrete columns in memory.
+pub struct Rows<'a> {
+    codes: Vec<Cow<'a, [u16]>>,
+    levels: Vec<usize>,
+    /// For each column, block and level, which rows of the block have that level.
+    bits: Vec<Vec<u64>>,
+}
+
+impl<'a> Rows<'a> {
+    /// Takes equally long columns as (codes, number of levels), every code being below that number.
+    pub(crate) fn new(columns: Vec<(Cow<'a, [u16]>, usize)>) -> Self {
+        let bits = columns.par_iter().map(|(codes, levels)| bit_sets(codes, *levels)).collect();
+        let (codes, levels) = columns.into_iter().unzip();
+        Self { codes, levels, bits }
+    }
+
+    /// Numbers the cells, renumbering the occupied ones whenever the numbers would overflow.
+    fn count_by_sorting(&self, set: &[usize]) -> Vec<u32> {
+        let mut cells = vec![0u64; self.rows()];
+        let mut bound = 1u64;
+        for &v in set {
+            if bound >= 1 << 47 {
+                let mut occupied = cells.clone();
+                occupied.sort_unstable();
+                cells
+                    .iter_mut()
+                    .for_each(|cell| *cell = occupied.partition_point(|other| other < cell) as u64);
+                bound = self.rows() as u64;
+            }
+            let levels = self.levels[v] as u64;
+            cells
+                .iter_mut()
+                .zip(self.codes[v].iter())
+                .for_each(|(cell, &code)| *cell = *cell * levels + u64::from(code));
+            bound *= levels;
+        }
+        cells.sort_unstable();
+        cells.chunk_by(|a, b| a == b).map(|run| run.len() as u32).collect()
+    }
+}
+
+impl Counter for Rows<'_> {
+    fn levels(&self) -> &[usize] {
+        &self.levels
+    }
+
+    fn rows(&self) -> usize {
+        self.codes.first().map_or(0, |codes| codes.len())
+    }
+
+    fn with_counts<T>(&self, set: &[usize], read: impl FnOnce(&[u32]) -> T) -> T {
+        let cells = set.iter().fold(1usize, |cells, &v| cells.saturating_mul(self.levels[v]));
+        if cells > HISTOGRAM_CELLS.min(64 * self.rows()) {
+            return read(&self.count_by_sorting(set));
+        }
+        let mut counts: SmallVec<[u32; BIT_SET_CELLS]> = smallvec![0; cells];
+        if cells <= BIT_SET_CELLS && set.iter().all(|&v| (2..=BIT_SET_LEVELS).contains(&self.levels[v])) {
+            count_by_bit_sets(self, set, &mut counts);
+        } else {
+            count_by_histogram(self, set, &mut counts);
+        }
+        read(&counts)
+    }
+}
+
+/// The words of one level in a block of `rows` rows: whole 512-bit vectors, so that no loop has a remainder.
+fn block_words(rows: usize) -> usize {
+    rows.min(BLOCK_ROWS).div_ceil(512) * 8
+}
+
+fn bit_sets(codes: &[u16], levels: usize) -> Vec<u64> {
+    let mut bits = Vec::new();
+    for block in codes.chunks(BLOCK_ROWS).filter(|_| levels <= BIT_SET_LEVELS) {
+        let (start, words) = (bits.len(), block_words(block.len()));
+        bits.resize(start + levels * words, 0);
+        for (row, &code) in block.iter().enumerate() {
+            bits[start + usize::from(code) * words + row / 64] |= 1 << (row % 64);
+        }
+    }
+    bits
+}
+
+/// Walks the tree of cells depth first, keeping the rows of each prefix and skipping the empty ones.
+#[multiversion(targets(
+    "x86_64+avx512f+avx512vl+avx512bw+avx512vpopcntdq+popcnt",
+    "x86_64+avx2+popcnt",
+    "x86_64+popcnt"
+))]
+fn count_by_bit_sets(table: &Rows, set: &[usize], counts: &mut [u32]) {
+    const DEPTH: usize = BIT_SET_CELLS.ilog2() as usize;
+    let last = set.len() - 1;
+    let mut prefixes = [[0u64; BLOCK_WORDS]; DEPTH];
+    prefixes[0].fill(u64::MAX);
+    for (block, first_row) in (0..table.rows()).step_by(BLOCK_ROWS).enumerate() {
+        let rows = (table.rows() - first_row).min(BLOCK_ROWS);
+        let words = block_words(rows);
+        let bits = |v: usize, level: usize| {
+            &table.bits[v][block * table.levels[v] * BLOCK_WORDS + level * words..][..words]
+        };
+        let (mut next_level, mut cell, mut size) = ([0; DEPTH], [0; DEPTH], [rows as u32; DEPTH]);
+        let mut depth = 0;
+        loop {
+            let (v, level) = (set[depth], next_level[depth]);
+            let levels = table.levels[v];
+            if depth == last {
+                let (cells, mut rest) = (&mut counts[cell[depth] * levels..][..levels], size[depth]);
+                for (level, count) in cells.iter_mut().enumerate().skip(1) {
+                    let found = intersect(&prefixes[depth][..words], bits(v, level), |_, _| {});
+                    *count += found;
+                    rest -= found;
+                }
+                cells[0] += rest;
+            } else if level < levels {
+                next_level[depth] += 1;
+                let (above, below) = prefixes.split_at_mut(depth + 1);
+                let narrowed = below[0].as_chunks_mut::<8>().0;
+                let found = intersect(&above[depth][..words], bits(v, level), |at, both| narrowed[at] = both);
+                if found > 0 {
+                    depth += 1;
+                    (next_level[depth], cell[depth], size[depth]) =
+                        (0, cell[depth - 1] * levels + level, found);
+                }
+                continue;
+            }
+            let Some(above) = depth.checked_sub(1) else { break };
+            depth = above;
+        }
+    }
+}
+
+#[inline(always)]
+fn intersect(a: &[u64], b: &[u64], mut keep: impl FnMut(usize, [u64; 8])) -> u32 {
+    let mut totals = [0u64; 8];
+    for (at, (a, b)) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).enumerate() {
+        let both: [u64; 8] = std::array::from_fn(|lane| a[lane] & b[lane]);
+        totals.iter_mut().zip(both).for_each(|(total, word)| *total += u64::from(word.count_ones()));
+        keep(at, both);
+    }
+    totals.iter().sum::<u64>() as u32
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw", "x86_64+avx2"))]
+fn count_by_histogram(table: &Rows, set: &[usize], counts: &mut [u32]) {
+    let mut cells = [0u16; BLOCK_ROWS];
+    for first_row in (0..table.rows()).step_by(BLOCK_ROWS) {
+        let cells = &mut cells[..(table.rows() - first_row).min(BLOCK_ROWS)];
+        cells.copy_from_slice(&table.codes[set[0]][first_row..][..cells.len()]);
+        for &v in &set[1..] {
+            let levels = table.levels[v] as u16;
+            for (cell, &code) in cells.iter_mut().zip(&table.codes[v][first_row..]) {
+                *cell = cell.wrapping_mul(levels).wrapping_add(code);
+            }
+        }
+        cells.iter().for_each(|&cell| counts[usize::from(cell)] += 1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn every_path_agrees_with_counting_distinct_rows() {
+        let mut random = rand_xoshiro::SplitMix64::seed_from_u64(1);
+        let levels = [2, 3, 2, 4, 1, 5, 17, 300, 60_000, 60_000, 60_000, 60_000, 2, 2, 2, 2, 2, 2];
+        let sets: [&[usize]; 9] = [
+            &[1],
+            &[0, 1, 2, 3],
+            &[0, 2, 12, 13, 14, 15, 16, 17],
+            &[0, 4],
+            &[0, 1, 2, 3, 5, 12],
+            &[1, 6],
+            &[3, 6, 7],
+            &[0, 8],
+            &[1, 8, 9, 10, 11, 12],
+        ];
+        for rows in [1, 65, BLOCK_ROWS, 2 * BLOCK_ROWS + 700] {
+            let mut column = |levels: usize| {
+                (0..rows).map(|_| (random.random_range(0..7usize).pow(5) % levels) as u16).collect_vec()
+            };
+            let table = Rows::new(levels.iter().map(|&levels| (column(levels).into(), levels)).collect());
+            for set in sets {
+                let distinct =
+                    (0..rows).map(|row| set.iter().map(|&v| table.codes[v][row]).collect_vec()).counts();
+                let found = table.with_counts(set, |counts| {
+                    counts.iter().map(|&n| n as usize).filter(|&n| n > 0).sorted().collect_vec()
+                });
+                assert_eq!(found, distinct.into_values().sorted().collect_vec(), "{rows} rows, {set:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! One number for each set of variables: f(S), the log evidence of the saturated model on S.
+//!
+//! A DAG scores the sum of f(v and parents) - f(parents), so equivalent DAGs tie, every stage of
+//! discovery shares one cache, and a new kind of data is one new [`SetScore`].
+
+mod cache;
+mod counting;
+mod discrete;
+mod encode;
+mod gaussian;
+mod scatter;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use cache::Scores;
+pub use counting::{Counter, Rows};
+pub use discrete::Multinomial;
+pub(crate) use encode::{Encoded, encode};
+pub use gaussian::Gaussian;
+
+/// A set of variables. Few are large enough to need the heap.
+pub(crate) type Set = smallvec::SmallVec<[usize; 12]>;
+
+/// A score for sets of the variables `0..variables()`. Every `set` is sorted and not empty.
+pub trait SetScore: Send + Sync {
+    /// The number of variables.
+    fn variables(&self) -> usize;
+
+    /// The number of rows behind the score.
+    fn rows(&self) -> usize;
+
+    /// The log evidence of the saturated model on `set`.
+    fn log_evidence(&self, set: &[usize]) -> f64;
+
+    /// The same model's best fit.
+    fn fit(&self, set: &[usize]) -> Fit;
+}
+
+/// The maximum-likelihood fit of a saturated model.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Fit {
+    /// Its log-likelihood, up to a constant for each variable.
+    pub log_likelihood: f64,
+    /// Its number of free parameters.
+    pub parameters: f64,
+}
+
+/// The score of a table whose columns are all discrete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum DiscreteScore {
+    /// Quotient normalised maximum likelihood (Silander et al. 2018), which has nothing to tune.
+    #[default]
+    Qnml,
+    /// The Dirichlet score of the BCCD paper, with an equivalent sample size of 1.
+    Bdeu,
+}
+
+/// The score that suits these complete columns: multinomial if all are discrete, and otherwise Gaussian.
+pub(crate) fn for_columns<'a>(columns: Vec<Encoded<'a>>, discrete: DiscreteScore) -> Arc<dyn SetScore + 'a> {
+    if columns.iter().any(|column| matches!(column, Encoded::Continuous(_))) {
+        return Arc::new(Gaussian::from_columns(&columns));
+    }
+    let coded = columns.into_iter().filter_map(|column| match column {
+        Encoded::Discrete { codes, levels } => Some((codes, levels)),
+        Encoded::Continuous(_) => None,
+    });
+    Arc::new(Multinomial::new(Rows::new(coded.collect()), discrete))
+}
+
+/// The mean of the scores of several completions of one table: the expected complete-data evidence.
+pub(crate) struct Mean<'a>(pub Vec<Arc<dyn SetScore + 'a>>);
+
+impl SetScore for Mean<'_> {
+    fn variables(&self) -> usize {
+        self.0[0].variables()
+    }
+
+    fn rows(&self) -> usize {
+        self.0[0].rows()
+    }
+
+    fn log_evidence(&self, set: &[usize]) -> f64 {
+        self.0.iter().map(|score| score.log_evidence(set)).sum::<f64>() / self.0.len() as f64
+    }
+
+    fn fit(&self, set: &[usize]) -> Fit {
+        let fits: Vec<Fit> = self.0.iter().map(|score| score.fit(set)).collect();
+        Fit {
+            log_likelihood: fits.iter().map(|fit| fit.log_likelihood).sum::<f64>() / fits.len() as f64,
+            ..fits[0]
+        }
+    }
+}
