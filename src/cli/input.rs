@@ -1,11 +1,12 @@
 //! The flags that commands share for reading tables and background knowledge.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use itertools::Itertools;
 
-use crate::data::{self, Data, DecimalMark, FileOptions, ReadOptions, TextTable};
+use crate::data::{self, Data, DecimalMark, FileOptions, Knowledge, ReadOptions, TextTable};
 
 /// Flags for a file whose layout cannot be worked out.
 #[derive(Args, Clone, Debug, Default)]
@@ -80,6 +81,35 @@ impl TableArgs {
     /// Reads a table or a covariance matrix.
     pub fn read(&self, path: &Path) -> Result<Data> {
         Ok(data::read(path, &self.options())?)
+    }
+}
+
+/// Flags for background knowledge.
+#[derive(Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct KnowledgeArgs {
+    /// A file of background knowledge: Tetrad's format, or sentences such as `A causes B`
+    #[arg(long, value_name = "FILE", help_heading = "Background knowledge")]
+    pub knowledge: Option<PathBuf>,
+    /// A causes B, directly or through others
+    #[arg(long, num_args = 2, value_names = ["A", "B"], help_heading = "Background knowledge")]
+    causes: Vec<String>,
+    /// A does not cause B, directly or through others
+    #[arg(long, num_args = 2, value_names = ["A", "B"], help_heading = "Background knowledge")]
+    does_not_cause: Vec<String>,
+    /// No other column causes these
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Background knowledge")]
+    nothing_causes: Vec<String>,
+}
+
+impl KnowledgeArgs {
+    /// The knowledge in the file and the flags together.
+    pub fn read(&self) -> Result<Knowledge> {
+        let knowledge = self.knowledge.as_deref().map(Knowledge::read).transpose()?.unwrap_or_default();
+        let knowledge = self.causes.iter().tuples().fold(knowledge, |known, (a, b)| known.causes(a, b));
+        let knowledge =
+            self.does_not_cause.iter().tuples().fold(knowledge, |known, (a, b)| known.does_not_cause(a, b));
+        Ok(self.nothing_causes.iter().map(|name| name.trim()).fold(knowledge, Knowledge::nothing_causes))
     }
 }
 

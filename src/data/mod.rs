@@ -9,7 +9,7 @@ mod table;
 mod text;
 
 pub use error::DataError;
-pub use knowledge::Constraints;
+pub use knowledge::{Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault};
 pub use names::{UnknownNames, find_name, nearest_name};
 pub use options::{DecimalMark, FileOptions, ReadOptions};
 pub use read::read;

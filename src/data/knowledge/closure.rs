@@ -1,0 +1,171 @@
+//! From what was stated to all that follows from it, or to the contradiction in it.
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use petgraph::algo::{kosaraju_scc, toposort};
+use petgraph::graph::NodeIndex;
+use petgraph::visit::EdgeRef;
+
+use super::grounds::{Grounds, cite};
+use super::{Constraints, KnowledgeFault, Relation, witness};
+
+/// For each variable, a set of variables.
+type Sets = Vec<FixedBitSet>;
+
+pub(super) fn constraints(grounds: &Grounds) -> Result<Constraints, KnowledgeFault> {
+    let order = toposort(&grounds.required, None).map_err(|_| cycle(grounds))?;
+    let children =
+        |cause: NodeIndex<usize>| grounds.required.neighbors(cause).map(move |c| (cause.index(), c.index()));
+    let pairs = order.into_iter().flat_map(children).collect_vec();
+    let (mut non_ancestors, mut non_parents) = stated(grounds);
+    check_paths(grounds, &pairs, &non_ancestors)?;
+    let arrows = required_arrows(grounds, &non_parents)?;
+
+    close(&mut non_ancestors, &pairs);
+    for &(cause, effect) in &grounds.bridged {
+        non_parents[effect].remove(cause);
+    }
+    non_parents.iter_mut().zip(&non_ancestors).for_each(|(parents, ancestors)| parents.union_with(ancestors));
+
+    let analysed = grounds.analysed;
+    let among_analysed = |pairs: Vec<(usize, usize)>| {
+        let kept = pairs.into_iter().filter(|&(cause, effect)| cause.max(effect) < analysed);
+        kept.sorted_by_key(|&(cause, effect)| (&grounds.names[cause], &grounds.names[effect]))
+            .dedup()
+            .collect()
+    };
+    let mut constraints = Constraints {
+        non_ancestors: restrict(non_ancestors, analysed),
+        non_parents: restrict(non_parents, analysed),
+        required_ancestry: among_analysed(pairs.into_iter().chain(grounds.bridged.iter().copied()).collect()),
+        required_arrows: among_analysed(arrows),
+        witness: Vec::new(),
+    };
+    constraints.witness = among_analysed(witness::find(&constraints, grounds)?);
+    Ok(constraints)
+}
+
+/// The non-ancestors and the non-parents that the tiers and claims give outright.
+fn stated(grounds: &Grounds) -> (Sets, Sets) {
+    let n = grounds.names.len();
+    let empty = FixedBitSet::with_capacity(n);
+    let set = |members: Option<&[usize]>| {
+        let mut set = empty.clone();
+        match members {
+            Some(members) => set.extend(members.iter().copied()),
+            None => set.insert_range(..),
+        }
+        set
+    };
+    let (mut non_ancestors, mut non_parents) = (vec![empty.clone(); n], vec![empty.clone(); n]);
+
+    let mut later = empty.clone();
+    for tier in grounds.tiers.iter().rev() {
+        tier.members.iter().for_each(|&member| non_ancestors[member].union_with(&later));
+        later.extend(tier.members.iter().copied());
+    }
+    let mut out_of_reach = empty.clone();
+    for (position, tier) in grounds.tiers.iter().enumerate() {
+        if let Some(source) = position.checked_sub(2).map(|p| &grounds.tiers[p]).filter(|tier| tier.next_only)
+        {
+            out_of_reach.extend(source.members.iter().copied());
+        }
+        let denied =
+            if tier.starred { &out_of_reach | &set(Some(&tier.members)) } else { out_of_reach.clone() };
+        tier.members.iter().for_each(|&member| non_parents[member].union_with(&denied));
+    }
+
+    for claim in grounds.claims.iter().filter(|claim| !claim.relation.is_required()) {
+        let sets = if claim.relation == Relation::NoPath { &mut non_ancestors } else { &mut non_parents };
+        let causes = set(claim.causes.as_deref());
+        set(claim.effects.as_deref()).ones().for_each(|effect| sets[effect].union_with(&causes));
+    }
+    (non_ancestors, non_parents)
+}
+
+/// Fails if the required pairs, in topological order, chain into a path that is denied.
+fn check_paths(
+    grounds: &Grounds,
+    pairs: &[(usize, usize)],
+    non_ancestors: &Sets,
+) -> Result<(), KnowledgeFault> {
+    let n = non_ancestors.len();
+    let mut ancestors = vec![FixedBitSet::with_capacity(n); n];
+    for &(cause, effect) in pairs {
+        ancestors[effect] = &ancestors[effect] | &ancestors[cause];
+        ancestors[effect].insert(cause);
+    }
+    let clashes = (0..n)
+        .flat_map(|effect| ancestors[effect].intersection(&non_ancestors[effect]).map(move |c| (c, effect)));
+    let Some((cause, effect)) = clashes.min_by_key(|&(c, e)| (&grounds.names[c], &grounds.names[e])) else {
+        return Ok(());
+    };
+    let path = grounds.path(cause, effect).unwrap_or_default();
+    let pieces = cite(grounds.steps(&path).chain(grounds.denial(cause, effect)));
+    Err(contradiction(format!("{} is both required and forbidden", chain(grounds, &path)), &pieces))
+}
+
+fn required_arrows(grounds: &Grounds, non_parents: &Sets) -> Result<Vec<(usize, usize)>, KnowledgeFault> {
+    let edges = grounds
+        .required
+        .edge_references()
+        .filter(|edge| grounds.claims[*edge.weight()].relation == Relation::Arrow);
+    let arrows = edges.map(|edge| (edge.source().index(), edge.target().index())).collect_vec();
+    let Some(&(cause, effect)) = arrows.iter().find(|&&(cause, effect)| non_parents[effect].contains(cause))
+    else {
+        return Ok(arrows);
+    };
+    let pieces = cite(grounds.steps(&[cause, effect]).chain(grounds.arrow_denial(cause, effect)));
+    Err(contradiction(
+        format!("{} is both required and forbidden", chain(grounds, &[cause, effect])),
+        &pieces,
+    ))
+}
+
+/// If a may not cause c, nothing below a may cause anything above c. With a = c, this forbids cycles.
+fn close(non_ancestors: &mut Sets, pairs: &[(usize, usize)]) {
+    non_ancestors.iter_mut().enumerate().for_each(|(variable, set)| set.insert(variable));
+    for &(cause, effect) in pairs.iter().rev() {
+        non_ancestors[cause] = &non_ancestors[cause] | &non_ancestors[effect];
+    }
+    for set in non_ancestors {
+        for &(cause, effect) in pairs {
+            if set.contains(cause) {
+                set.insert(effect);
+            }
+        }
+    }
+}
+
+/// The sets of the first `n` variables, over the others among them.
+fn restrict(sets: Sets, n: usize) -> Sets {
+    let restrict = |(variable, set): (usize, FixedBitSet)| {
+        let mut set = FixedBitSet::with_capacity_and_blocks(n, set.as_slice().iter().copied());
+        set.remove(variable);
+        set
+    };
+    sets.into_iter().take(n).enumerate().map(restrict).collect()
+}
+
+/// Shows a shortest cycle through the first name that lies on one.
+fn cycle(grounds: &Grounds) -> KnowledgeFault {
+    let graph = &grounds.required;
+    let components = kosaraju_scc(graph)
+        .into_iter()
+        .filter(|nodes| nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]));
+    let start = components.flatten().min_by_key(|node| &grounds.names[node.index()]);
+    let cycles = start.into_iter().flat_map(|start| {
+        let back = graph.neighbors(start).filter_map(move |next| grounds.path(next.index(), start.index()));
+        back.map(move |back| [vec![start.index()], back].concat())
+    });
+    let cycle = cycles.min_by_key(Vec::len).unwrap_or_default();
+    contradiction(format!("it requires the cycle {}", chain(grounds, &cycle)), &cite(grounds.steps(&cycle)))
+}
+
+pub(super) fn contradiction(summary: String, pieces: &str) -> KnowledgeFault {
+    KnowledgeFault::Contradiction(format!("{summary}; remove one of these:{pieces}"))
+}
+
+fn chain(grounds: &Grounds, path: &[usize]) -> String {
+    path.iter().map(|&variable| &grounds.names[variable]).join(" -> ")
+}
