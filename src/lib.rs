@@ -3,8 +3,11 @@
 
 #[doc(hidden)]
 pub mod cli;
+pub mod compare;
 pub mod data;
 pub mod discover;
+pub mod effect;
+pub mod explain;
 pub mod file;
 pub mod formats;
 pub mod graph;

@@ -1,6 +1,10 @@
 //! The command line: a file per command, which parses, calls the library and prints.
 
+mod compare;
+mod completions;
 mod discover;
+mod effect;
+mod explain;
 pub mod input;
 mod output;
 mod progress;
@@ -23,7 +27,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Discover(discover::Args),
+    Explain(explain::Args),
+    Effect(effect::Args),
     Show(show::Args),
+    Compare(compare::Args),
+    Completions(completions::Args),
     Rules(rules::Args),
 }
 
@@ -31,7 +39,11 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Discover(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Effect(args) => args.run(),
             Self::Show(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Completions(args) => args.run(),
             Self::Rules(args) => args.run(),
         }
     }

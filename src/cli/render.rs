@@ -1,9 +1,11 @@
 //! The options that say where a result of discovery goes, and in which formats.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use serde::Serialize;
 
 use super::output;
 use crate::discover::Discovery;
@@ -53,6 +55,10 @@ impl RenderArgs {
         // A format that was asked for and that no file takes is printed.
         let printed = self.format.or(self.output.is_empty().then_some(Format::Text));
         if let Some(format) = printed.filter(|&format| destinations.iter().all(|found| found.1 != format)) {
+            ensure!(
+                self.output.is_empty() || matches!(format, Format::Text | Format::Json),
+                "the extension after -o asks for another format than --format does; end the name in .txt, or leave --format out"
+            );
             destinations.push((None, format));
         }
         Ok(destinations)
@@ -69,8 +75,61 @@ impl RenderArgs {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum AnswerFormat {
+    Text,
+    Json,
+}
+
+/// The same options for an answer that is text or JSON.
+#[derive(clap::Args)]
+pub struct AnswerArgs {
+    /// Write to this file, as text (.txt) or JSON (.json); may be repeated
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+
+    /// The format of standard output, or of a file with another extension [default: text]
+    #[arg(long, ignore_case = true)]
+    format: Option<AnswerFormat>,
+}
+
+impl AnswerArgs {
+    /// Refuses outputs that could not be written. Call it before any work.
+    pub fn check(&self, inputs: &[&Path]) -> Result<()> {
+        output::check(&self.output, inputs)?;
+        self.output.iter().try_for_each(|path| self.format_of(path).map(drop))
+    }
+
+    pub fn emit(&self, answer: &(impl Display + Serialize)) -> Result<()> {
+        let text = |format| {
+            if format == AnswerFormat::Json { crate::json::to_lines(answer) } else { answer.to_string() }
+        };
+        if self.output.is_empty() {
+            return output::print(&text(self.format.unwrap_or(AnswerFormat::Text)));
+        }
+        self.output.iter().try_for_each(|path| output::write(path, text(self.format_of(path)?)))
+    }
+
+    fn format_of(&self, path: &Path) -> Result<AnswerFormat> {
+        let format = match Format::from_path(path) {
+            Some(Format::Json) => Some(AnswerFormat::Json),
+            Some(Format::Text | Format::Tetrad) => self.format.or(Some(AnswerFormat::Text)),
+            Some(_) => None,
+            None => self.format,
+        };
+        format.with_context(|| {
+            format!("{}: this answer is written as .txt or .json; give -o such a name", path.display())
+        })
+    }
+}
+
+/// Reads a text file, without the byte-order mark that some editors add.
+pub fn read_text(path: &Path) -> Result<String> {
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
+
 /// Reads a stored result of `discover`.
 pub fn read_result(path: &Path) -> Result<Discovery> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Discovery::from_json(text.trim_start_matches('\u{feff}')).with_context(|| path.display().to_string())
+    Discovery::from_json(&read_text(path)?).with_context(|| path.display().to_string())
 }

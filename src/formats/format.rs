@@ -4,7 +4,8 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use super::{summary, tetrad};
+use super::drawing::Drawing;
+use super::{dagitty, dot, edge_table, matrix, report, summary, tetrad};
 use crate::discover::{Discovery, ResultError};
 
 /// A way to write a [`Discovery`].
@@ -17,11 +18,38 @@ pub enum Format {
     Json,
     /// Tetrad's text graph, which causal-learn reads too (.txt)
     Tetrad,
+    /// A picture (.svg)
+    Svg,
+    /// A report that works offline (.html)
+    Html,
+    /// Graphviz (.dot, .gv)
+    Dot,
+    /// dagitty's text (.dagitty, .dagitty.txt)
+    Dagitty,
+    /// A table of the edges (.csv)
+    Csv,
+    /// pcalg's amat.pag, for R's read.table (.pcalg.txt)
+    Pcalg,
+    /// causal-learn's matrix, for numpy.loadtxt (.causal-learn.txt)
+    CausalLearn,
 }
 
 /// The first ending that fits a file's name picks its format.
-const ENDINGS: &[(&str, Format)] =
-    &[(".summary.txt", Format::Text), (".json", Format::Json), (".txt", Format::Tetrad)];
+const ENDINGS: &[(&str, Format)] = &[
+    (".summary.txt", Format::Text),
+    (".dagitty.txt", Format::Dagitty),
+    (".pcalg.txt", Format::Pcalg),
+    (".causal-learn.txt", Format::CausalLearn),
+    (".svg", Format::Svg),
+    (".html", Format::Html),
+    (".htm", Format::Html),
+    (".dot", Format::Dot),
+    (".gv", Format::Dot),
+    (".dagitty", Format::Dagitty),
+    (".csv", Format::Csv),
+    (".json", Format::Json),
+    (".txt", Format::Tetrad),
+];
 
 impl Format {
     /// The format with this name, as `--format` takes it.
@@ -47,5 +75,12 @@ pub fn render(result: &Discovery, format: Format) -> Result<String, ResultError>
         Format::Text => summary::write(result),
         Format::Json => result.to_json(),
         Format::Tetrad => tetrad::write(&result.names(), &result.graph()?),
+        Format::Svg => Drawing::of_result(result)?.to_svg(),
+        Format::Html => report::discovery(result)?,
+        Format::Dot => dot::write(result),
+        Format::Dagitty => dagitty::write_pag(&result.names(), &result.graph()?),
+        Format::Csv => edge_table::write(result),
+        Format::Pcalg => matrix::pcalg(&result.names(), &result.graph()?),
+        Format::CausalLearn => matrix::causal_learn(&result.names(), &result.graph()?),
     })
 }

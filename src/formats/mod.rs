@@ -1,8 +1,16 @@
 //! Other tools' files, and what people read: summaries, drawings and reports.
 
 pub mod dagitty;
+mod dot;
+mod drawing;
+mod edge_table;
 mod format;
+mod markup;
+mod matrix;
+mod named;
+pub mod report;
 mod summary;
 pub mod tetrad;
 
 pub use format::{Format, render};
+pub use named::{AnyGraph, GraphFileError, NamedGraph};

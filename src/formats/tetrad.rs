@@ -1,19 +1,134 @@
 //! Tetrad's text format for graphs.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::{Mark, MixedGraph};
+use super::{AnyGraph, NamedGraph};
+use crate::graph::Mark::{self, Arrow, Circle, Tail};
+use crate::graph::{CausalGraph, MixedGraph};
+use crate::words::quoted;
+
+/// Why a text is no graph in Tetrad's format.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {problem}")]
+pub struct TetradError {
+    /// Counted from 1.
+    pub line: usize,
+    /// What is wrong, and the remedy.
+    pub problem: String,
+}
+
+/// The numbered, non-empty lines of the section with this title.
+fn section<'a>(text: &'a str, title: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    let lines =
+        (1..).zip(text.lines().map(str::trim)).skip_while(|(_, line)| !line.eq_ignore_ascii_case(title));
+    lines.skip(1).filter(|(_, line)| !line.is_empty()).take_while(|(_, line)| !is_title(line))
+}
+
+/// Tetrad follows the edges with sections such as `Graph Attributes:` and `Ambiguous triples (...):`.
+fn is_title(line: &str) -> bool {
+    line.ends_with(':')
+        && line.contains(' ')
+        && !line.contains(';')
+        && !line.split(' ').any(|word| marks(word).is_some())
+}
+
+pub(super) fn is_graph(text: &str) -> bool {
+    text.lines().any(|line| line.trim().eq_ignore_ascii_case("Graph Nodes:"))
+}
+
+/// The marks of `o->` and the like. `---` has an unknown direction, as in a CPDAG.
+fn marks(symbol: &str) -> Option<(Mark, Mark)> {
+    let all = [Tail, Arrow, Circle].into_iter().cartesian_product([Tail, Arrow, Circle]);
+    let found = { all }.find(|&(a, b)| Mark::edge_symbol(a, b) == symbol)?;
+    Some(if found == (Tail, Tail) { (Circle, Circle) } else { found })
+}
+
+/// Reads a graph. One without circles or cycles is a causal graph, and its `(latent)` nodes are projected out.
+pub fn read(text: &str) -> Result<NamedGraph, TetradError> {
+    let (mut names, mut observed, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
+    for (line, listed) in section(text, "Graph Nodes:") {
+        for entry in listed.split([';', ',']).map(str::trim).filter(|entry| !entry.is_empty()) {
+            let latent = entry.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+            let name = latent.unwrap_or(entry);
+            if nodes.insert(name, names.len()).is_some() {
+                return Err(TetradError {
+                    line,
+                    problem: format!("{} is listed twice; keep one", quoted(name)),
+                });
+            }
+            observed.extend(latent.is_none().then_some(names.len()));
+            names.push(name.to_owned());
+        }
+    }
+    if names.is_empty() || !text.to_lowercase().contains("graph edges:") {
+        let problem = "a graph needs `Graph Nodes:`, a line of names, and then `Graph Edges:`".into();
+        return Err(TetradError { line: 1, problem });
+    }
+    let mut edges = Vec::new();
+    for (line, entry) in section(text, "Graph Edges:") {
+        let fault = |problem: String| TetradError { line, problem };
+        let mut triples = entry.split_whitespace().tuple_windows().take(2);
+        let (a, (mark_a, mark_b), b) = (triples.find_map(|(a, symbol, b)| Some((a, marks(symbol)?, b))))
+            .ok_or_else(|| {
+                fault("expected an edge such as `1. A o-> B`, with no spaces in the names".into())
+            })?;
+        let node = |name: &str| {
+            nodes
+                .get(name)
+                .copied()
+                .ok_or_else(|| fault(format!("{} is not under `Graph Nodes:`; add it there", quoted(name))))
+        };
+        if a == b {
+            return Err(fault(format!("the edge joins {} to itself; remove it", quoted(a))));
+        }
+        edges.push((line, (node(a)?, node(b)?, mark_a, mark_b)));
+    }
+    if let Some(graph) = causal_graph(names.len(), &edges).and_then(|graph| graph.project(&observed).ok()) {
+        let names = observed.iter().map(|&v| names[v].clone()).collect();
+        return Ok(NamedGraph { names, graph: AnyGraph::Causal(graph) });
+    }
+    let mut graph = MixedGraph::new(names.len());
+    for (line, (a, b, mark_a, mark_b)) in edges {
+        if graph.marks(a, b).is_some_and(|earlier| earlier != (mark_a, mark_b)) {
+            return Err(TetradError { line, problem: "this is the pair's second edge; keep one".into() });
+        }
+        graph.set_edge(a, b, mark_a, mark_b);
+    }
+    Ok(NamedGraph { names, graph: AnyGraph::Marked(graph) })
+}
+
+type NumberedEdge = (usize, (usize, usize, Mark, Mark));
+
+fn causal_graph(nodes: usize, edges: &[NumberedEdge]) -> Option<CausalGraph> {
+    let (mut directed, mut bidirected) = (Vec::new(), Vec::new());
+    for (_, edge) in edges {
+        match *edge {
+            (a, b, Tail, Arrow) | (b, a, Arrow, Tail) => directed.push((a, b)),
+            (a, b, Arrow, Arrow) => bidirected.push((a, b)),
+            _ => return None,
+        }
+    }
+    CausalGraph::new(nodes, directed, bidirected).ok()
+}
 
 /// The graph as Tetrad and causal-learn read it. Names are changed where the format cannot hold them.
 pub fn write(names: &[String], graph: &MixedGraph) -> String {
     let names = legal_names(names);
     let mut text = format!("Graph Nodes:\n{}\n\nGraph Edges:\n", names.join(";"));
-    for (index, (a, b, mark_a, mark_b)) in graph.edges().enumerate() {
-        let (a, b, mark_a, mark_b) =
-            if points_back(mark_a, mark_b) { (b, a, mark_b, mark_a) } else { (a, b, mark_a, mark_b) };
+    for (index, (a, b, mark_a, mark_b)) in forward_edges(graph).enumerate() {
         text += &format!("{}. {} {} {}\n", index + 1, names[a], Mark::edge_symbol(mark_a, mark_b), names[b]);
     }
     text
+}
+
+/// Every edge once, with its ends in reading order.
+pub(super) fn forward_edges(graph: &MixedGraph) -> impl Iterator<Item = (usize, usize, Mark, Mark)> + '_ {
+    graph.edges().map(
+        |edge @ (a, b, mark_a, mark_b)| {
+            if points_back(mark_a, mark_b) { (b, a, mark_b, mark_a) } else { edge }
+        },
+    )
 }
 
 /// Whether an edge reads better from its second end, as `B --> A` does for `A <-- B`.

@@ -11,6 +11,7 @@ mod pag;
 mod projection;
 mod separation;
 
+pub(crate) use causal::components;
 pub use causal::{CausalGraph, GraphError};
 pub use mag::Mag;
 pub use mixed::{Mark, MixedGraph, Neighbour};

@@ -1,5 +1,7 @@
 //! dagitty's text format for DAGs, MAGs and PAGs.
 
 mod read;
+mod write;
 
 pub use read::{Dagitty, DagittyError, GraphKind, read};
+pub use write::write_pag;

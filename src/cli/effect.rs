@@ -1,0 +1,46 @@
+//! `bccd effect`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::input::TableArgs;
+use super::render::{AnswerArgs, read_result};
+use crate::{data, effect};
+
+/// Say whether the graph identifies the total effect of one variable on another, and estimate it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bccd effect result.json datasets/beach.csv --of swimmers --on rescues")]
+pub struct Args {
+    /// A result of `bccd discover`
+    #[arg(value_name = "RESULT.json")]
+    result: PathBuf,
+
+    /// The table that it was found from, or new rows with the same columns; - is standard input
+    data: PathBuf,
+
+    /// The cause
+    #[arg(long, value_name = "X", allow_hyphen_values = true)]
+    of: String,
+
+    /// The outcome
+    #[arg(long, value_name = "Y", allow_hyphen_values = true)]
+    on: String,
+
+    #[command(flatten)]
+    answer: AnswerArgs,
+
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        self.answer.check(&[&self.result, &self.data])?;
+        let result = read_result(&self.result)?;
+        let effect = effect::identify(&result, &self.of, &self.on)?;
+        let data = data::read(&self.data, &effect.read_options(&result, self.table.options()))?;
+        self.answer
+            .emit(&effect.estimated_from(&result, &data).with_context(|| self.data.display().to_string())?)
+    }
+}

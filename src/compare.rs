@@ -1,0 +1,238 @@
+//! How far one graph is from another.
+
+use std::fmt;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::data::UnknownNames;
+use crate::formats::tetrad::legal_names;
+use crate::formats::{AnyGraph, NamedGraph};
+use crate::graph::{Mark, MixedGraph};
+use crate::words::{Page, count, list};
+
+/// The version of the JSON form of a [`Comparison`].
+pub const FORMAT: &str = "bccd-comparison/1";
+
+/// A graph scored against a reference. It prints as text for a terminal.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Comparison {
+    /// Always [`FORMAT`].
+    pub format: &'static str,
+    /// The edge ends whose marks differ, a missing or extra edge counting two.
+    pub wrong_marks: usize,
+    /// The same for each edge end of the reference: 0 is a perfect match, and the empty graph scores 1.
+    pub error: f64,
+    /// Pairs that share an edge.
+    pub adjacencies: Agreement,
+    /// Edge ends with an arrowhead.
+    pub arrowheads: Agreement,
+    /// Edge ends with a tail.
+    pub tails: Agreement,
+    /// The graph's tails and arrowheads that contradict the reference's ancestry, if it is a causal graph.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub false_claims: Option<usize>,
+    /// The pairs on which the two differ.
+    pub differences: Vec<Difference>,
+    /// How the graphs were made comparable, in words.
+    pub notes: Vec<String>,
+}
+
+/// How many of some feature each graph has, and how many both have.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Agreement {
+    /// In the graph that is scored.
+    pub found: usize,
+    /// In the reference.
+    pub reference: usize,
+    /// In both.
+    pub both: usize,
+    /// `both / found`, unless that is 0 / 0.
+    pub precision: Option<f64>,
+    /// `both / reference`, unless that is 0 / 0.
+    pub recall: Option<f64>,
+    /// Their harmonic mean.
+    pub f1: Option<f64>,
+}
+
+/// A pair whose edge is not the same in both graphs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Difference {
+    /// The end whose name sorts first.
+    pub a: String,
+    /// The other end.
+    pub b: String,
+    /// The edge from `a` to `b` in the scored graph, such as `o->`, if there is one.
+    pub found: Option<String>,
+    /// The same in the reference.
+    pub reference: Option<String>,
+}
+
+/// Why two graphs cannot be compared.
+#[derive(Debug, thiserror::Error)]
+pub enum CompareError {
+    /// The scored graph has variables of its own.
+    #[error("the reference lacks variables of the first graph: {0}")]
+    NotInReference(UnknownNames),
+    /// The reference has further variables, and is no causal graph from which they could be hidden.
+    #[error("the first graph lacks {}; only a reference without circles may have further variables", list(.0))]
+    OnlyInReference(Vec<String>),
+}
+
+/// Scores `found` against `reference`, matching their variables by name.
+///
+/// A causal graph is first replaced by its PAG, or by its MAG if both are causal graphs. The further
+/// variables of a causal reference count as hidden.
+pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<Comparison, CompareError> {
+    let kept = positions(&found.names, &reference.names)?;
+    let further = (0..reference.names.len())
+        .filter(|v| !kept.contains(v))
+        .map(|v| reference.names[v].clone())
+        .collect_vec();
+    let mut notes = Vec::new();
+    let truth = match &reference.graph {
+        AnyGraph::Causal(graph) => {
+            AnyGraph::Causal(graph.project(&kept).expect("the kept nodes are the graph's own"))
+        }
+        AnyGraph::Marked(_) if !further.is_empty() => return Err(CompareError::OnlyInReference(further)),
+        AnyGraph::Marked(graph) => {
+            let (mut renumbered, new) =
+                (MixedGraph::new(kept.len()), kept.iter().zip(0..).collect::<FxHashMap<_, _>>());
+            graph
+                .edges()
+                .for_each(|(a, b, mark_a, mark_b)| renumbered.set_edge(new[&a], new[&b], mark_a, mark_b));
+            AnyGraph::Marked(renumbered)
+        }
+    };
+    notes.extend((!further.is_empty()).then(|| format!("Taken as hidden: {}.", list(&further))));
+    let both_causal = matches!((&found.graph, &truth), (AnyGraph::Causal(_), AnyGraph::Causal(_)));
+    notes.extend(both_causal.then(|| "Both are causal graphs, and are compared as MAGs.".into()));
+    let [got, want] = [(&found.graph, "first graph"), (&truth, "reference")].map(|(graph, which)| match graph {
+        AnyGraph::Marked(graph) => graph.clone(),
+        AnyGraph::Causal(graph) if both_causal => MixedGraph::clone(&graph.to_mag()),
+        AnyGraph::Causal(graph) => {
+            notes.push(format!("The {which} is a causal graph, and is compared by its PAG: all that observation can reveal."));
+            MixedGraph::clone(&graph.to_mag().to_pag())
+        }
+    });
+
+    let names = &found.names;
+    let pairs =
+        got.edges().chain(want.edges()).map(|(a, b, ..)| if names[a] < names[b] { (a, b) } else { (b, a) });
+    let pairs = pairs.sorted_by_key(|&(a, b)| (&names[a], &names[b])).dedup().collect_vec();
+    let ends = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+    let marks = ends
+        .clone()
+        .map(|(at, other)| [&got, &want].map(|graph| Some(graph.marks(at, other)?.0)))
+        .collect_vec();
+    let with = |mark: Mark| Agreement::of(marks.iter().map(|both| both.map(|found| found == Some(mark))));
+    let wrong_marks = marks.iter().filter(|[got, want]| got != want).count();
+    let adjacencies = Agreement::of(pairs.iter().map(|&(a, b)| [got.adjacent(a, b), want.adjacent(a, b)]));
+    let false_claims = match &truth {
+        AnyGraph::Marked(_) => None,
+        AnyGraph::Causal(graph) => {
+            let ancestors = graph.ancestor_sets();
+            let false_mark =
+                |(at, other): (usize, usize)| if ancestors[other][at] { Mark::Arrow } else { Mark::Tail };
+            Some(ends.zip(&marks).filter(|&(end, [got, _])| *got == Some(false_mark(end))).count())
+        }
+    };
+    let difference = |&(a, b): &(usize, usize)| {
+        let [found, reference] =
+            [&got, &want].map(|graph| graph.marks(a, b).map(|(x, y)| Mark::edge_symbol(x, y)));
+        (found != reference).then(|| Difference {
+            a: names[a].clone(),
+            b: names[b].clone(),
+            found,
+            reference,
+        })
+    };
+    Ok(Comparison {
+        format: FORMAT,
+        wrong_marks,
+        error: wrong_marks as f64 / (2 * adjacencies.reference).max(1) as f64,
+        adjacencies,
+        arrowheads: with(Mark::Arrow),
+        tails: with(Mark::Tail),
+        false_claims,
+        differences: pairs.iter().filter_map(difference).collect(),
+        notes,
+    })
+}
+
+/// Where each name is among the reference's. Names also match in the spelling that Tetrad's text forces.
+fn positions(names: &[String], reference: &[String]) -> Result<Vec<usize>, CompareError> {
+    let find = |names: &[String], reference: &[String]| {
+        let place: FxHashMap<_, _> = reference.iter().zip(0..).collect();
+        names.iter().map(|name| place.get(name).copied()).collect::<Option<Vec<usize>>>()
+    };
+    match find(names, reference).or_else(|| find(&legal_names(names), &legal_names(reference))) {
+        Some(positions) => Ok(positions),
+        None => {
+            UnknownNames::check(names, reference).map(|()| Vec::new()).map_err(CompareError::NotInReference)
+        }
+    }
+}
+
+impl Agreement {
+    /// From whether each of the two graphs has each feature.
+    fn of(features: impl Iterator<Item = [bool; 2]>) -> Self {
+        let [found, reference, both] = features.fold([0; 3], |[found, reference, both], [got, want]| {
+            [found + usize::from(got), reference + usize::from(want), both + usize::from(got && want)]
+        });
+        let ratio = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
+        let (precision, recall) = (ratio(both, found), ratio(both, reference));
+        Self { found, reference, both, precision, recall, f1: ratio(2 * both, found + reference) }
+    }
+}
+
+impl Comparison {
+    /// The comparison as JSON.
+    pub fn to_json(&self) -> String {
+        crate::json::to_lines(self)
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut page = Page::default();
+        page.heading(&format!(
+            "Error {:.3}: {} for the reference's {} edge ends (0 is a perfect match; no edges at all score 1).",
+            self.error,
+            count(self.wrong_marks, "wrong mark"),
+            2 * self.adjacencies.reference
+        ));
+        if let Some(false_claims) = self.false_claims {
+            let claims = self.tails.found + self.arrowheads.found;
+            page.paragraph(
+                0,
+                &format!("Tails and arrowheads that are false in the reference: {false_claims} of {claims}."),
+            );
+        }
+        self.notes.iter().for_each(|note| page.paragraph(0, note));
+        page.heading("Agreement");
+        let mut rows =
+            vec![["", "found", "reference", "both", "precision", "recall", "F1"].map(String::from).to_vec()];
+        for (name, of) in
+            [("edges", self.adjacencies), ("arrowheads", self.arrowheads), ("tails", self.tails)]
+        {
+            let counts = [of.found, of.reference, of.both].map(|number| number.to_string());
+            let shares = [of.precision, of.recall, of.f1]
+                .map(|share| share.map_or("-".into(), |share| format!("{share:.2}")));
+            rows.push([name.into()].into_iter().chain(counts).chain(shares).collect());
+        }
+        page.table("<>>>>>>", &rows);
+        if !self.differences.is_empty() {
+            page.heading("Differences");
+            let row = |Difference { a, b, found, reference }: &Difference| {
+                [found, reference]
+                    .map(|edge| edge.as_ref().map_or("no edge".into(), |symbol| format!("{a} {symbol} {b}")))
+                    .to_vec()
+            };
+            let titles = vec!["found".into(), "reference".into()];
+            page.table("<<", &[titles].into_iter().chain(self.differences.iter().map(row)).collect_vec());
+        }
+        f.write_str(&page.finish())
+    }
+}

@@ -1,0 +1,123 @@
+//! The generalised adjustment criterion (Perković, Textor, Kalisch and Maathuis 2018) for one cause and
+//! one outcome.
+//!
+//! A set is valid if (a) every possibly causal path starts with a visible edge out of the cause,
+//! (b) the set holds no possible descendant of a later node on such a path, and (c) it blocks every other path.
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use pathfinding::directed::bfs::bfs;
+
+use crate::graph::Mark::{Arrow, Tail};
+use crate::graph::{CausalGraph, Mag, MixedGraph, Neighbour, Pag, reach};
+
+/// The ordered pair whose total effect is asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Query {
+    pub cause: usize,
+    pub outcome: usize,
+}
+
+/// Conditions (b) and (c) in one graph, ready to be tried on many sets.
+pub(super) struct BackDoor {
+    query: Query,
+    pub forbidden: FixedBitSet,
+    /// The ancestors of the pair. If any set is valid, then so are those of them that are not forbidden.
+    pub ancestors: FixedBitSet,
+    /// The graph without the first edges of its causal paths.
+    graph: CausalGraph,
+}
+
+impl BackDoor {
+    pub fn new(graph: &CausalGraph, query: Query) -> Self {
+        let Query { cause, outcome } = query;
+        let leading = graph.ancestors([outcome]);
+        let mut forbidden = graph.descendants(graph.children(cause).iter().copied().filter(|&v| leading[v]));
+        forbidden.extend([cause, outcome]);
+        let arrows = graph.directed().filter(|&(from, to)| from != cause || !leading[to]);
+        let pruned = CausalGraph::new(graph.node_count(), arrows, graph.bidirected());
+        Self {
+            query,
+            forbidden,
+            ancestors: graph.ancestors([cause, outcome]),
+            graph: pruned.expect("removing arrows closes no cycle"),
+        }
+    }
+
+    /// `None` if the MAG fails condition (a).
+    pub fn of_mag(mag: &Mag, query: Query) -> Option<Self> {
+        query.is_amenable(mag).then(|| Self::new(&mag.to_causal(), query))
+    }
+
+    /// `None` if the PAG fails condition (a). Given (a) and (b), the MAGs of a class agree on (c).
+    pub fn of_pag(pag: &Pag, query: Query) -> Option<Self> {
+        let mut door = query.is_amenable(pag).then(|| Self::new(&pag.to_mag().to_causal(), query))?;
+        door.forbidden.union_with(&pag.possible_descendants(query.first_steps(pag)));
+        door.ancestors = query.possible_ancestors(pag);
+        Some(door)
+    }
+
+    pub fn admits(&self, set: &[usize]) -> bool {
+        set.iter().all(|&v| !self.forbidden[v])
+            && self.graph.separated(self.query.cause, self.query.outcome, set)
+    }
+
+    /// The set that is valid if any is.
+    pub fn canonical(&self) -> Vec<usize> {
+        self.ancestors.difference(&self.forbidden).collect()
+    }
+}
+
+fn possible_parents(graph: &MixedGraph, v: usize) -> impl Iterator<Item = usize> + '_ {
+    graph.neighbours(v).iter().filter(|edge| edge.far != Arrow && edge.near != Tail).map(|edge| edge.node)
+}
+
+fn possible_children(graph: &MixedGraph, v: usize) -> impl Iterator<Item = usize> + '_ {
+    graph.neighbours(v).iter().filter(|edge| edge.near != Arrow && edge.far != Tail).map(|edge| edge.node)
+}
+
+impl Query {
+    /// The second nodes of the possibly causal paths.
+    pub fn first_steps(self, graph: &MixedGraph) -> Vec<usize> {
+        let leading = reach(graph.node_count(), [self.outcome], |v| {
+            possible_parents(graph, v).filter(|&w| w != self.cause)
+        });
+        possible_children(graph, self.cause).filter(|&v| leading[v]).collect()
+    }
+
+    pub fn possible_ancestors(self, graph: &MixedGraph) -> FixedBitSet {
+        reach(graph.node_count(), [self.cause, self.outcome], |v| possible_parents(graph, v))
+    }
+
+    fn is_amenable(self, graph: &MixedGraph) -> bool {
+        self.first_steps(graph).into_iter().all(|v| graph.is_visible(self.cause, v))
+    }
+
+    /// A shortest possibly directed path from the cause through its neighbour `first` to one of `ends`.
+    pub fn path_through(self, graph: &MixedGraph, first: usize, ends: &[usize]) -> Option<Vec<usize>> {
+        let onward = |&v: &usize| possible_children(graph, v).filter(|&w| w != self.cause);
+        Some([vec![self.cause], bfs(&first, onward, |v| ends.contains(v))?].concat())
+    }
+
+    /// A shortest non-causal walk that `set` leaves open, or may leave open once the circles are decided.
+    pub fn open_walk(self, graph: &MixedGraph, set: &[usize]) -> Option<Vec<usize>> {
+        let first_steps = self.first_steps(graph);
+        let passes = |before: usize, v: usize, onward: &Neighbour| {
+            let Some((behind, _)) = graph.marks(v, before) else {
+                return !first_steps.contains(&onward.node);
+            };
+            let collider = (behind, onward.near) == (Arrow, Arrow);
+            // Equivalent MAGs share their unshielded colliders, so those are all marked already.
+            let shielded = before == onward.node || graph.adjacent(before, onward.node);
+            let possible_collider = collider || (shielded && behind != Tail && onward.near != Tail);
+            if set.contains(&v) { possible_collider } else { !collider }
+        };
+        let onward = |&(before, v): &(usize, usize)| {
+            let edges =
+                graph.neighbours(v).iter().filter(|edge| edge.node != self.cause && passes(before, v, edge));
+            edges.map(|edge| (v, edge.node)).collect_vec()
+        };
+        let walk = bfs(&(self.cause, self.cause), onward, |state| state.1 == self.outcome)?;
+        Some(walk.into_iter().map(|state| state.1).collect())
+    }
+}

@@ -1,0 +1,21 @@
+//! Writing `pag { A @-> B }`.
+
+use crate::formats::tetrad::forward_edges;
+use crate::graph::{Mark, MixedGraph};
+use crate::words::quoted;
+
+/// The graph as a dagitty `pag`.
+pub fn write_pag(names: &[String], graph: &MixedGraph) -> String {
+    let names: Vec<_> = names.iter().map(|name| quoted(name)).collect();
+    let mut text = String::from("pag {\n");
+    names.iter().for_each(|name| text += &format!("  {name}\n"));
+    for (a, b, mark_a, mark_b) in forward_edges(graph) {
+        let symbol = Mark::edge_symbol(mark_a, mark_b).replace('o', "@").replacen(
+            "--",
+            "-",
+            usize::from(mark_a == Mark::Tail),
+        );
+        text += &format!("  {} {symbol} {}\n", names[a], names[b]);
+    }
+    text + "}\n"
+}

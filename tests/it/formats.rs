@@ -1,0 +1,151 @@
+//! Other tools' formats, the summary, and the options that choose among them.
+
+use bccd::discover::Discovery;
+use bccd::formats::{AnyGraph, Format, NamedGraph, dagitty, render, tetrad};
+use bccd::graph::Mark::{Arrow, Circle, Tail};
+use bccd::graph::MixedGraph;
+use itertools::Itertools;
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::results::{AWKWARD, every_kind_of_edge, ideal_result, result_with};
+use crate::support::{Desk, causal_graphs, seeded};
+
+/// `A o-> B --> C`, which has every mark, and so tells the matrices' conventions apart.
+fn chain() -> Discovery {
+    let mut graph = MixedGraph::new(3);
+    graph.set_edge(0, 1, Circle, Arrow);
+    graph.set_edge(1, 2, Tail, Arrow);
+    result_with(&["A", "B", "C"], &graph)
+}
+
+#[test]
+fn each_format_follows_its_tool() {
+    let written = |format| render(&chain(), format).unwrap();
+    assert_eq!(written(Format::Tetrad), "Graph Nodes:\nA;B;C\n\nGraph Edges:\n1. A o-> B\n2. B --> C\n");
+    assert_eq!(written(Format::Pcalg), "\"A\" \"B\" \"C\"\n\"A\" 0 2 0\n\"B\" 1 0 2\n\"C\" 0 3 0\n");
+    assert_eq!(written(Format::CausalLearn), "# [\"A\",\"B\",\"C\"]\n0 2 0\n1 0 -1\n0 1 0\n");
+    assert!(written(Format::Dagitty).ends_with("  \"A\" @-> \"B\"\n  \"B\" -> \"C\"\n}\n"));
+    assert!(written(Format::Dot).contains("\"A\" -> \"B\" [arrowtail=odot, arrowhead=normal"));
+    assert!(written(Format::Csv).contains("\nB,C,tail,arrow,1.0,"));
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn graphs_with_awkward_names_are_read_back(graph in causal_graphs(8, 0.25, 0.1)) {
+        let result = ideal_result(&AWKWARD, &graph);
+        let pag = result.graph().unwrap();
+        let file = dagitty::read(&render(&result, Format::Dagitty).unwrap()).unwrap();
+        prop_assert_eq!((file.mixed_graph(), file.names), (pag.clone(), result.names()));
+        let file = tetrad::read(&render(&result, Format::Tetrad).unwrap()).unwrap();
+        prop_assert_eq!(file.names, tetrad::legal_names(&result.names()));
+        prop_assert!(file.graph == AnyGraph::Marked(pag.clone()) || pag.edges().all(|edge| edge.2 != Circle && edge.3 != Circle));
+    }
+
+    #[test]
+    fn scrambled_tetrad_text_never_panics(words in prop::collection::vec(prop::sample::select(vec![
+        "Graph Nodes:\n", "Graph Edges:\n", "A", "B", "(C)", "C", ";", ",", " ", "\n", "1. ", " --> ", " o-o ", " <-> ", "é", ":", "()",
+    ]), 0..30)) {
+        for text in [words.concat(), format!("Graph Nodes:\nA;B;(C)\nGraph Edges:\n{}", words.concat())] {
+            if let Ok(file) = NamedGraph::parse(&text) {
+                prop_assert!(file.names.iter().all_unique());
+            }
+        }
+    }
+}
+
+#[test]
+fn names_that_tetrad_cannot_hold_stay_distinct() {
+    let names = ["(x)", "a b", "a;b", "a_b"].map(String::from);
+    assert_eq!(tetrad::legal_names(&names), ["_(x)", "a_b_", "a_b__", "a_b"]);
+}
+
+#[test]
+fn no_cell_of_the_edge_table_is_a_formula() {
+    let table = render(&ideal_result(&AWKWARD, &every_kind_of_edge()), Format::Csv).unwrap();
+    let rows = csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap).collect_vec();
+    let cells = rows.iter().flatten().collect_vec();
+    assert!(cells.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@'])));
+    assert!(["'=1+1", AWKWARD[0], AWKWARD[6]].iter().all(|name| cells.contains(name)));
+}
+
+#[test]
+fn the_summary_shows_every_kind_of_doubt() {
+    let mut result = serde_json::to_value(chain()).unwrap();
+    let absent = |a, verdict| json!({"a": a, "b": "C", "p_adjacent": 0.41, "verdict": verdict, "separator": ["B"], "largest_effect": 0.33});
+    let parts = json!({
+        "complete": false,
+        "set_aside": [{"name": "id", "reason": "every row differs"}],
+        "non_edges": [absent("A", "near_miss"), absent("B", "too_little_data")],
+        "evidence": [{"kind": "not_cause", "from": "B", "to": ["C"], "weight": 0.6, "source": "knowledge"}],
+        "statements": [{"kind": "cause", "from": "B", "to": ["C"], "p": 0.9, "opposed_by": 0}],
+        "knowledge": {"text": "", "contradicted": ["C causes A"]},
+        "notes": ["a \u{1b}[2J note"],
+        "assumptions": ["no cycles"],
+    });
+    result.as_object_mut().unwrap().extend(parts.as_object().unwrap().clone());
+    let summary = render(&Discovery::from_json(&result.to_string()).unwrap(), Format::Text).unwrap();
+    let summary = summary.split(' ').filter(|word| !word.is_empty()).join(" ");
+    assert!(summary.starts_with("INCOMPLETE") && !summary.contains('\u{1b}'));
+    for part in [
+        "continuous: A, B and C",
+        "set aside: id: every row differs",
+        "A o-> B >0.99",
+        "0.90 B causes C\n",
+        "just missed\n 0.41 A and C",
+        "up to 0.33 B and C",
+        "local evidence says the opposite (0.60)",
+        "obeyed)\n - C causes A",
+        "Assumptions\n - no cycles",
+    ] {
+        assert!(summary.contains(part), "{part} in {summary}");
+    }
+}
+
+#[test]
+fn extensions_and_the_format_option_choose_the_format() {
+    let (desk, result) = (Desk::new(), ideal_result(&AWKWARD, &every_kind_of_edge()));
+    desk.write("r.json", result.to_json());
+    for extension in Format::extensions() {
+        let name = format!("out{}", extension.to_uppercase());
+        assert_eq!(desk.run(&["show", "r.json", "-o", &name]), "");
+        assert_eq!(desk.read(&name), render(&result, Format::from_path(name.as_ref()).unwrap()).unwrap());
+    }
+    assert!(desk.read("out.TXT").starts_with("Graph Nodes:"));
+    let summary = render(&result, Format::Text).unwrap();
+    assert_eq!(desk.run(&["show", "r.json"]), summary);
+    assert_eq!(desk.run(&["show", "r.json", "-o", "copy.json", "--format", "text"]), summary);
+    desk.run(&["show", "r.json", "-o", "copy.json", "-o", "plain.txt", "--format", "text"]);
+    assert_eq!((desk.read("copy.json"), desk.read("plain.txt")), (result.to_json(), summary));
+
+    assert!(desk.refusal(&["show", "r.json", "-o", "first.svg", "-o", "graph.png"]).contains(".svg"));
+    assert!(!desk.path("first.svg").exists());
+    assert!(
+        desk.refusal(&["show", "r.json", "-o", "m.csv", "--format", "pcalg"])
+            .contains("end the name in .txt")
+    );
+    assert!(desk.refusal(&["show", "r.json", "-o", "r.json"]).contains("is an input"));
+    assert!(desk.refusal(&["show", "out.TXT"]).contains("not a result of `bccd discover`"));
+}
+
+#[test]
+fn every_command_has_an_example_and_completions() {
+    let desk = Desk::new();
+    let (help, completions) = (desk.run(&["--help"]), desk.run(&["completions", "bash"]));
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands =
+        listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    let commands = commands.filter(|&command| command != "help").collect_vec();
+    assert!(commands.contains(&"explain"));
+    for command in commands {
+        let help = desk.run(&[command, "--help"]);
+        assert!(
+            help.contains("\nCommands:") || help.contains(&format!("  bccd {command} ")),
+            "{command} has no example"
+        );
+        assert!(completions.contains(command));
+    }
+}
