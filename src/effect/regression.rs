@@ -12,6 +12,8 @@ type Vector = DVector<f64>;
 const ROWS_PER_TERM: usize = 20;
 /// The most terms that such a model has, which bounds the time.
 const MOST_TERMS: usize = 120;
+/// A term is dropped if the others leave less than this share of it.
+const COLLINEAR: f64 = 1e-7;
 
 /// The terms that stand for the covariates, each with mean zero.
 pub(super) struct Terms(Vec<Vector>);
@@ -60,15 +62,28 @@ impl Terms {
             .then(|| Design::new(treated.clone(), terms.iter().cloned().chain(interactions)))
             .flatten();
         let fit = |outcome: &Vec<f64>| {
-            let outcome = Vector::from_column_slice(outcome).select_rows(&rows);
-            let Some(own) = &own else { return common.fit(&outcome) };
+            let outcome = Vector::from_column_slice(outcome);
+            let Some(own) = &own else { return common.fit(&outcome.select_rows(&rows)) };
             // The covariates' means are estimates too, which matters as far as the effect varies with them.
-            let varying = (common.residuals(&outcome) - own.residuals(&outcome)).norm_squared();
-            let variance_of_effects = varying / (rows.len() as f64 * treated.variance());
-            let fit = own.fit(&outcome);
-            Fit { variance: fit.variance + variance_of_effects / cause.len() as f64, ..fit }
+            let [without, with] =
+                [from, to].map(|level| self.predictions(&outcome, |row| cause[row] == level));
+            let fit = own.fit(&outcome.select_rows(&rows));
+            Fit { variance: fit.variance + (with - without).variance() / cause.len() as f64, ..fit }
         };
         Some(outcomes.iter().map(fit).collect())
+    }
+
+    /// What a regression on some rows predicts for all, up to a constant.
+    fn predictions(&self, outcome: &Vector, is_fitted: impl Fn(usize) -> bool) -> Vector {
+        let rows = (0..outcome.len()).filter(|&row| is_fitted(row)).collect_vec();
+        let mut basis = vec![Vector::repeat(outcome.len(), 1.0 / (rows.len() as f64).sqrt())];
+        let product = |x: &Vector, y: &Vector| rows.iter().map(|&row| x[row] * y[row]).sum::<f64>();
+        for term in &self.0 {
+            let rest = basis.iter().fold(term.clone(), |rest, unit| &rest - unit * product(unit, &rest));
+            let length = product(&rest, &rest).sqrt();
+            basis.extend((length > COLLINEAR * term.norm()).then(|| rest / length));
+        }
+        basis.iter().map(|unit| unit * product(unit, outcome)).sum()
     }
 }
 
@@ -87,7 +102,7 @@ impl Design {
         let mut basis = vec![Vector::repeat(rows, 1.0).normalize()];
         let new_part = |basis: &[Vector], term: Vector| {
             let centred = term.add_scalar(-term.mean());
-            Some(remainder(basis, &centred)).filter(|rest| rest.norm() > 1e-7 * centred.norm())
+            Some(remainder(basis, &centred)).filter(|rest| rest.norm() > COLLINEAR * centred.norm())
         };
         for term in others {
             basis.extend(new_part(&basis, term).map(|rest| rest.normalize()));
@@ -98,14 +113,11 @@ impl Design {
         (rows > basis.len() + 1).then(|| Self { weights: &rest / rest.norm_squared(), basis, leverages })
     }
 
-    fn residuals(&self, outcome: &Vector) -> Vector {
-        remainder(&self.basis, outcome)
-    }
-
     /// The coefficient with its HC3 variance (MacKinnon and White 1985).
     fn fit(&self, outcome: &Vector) -> Fit {
         let outcome = outcome.add_scalar(-outcome.mean());
-        let (residuals, freedom) = (self.residuals(&outcome), (outcome.len() - self.basis.len()) as f64);
+        let (residuals, freedom) =
+            (remainder(&self.basis, &outcome), (outcome.len() - self.basis.len()) as f64);
         // A row that the model fits exactly says nothing of its own error, and gets the average.
         let typical = (residuals.norm_squared() / freedom).sqrt();
         let errors =

@@ -37,10 +37,12 @@ impl Explainer<'_> {
             p: Some(edge.p_adjacent),
             reasons: vec![Reason::remark("No set of the other variables explains their dependence away.")],
         };
-        let ends = [
+        let mut ends = [
             End { at: b, other: a, mark: edge.mark_b, basis: edge.basis_b, chances: edge.p_mark_b },
             End { at: a, other: b, mark: edge.mark_a, basis: edge.basis_a, chances: edge.p_mark_a },
         ];
+        // The mark that says the most comes first.
+        ends.sort_by_key(|end| end.mark);
         let mut shown = Shown::default();
         let findings = [adjacency].into_iter().chain(ends.map(|end| self.mark(&end, &mut shown))).collect();
         let title = format!("{x} {} {y}", Mark::edge_symbol(edge.mark_a, edge.mark_b));
@@ -80,7 +82,9 @@ impl Explainer<'_> {
         }
         remarks.extend(end.chances.map(|chances| {
             let [tail, arrow, circle] = [Tail, Arrow, Circle].map(|mark| probability(chances.of(mark)));
-            format!("In the PAGs of the sampled graphs, this end is a tail with probability {tail}, an arrowhead with {arrow} and a circle with {circle}.")
+            format!(
+                "Marks here in the sampled graphs' PAGs: tail {tail}, arrowhead {arrow}, circle {circle}."
+            )
         }));
         let mut reasons: Vec<_> = remarks.into_iter().map(Reason::remark).collect();
         reasons.extend(self.local_evidence(end.at, end.other, kind, shown));

@@ -14,9 +14,9 @@ const SHOWN: usize = 8;
 /// The kinds of edge, with what each says about A, on its left, and B.
 pub(crate) const LEGEND: [(Mark, Mark, &str); 4] = [
     (Tail, Arrow, "A causes B, directly or not"),
-    (Arrow, Arrow, "neither causes the other: they share a hidden cause"),
-    (Circle, Arrow, "B does not cause A: A causes B, or they share a hidden cause"),
-    (Circle, Circle, "either may cause the other, or they share a hidden cause"),
+    (Arrow, Arrow, "A and B share a hidden cause; neither causes the other"),
+    (Circle, Arrow, "A causes B, or they share a hidden cause, or both"),
+    (Circle, Circle, "A causes B, B causes A, or they share a hidden cause"),
 ];
 
 pub(crate) const INCOMPLETE: &str =
@@ -66,7 +66,7 @@ fn columns(page: &mut Page, result: &Discovery) {
         result.variables.iter().partition_map(|variable| match &variable.kind {
             VariableKind::Continuous => itertools::Either::Left(variable.name.clone()),
             VariableKind::Discrete { levels } => {
-                itertools::Either::Right(format!("{} ({})", variable.name, levels.len()))
+                itertools::Either::Right(format!("{}({})", variable.name, levels.len()))
             }
         });
     for (label, names) in [("continuous: ", continuous), ("discrete (levels): ", discrete)] {

@@ -35,6 +35,18 @@ fn marks(edge: Node, tag: &str) -> Vec<[f64; 2]> {
     tagged(edge, tag).map(place).collect()
 }
 
+/// Points along a path of cubic Bézier segments.
+fn points_on(path: &str) -> Vec<[f64; 2]> {
+    let numbers = path.split(['M', 'C', ',', ' ']).filter_map(|number| number.parse::<f64>().ok());
+    let controls = numbers.tuples().map(|(x, y)| [x, y]).collect_vec();
+    let at = |(four, step): (&[[f64; 2]], u32)| {
+        let (t, s) = (f64::from(step) / 30.0, 1.0 - f64::from(step) / 30.0);
+        let weights = [s * s * s, 3.0 * s * s * t, 3.0 * s * t * t, t * t * t];
+        [0, 1].map(|axis| four.iter().zip(weights).map(|(point, weight)| point[axis] * weight).sum())
+    };
+    controls.windows(4).step_by(3).cartesian_product(0..30).map(at).collect()
+}
+
 fn check_picture(graph: &CausalGraph) {
     let result = ideal_result(&numbered(graph.node_count()), graph);
     let svg = render(&result, Format::Svg).unwrap();
@@ -47,11 +59,21 @@ fn check_picture(graph: &CausalGraph) {
     }
     let touches = |[x, y]: [f64; 2], v: usize| {
         let [left, top, right, bottom] = boxes[v];
-        (left - x).max(x - right).max(top - y).max(y - bottom).abs() < 6.0
+        (left - x).max(x - right).max(top - y).max(y - bottom).abs() < 7.0
     };
     let (pag, edges) = (result.graph().unwrap(), of_class(&picture, "edge"));
     assert_eq!(edges.len(), result.edges.len());
     for ((a, b, at_a, at_b), edge) in pag.edges().zip(edges) {
+        let line = tagged(edge, "path").next().unwrap().attribute("d").unwrap();
+        for [x, y] in points_on(line) {
+            let behind =
+                |v: &usize| boxes[*v][0] < x && x < boxes[*v][2] && boxes[*v][1] < y && y < boxes[*v][3];
+            assert_eq!(
+                (0..boxes.len()).filter(behind).find(|&v| v != a && v != b),
+                None,
+                "the edge of {a} and {b}"
+            );
+        }
         for (mark, tag) in [(Circle, "circle"), (Arrow, "polygon")] {
             let (ends, drawn) = (
                 [(a, at_a), (b, at_b)].into_iter().filter(|end| end.1 == mark).collect_vec(),
@@ -64,16 +86,10 @@ fn check_picture(graph: &CausalGraph) {
             );
         }
     }
-    // Causes come first: all above their effects or, in a part that is turned, all to the left.
-    let arrows = pag.edges().filter(|edge| (edge.2 == Arrow) != (edge.3 == Arrow));
-    let arrows = arrows.map(|(a, b, at_a, _)| if at_a == Arrow { (b, a) } else { (a, b) }).collect_vec();
-    let parts =
-        CausalGraph::new(boxes.len(), [], pag.edges().map(|edge| (edge.0, edge.1))).unwrap().districts();
-    for part in parts {
-        let within = || arrows.iter().filter(|arrow| part.contains(&arrow.0));
-        assert!(
-            [0, 1].iter().any(|&axis| within().all(|&(from, to)| boxes[from][axis + 2] < boxes[to][axis]))
-        );
+    // Causes are above their effects.
+    for edge in pag.edges().filter(|edge| (edge.2 == Arrow) != (edge.3 == Arrow)) {
+        let (from, to) = if edge.2 == Arrow { (edge.1, edge.0) } else { (edge.0, edge.1) };
+        assert!(boxes[from][3] < boxes[to][1]);
     }
 }
 

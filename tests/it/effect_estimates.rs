@@ -15,7 +15,7 @@ use crate::support::Desk;
 
 /// `z` confounds `x` and `y`, and `w` makes the edge from `x` to `y` visible.
 const NAMES: [&str; 4] = ["w", "x", "y", "z"];
-const RUNS: u64 = 600;
+const RUNS: u64 = 1500;
 
 fn result_for(data: &Data) -> Discovery {
     let mut result = ideal_result(&NAMES, &CausalGraph::dag(4, [(0, 1), (3, 1), (3, 2), (1, 2)]).unwrap());
@@ -63,7 +63,7 @@ fn logistic(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
 
-/// With 600 runs, a true 95% falls outside these bounds about once in a thousand.
+/// The bounds are 3.5 standard errors from 95%.
 fn assert_covers(truth: f64, data: impl Fn(&mut Random) -> Data) {
     let covers = |&seed: &u64| {
         let [low, high] = x_on_y(&data(&mut Random::seed_from_u64(seed))).interval.unwrap();
@@ -71,7 +71,7 @@ fn assert_covers(truth: f64, data: impl Fn(&mut Random) -> Data) {
     };
     let coverage = (0..RUNS).filter(covers).count() as f64 / RUNS as f64;
     println!("coverage {coverage:.3}");
-    assert!((0.92..=0.98).contains(&coverage), "coverage {coverage}");
+    assert!((0.93..=0.97).contains(&coverage), "coverage {coverage}");
 }
 
 fn sampled(

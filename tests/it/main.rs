@@ -5,6 +5,7 @@ mod dagitty_read;
 mod drawing;
 mod effect_criterion;
 mod effect_estimates;
+mod explain;
 mod formats;
 mod graphs;
 mod results;

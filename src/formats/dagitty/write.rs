@@ -2,7 +2,7 @@
 
 use crate::formats::tetrad::forward_edges;
 use crate::graph::{Mark, MixedGraph};
-use crate::words::quoted;
+use crate::words::printable;
 
 /// The graph as a dagitty `pag`.
 pub fn write_pag(names: &[String], graph: &MixedGraph) -> String {
@@ -18,4 +18,16 @@ pub fn write_pag(names: &[String], graph: &MixedGraph) -> String {
         text += &format!("  {} {symbol} {}\n", names[a], names[b]);
     }
     text + "}\n"
+}
+
+/// dagitty keeps a backslash as it is, so one is doubled only where it would escape what follows.
+fn quoted(name: &str) -> String {
+    let name = printable(name);
+    let mut text = String::from('"');
+    for (at, letter) in name.char_indices() {
+        let escapes = || name[at + 1..].chars().next().is_none_or(|next| "\"\\".contains(next));
+        text.extend((letter == '"' || letter == '\\' && escapes()).then_some('\\'));
+        text.push(letter);
+    }
+    text + "\""
 }

@@ -8,6 +8,12 @@ pub(super) type Point = nalgebra::Vector2<f64>;
 
 pub(super) const FONT_SIZE: f64 = 14.0;
 pub(super) const LINE_HEIGHT: f64 = 17.0;
+/// The size of a probability on an edge.
+pub(super) const LABEL: Point = Point::new(24.0, 12.0);
+/// The room that each edge's end needs on the side of a node.
+pub(super) const PORT: f64 = 14.0;
+/// The length of the straight piece at each end of a curved edge.
+pub(super) const STUB: f64 = 17.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Rectangle {
@@ -15,39 +21,45 @@ pub(super) struct Rectangle {
     pub size: Point,
 }
 
-/// The course of an edge.
-#[derive(Clone, Default)]
-pub(super) struct Route {
-    /// The control points of a cubic B-spline, at least four. The outer ones touch the nodes, and the
-    /// next ones are far enough away to leave room for a mark.
-    pub points: Vec<Point>,
-    pub label: Point,
+impl Rectangle {
+    pub fn grown(&self, margin: f64) -> Self {
+        Self { centre: self.centre, size: self.size.add_scalar(2.0 * margin) }
+    }
+
+    pub fn corners(&self) -> [Point; 4] {
+        [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+            .map(|(x, y)| self.centre + self.size.component_mul(&Point::new(x, y)))
+    }
+
+    /// Whether it meets the straight line between two points.
+    pub fn meets(&self, from: Point, to: Point) -> bool {
+        let (half, apart) = ((to - from) / 2.0, self.centre - (from + to) / 2.0);
+        apart.abs() <= self.size / 2.0 + half.abs()
+            && half.perp(&apart).abs() <= half.yx().abs().dot(&self.size) / 2.0
+    }
 }
 
 /// Where some nodes and edges go.
 #[derive(Default)]
 pub(super) struct Placement {
     pub nodes: Vec<Rectangle>,
-    pub routes: Vec<Route>,
+    /// For each edge, the control points of a cubic B-spline, at least four. The outer ones touch the nodes,
+    /// and the next ones give the marks their direction.
+    pub routes: Vec<Vec<Point>>,
 }
 
 impl Placement {
     pub fn transform(&mut self, change: impl Fn(Point) -> Point) {
-        let on_routes =
-            self.routes.iter_mut().flat_map(|route| route.points.iter_mut().chain([&mut route.label]));
+        let on_routes = self.routes.iter_mut().flatten();
         self.nodes.iter_mut().map(|node| &mut node.centre).chain(on_routes).for_each(|at| *at = change(*at));
     }
 
     /// Moves everything into the top left corner, and returns the size.
     pub fn trim(&mut self) -> Point {
-        let corners =
-            self.nodes.iter().flat_map(|node| [-0.5, 0.5].map(|side| node.centre + side * node.size));
-        let curves = self.routes.iter().flat_map(|route| route.points.windows(3).map(knot));
-        let labels = self
-            .routes
-            .iter()
-            .flat_map(|route| [-1.0, 1.0].map(|side| route.label + side * Point::new(14.0, 7.0)));
-        let extent = corners.chain(curves).chain(labels).map(|at| (at, at));
+        let corners = self.nodes.iter().flat_map(Rectangle::corners);
+        let curves = self.routes.iter().flat_map(|route| trace(route));
+        let curves = curves.flat_map(|at| [at - LABEL / 2.0, at + LABEL / 2.0]);
+        let extent = corners.chain(curves).map(|at| (at, at));
         let (low, high) =
             extent.reduce(|all, one| (all.0.inf(&one.0), all.1.sup(&one.1))).unwrap_or_default();
         self.transform(|at| at - low);
@@ -56,7 +68,7 @@ impl Placement {
 }
 
 /// Where a B-spline passes the middle one of three successive control points.
-pub(super) fn knot(three: &[Point]) -> Point {
+fn knot(three: &[Point]) -> Point {
     (three[0] + 4.0 * three[1] + three[2]) / 6.0
 }
 
@@ -68,6 +80,20 @@ pub(super) fn beziers(points: &[Point]) -> Vec<[Point; 3]> {
         [from.lerp(to, 1.0 / 3.0), from.lerp(to, 2.0 / 3.0), end]
     };
     points.iter().tuple_windows().enumerate().map(segment).collect()
+}
+
+/// Points along the B-spline, a few pixels apart.
+pub(super) fn trace(points: &[Point]) -> Vec<Point> {
+    let mut trace = vec![points[0]];
+    for [first, second, end] in beziers(points) {
+        let start = trace[trace.len() - 1];
+        let steps = ((end - start).norm() / 5.0).ceil().max(1.0);
+        trace.extend((1..=steps as usize).map(|step| {
+            let (t, s) = (step as f64 / steps, 1.0 - step as f64 / steps);
+            start * s.powi(3) + 3.0 * s * t * (first * s + second * t) + end * t.powi(3)
+        }));
+    }
+    trace
 }
 
 /// A generous estimate for a sans-serif font, since the viewer's fonts are unknown.

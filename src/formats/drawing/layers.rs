@@ -1,201 +1,266 @@
-//! A layout in layers (Sugiyama's method, by the dagre crate), with edges that pass between the nodes.
+//! A layout in layers (Sugiyama's method), with edges that bend between the nodes.
+//!
+//! The dagre crate assigns the layers and a first order. Its own order leaves crossings that a reader
+//! sees how to remove, and its coordinates zigzag, so both are then improved here.
 
-use dagre::graph::{Graph, GraphOptions};
-use dagre::layout::types::LabelPos;
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use dagre::graph::Graph;
+use dagre::{EdgeLabel, NodeLabel};
 use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::geometry::{Placement, Point, Rectangle, Route, knot};
+use super::geometry::{PORT, Placement, Point, Rectangle, STUB, trace};
 use super::layout::Part;
 
-/// The room that each edge's end needs on the side of a node.
-const PORT: f64 = 14.0;
-/// The length of the straight piece at each end of an edge.
-const STUB: f64 = 17.0;
-const LABEL: Point = Point::new(28.0, 12.0);
+const NODE_GAP: f64 = 24.0;
+const BEND_GAP: f64 = 17.0;
+const LAYER_GAP: f64 = 52.0;
+/// The most extra control points that hold an edge straight through a layer.
+const STIFFEST: usize = 4;
+
+/// A node, or a place where an edge crosses a layer.
+struct Item {
+    layer: usize,
+    x: f64,
+    /// Zero for a bend.
+    size: Point,
+    /// The items that it is joined to in the layer above, and in the layer below.
+    joined: [Vec<usize>; 2],
+}
+
+struct Layers {
+    /// The part's nodes come first.
+    items: Vec<Item>,
+    /// The items of each layer, from left to right.
+    rows: Vec<Vec<usize>>,
+    /// The items along each edge.
+    chains: Vec<Vec<usize>>,
+}
 
 pub(super) fn place(part: &Part) -> Placement {
-    let mut placement = place_downwards(part);
-    let size = placement.trim();
-    if size.x < 1100.0 || size.x < 2.2 * size.y {
-        return placement;
+    let mut layers = Layers::new(part);
+    layers.untangle();
+    layers.straighten();
+    layers.placement(part.sizes.len())
+}
+
+/// The centres of the nodes according to dagre.
+fn first_layout(part: &Part) -> Vec<Point> {
+    let mut graph = Graph::<NodeLabel, EdgeLabel>::new();
+    let unit = || Some(NodeLabel { width: 1.0, height: 1.0, ..NodeLabel::default() });
+    for v in 0..part.sizes.len() {
+        graph.set_node(v.to_string(), unit());
     }
-    // Names are wide, so a broad graph is more compact from left to right.
-    place_rightwards(part)
-}
-
-fn place_downwards(part: &Part) -> Placement {
-    Layers { part, turned: false }.place()
-}
-
-fn place_rightwards(part: &Part) -> Placement {
-    let mut placement = Layers { part, turned: true }.place();
-    placement.transform(|at| at.yx());
-    placement.nodes.iter_mut().for_each(|node| node.size = node.size.yx());
-    placement
-}
-
-struct Layers<'a> {
-    part: &'a Part,
-    /// Whether x and y will be exchanged afterwards.
-    turned: bool,
-}
-
-impl Layers<'_> {
-    fn turn(&self, size: Point) -> Point {
-        if self.turned { size.yx() } else { size }
-    }
-
-    /// The nodes' sizes, widened to hold the edges' ends.
-    fn sizes(&self) -> Vec<Point> {
-        let mut ends = vec![[0.0, 0.0]; self.part.sizes.len()];
-        for edge in &self.part.edges {
-            ends[edge.nodes[0]][usize::from(!edge.level)] += 1.0;
-            ends[edge.nodes[1]][0] += 1.0;
+    for (i, edge) in part.edges.iter().enumerate() {
+        let [upper, lower] = edge.nodes.map(|v| v.to_string());
+        if edge.level {
+            // A node for the hidden cause draws both ends into one layer, if their other edges allow it.
+            let hidden = format!("hidden {i}");
+            graph.set_node(hidden.clone(), unit());
+            graph.set_edge(hidden.clone(), upper, Some(EdgeLabel::default()), None);
+            graph.set_edge(hidden, lower, Some(EdgeLabel::default()), None);
+        } else {
+            graph.set_edge(upper, lower, Some(EdgeLabel { weight: 2, ..EdgeLabel::default() }), None);
         }
-        let widened = |(&size, [above, below]): (&Point, [f64; 2])| {
-            self.turn(size).sup(&Point::new(PORT * above.max(below) + 4.0, 0.0))
-        };
-        self.part.sizes.iter().zip(ends).map(widened).collect()
     }
+    dagre::layout(&mut graph, None);
+    let centre = |v: usize| graph.node(&v.to_string()).and_then(|node| Some(Point::new(node.x?, node.y?)));
+    (0..part.sizes.len()).map(|v| centre(v).unwrap_or_default()).collect()
+}
 
-    fn place(&self) -> Placement {
-        let sizes = self.sizes();
-        let mut graph =
-            Graph::with_options(GraphOptions { directed: true, multigraph: false, compound: false });
-        let boxed = |size: Point| Some(NodeLabel { width: size.x, height: size.y, ..NodeLabel::default() });
-        let line = |label: Point| {
-            Some(EdgeLabel {
-                width: label.x,
-                height: label.y,
-                labelpos: LabelPos::Center,
-                ..EdgeLabel::default()
-            })
+impl Layers {
+    fn new(part: &Part) -> Self {
+        let centres = first_layout(part);
+        let heights = centres.iter().map(|at| at.y).sorted_by(f64::total_cmp).dedup().collect_vec();
+        // Layer 0 is left to edges that arch over the first layer of nodes.
+        let item = |(at, &size): (&Point, &Point)| Item {
+            layer: 1 + heights.partition_point(|&y| y < at.y),
+            x: at.x,
+            size,
+            joined: Default::default(),
         };
-        for (v, &size) in sizes.iter().enumerate() {
-            graph.set_node(node_key(v), boxed(size));
-        }
-        for (i, edge) in self.part.edges.iter().enumerate() {
-            let label = if edge.labelled { self.turn(LABEL) } else { Point::zeros() };
-            let [upper, lower] = edge.nodes.map(node_key);
-            if edge.level {
-                // The hidden cause takes a place of its own, so the edge arches over both ends.
-                graph.set_node(apex_key(i), boxed(label));
-                graph.set_edge(apex_key(i), upper, line(Point::zeros()), None);
-                graph.set_edge(apex_key(i), lower, line(Point::zeros()), None);
-            } else {
-                graph.set_edge(upper, lower, line(label), None);
+        let mut items = centres.iter().zip(&part.sizes).map(item).collect_vec();
+        let mut chains = Vec::new();
+        for edge in &part.edges {
+            let [(from, start), (to, end)] = edge.nodes.map(|v| (items[v].layer, items[v].x));
+            let between = if from == to { from - 1..from } else { from.min(to) + 1..from.max(to) };
+            let layers = between.sorted_by_key(|layer| layer.abs_diff(from)).collect_vec();
+            let mut chain = vec![edge.nodes[0]];
+            for &layer in &layers {
+                let x = start + (end - start) * chain.len() as f64 / (layers.len() + 1) as f64;
+                chain.push(items.len());
+                items.push(Item { layer, x, size: Point::zeros(), joined: Default::default() });
             }
-        }
-        let (nodesep, ranksep) = if self.turned { (14.0, 84.0) } else { (26.0, 56.0) };
-        dagre::layout(
-            &mut graph,
-            Some(LayoutOptions { nodesep, ranksep, edgesep: 12.0, ..LayoutOptions::default() }),
-        );
-
-        let centre = |key: &str| {
-            graph.node(key).and_then(|node| Some(Point::new(node.x?, node.y?))).unwrap_or_default()
-        };
-        let nodes = sizes
-            .iter()
-            .enumerate()
-            .map(|(v, &size)| Rectangle { centre: centre(&node_key(v)), size })
-            .collect_vec();
-        let bends = |from: &str, to: usize| {
-            let points = graph.edge(from, &node_key(to), None).map_or(&[][..], |edge| &edge.points);
-            let inner = points.iter().skip(1).take(points.len().saturating_sub(2));
-            inner.map(|at| Point::new(at.x, at.y)).collect_vec()
-        };
-        let courses = self.part.edges.iter().enumerate().map(|(i, edge)| {
-            let [upper, lower] = edge.nodes;
-            if edge.level {
-                let (up, down) = (bends(&apex_key(i), upper), bends(&apex_key(i), lower));
-                let apex = centre(&apex_key(i));
-                let apex = down.first().map_or(apex, |next| Point::new(apex.x, (apex.y + next.y) / 2.0));
-                (up.into_iter().rev().chain([apex]).chain(down).collect(), apex)
-            } else {
-                let label = graph.edge(&node_key(upper), &node_key(lower), None);
-                let label = label.and_then(|edge| Some(Point::new(edge.x?, edge.y?)));
-                (bends(&node_key(upper), lower), label.unwrap_or_default())
+            chain.push(edge.nodes[1]);
+            for (&i, &j) in chain.iter().tuple_windows() {
+                let downwards = items[i].layer < items[j].layer;
+                items[i].joined[usize::from(downwards)].push(j);
+                items[j].joined[usize::from(!downwards)].push(i);
             }
-        });
-        let routes = self.routes(&nodes, &courses.collect_vec());
-        Placement { nodes, routes }
+            chains.push(chain);
+        }
+        for node in &mut items[..part.sizes.len()] {
+            node.size.x = node.size.x.max(PORT * node.joined[0].len().max(node.joined[1].len()) as f64 + 4.0);
+        }
+        let mut rows = vec![Vec::new(); heights.len() + 1];
+        for i in (0..items.len()).sorted_by(|&i, &j| items[i].x.total_cmp(&items[j].x)) {
+            rows[items[i].layer].push(i);
+        }
+        Self { items, rows, chains }
     }
 
-    /// Joins each course of bends, with the bend that holds its label, to its nodes.
-    fn routes(&self, nodes: &[Rectangle], courses: &[(Vec<Point>, Point)]) -> Vec<Route> {
-        let layers = nodes.iter().into_grouping_map_by(|node| node.centre.y.round() as i64);
-        let depths = layers.fold(0.0, |depth: f64, _, node| depth.max(node.size.y / 2.0));
-        let depth = |at: Point| depths.get(&(at.y.round() as i64)).copied();
-        let ports = self.ports(nodes, courses);
-        let route = |(i, (bends, label)): (usize, &(Vec<Point>, Point))| {
-            let [start, end] = [0, 1].map(|side| {
-                let node = nodes[self.part.edges[i].nodes[side]];
-                let (port, next) = ports[i][side];
-                leave(node, depth(node.centre).unwrap_or_default(), port, next)
-            });
-            let mut points = start;
-            for &bend in bends {
-                // An edge runs straight through a layer of nodes, so that its curve cuts no corner.
-                let downwards = (bend.y - points[points.len() - 1].y).signum();
-                match depth(bend) {
-                    Some(depth) => {
-                        points.extend([-1.0, 1.0].map(|side| bend + Point::y() * side * downwards * depth))
-                    }
-                    None => points.push(bend),
+    /// Removes crossings by annealing: an item slides along its layer, to a place drawn by its crossings there.
+    fn untangle(&mut self) {
+        const ROUNDS: usize = 6;
+        const SWEEPS: usize = 150;
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut place = vec![0; self.items.len()];
+        self.rows.iter().for_each(|row| row.iter().enumerate().for_each(|(at, &i)| place[i] = at));
+        let (mut crossings, mut best) = (0, (0, self.rows.clone()));
+        for sweep in (0..ROUNDS).flat_map(|_| 0..SWEEPS) {
+            let temperature = 0.65 - 0.55 * sweep as f64 / SWEEPS as f64;
+            for (i, item) in self.items.iter().enumerate() {
+                let row = &mut self.rows[item.layer];
+                row.remove(place[i]);
+                let passing = |&j: &usize| -> i64 {
+                    let pairs = item
+                        .joined
+                        .iter()
+                        .zip(&self.items[j].joined)
+                        .flat_map(|(own, theirs)| own.iter().cartesian_product(theirs));
+                    pairs.map(|(&own, &theirs)| place[theirs].cmp(&place[own]) as i64).sum()
+                };
+                let mut costs = vec![0];
+                row.iter().for_each(|j| costs.push(costs[costs.len() - 1] + passing(j)));
+                // Gumbel noise makes the least cost a draw from the Boltzmann distribution.
+                let noisy =
+                    costs.iter().map(|&cost| cost as f64 + temperature * (-random.random::<f64>().ln()).ln());
+                let chosen = noisy.position_min_by(f64::total_cmp).unwrap_or_default();
+                crossings += costs[chosen] - costs[place[i]];
+                row.insert(chosen, i);
+                row.iter().enumerate().for_each(|(at, &j)| place[j] = at);
+                if crossings < best.0 {
+                    best = (crossings, self.rows.clone());
                 }
             }
-            points.extend(end.into_iter().rev());
-            let label =
-                points.windows(3).min_by(|x, y| (x[1] - label).norm().total_cmp(&(y[1] - label).norm()));
-            Route { label: label.map(knot).unwrap_or_default(), points }
-        };
-        courses.iter().enumerate().map(route).collect()
+        }
+        self.rows = best.1;
     }
 
-    /// For each end of each edge, where it touches its node and the bend that it heads for.
-    fn ports(&self, nodes: &[Rectangle], courses: &[(Vec<Point>, Point)]) -> Vec<[(Point, Point); 2]> {
-        let ends = (0..courses.len()).cartesian_product([0, 1]).map(|(i, side)| {
-            let (bends, edge) = (&courses[i].0, &self.part.edges[i]);
-            let bend = if side == 0 { bends.first() } else { bends.last() };
-            let next = bend.copied().unwrap_or(nodes[edge.nodes[1 - side]].centre);
-            ((edge.nodes[side], next.y > nodes[edge.nodes[side]].centre.y), (next, i, side))
-        });
-        let mut ports = vec![[(Point::zeros(), Point::zeros()); 2]; courses.len()];
-        for ((v, below), mut ends) in ends.into_group_map() {
-            ends.sort_by(|x, y| x.0.x.total_cmp(&y.0.x));
-            let Rectangle { centre, size } = nodes[v];
-            let reach = (size.x / 2.0 - 9.0).max(0.0);
-            // Each end leans towards its bend, as far as its neighbours leave it room.
-            let mut least = -reach;
-            for (place, &(next, i, side)) in ends.iter().enumerate() {
-                let most = reach - PORT * (ends.len() - 1 - place) as f64;
-                let spread = PORT * (place as f64 - (ends.len() - 1) as f64 / 2.0);
-                let x = (0.35 * (next.x - centre.x) + 0.5 * spread).min(most).max(least);
-                ports[i][side] = (centre + Point::new(x, if below { size.y } else { -size.y } / 2.0), next);
-                least = x + PORT;
+    /// Minimises the squared slant of the edges, long ones above all, a layer at a time.
+    fn straighten(&mut self) {
+        self.items.iter_mut().for_each(|item| item.x = 0.0);
+        for row in (0..400).flat_map(|_| &self.rows) {
+            // With each item's least distance from the first taken off, this is isotonic regression:
+            // pool adjacent blocks, each of (weight, weighted target, items), while they are out of order.
+            let (mut offsets, mut blocks) = (vec![0.0], Vec::<(f64, f64, usize)>::new());
+            for (left, right) in row.iter().map(|&i| self.items[i].size.x).tuple_windows() {
+                let gap = if left * right > 0.0 { NODE_GAP } else { BEND_GAP };
+                offsets.push(offsets[offsets.len() - 1] + (left + right) / 2.0 + gap);
+            }
+            for (item, offset) in row.iter().map(|&i| &self.items[i]).zip(&offsets) {
+                let mut block = (0.0, 0.0, 1);
+                for other in item.joined.iter().flatten().map(|&j| &self.items[j]) {
+                    let weight = if item.size.x + other.size.x == 0.0 { 4.0 } else { 1.0 };
+                    block = (block.0 + weight, block.1 + weight * (other.x - offset), 1);
+                }
+                while let Some(last) = blocks.pop_if(|last| last.1 / last.0 > block.1 / block.0) {
+                    block = (block.0 + last.0, block.1 + last.1, block.2 + last.2);
+                }
+                blocks.push(block);
+            }
+            let starts = blocks.iter().flat_map(|block| std::iter::repeat_n(block.1 / block.0, block.2));
+            itertools::izip!(row, starts, offsets)
+                .for_each(|(&i, start, offset)| self.items[i].x = start + offset);
+        }
+    }
+
+    /// The middle of each layer and how far it reaches from there. Slanting edges widen the gap above it.
+    fn bands(&self) -> Vec<(f64, f64)> {
+        let mut bottom = 0.0;
+        let band = |row: &Vec<usize>| {
+            let items = || row.iter().map(|&i| &self.items[i]);
+            let depth = items().map(|item| item.size.y / 2.0).fold(0.0, f64::max);
+            let slants =
+                items().flat_map(|item| item.joined[0].iter().map(|&j| (item.x - self.items[j].x).abs()));
+            bottom += (0.24 * slants.fold(0.0, f64::max)).clamp(LAYER_GAP, 2.2 * LAYER_GAP) + 2.0 * depth;
+            (bottom - depth, depth)
+        };
+        self.rows.iter().map(band).collect()
+    }
+
+    fn placement(&self, nodes: usize) -> Placement {
+        let bands = self.bands();
+        let rectangle =
+            |item: &Item| Rectangle { centre: Point::new(item.x, bands[item.layer].0), size: item.size };
+        let nodes = self.items[..nodes].iter().map(rectangle).collect_vec();
+        // An edge is as smooth as can be, and is stiffened only in layers where it would cut a node's corner.
+        let route = |chain: &Vec<usize>| {
+            let mut stiffness = vec![0; bands.len()];
+            loop {
+                let route = self.route(chain, &bands, &stiffness);
+                let course = trace(&route);
+                let is_cut = |v: usize| {
+                    course.iter().tuple_windows().any(|(&from, &to)| nodes[v].grown(5.0).meets(from, to))
+                };
+                let passed = chain[1..chain.len() - 1].iter().map(|&i| self.items[i].layer);
+                let mut pliable = passed.filter(|&layer| stiffness[layer] < STIFFEST);
+                match pliable.find(|&layer| self.rows[layer].iter().any(|&v| v < nodes.len() && is_cut(v))) {
+                    Some(layer) => stiffness[layer] += 1,
+                    None => return route,
+                }
+            }
+        };
+        Placement { routes: self.chains.iter().map(route).collect(), nodes }
+    }
+
+    fn route(&self, chain: &[usize], bands: &[(f64, f64)], stiffness: &[usize]) -> Vec<Point> {
+        let port = |i: usize, next: usize| {
+            let side = if self.items[next].layer > self.items[i].layer { 0.5 } else { -0.5 };
+            Point::new(self.port(i, next), bands[self.items[i].layer].0 + side * self.items[i].size.y)
+        };
+        let last = chain.len() - 1;
+        let (start, end) = (port(chain[0], chain[1]), port(chain[last], chain[last - 1]));
+        let mut points = vec![start];
+        for (before, bend, after) in chain.iter().map(|&i| &self.items[i]).tuple_windows() {
+            if before.layer == after.layer {
+                let top = bands[after.layer].0 - bands[after.layer].1 - 0.72 * LAYER_GAP;
+                points.extend([0.25, 0.75].map(|share| Point::new(start.lerp(&end, share).x, top)));
+            } else {
+                let ((middle, depth), stiff) = (bands[bend.layer], stiffness[bend.layer] as f64);
+                let reach = (depth + 4.0 * stiff) * if before.layer < after.layer { 1.0 } else { -1.0 };
+                let shift = |k: usize| reach * (2.0 * k as f64 - stiff) / stiff.max(1.0);
+                points.extend((0..=stiffness[bend.layer]).map(|k| Point::new(bend.x, middle + shift(k))));
             }
         }
-        ports
+        points.push(end);
+        for node in [chain[0], chain[last]].map(|v| &self.items[v]) {
+            points.insert(1, stub(points[0], points[1], bands[node.layer].1 - node.size.y / 2.0));
+            points.reverse();
+        }
+        points
+    }
+
+    /// Where the edge to `next` touches the node: it leans that way, as far as the other edges leave it room.
+    fn port(&self, node: usize, next: usize) -> f64 {
+        let Item { layer, x, size, joined } = &self.items[node];
+        let side = &joined[usize::from(self.items[next].layer > *layer)];
+        let order = side.iter().sorted_by(|&&i, &&j| self.items[i].x.total_cmp(&self.items[j].x));
+        let reach = size.x / 2.0 - 9.0;
+        let (mut least, mut port) = (-reach, 0.0);
+        for (place, &i) in order.enumerate().take_while_inclusive(|&(_, &i)| i != next) {
+            let most = reach - PORT * (side.len() - 1 - place) as f64;
+            let spread = PORT * (place as f64 - (side.len() - 1) as f64 / 2.0);
+            port = (0.25 * (self.items[i].x - x) + 0.5 * spread).min(most).max(least);
+            least = port + PORT;
+        }
+        x + port
     }
 }
 
-/// The control points by which an edge leaves a node and its layer, which reaches `depth` from its middle.
-fn leave(node: Rectangle, depth: f64, port: Point, next: Point) -> Vec<Point> {
-    let away = (port.y - node.centre.y).signum();
-    let spare = depth - node.size.y / 2.0;
-    if spare > STUB {
-        return [0.0, STUB, spare + STUB / 2.0].map(|length| port + Point::y() * away * length).into();
-    }
-    let slope = ((next.x - port.x) / (next.y - port.y).abs().max(1.0)).clamp(-0.75, 0.75);
-    vec![port, port + Point::new(slope, away).normalize() * STUB]
-}
-
-fn node_key(v: usize) -> String {
-    format!("n{v}")
-}
-
-fn apex_key(edge: usize) -> String {
-    format!("h{edge}")
+/// The point by which an edge leaves a node, steeply enough to show its mark and to clear taller neighbours.
+fn stub(port: Point, next: Point, taller_by: f64) -> Point {
+    let towards = next - port;
+    let slope = (towards.x / towards.y.abs().max(1.0)).clamp(-1.1, 1.1) * STUB / (STUB + 4.0 * taller_by);
+    port + Point::new(slope, towards.y.signum()).normalize() * (STUB + taller_by)
 }

@@ -5,16 +5,21 @@ use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 
-use super::geometry::{Placement, Point, Rectangle, Route, node_size};
-use super::{Drawing, layers};
+use super::geometry::{Placement, Point, Rectangle, node_size};
+use super::{Drawing, grid, layers};
 use crate::graph::{Mark, components};
 
 const GAP: f64 = 26.0;
+/// Past this many edges, or this width, a part is drawn on a grid instead of in layers.
+const MOST_LAYERED_EDGES: usize = 100;
+const WIDEST_LAYER: f64 = 2200.0;
 
 /// A connected part of a drawing, with its own numbering of the nodes.
 pub(super) struct Part {
     pub sizes: Vec<Point>,
     pub edges: Vec<PartEdge>,
+    /// The nodes, each edge's upper end before its lower.
+    pub order: Vec<usize>,
 }
 
 pub(super) struct PartEdge {
@@ -22,7 +27,6 @@ pub(super) struct PartEdge {
     pub nodes: [usize; 2],
     /// Neither end comes first.
     pub level: bool,
-    pub labelled: bool,
 }
 
 /// The places of the drawing's nodes and links, in its order, and the size of the whole.
@@ -39,27 +43,28 @@ pub(super) fn place(drawing: &Drawing) -> (Placement, Point) {
         let link = &drawing.links[i];
         let [a, b] = link.nodes.map(|v| home[v].1);
         let nodes = if backwards(i) { [b, a] } else { [a, b] };
-        PartEdge { nodes, level: link.is_bidirected(), labelled: link.label.is_some() }
+        PartEdge { nodes, level: link.is_bidirected() }
     };
     let mut parts = Vec::new();
     for (group, members) in groups.iter().enumerate().sorted_by_key(|(_, members)| Reverse(members.len())) {
         let links = links_of.get(&group).map_or(&[][..], Vec::as_slice);
         let sizes = members.iter().map(|&v| node_size(&drawing.nodes[v].name)).collect();
-        let mut placement = place_part(&Part { sizes, edges: links.iter().map(edge).collect() });
+        let order = (0..members.len()).sorted_by_key(|&local| rank[members[local]]).collect();
+        let mut placement = place_part(&Part { sizes, edges: links.iter().map(edge).collect(), order });
         parts.push((members, links, placement.trim(), placement));
     }
 
     let corners = shelves(&parts.iter().map(|part| part.2).collect_vec());
     let mut whole = Placement {
         nodes: vec![Rectangle::default(); drawing.nodes.len()],
-        routes: vec![Route::default(); drawing.links.len()],
+        routes: vec![Vec::new(); drawing.links.len()],
     };
     for ((members, links, _, mut placement), corner) in parts.into_iter().zip(corners) {
         placement.transform(|at| at + corner);
         members.iter().zip(placement.nodes).for_each(|(&v, node)| whole.nodes[v] = node);
         for (&i, mut route) in links.iter().zip(placement.routes) {
             if backwards(i) {
-                route.points.reverse();
+                route.reverse();
             }
             whole.routes[i] = route;
         }
@@ -69,10 +74,12 @@ pub(super) fn place(drawing: &Drawing) -> (Placement, Point) {
 }
 
 fn place_part(part: &Part) -> Placement {
-    match part.sizes[..] {
-        [size] => Placement { nodes: vec![Rectangle { centre: Point::zeros(), size }], routes: Vec::new() },
-        _ => layers::place(part),
+    if let [size] = part.sizes[..] {
+        return Placement { nodes: vec![Rectangle { centre: Point::zeros(), size }], routes: Vec::new() };
     }
+    let layered = (part.edges.len() <= MOST_LAYERED_EDGES).then(|| layers::place(part));
+    let narrow = |mut placement: Placement| (placement.trim().x <= WIDEST_LAYER).then_some(placement);
+    layered.and_then(narrow).unwrap_or_else(|| grid::place(part))
 }
 
 /// Each node's position in an order that puts the plain end of an edge before its arrowhead.

@@ -1,6 +1,9 @@
 //! Pictures of graphs with marked edges: what to draw here, where in `layout`, and how in `svg`.
 
+mod detours;
 mod geometry;
+mod grid;
+mod labels;
 mod layers;
 mod layout;
 mod pag;

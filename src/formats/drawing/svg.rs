@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::geometry::{FONT_SIZE, LINE_HEIGHT, Point, Rectangle, Route, beziers, lines, text_width};
-use super::{Drawing, Key, Line, Link, Node, Style, Tone, layout};
+use super::geometry::{FONT_SIZE, LABEL, LINE_HEIGHT, Point, Rectangle, beziers, lines, text_width};
+use super::{Drawing, Key, Line, Node, Style, Tone, labels, layout};
 use crate::formats::markup::escape;
 use crate::graph::Mark;
 
@@ -58,13 +58,15 @@ impl Drawing {
 
     fn graph(&self, interactive: bool) -> (String, Point) {
         let (placement, size) = layout::place(self);
-        let links = self.links.iter().zip(&placement.routes).enumerate();
-        let links = links.map(|(index, (link, route))| self.link(index, link, route, interactive));
+        let labels = labels::place(&placement, self.links.iter().map(|link| link.label.is_some()));
+        let links = placement.routes.iter().zip(labels).enumerate();
+        let links = links.map(|(index, (route, label))| self.link(index, route, label, interactive));
         let nodes = self.nodes.iter().zip(&placement.nodes).map(|(node, place)| draw_node(node, place));
         (links.chain(nodes).collect(), size)
     }
 
-    fn link(&self, index: usize, link: &Link, route: &Route, interactive: bool) -> String {
+    fn link(&self, index: usize, route: &[Point], label_at: Option<Point>, interactive: bool) -> String {
+        let link = &self.links[index];
         let [a, b] = link.nodes;
         let [first, second] = link.style.marks;
         let title =
@@ -74,10 +76,9 @@ impl Drawing {
         } else {
             String::new()
         };
-        let shapes =
-            draw_edge(link.style, &route.points, interactive.then_some([link.chances[1], link.chances[2]]));
-        let label = link.label.as_ref().map_or(String::new(), |label| {
-            let (at, width) = (route.label, text_width(label, 11.0));
+        let shapes = draw_edge(link.style, route, interactive.then_some([link.chances[1], link.chances[2]]));
+        let label = link.label.as_ref().zip(label_at).map_or(String::new(), |(label, at)| {
+ let width = LABEL.x;
             format!(
                 "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"12\" rx=\"3\" fill=\"#fff\"/>\
                  <text x=\"{:.1}\" y=\"{:.1}\" font-size=\"11\" text-anchor=\"middle\" fill=\"#52606d\">{}</text>",
@@ -101,9 +102,7 @@ impl Drawing {
         let key = |(index, Key { style, text }): (usize, &Key)| {
             let corner = Point::new((index / rows) as f64 * width, (index % rows) as f64 * KEY_HEIGHT);
             let sample = draw_edge(*style, &[13.0, 30.0, 43.0, 60.0].map(|x| Point::new(x, 11.0)), None);
-            let about_marks = style.marks != [Mark::Tail; 2]
-                && style.tones == [Tone::Plain; 2]
-                && text.contains(['A', 'B']);
+            let about_marks = style.marks != [Mark::Tail; 2] && style.tones == [Tone::Plain; 2];
             let ends =
                 if about_marks { "<text y=\"15\">A</text><text x=\"64\" y=\"15\">B</text>" } else { "" };
             format!(
@@ -203,7 +202,7 @@ fn draw_mark(mark: Mark, tone: Tone, ink: &str, tip: Point, along: Point) -> Str
             )
         }
         Mark::Circle => {
-            let centre = tip + along * (RADIUS + 1.2);
+            let centre = tip + along * (RADIUS + 2.2);
             format!(
                 "<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"{RADIUS}\" fill=\"#fff\" stroke=\"{colour}\" stroke-width=\"1.4\"/>",
                 centre.x, centre.y

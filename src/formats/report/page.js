@@ -42,6 +42,7 @@ function camera(svg) {
   const inPicture = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
   const pointers = new Map();
   const state = { travelled: 0, fit: () => show(whole), show };
+  state.legible = () => Math.min(svg.clientWidth / whole.width, svg.clientHeight / whole.height) > 0.7;
   svg.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
@@ -83,7 +84,7 @@ function explorer(svg) {
     const picked = new Set(chosen);
     const near = edges.filter((edge) => picked.has(edge) || ends(edge).some((node) => picked.has(node)));
     const kept = new Set([...chosen, ...near, ...near.flatMap(ends)]);
-    const fade = chosen.some((item) => item.matches(".node"));
+    const fade = chosen.some((item) => item.matches(".node") || !view.legible());
     for (const item of [...nodes, ...edges]) {
       item.classList.toggle("chosen", picked.has(item));
       item.classList.toggle("aside", fade && !kept.has(item));
@@ -91,6 +92,7 @@ function explorer(svg) {
     return [...kept];
   };
   const frame = (items) => {
+    if (view.legible()) return view.fit();
     const boxes = items.map((item) => item.getBBox());
     const [x, y] = ["x", "y"].map((side) => Math.min(...boxes.map((box) => box[side])) - 24);
     const width = Math.max(...boxes.map((box) => box.x + box.width)) + 56 - x;

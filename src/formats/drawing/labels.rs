@@ -1,0 +1,33 @@
+//! Where along its edge each label goes.
+
+use itertools::Itertools;
+
+use super::geometry::{LABEL, Placement, Point, trace};
+
+/// For each wanted label, the point near the middle of its edge that hides the least.
+pub(super) fn place(placement: &Placement, wanted: impl Iterator<Item = bool>) -> Vec<Option<Point>> {
+    let traces = placement.routes.iter().map(|route| trace(route)).collect_vec();
+    let by_height =
+        traces.iter().enumerate().flat_map(|(edge, trace)| trace.iter().map(move |&at| (at, edge)));
+    let by_height = by_height.sorted_by(|p, q| p.0.y.total_cmp(&q.0.y)).collect_vec();
+    let mut taken: Vec<Point> = Vec::new();
+    let place = |(edge, wanted): (usize, bool)| {
+        let cost = |share: f64| {
+            let at = traces[edge][(share * traces[edge].len() as f64) as usize];
+            let covers = |other: Point, size: Point| (other - at).abs() < (LABEL + size) / 2.0;
+            let level = &by_height[by_height.partition_point(|point| point.0.y < at.y - LABEL.y)..];
+            let level = level.iter().take_while(|point| point.0.y < at.y + LABEL.y);
+            let lines = level.filter(|point| point.1 != edge && covers(point.0, Point::repeat(4.0))).count();
+            let labels = taken.iter().filter(|&&other| covers(other, LABEL)).count();
+            // A margin around the nodes keeps the marks clear.
+            let nodes =
+                placement.nodes.iter().filter(|node| covers(node.centre, node.size.add_scalar(22.0))).count();
+            (lines + 20 * labels + 10 * nodes, at)
+        };
+        let shares = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82];
+        let (_, best) = shares.into_iter().filter(|_| wanted).map(cost).min_by_key(|found| found.0)?;
+        taken.push(best);
+        Some(best)
+    };
+    wanted.enumerate().map(place).collect()
+}
