@@ -80,7 +80,9 @@ impl TableArgs {
 
     /// Reads a table or a covariance matrix.
     pub fn read(&self, path: &Path) -> Result<Data> {
-        Ok(data::read(path, &self.options())?)
+        let data = data::read(path, &self.options())?;
+        data.file_notes().iter().for_each(|note| eprintln!("note: {note}"));
+        Ok(data)
     }
 }
 

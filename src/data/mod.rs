@@ -1,17 +1,27 @@
 //! Tables, column types and background knowledge.
+//!
+//! A file becomes rows of cells in `file`, its columns get their types in `infer`, and `screen` finds those that
+//! repeat others.
 
+mod covariance;
 mod error;
+mod file;
+mod infer;
 mod knowledge;
+pub mod limits;
 mod names;
+mod notation;
 mod options;
 mod read;
+mod screen;
 mod table;
-mod text;
 
-pub use error::DataError;
+pub use covariance::Covariance;
+pub use error::{DataError, DataFault};
+pub use file::{TextColumn, TextTable, read_text};
+pub use infer::{RawCells, RawColumn};
 pub use knowledge::{Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault};
 pub use names::{UnknownNames, find_name, nearest_name};
 pub use options::{DecimalMark, FileOptions, ReadOptions};
 pub use read::read;
-pub use table::{Column, Covariance, Data, MISSING, SetAside, Table, Values, Variable, VariableKind};
-pub use text::{TextColumn, TextTable, read_text};
+pub use table::{Column, Data, MISSING, SetAside, Table, Values, Variable, VariableKind};

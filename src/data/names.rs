@@ -3,6 +3,9 @@
 use std::fmt;
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
+
+use super::DataFault;
 
 /// How many names a message lists before it only counts the rest.
 const LISTED: usize = 20;
@@ -66,6 +69,25 @@ pub fn nearest_name<'a, S: AsRef<str>>(name: &str, known: &'a [S]) -> Option<&'a
         known.iter().map(|other| (strsim::jaro_winkler(&name, &fold(other.as_ref())), other.as_ref()));
     let best = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
     best.filter(|&(similarity, _)| similarity >= 0.7).map(|(_, other)| other)
+}
+
+/// Text without the differences that cannot be seen: in spacing, control characters and the coding of accents.
+pub(super) fn tidy(text: &str) -> String {
+    let is_unseen = |c: char| c.is_control() && !c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+    let visible: String = text.chars().filter(|&c| !is_unseen(c)).nfc().collect();
+    visible.split_whitespace().join(" ")
+}
+
+/// Fails if a name is used twice.
+pub(super) fn check_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<(), DataFault> {
+    let repeated = names.into_iter().duplicates().sorted().collect_vec();
+    if repeated.is_empty() {
+        return Ok(());
+    }
+    Err(DataFault::Invalid(format!(
+        "more than one column is named {}; give each its own name",
+        list(repeated)
+    )))
 }
 
 /// A user's text for a message: in quotes, shortened, and with control characters made visible.

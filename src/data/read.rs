@@ -2,27 +2,65 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
-use super::{Column, Data, DataError, MISSING, ReadOptions, Table, Values, read_text};
+use super::file::{Source, TableFile, matrix};
+use super::infer::{Draft, assemble, choices};
+use super::{Covariance, Data, DataError, DataFault, ReadOptions, Table};
 
-/// Reads a table and infers its columns' types. `-` is standard input.
+/// The labels of a closing row that sums up the others.
+const SUMMARIES: [&str; 4] = ["total", "totals", "grand total", "sum"];
+
+/// Reads a table or a covariance matrix, infers the columns' types, and sets aside those that cannot take part.
+///
+/// The file may be text, gzip or xlsx, and `-` is standard input.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Data, DataError> {
-    let text = read_text(path, &options.file)?;
-    let columns = text.columns.iter().filter(|column| !options.ignore.contains(&column.name)).map(|column| {
-        let levels: Vec<String> =
-            column.values.iter().filter(|v| !text.is_missing(v)).cloned().sorted().collect();
-        let numeric = levels.iter().all(|level| text.number(level).is_some())
-            && !options.discrete.contains(&column.name)
-            && (levels.len() > 4 || options.continuous.contains(&column.name));
-        let cells = (0..text.rows()).map(|row| column.cell(row));
-        let values = if numeric {
-            Values::Continuous(cells.map(|cell| text.number(cell).unwrap_or(f64::NAN)).collect())
-        } else {
-            let code = |cell| levels.binary_search_by(|l| l.as_str().cmp(cell)).map_or(MISSING, |i| i as u16);
-            Values::Discrete { codes: cells.map(code).collect(), levels }
+    let read = || {
+        let mut source = Source::open(path, &options.file)?;
+        let Some(file) = matrix::read(&mut source, options)? else {
+            return read_table(source, options).map(Data::Table);
         };
-        Column { name: column.name.clone(), values }
-    });
-    Table::new(columns.collect()).map(Data::Table)
+        let mut covariance = Covariance::screened(&file.names, file.matrix, file.rows, options)?;
+        covariance.file_notes = file.notes;
+        Ok(Data::Covariance(covariance))
+    };
+    read().map_err(|error: DataError| error.in_file(path))
+}
+
+fn read_table(source: Source, options: &ReadOptions) -> Result<Table, DataError> {
+    let mut file = TableFile::new(source, &options.file)?;
+    let (names, expected_rows) = (&file.layout.names, file.expected_rows());
+    let draft = |(name, choice, &notation): (&String, super::infer::Choice, _)| Draft {
+        name: name.clone(),
+        choice,
+        cells: choice.cells(notation, options, expected_rows),
+    };
+    let mut drafts = izip!(names, choices(names, options)?, &file.layout.notations).map(draft).collect_vec();
+    let stores =
+        drafts.iter_mut().enumerate().filter_map(|(position, draft)| Some((position, draft.cells.as_mut()?)));
+    let lines = file
+        .stream(&mut stores.collect_vec(), |(position, cells), grid| cells.extend(grid.column(*position)))?;
+
+    let mut notes = file.layout.notes;
+    if drafts[0].cells.as_ref().is_some_and(|cells| cells.ends_with_only(&SUMMARIES)) {
+        drafts.iter_mut().filter_map(|draft| draft.cells.as_mut()).for_each(|cells| cells.pop());
+        notes.push(format!("line {} was skipped as a row of totals", lines.line(lines.rows() - 1)));
+    }
+    if is_symmetric(&drafts, lines.rows()) {
+        let problem = "this looks like a covariance or correlation matrix; give its sample size with --rows";
+        return Err(DataFault::Layout(problem.into()).into());
+    }
+    assemble(drafts, |row| lines.line(row), notes)
+}
+
+/// Whether the columns, after any row names, make a symmetric matrix with a positive diagonal.
+fn is_symmetric(drafts: &[Draft], rows: usize) -> bool {
+    let Some(labels @ (0 | 1)) = drafts.len().checked_sub(rows).filter(|_| rows > 1) else { return false };
+    let columns: Option<Vec<_>> =
+        drafts[labels..].iter().map(|draft| draft.cells.as_ref()?.to_numbers()).collect();
+    let Some(columns) = columns.filter(|columns| columns.iter().all(|column| column.len() == rows)) else {
+        return false;
+    };
+    let mirror = |a: f64, b: f64| a.is_nan() != b.is_nan() || (a - b).abs() <= 1e-4 * a.abs();
+    (0..rows).all(|i| columns[i][i] > 0.0 && (0..i).all(|j| mirror(columns[i][j], columns[j][i])))
 }

@@ -1,16 +1,17 @@
-//! Observations in memory: typed columns, or their covariances.
+//! Observations in memory.
 
 use itertools::Itertools;
-use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use super::DataError;
+use super::limits::{MAX_LEVELS, check_shape, too_many_levels};
+use super::names::{check_distinct, quote};
+use super::{Covariance, DataError, DataFault};
 
 /// The code of a missing cell in a discrete column.
 pub const MISSING: u16 = u16::MAX;
 
 /// The cells of one column.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Values {
     /// Finite numbers, with NaN for a missing cell.
     Continuous(Vec<f64>),
@@ -28,6 +29,30 @@ impl Values {
         match self {
             Self::Continuous(numbers) => numbers.len(),
             Self::Discrete { codes, .. } => codes.len(),
+        }
+    }
+
+    pub(super) fn missing(&self) -> usize {
+        match self {
+            Self::Continuous(numbers) => numbers.iter().filter(|x| x.is_nan()).count(),
+            Self::Discrete { codes, .. } => codes.iter().filter(|&&code| code == MISSING).count(),
+        }
+    }
+}
+
+/// A missing cell equals a missing cell.
+impl PartialEq for Values {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Continuous(ours), Self::Continuous(theirs)) => {
+                ours.len() == theirs.len()
+                    && ours.iter().zip(theirs).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
+            }
+            (
+                Self::Discrete { levels, codes },
+                Self::Discrete { levels: their_levels, codes: their_codes },
+            ) => levels == their_levels && codes == their_codes,
+            _ => false,
         }
     }
 }
@@ -53,11 +78,58 @@ impl Column {
 
     /// The number of missing cells.
     pub fn missing(&self) -> usize {
+        self.values.missing()
+    }
+
+    fn check(&self) -> Result<(), DataFault> {
+        let fail = |problem: &str| Err(DataFault::Invalid(format!("column {} {problem}", quote(&self.name))));
         match &self.values {
-            Values::Continuous(numbers) => numbers.iter().filter(|x| x.is_nan()).count(),
-            Values::Discrete { codes, .. } => codes.iter().filter(|&&code| code == MISSING).count(),
+            Values::Continuous(numbers) if numbers.iter().any(|x| x.is_infinite()) => {
+                fail("holds an infinite number; use NaN for a missing cell")
+            }
+            Values::Discrete { levels, .. } if levels.len() > MAX_LEVELS => Err(too_many_levels(&self.name)),
+            Values::Discrete { levels, .. } if !levels.iter().all_unique() => fail("lists a category twice"),
+            Values::Discrete { levels, codes }
+                if codes.iter().any(|&code| code != MISSING && usize::from(code) >= levels.len()) =>
+            {
+                Err(bad_code(&self.name))
+            }
+            _ => Ok(()),
         }
     }
+}
+
+pub(super) fn bad_code(column: &str) -> DataFault {
+    DataFault::Invalid(format!("column {} has a code past its last category", quote(column)))
+}
+
+pub(super) fn check_names<'a>(names: impl IntoIterator<Item = &'a String> + Clone) -> Result<(), DataFault> {
+    if let Some(bad) =
+        names.clone().into_iter().find(|name| name.is_empty() || name.contains(char::is_control))
+    {
+        return Err(DataFault::Invalid(format!(
+            "{} is no name: give each column a line of text",
+            quote(bad)
+        )));
+    }
+    check_distinct(names)
+}
+
+/// The number of rows that all of these columns have.
+pub(super) fn common_length<'a>(
+    mut columns: impl Iterator<Item = (&'a String, usize)>,
+) -> Result<usize, DataFault> {
+    let problem = match columns.next() {
+        None => "the table has no columns".to_owned(),
+        Some((first, rows)) => match columns.find(|&(_, len)| len != rows) {
+            Some((other, len)) => {
+                format!("column {} has {rows} cells, but {} has {len}", quote(first), quote(other))
+            }
+            None if rows == 0 => "the table has no rows".to_owned(),
+            None => return Ok(rows),
+        },
+    };
+    Err(DataFault::Invalid(problem))
 }
 
 /// A variable's name and type.
@@ -99,15 +171,27 @@ pub struct Table {
     rows: usize,
     set_aside: Vec<SetAside>,
     notes: Vec<String>,
+    file_notes: Vec<String>,
 }
 
 impl Table {
     /// A table of exactly these columns: nothing is inferred or set aside.
     pub fn new(columns: Vec<Column>) -> Result<Self, DataError> {
-        let lengths = columns.iter().map(|column| column.values.len());
-        let rows =
-            lengths.dedup().exactly_one().map_err(|_| DataError("the columns differ in length".into()))?;
-        Ok(Self { columns, rows, set_aside: Vec::new(), notes: Vec::new() })
+        let rows = common_length(columns.iter().map(|column| (&column.name, column.values.len())))?;
+        check_shape(rows, columns.len())?;
+        check_names(columns.iter().map(|column| &column.name))?;
+        columns.iter().try_for_each(Column::check)?;
+        Ok(Self::screened(columns, Vec::new(), Vec::new(), Vec::new()))
+    }
+
+    pub(super) fn screened(
+        columns: Vec<Column>,
+        set_aside: Vec<SetAside>,
+        notes: Vec<String>,
+        file_notes: Vec<String>,
+    ) -> Self {
+        let rows = columns.first().map_or(0, |column| column.values.len());
+        Self { columns, rows, set_aside, notes, file_notes }
     }
 
     /// The columns that take part.
@@ -131,45 +215,6 @@ impl Table {
     }
 }
 
-/// The covariances or correlations of continuous variables, and the number of rows behind them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Covariance {
-    names: Vec<String>,
-    matrix: DMatrix<f64>,
-    rows: usize,
-    set_aside: Vec<SetAside>,
-}
-
-impl Covariance {
-    /// The covariances of exactly these variables, estimated from `rows` observations.
-    pub fn new(names: Vec<String>, matrix: DMatrix<f64>, rows: usize) -> Result<Self, DataError> {
-        if matrix.shape() != (names.len(), names.len()) {
-            return Err(DataError("the matrix needs a row and a column for each name".into()));
-        }
-        Ok(Self { names, matrix, rows, set_aside: Vec::new() })
-    }
-
-    /// The variables' names, in the order of the matrix.
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    /// The matrix: symmetric and positive semi-definite, with a positive diagonal.
-    pub fn matrix(&self) -> &DMatrix<f64> {
-        &self.matrix
-    }
-
-    /// The sample size.
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
-    /// The variables that were left out, with the reasons.
-    pub fn set_aside(&self) -> &[SetAside] {
-        &self.set_aside
-    }
-}
-
 /// What discovery starts from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Data {
@@ -177,4 +222,15 @@ pub enum Data {
     Table(Table),
     /// Second moments alone.
     Covariance(Covariance),
+}
+
+impl Data {
+    /// The lines and unnamed columns of the file that were passed over, in words. Unlike a table's
+    /// [`notes`](Table::notes), these tell of the file and not of the data, so they belong in no result.
+    pub fn file_notes(&self) -> &[String] {
+        match self {
+            Self::Table(table) => &table.file_notes,
+            Self::Covariance(covariance) => &covariance.file_notes,
+        }
+    }
 }

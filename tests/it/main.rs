@@ -2,6 +2,7 @@
 
 mod compare;
 mod dagitty_read;
+mod data;
 mod drawing;
 mod effect_criterion;
 mod effect_estimates;

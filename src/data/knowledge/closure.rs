@@ -139,7 +139,8 @@ fn close(non_ancestors: &mut Sets, pairs: &[(usize, usize)]) {
 
 /// The sets of the first `n` variables, over the others among them.
 fn restrict(sets: Sets, n: usize) -> Sets {
-    let restrict = |(variable, set): (usize, FixedBitSet)| {
+    let restrict = |(variable, mut set): (usize, FixedBitSet)| {
+        set.remove_range(n..);
         let mut set = FixedBitSet::with_capacity_and_blocks(n, set.as_slice().iter().copied());
         set.remove(variable);
         set

@@ -9,6 +9,7 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Claim, Knowledge, KnowledgeFault, Name, Relation, Tier};
+use crate::data::names::tidy;
 use crate::data::{SetAside, UnknownNames};
 
 /// The most names that the claims may hold, once wildcards are matched.
@@ -236,7 +237,9 @@ impl<'a> Matcher<'a> {
             self.count(self.names.len())?;
             self.names.iter().positions(|name| matches_wildcard(text, name)).collect()
         } else {
-            self.positions.get(text.as_str()).copied().into_iter().collect()
+            let position =
+                self.positions.get(text.as_str()).or_else(|| self.positions.get(tidy(text).as_str()));
+            position.copied().into_iter().collect()
         };
         if found.is_empty() {
             self.unknown.push(text);

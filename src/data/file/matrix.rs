@@ -1,0 +1,197 @@
+//! A covariance or correlation matrix: Tetrad's file, or a square table.
+
+use itertools::Itertools;
+use nalgebra::DMatrix;
+
+use super::header::{Row, is_comment, rows};
+use super::layout::{SEPARATORS, declared_separator};
+use super::source::Source;
+use super::split::{Grid, SPACES};
+use crate::data::limits::check_shape;
+use crate::data::names::{quote, tidy};
+use crate::data::notation::{Blanks, Notation, is_number};
+use crate::data::{DataError, DataFault, ReadOptions};
+
+/// A matrix as the file gives it, with NaN where it gives nothing.
+pub(in crate::data) struct MatrixFile {
+    pub names: Vec<String>,
+    pub matrix: DMatrix<f64>,
+    pub rows: usize,
+    pub notes: Vec<String>,
+}
+
+/// Reads the file as a matrix if `--rows` says that it is one or if it is in Tetrad's form.
+pub(in crate::data) fn read(
+    source: &mut Source,
+    options: &ReadOptions,
+) -> Result<Option<MatrixFile>, DataError> {
+    let head = source.head()?;
+    let first_word =
+        head.split(|c: char| c.is_whitespace() || c == ',' || c == ';').find(|word| !word.is_empty());
+    let may_be_tetrad =
+        first_word.is_some_and(|word| word.starts_with(['/', '#']) || word.parse::<usize>().is_ok());
+    if options.rows.is_none() && !may_be_tetrad {
+        return Ok(None);
+    }
+    let separator =
+        source.separator.or_else(|| declared_separator(&head)).unwrap_or_else(|| separator(&head));
+    let grid = Grid::of_text(head, separator);
+    let top = rows(&grid).into_iter().filter(|row| !is_comment(row.cells[0])).collect_vec();
+    let (sample_size, header) = match (tetrad_top(&top), options.rows) {
+        (Some((stated, _)), Some(given)) if stated != given => {
+            let problem =
+                format!("the file gives the sample size {stated}, and --rows {given}; leave --rows out");
+            return Err(DataFault::Layout(problem).into());
+        }
+        (Some(found), _) => found,
+        (None, Some(given)) => (given, header(&top, options.file.header)?),
+        (None, None) => return Ok(None),
+    };
+    let body = top.iter().filter(|row| row.line > header.line).collect_vec();
+    let cells = || body.iter().flat_map(|row| row.cells.iter().copied());
+    let has_commas = separator != b',' && cells().any(|cell| cell.contains(',') && is_number(cell));
+    let notation = options.file.decimal.map(Notation::Known).or_else(|| Notation::shown_by(cells()));
+    let notation = notation.unwrap_or(if has_commas { Notation::COMMA } else { Notation::POINT });
+
+    let mut names = filled(&header.cells).iter().map(|name| tidy(name)).collect_vec();
+    let label = body.first().map(|row| tidy(row.cells[0]));
+    let has_corner = names[0].is_empty()
+        || label.as_ref() == names.get(1) && label.as_ref().is_some_and(|label| !is_number(label));
+    let has_labels =
+        has_corner || label.as_ref().is_some_and(|label| *label == names[0] && !is_number(label));
+    names.drain(..usize::from(has_corner));
+    check_shape(0, names.len())?;
+    let entries =
+        Entries { names, has_labels, notation, blanks: Blanks::new(&options.file.missing), rows: Vec::new() };
+    entries.read(source, separator, header.line, sample_size).map(Some)
+}
+
+/// A triangle's rows differ in length, so the separator is the one that the names have.
+fn separator(head: &str) -> u8 {
+    let lines = || head.split(['\n', '\r']).map(str::trim).filter(|line| !is_comment(line));
+    let is_used =
+        |&separator: &u8| lines().filter(|line| line.contains(char::from(separator))).nth(1).is_some();
+    let names_have = |separator: u8| {
+        lines().any(|line| line.contains(char::from(separator)) && line.contains(char::is_alphabetic))
+    };
+    SEPARATORS
+        .into_iter()
+        .find(|separator| is_used(separator) && (*separator != b',' || names_have(b',')))
+        .unwrap_or(SPACES)
+}
+
+fn filled<'a, 'b>(cells: &'a [&'b str]) -> &'a [&'b str] {
+    &cells[..cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)]
+}
+
+/// The sample size and the row of names, if the rows begin as Tetrad's covariance file does.
+fn tetrad_top<'a, 'b>(top: &'a [Row<'b>]) -> Option<(usize, &'a Row<'b>)> {
+    let is_marked = top.first()?.cells[0].eq_ignore_ascii_case("/covariance");
+    let [size, names, first, rest @ ..] = &top[usize::from(is_marked)..] else { return None };
+    let [size] = filled(&size.cells) else { return None };
+    let (width, first) = (filled(&names.cells).len(), filled(&first.cells));
+    let is_triangle = first.len() == 1 && width > 1;
+    let is_square =
+        first.len() == width && rest.first().is_some_and(|second| Some(&second.cells[0]) == first.get(1));
+    (is_marked || is_number(first[0]) && (is_triangle || is_square)).then_some((size.parse().ok()?, names))
+}
+
+fn header<'a, 'b>(top: &'a [Row<'b>], line: Option<usize>) -> Result<&'a Row<'b>, DataFault> {
+    let found = match line {
+        Some(line) => top.iter().find(|row| row.line == line as u64),
+        // The last row before the numbers begin; with names that are numbers, the first row.
+        None => top
+            .iter()
+            .take_while(|row| !row.cells.iter().take(2).any(|cell| is_number(cell)))
+            .last()
+            .or(top.first()),
+    };
+    found.ok_or_else(|| DataFault::Layout("a matrix needs a row that names its variables".into()))
+}
+
+struct Entries {
+    names: Vec<String>,
+    has_labels: bool,
+    notation: Notation,
+    blanks: Blanks,
+    rows: Vec<Vec<f64>>,
+}
+
+impl Entries {
+    fn read(
+        mut self,
+        source: &mut Source,
+        separator: u8,
+        top: u64,
+        sample_size: usize,
+    ) -> Result<MatrixFile, DataError> {
+        let (mut lines_before, mut notes) = (0, Vec::new());
+        'file: while let Some(block) = source.block(separator, 0)? {
+            let mut grid = Grid::new(block, separator);
+            for row in rows(&grid) {
+                let line = lines_before + row.line;
+                if row.cells[0].eq_ignore_ascii_case("/knowledge") {
+                    notes.push(format!("the knowledge from line {line} on counts only if the file is also given to --knowledge"));
+                    break 'file;
+                }
+                if line > top && !is_comment(row.cells[0]) {
+                    self.push(filled(&row.cells)).map_err(|problem| DataFault::Layout(problem).at(line))?;
+                }
+            }
+            if let Some((line, fault)) = grid.fault.take() {
+                return Err(fault.at(lines_before + u64::from(line)));
+            }
+            lines_before += u64::from(grid.lines);
+            check_shape(lines_before as usize, 1)?;
+        }
+        let (size, found) = (self.names.len(), self.rows.len());
+        if found < size {
+            return Err(DataFault::Layout(format!(
+                "the matrix names {size} variables but has only {found} rows"
+            ))
+            .into());
+        }
+        let given =
+            |row: usize, column: usize| self.rows[row].get(column).copied().filter(|entry| !entry.is_nan());
+        let matrix = DMatrix::from_fn(size, size, |i, j| given(i, j).or(given(j, i)).unwrap_or(f64::NAN));
+        Ok(MatrixFile { names: self.names, matrix, rows: sample_size, notes })
+    }
+
+    fn push(&mut self, cells: &[&str]) -> Result<(), String> {
+        let (size, position) = (self.names.len(), self.rows.len());
+        let Some(name) = self.names.get(position) else {
+            return Err(format!(
+                "a matrix of {size} variables has {size} rows, and here is another; for a table of observations, \
+                 leave --rows out"
+            ));
+        };
+        let (label, cells) = cells.split_at(usize::from(self.has_labels));
+        if let [label] = label
+            && tidy(label) != *name
+            && label.parse::<usize>().is_err()
+        {
+            return Err(format!(
+                "this row is named {}, but the column in its place is {}",
+                quote(label),
+                quote(name)
+            ));
+        }
+        if cells.len() > size || cells.len() <= position {
+            let found = cells.len();
+            return Err(format!(
+                "the row of {} has {found} entries, where {} or {size} belong",
+                quote(name),
+                position + 1
+            ));
+        }
+        let entry = |cell: &&str| match self.notation.number(cell) {
+            Some(number) => Ok(number),
+            None if self.blanks.has_word_among_numbers(cell) => Ok(f64::NAN),
+            None => {
+                Err(format!("{} is not a number; for a table of observations, leave --rows out", quote(cell)))
+            }
+        };
+        self.rows.push(cells.iter().map(entry).try_collect()?);
+        Ok(())
+    }
+}

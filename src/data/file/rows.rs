@@ -1,0 +1,183 @@
+//! Streaming a table's rows, block by block, to whatever stores each column.
+
+use rayon::prelude::*;
+
+use super::header::is_comment;
+use super::layout::Layout;
+use super::source::{HEAD_LINES, Source};
+use super::split::{Grid, Record};
+use crate::data::limits::{MAX_CELLS, MAX_ROWS, check_shape};
+use crate::data::notation::is_number;
+use crate::data::{DataError, DataFault, FileOptions};
+
+/// A table whose layout is known and whose rows are still to be read.
+pub(in crate::data) struct TableFile {
+    source: Source,
+    pub layout: Layout,
+    row_bytes: usize,
+}
+
+/// The line on which each row starts.
+#[derive(Clone, Debug, Default)]
+pub(in crate::data) struct Lines {
+    /// The rows that are not on the line after that of the row before, with their lines.
+    jumps: Vec<(usize, u64)>,
+    rows: usize,
+}
+
+impl Lines {
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn line(&self, row: usize) -> u64 {
+        let (first, line) =
+            self.jumps[..self.jumps.partition_point(|jump| jump.0 <= row)].last().unwrap_or(&(0, 1));
+        line + (row - first) as u64
+    }
+
+    fn push(&mut self, line: u64) {
+        if self.jumps.last().is_none_or(|&(first, start)| start + (self.rows - first) as u64 != line) {
+            self.jumps.push((self.rows, line));
+        }
+        self.rows += 1;
+    }
+}
+
+impl TableFile {
+    pub fn new(mut source: Source, options: &FileOptions) -> Result<Self, DataError> {
+        let head = source.head()?;
+        let layout = Layout::new(&head, source.separator, options)?;
+        Ok(Self { source, layout, row_bytes: head.len().div_ceil(HEAD_LINES).max(1) })
+    }
+
+    /// A guess at the number of rows, to make room for them at once.
+    pub fn expected_rows(&self) -> usize {
+        let rows = self.source.size as usize / self.row_bytes;
+        (rows + rows / 16).min(MAX_ROWS).min(MAX_CELLS / self.layout.names.len())
+    }
+
+    /// Hands every block of rows to each of `columns`, in order.
+    pub fn stream<C: Send>(
+        &mut self,
+        columns: &mut [C],
+        extend: impl Fn(&mut C, &Grid) -> Result<(), DataFault> + Sync,
+    ) -> Result<Lines, DataError> {
+        let separator = self.layout.separator;
+        let threads = rayon::current_num_threads();
+        // One thread keeps to one block, which stays in its cache; several need enough to share.
+        let (batch, share) =
+            if threads == 1 { (1, columns.len()) } else { (8 * threads, columns.len() / (2 * threads)) };
+        let mut sieve = Sieve::new(&self.layout);
+        loop {
+            let blocks = std::iter::from_fn(|| self.source.block(separator, 16 * self.row_bytes).transpose());
+            let blocks: Vec<Vec<u8>> = blocks.take(batch).collect::<Result<_, _>>()?;
+            let is_parallel = blocks.len() > 1;
+            let split = |block| Grid::new(block, separator);
+            let mut grids: Vec<Grid> = if is_parallel {
+                blocks.into_par_iter().map(split).collect()
+            } else {
+                blocks.into_iter().map(split).collect()
+            };
+            if grids.is_empty() {
+                break;
+            }
+            grids.iter_mut().try_for_each(|grid| sieve.keep_data(grid))?;
+            let fill = |columns: &mut [C]| {
+                grids
+                    .iter()
+                    .try_for_each(|grid| columns.iter_mut().try_for_each(|column| extend(column, grid)))
+            };
+            if is_parallel {
+                columns.par_chunks_mut(share.max(1)).try_for_each(fill)?
+            } else {
+                fill(columns)?
+            }
+        }
+        let Sieve { lines, footer, .. } = sieve;
+        if lines.rows == 0 {
+            return Err(DataFault::Layout("the table has a header and no rows".into()).into());
+        }
+        self.layout.notes.extend(footer.map(|line| format!("the remarks from line {line} on were skipped")));
+        Ok(lines)
+    }
+}
+
+/// Tells the rows of data from the headings, blank rows, comments and closing remarks.
+struct Sieve<'a> {
+    layout: &'a Layout,
+    /// Whether a row that repeats the names is surely a header again, as in files joined end to end.
+    has_telling_names: bool,
+    lines: Lines,
+    lines_before: u64,
+    after_blank: bool,
+    /// The line of a remark that no data have followed so far.
+    footer: Option<u64>,
+}
+
+impl<'a> Sieve<'a> {
+    fn new(layout: &'a Layout) -> Self {
+        let has_telling_names = layout.names.iter().any(|name| name.len() > 2 && !is_number(name));
+        Self {
+            layout,
+            has_telling_names,
+            lines: Lines::default(),
+            lines_before: 0,
+            after_blank: false,
+            footer: None,
+        }
+    }
+
+    fn keep_data(&mut self, grid: &mut Grid) -> Result<(), DataError> {
+        let mut kept = 0;
+        for index in 0..grid.records.len() {
+            let record = grid.records[index];
+            let line = self.lines_before + u64::from(record.line);
+            if line > self.layout.top && self.is_data(grid, record, line)? {
+                self.lines.push(line);
+                grid.records[kept] = record;
+                kept += 1;
+            }
+        }
+        grid.records.truncate(kept);
+        if let Some((line, fault)) = grid.fault.take() {
+            return Err(fault.at(self.lines_before + u64::from(line)));
+        }
+        self.lines_before += u64::from(grid.lines);
+        // Blank lines count too, past a generous allowance, or a file of nothing else would never end.
+        Ok(check_shape(self.lines.rows.max(self.lines_before as usize / 4), self.layout.names.len())?)
+    }
+
+    fn is_data(&mut self, grid: &Grid, record: Record, line: u64) -> Result<bool, DataError> {
+        let (names, cells) = (&self.layout.names, grid.cells(record));
+        let reach = cells.clone().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        let after_blank = std::mem::replace(&mut self.after_blank, reach == 0);
+        let Some(first) = cells.clone().next().filter(|_| reach > 0) else { return Ok(false) };
+        let fits = cells.len() >= names.len() && reach <= names.len();
+        if (!fits || reach == 1 && names.len() > 1) && is_comment(first) {
+            return Ok(false);
+        }
+        let is_set_apart = (after_blank || self.footer.is_some()) && first.contains(' ');
+        if reach == 1 && names.len() > 1 && (!fits || is_set_apart) && !is_number(first) {
+            self.footer.get_or_insert(line);
+            return Ok(false);
+        }
+        if let Some(remark) = self.footer {
+            let problem = "this row holds only a remark, with data after it; delete it, or start it with #";
+            return Err(DataFault::Layout(problem.into()).at(remark));
+        }
+        if !fits {
+            let remedy = if cells.len() < names.len() {
+                "write NA for each missing cell, or give the right --separator or --header"
+            } else {
+                "put quotes around a cell that holds the separator, or give the right --separator or --header"
+            };
+            let problem =
+                format!("the row has {} cells and the header {}; {remedy}", cells.len(), names.len());
+            return Err(DataFault::Layout(problem).at(line));
+        }
+        Ok(!(self.has_telling_names
+            && first == names[0]
+            && cells.zip(names).all(|(cell, name)| cell == name)))
+    }
+}

@@ -1,0 +1,256 @@
+//! One column's cells as they arrive, packed before its type is known.
+
+use rustc_hash::FxHashMap;
+
+use crate::data::DataFault;
+use crate::data::file::Cell;
+use crate::data::limits::reserve;
+use crate::data::names::tidy;
+use crate::data::notation::{Blanks, Notation};
+
+/// A column with more distinct words is free text, and its cells are let go.
+const MAX_WORDS: usize = 2_048;
+const RECENT: usize = 64;
+
+/// What a distinct cell stands for.
+#[derive(Clone, Debug)]
+pub(super) enum Entry {
+    Missing,
+    Number(f64),
+    Word { text: String, first_row: usize },
+}
+
+pub(super) enum Store {
+    /// An entry for each cell, while the distinct numbers are few.
+    Coded(Vec<u16>),
+    /// Each cell's number, or a NaN whose low bits are its entry.
+    Dense(Vec<f64>),
+    Overflowed,
+}
+
+pub(in crate::data) struct Cells {
+    /// The first is [`Entry::Missing`].
+    pub(super) entries: Vec<Entry>,
+    pub(super) store: Store,
+    notation: Notation,
+    blanks: Blanks,
+    /// The most distinct numbers that are stored as entries.
+    few: usize,
+    expected_rows: usize,
+    rows: usize,
+    /// The last cell of a column whose cells are let go.
+    last_text: String,
+    numbers: FxHashMap<u64, u16>,
+    spellings: FxHashMap<String, u16>,
+    /// The entries of short cells by their keys, which spares nearly every look-up in `spellings`.
+    recent: [(u64, u16); RECENT],
+}
+
+impl Cells {
+    pub(super) fn new(notation: Notation, blanks: Blanks, few: usize, expected_rows: usize) -> Self {
+        let (numbers, spellings, last_text) = Default::default();
+        let (entries, store) = (vec![Entry::Missing], Store::Coded(Vec::new()));
+        Self {
+            entries,
+            store,
+            notation,
+            blanks,
+            few,
+            expected_rows,
+            rows: 0,
+            last_text,
+            numbers,
+            spellings,
+            recent: [(0, 0); RECENT],
+        }
+    }
+
+    /// Adds cells from a file.
+    pub fn extend<'a>(
+        &mut self,
+        mut cells: impl ExactSizeIterator<Item = Cell<'a>>,
+    ) -> Result<(), DataFault> {
+        self.make_room(cells.len())?;
+        loop {
+            // The two common cases run in tight loops, which stop at any other cell.
+            let other = match &mut self.store {
+                Store::Coded(codes) => cells.find(|cell| {
+                    let known = cell
+                        .key()
+                        .and_then(|key| Some(self.recent[slot(key)]).filter(|found| found.0 == key));
+                    known.map(|(_, code)| codes.push(code)).is_none()
+                }),
+                Store::Dense(numbers) => cells.find(|cell| {
+                    let number =
+                        self.notation.number(cell.text()).filter(|&number| !self.blanks.has_number(number));
+                    number.map(|number| numbers.push(number)).is_none()
+                }),
+                Store::Overflowed => {
+                    cells.last().into_iter().for_each(|cell| self.last_text = tidy(cell.text()));
+                    return Ok(());
+                }
+            };
+            let Some(cell) = other else { return Ok(()) };
+            if let Some((code, key)) = self.push_text(cell.text())?.zip(cell.key()) {
+                self.recent[slot(key)] = (key, code);
+            }
+        }
+    }
+
+    /// Adds a cell, and returns its entry if it has one.
+    pub(super) fn push_text(&mut self, text: &str) -> Result<Option<u16>, DataFault> {
+        if let Some(&code) = self.spellings.get(text) {
+            self.push_entry(code);
+            return Ok(Some(code));
+        }
+        let code = match self.notation.number(text) {
+            Some(number) => self.push_number(number)?,
+            None => self.push_word(tidy(text))?,
+        };
+        if let Some(code) = code.filter(|_| self.spellings.len() < 4 * MAX_WORDS) {
+            self.spellings.insert(text.to_owned(), code);
+        }
+        Ok(code)
+    }
+
+    /// Adds a finite number, or NaN for a missing cell, and returns its entry if it has one.
+    pub(super) fn push_number(&mut self, number: f64) -> Result<Option<u16>, DataFault> {
+        let code = match &mut self.store {
+            _ if number.is_nan() || self.blanks.has_number(number) => 0,
+            Store::Overflowed => return Ok(None),
+            Store::Dense(numbers) => {
+                numbers.push(number);
+                return Ok(None);
+            }
+            Store::Coded(_) => match self.numbers.get(&number.to_bits()) {
+                Some(&code) => code,
+                None if self.numbers.len() < self.few => {
+                    self.numbers.insert(number.to_bits(), self.entries.len() as u16);
+                    self.add(Entry::Number(number))
+                }
+                None => {
+                    self.unpack()?;
+                    return self.push_number(number);
+                }
+            },
+        };
+        self.push_entry(code);
+        Ok(Some(code))
+    }
+
+    pub(super) fn push_entry(&mut self, code: u16) {
+        match &mut self.store {
+            Store::Coded(codes) => codes.push(code),
+            Store::Dense(numbers) => numbers.push(dense(&self.entries, code)),
+            Store::Overflowed => {}
+        }
+    }
+
+    /// Whether the last cell is one of these words, and the only cell with it.
+    pub fn ends_with_only(&self, words: &[&str]) -> bool {
+        let last = self.len().checked_sub(1);
+        let is_one =
+            |text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text.trim_end_matches(':')));
+        is_one(&self.last_text)
+            || matches!(self.entries.last(), Some(Entry::Word { text, first_row }) if Some(*first_row) == last && is_one(text))
+    }
+
+    /// Takes back the last cell.
+    pub fn pop(&mut self) {
+        match &mut self.store {
+            Store::Coded(codes) => drop(codes.pop()),
+            Store::Dense(numbers) => drop(numbers.pop()),
+            Store::Overflowed => {}
+        }
+    }
+
+    /// The cells as numbers, with NaN for each word, or `None` if they were let go.
+    pub fn to_numbers(&self) -> Option<Vec<f64>> {
+        match &self.store {
+            Store::Coded(codes) => Some(codes.iter().map(|&code| dense(&self.entries, code)).collect()),
+            Store::Dense(numbers) => Some(numbers.clone()),
+            Store::Overflowed => None,
+        }
+    }
+
+    /// How many cells each entry has.
+    pub(super) fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.entries.len()];
+        match &self.store {
+            Store::Coded(codes) => codes.iter().for_each(|&code| counts[usize::from(code)] += 1),
+            Store::Dense(numbers) => {
+                numbers
+                    .iter()
+                    .filter(|x| x.is_nan())
+                    .for_each(|x| counts[usize::from(x.to_bits() as u16)] += 1);
+            }
+            Store::Overflowed => counts.fill(1),
+        }
+        counts
+    }
+
+    pub(super) fn len(&self) -> usize {
+        match &self.store {
+            Store::Coded(codes) => codes.len(),
+            Store::Dense(numbers) => numbers.len(),
+            Store::Overflowed => 0,
+        }
+    }
+
+    fn push_word(&mut self, text: String) -> Result<Option<u16>, DataFault> {
+        if let Some(number) = self.notation.number(&text) {
+            return self.push_number(number);
+        }
+        let code = match self.spellings.get(&text) {
+            _ if self.blanks.has_word(&text) => 0,
+            Some(&code) => code,
+            None if self.entries.len() - self.numbers.len() > MAX_WORDS => {
+                self.store = Store::Overflowed;
+                return Ok(None);
+            }
+            None => {
+                self.spellings.insert(text.clone(), self.entries.len() as u16);
+                self.add(Entry::Word { text, first_row: self.len() })
+            }
+        };
+        self.push_entry(code);
+        Ok(Some(code))
+    }
+
+    fn add(&mut self, entry: Entry) -> u16 {
+        self.entries.push(entry);
+        self.entries.len() as u16 - 1
+    }
+
+    fn make_room(&mut self, more: usize) -> Result<(), DataFault> {
+        self.rows += more;
+        let room = self.rows.max(self.expected_rows).saturating_sub(self.len());
+        // The guess may be far too high, so failing to meet it is no error.
+        match &mut self.store {
+            Store::Coded(codes) => reserve(codes, room).or_else(|_| reserve(codes, more)),
+            Store::Dense(numbers) => reserve(numbers, room).or_else(|_| reserve(numbers, more)),
+            Store::Overflowed => Ok(()),
+        }
+    }
+
+    fn unpack(&mut self) -> Result<(), DataFault> {
+        let mut numbers = Vec::new();
+        reserve(&mut numbers, self.rows.max(self.expected_rows))
+            .or_else(|_| reserve(&mut numbers, self.rows))?;
+        numbers.extend(self.to_numbers().into_iter().flatten());
+        self.store = Store::Dense(numbers);
+        Ok(())
+    }
+}
+
+#[inline]
+fn slot(key: u64) -> usize {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize
+}
+
+fn dense(entries: &[Entry], code: u16) -> f64 {
+    match entries[usize::from(code)] {
+        Entry::Number(number) => number,
+        _ => f64::from_bits(f64::NAN.to_bits() | u64::from(code)),
+    }
+}

@@ -1,0 +1,274 @@
+//! What one column is, judged from its cells alone.
+
+use itertools::Itertools;
+
+use super::cells::{Cells, Entry, Store};
+use super::choices::Choice;
+use super::labels::{self, Label};
+use crate::data::limits::{MAX_LEVELS, too_many_levels};
+use crate::data::notation::{Blanks, is_number, readings};
+use crate::data::{DataFault, MISSING, Values};
+
+/// Up to this many distinct numbers, a column may be a code or a scale.
+pub(super) const FEW_NUMBERS: usize = 12;
+/// Up to this many distinct whole numbers are categories.
+const MAX_CODES: usize = 4;
+/// Past this many categories, a column is set aside unless the user asks for it.
+const MAX_INFERRED_LEVELS: usize = 100;
+/// A category with fewer rows is pointed out.
+const RARE: usize = 5;
+
+/// A column's type, or the reason why it has none.
+pub(super) enum Verdict {
+    Keep(Typed),
+    SetAside(String),
+}
+
+pub(super) struct Typed {
+    pub values: Values,
+    pub guesses: Vec<Guess>,
+    /// The same cells as categories, if they are numbered 0, 1, 2... or 1, 2, 3... and might be either.
+    pub as_categories: Option<Values>,
+    pub label: Option<Label>,
+}
+
+/// Something about a column that the user should know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Guess {
+    Codes,
+    Scale,
+    NumbersAndWords,
+    MergedCase,
+    RareLevels,
+    MissingCode(i32),
+}
+
+/// A fault, and the row at which it shows.
+pub(super) type RowFault = (Option<usize>, DataFault);
+
+/// A distinct word, the row where it first stands, and its number of cells.
+struct Word<'a> {
+    text: &'a str,
+    first_row: usize,
+    count: usize,
+}
+
+pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Verdict, RowFault> {
+    let counts = cells.counts();
+    let entries = || cells.entries.iter().zip(counts.iter().copied()).filter(|&(_, count)| count > 0);
+    let word = |(entry, count)| match entry {
+        &Entry::Word { ref text, first_row } => Some(Word { text, first_row, count }),
+        _ => None,
+    };
+    let all_words = entries().filter_map(word).collect_vec();
+    let numeric_cells =
+        cells.len().saturating_sub(counts[0] + all_words.iter().map(|word| word.count).sum::<usize>());
+    let words =
+        all_words.iter().filter(|word| !Blanks::default().has_word_among_numbers(word.text)).collect_vec();
+    let word_cells: usize = words.iter().map(|word| word.count).sum();
+    let is_coded = matches!(cells.store, Store::Coded(_));
+
+    let Some(first) = words.first() else {
+        return match numeric_cells {
+            0 => categories(name, &cells, &counts, choice, Vec::new()),
+            _ if choice == Choice::Discrete && !is_coded => Err((None, too_many_levels(name))),
+            _ => Ok(numbers(name, cells, &counts, choice)),
+        };
+    };
+    let stray = || Err((Some(first.first_row), not_a_number(name, first.text, is_coded)));
+    match choice {
+        Choice::Continuous => return stray(),
+        Choice::Discrete if is_coded => return categories(name, &cells, &counts, choice, Vec::new()),
+        Choice::Discrete => return Err((None, too_many_levels(name))),
+        _ if words.iter().all(|word| is_number(word.text)) => return stray(),
+        _ => {}
+    }
+    let is_mostly_words = word_cells >= numeric_cells;
+    if is_mostly_words && labels::are_dates(&words.iter().map(|word| word.text).collect_vec()) {
+        return Ok(Verdict::SetAside("dates or times".into()));
+    }
+    if is_coded {
+        // Among a few recurring numbers, a frequent word is one more category, as in 1, 2, 3+.
+        let distinct_numbers = entries().filter(|(entry, _)| matches!(entry, Entry::Number(_))).count();
+        let is_level =
+            word_cells >= 3 && 20 * word_cells >= numeric_cells && numeric_cells >= 2 * distinct_numbers;
+        let guesses = if is_mostly_words { Vec::new() } else { vec![Guess::NumbersAndWords] };
+        return if is_mostly_words || is_level {
+            categories(name, &cells, &counts, choice, guesses)
+        } else {
+            stray()
+        };
+    }
+    if words.len() > FEW_NUMBERS && 10 * word_cells > numeric_cells {
+        return Ok(Verdict::SetAside(MANY_WORDS.into()));
+    }
+    stray()
+}
+
+const MANY_WORDS: &str = "an identifier or free text: too many different values for categories";
+
+fn not_a_number(column: &str, cell: &str, is_coded: bool) -> DataFault {
+    let remedy = match readings(cell) {
+        [Some(point), Some(comma)] => {
+            format!("that may be {point} or {comma}, so give --decimal point or --decimal comma")
+        }
+        [Some(_), _] | [_, Some(_)] => {
+            "its decimal mark is not the column's, so correct it, or give --decimal point or --decimal comma"
+                .into()
+        }
+        _ => format!(
+            "correct it, or give --missing if it stands for a missing cell, {}or --ignore to leave the column out",
+            if is_coded { "--discrete if the column holds categories, " } else { "" }
+        ),
+    };
+    DataFault::NotANumber { column: column.to_owned(), cell: cell.to_owned(), remedy }
+}
+
+/// A column of numbers, in which every word is a missing cell.
+fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Verdict {
+    let number = |entry: &Entry| if let Entry::Number(number) = *entry { Some(number) } else { None };
+    let mut typed = Typed {
+        values: Values::Continuous(Vec::new()),
+        guesses: Vec::new(),
+        as_categories: None,
+        label: None,
+    };
+    let is_varied = !matches!(cells.store, Store::Coded(_));
+    let mut numbers = match cells.store {
+        Store::Coded(ref codes) => {
+            let seen = cells.entries.iter().zip(counts).enumerate().filter(|(_, (_, count))| **count > 0);
+            let seen = seen.filter_map(|(code, (entry, &count))| Some((number(entry)?, code, count)));
+            let seen = seen.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
+            let (low, high) = (seen[0].0, seen[seen.len() - 1].0);
+            if seen.len() == 1 {
+                return constant();
+            }
+            let levels = || seen.iter().map(|&(number, code, _)| (number.to_string(), vec![code]));
+            let as_categories = || recode(codes, counts.len(), levels());
+            let is_whole = seen.iter().all(|level| level.0.fract() == 0.0);
+            let recurs = seen.iter().map(|level| level.2).sum::<usize>() >= 2 * seen.len();
+            let is_code = choice == Choice::Infer && is_whole && recurs;
+            typed.guesses.extend(missing_code(seen.iter().map(|level| level.0)));
+            if choice == Choice::Discrete
+                || choice == Choice::Infer && seen.len() == 2
+                || is_code && seen.len() <= MAX_CODES
+            {
+                typed.guesses.extend((is_code && seen.len() > 2).then_some(Guess::Codes));
+                typed.guesses.extend(seen.iter().any(|level| level.2 < RARE).then_some(Guess::RareLevels));
+                return Verdict::Keep(Typed { values: as_categories(), ..typed });
+            }
+            typed.guesses.extend(is_code.then_some(Guess::Scale));
+            let counts_up = (low == 0.0 || low == 1.0) && high - low < FEW_NUMBERS as f64;
+            typed.as_categories = (is_code && counts_up).then(as_categories);
+            cells.to_numbers().unwrap_or_default()
+        }
+        Store::Dense(numbers) => numbers,
+        Store::Overflowed => Vec::new(),
+    };
+    if cells.entries.iter().any(|entry| matches!(entry, Entry::Word { .. })) {
+        numbers.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = f64::NAN);
+    }
+    if is_varied {
+        typed.guesses.extend(missing_code(numbers.iter().copied()));
+    }
+    typed.label = labels::of_numbers(name, &numbers, is_varied).filter(|_| choice == Choice::Infer);
+    Verdict::Keep(Typed { values: Values::Continuous(numbers), ..typed })
+}
+
+/// A number such as -999 that stands far beyond all the others.
+fn missing_code(numbers: impl Iterator<Item = f64> + Clone) -> Option<Guess> {
+    let largest =
+        numbers.clone().fold(0.0, |largest: f64, x| if x.abs() > largest { x.abs() } else { largest });
+    if ![99.0, 999.0, 9_999.0, 99_999.0].contains(&largest) {
+        return None;
+    }
+    let far = numbers.filter(|x| x.abs() > largest / 2.0).all_equal_value().ok()?;
+    Some(Guess::MissingCode(far as i32))
+}
+
+fn categories(
+    name: &str,
+    cells: &Cells,
+    counts: &[usize],
+    choice: Choice,
+    mut guesses: Vec<Guess>,
+) -> Result<Verdict, RowFault> {
+    let Store::Coded(codes) = &cells.store else { return Ok(Verdict::SetAside(MANY_WORDS.into())) };
+    let (mut numbers, mut words) = (Vec::new(), Vec::new());
+    for (code, entry) in cells.entries.iter().enumerate().filter(|&(code, _)| counts[code] > 0) {
+        match entry {
+            Entry::Missing => {}
+            Entry::Number(number) => numbers.push((*number, code)),
+            Entry::Word { text, .. } => words.push((text.clone(), vec![code])),
+        }
+    }
+    numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    words.sort();
+    if choice == Choice::Infer
+        && let Some(merged) = merge_case(&words, counts)
+    {
+        words = merged;
+        guesses.push(Guess::MergedCase);
+    }
+    let levels =
+        numbers.into_iter().map(|(number, code)| (number.to_string(), vec![code])).chain(words).collect_vec();
+    let observed = codes.len() - counts[0];
+    let rarely_repeats =
+        levels.len() > FEW_NUMBERS && (2 * levels.len() > observed || labels::names_identifier(name));
+    Ok(match levels.len() {
+        0 => Verdict::SetAside("empty".into()),
+        1 => constant(),
+        many if choice == Choice::Discrete && many > MAX_LEVELS => return Err((None, too_many_levels(name))),
+        many if choice == Choice::Infer
+            && (many > MAX_INFERRED_LEVELS || rarely_repeats || many == observed && many > 2) =>
+        {
+            Verdict::SetAside(format!(
+                "an identifier or free text: {many} different values in {observed} cells"
+            ))
+        }
+        _ => {
+            let is_rare = |(_, codes): &Level| codes.iter().map(|&code| counts[code]).sum::<usize>() < RARE;
+            guesses.extend(levels.iter().any(is_rare).then_some(Guess::RareLevels));
+            let values = recode(codes, counts.len(), levels.into_iter());
+            Verdict::Keep(Typed { values, guesses, as_categories: None, label: None })
+        }
+    })
+}
+
+/// A category's name, and the entries that spell it.
+type Level = (String, Vec<usize>);
+
+/// Joins `Yes` and `yes` under the commoner spelling. `None` if nothing joins, or if case has a meaning, as in
+/// the genotypes `AA`, `Aa` and `aa`.
+fn merge_case(words: &[Level], counts: &[usize]) -> Option<Vec<Level>> {
+    let groups = words.iter().into_group_map_by(|(text, _)| text.to_lowercase());
+    let is_genotype = |folded: &str| {
+        let letters = folded.chars().filter(|c| c.is_alphabetic()).collect_vec();
+        letters.chunks(2).all(|pair| pair.len() == 2 && pair[0] == pair[1])
+            || letters.len() == 1 && groups.len() > 3
+    };
+    let has_meaning =
+        groups.len() == 1 || groups.iter().any(|(folded, group)| group.len() > 1 && is_genotype(folded));
+    if groups.len() == words.len() || has_meaning {
+        return None;
+    }
+    let merge = |group: Vec<&Level>| {
+        let commonest = group.iter().max_by_key(|(text, codes)| (counts[codes[0]], text))?;
+        Some((commonest.0.clone(), group.iter().map(|(_, codes)| codes[0]).collect()))
+    };
+    Some(groups.into_values().filter_map(merge).sorted().collect())
+}
+
+fn recode(codes: &[u16], entries: usize, levels: impl Iterator<Item = Level>) -> Values {
+    let mut new_codes = vec![MISSING; entries];
+    let name = |(position, (name, old_codes)): (usize, Level)| {
+        old_codes.into_iter().for_each(|old| new_codes[old] = position as u16);
+        name
+    };
+    let levels = levels.enumerate().map(name).collect();
+    Values::Discrete { levels, codes: codes.iter().map(|&code| new_codes[usize::from(code)]).collect() }
+}
+
+fn constant() -> Verdict {
+    Verdict::SetAside(super::CONSTANT.into())
+}

@@ -1,0 +1,154 @@
+//! How cells spell numbers, and that they are missing.
+
+use super::DecimalMark;
+
+/// The cells that are missing in any column.
+const MISSING: [&str; 13] =
+    ["", "NA", "NaN", "*", "?", ".", "N/A", "n/a", "nan", "NAN", "NULL", "#N/A", "<NA>"];
+/// The further ones in a column of numbers. Among words, they may be categories.
+const MISSING_NUMBER: [&str; 6] = ["na", "n/a", "n.a.", "nan", "null", "missing"];
+const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
+
+/// The way in which a column writes numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Notation {
+    Known(DecimalMark),
+    /// Nothing shows the decimal mark, so `1,234` cannot be read.
+    Unsettled,
+}
+
+impl Notation {
+    pub const POINT: Self = Self::Known(DecimalMark::Point);
+    pub const COMMA: Self = Self::Known(DecimalMark::Comma);
+
+    /// The finite number that a cell writes.
+    #[inline]
+    pub fn number(self, cell: &str) -> Option<f64> {
+        if self == Self::POINT
+            && let Ok(number) = cell.parse::<f64>()
+        {
+            // Adding zero turns -0 into 0.
+            return number.is_finite().then_some(number + 0.0);
+        }
+        match self {
+            Self::Known(mark) => formatted(cell, mark),
+            Self::Unsettled => match readings(cell) {
+                [Some(point), Some(comma)] if point != comma => None,
+                [point, comma] => point.or(comma),
+            },
+        }
+    }
+
+    /// The notation that most of these cells can only be in, if any of them tells.
+    pub fn shown_by<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let votes =
+            cells.into_iter().filter(|cell| cell.contains(['.', ','])).map(|cell| match readings(cell) {
+                [Some(_), None] => 1,
+                [None, Some(_)] => -1,
+                _ => 0,
+            });
+        let lead: i64 = votes.sum();
+        (lead != 0).then_some(if lead > 0 { Self::POINT } else { Self::COMMA })
+    }
+}
+
+/// A cell's value with a decimal point, and with a decimal comma.
+pub(super) fn readings(cell: &str) -> [Option<f64>; 2] {
+    [Notation::POINT.number(cell), Notation::COMMA.number(cell)]
+}
+
+/// Whether a cell is a number in either notation.
+pub(super) fn is_number(cell: &str) -> bool {
+    Notation::POINT.number(cell).or_else(|| Notation::COMMA.number(cell)).is_some()
+}
+
+/// Reads a number as a spreadsheet shows it: grouped, in brackets, as money or as a percentage.
+fn formatted(cell: &str, mark: DecimalMark) -> Option<f64> {
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+    if cell.len() > 400 || cell.starts_with(char::is_alphabetic) {
+        return None;
+    }
+    let plain: String = cell.chars().map(plain_character).collect();
+    let bracketed = plain.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let text = bracketed.unwrap_or(&plain);
+    let (text, percent) = text.strip_suffix('%').map_or((text, false), |rest| (rest, true));
+    let (text, negative) = match bare(text).strip_prefix('-').or_else(|| bare(text).strip_suffix('-')) {
+        Some(_) if bracketed.is_some() => return None,
+        Some(rest) => (bare(rest), true),
+        None => (bare(text).strip_prefix('+').unwrap_or(bare(text)), bracketed.is_some()),
+    };
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let exponent = exponent.parse::<i32>().ok()?.checked_sub(if percent { 2 } else { 0 })?;
+    let (point, group) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
+    let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
+    if !is_digits(fraction) || !(is_digits(whole) || is_grouped(whole, [group, ' ', '\''])) {
+        return None;
+    }
+    let mut spelled: String = whole.chars().filter(char::is_ascii_digit).collect();
+    spelled.extend([".", fraction]);
+    if exponent != 0 {
+        spelled.extend(["e", &exponent.to_string()]);
+    }
+    let number: f64 = spelled.parse().ok()?;
+    number.is_finite().then_some(if negative { 0.0 - number } else { number })
+}
+
+fn bare(text: &str) -> &str {
+    text.trim_matches(' ').trim_matches(CURRENCIES).trim_matches(' ')
+}
+
+fn plain_character(character: char) -> char {
+    match character {
+        '−' | '–' => '-',
+        '’' => '\'',
+        // The full-width forms of ASCII.
+        '！'..='～' => char::from((character as u32 - 0xfee0) as u8),
+        _ if character.is_whitespace() => ' ',
+        _ => character,
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Thousands in groups of three or, as in India, of two before the last.
+fn is_grouped(whole: &str, separators: [char; 3]) -> bool {
+    let mut groups = whole.split(separators);
+    let (Some(first), Some(last)) = (groups.next(), groups.next_back()) else { return false };
+    let fits = |group: &str, shortest| (shortest..=3).contains(&group.len()) && is_digits(group);
+    fits(first, 1) && !first.starts_with('0') && fits(last, 3) && groups.all(|group| fits(group, 2))
+}
+
+/// The spellings of a missing cell: the usual ones, and the user's.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Blanks {
+    words: Vec<String>,
+    numbers: Vec<f64>,
+}
+
+impl Blanks {
+    pub fn new(spellings: &[String]) -> Self {
+        let words = spellings.iter().map(|spelling| super::names::tidy(spelling)).collect();
+        Self {
+            words,
+            numbers: spellings.iter().filter_map(|spelling| Notation::POINT.number(spelling)).collect(),
+        }
+    }
+
+    /// Whether this trimmed cell is missing.
+    pub fn has_word(&self, cell: &str) -> bool {
+        MISSING.contains(&cell) || self.words.iter().any(|word| word == cell)
+    }
+
+    /// Whether this trimmed cell is missing in a column of numbers.
+    pub fn has_word_among_numbers(&self, cell: &str) -> bool {
+        self.has_word(cell) || MISSING_NUMBER.iter().any(|word| word.eq_ignore_ascii_case(cell))
+    }
+
+    /// Whether this number is a code for a missing cell.
+    #[inline]
+    pub fn has_number(&self, number: f64) -> bool {
+        self.numbers.contains(&number)
+    }
+}
