@@ -7,6 +7,7 @@ pub mod compare;
 pub mod data;
 pub mod discover;
 pub mod effect;
+pub mod experiment;
 pub mod explain;
 pub mod file;
 pub mod formats;

@@ -1,16 +1,25 @@
 //! The command line: a file per command, which parses, calls the library and prints.
 
+mod check;
 mod compare;
 mod completions;
 mod discover;
 mod effect;
+mod experiment;
 mod explain;
 pub mod input;
+mod learn;
 mod output;
+mod plan;
 mod progress;
+mod query;
+mod rehearse;
 mod render;
+mod resolve;
 mod rules;
 mod show;
+mod simulate;
+mod test;
 
 use std::ffi::OsString;
 
@@ -32,6 +41,14 @@ enum Command {
     Show(show::Args),
     Compare(compare::Args),
     Completions(completions::Args),
+    Simulate(simulate::Args),
+    Plan(plan::Args),
+    Resolve(resolve::Args),
+    Check(check::Args),
+    Test(test::Args),
+    Learn(learn::Args),
+    Query(query::Args),
+    Rehearse(rehearse::Args),
     Rules(rules::Args),
 }
 
@@ -44,6 +61,14 @@ impl Command {
             Self::Show(args) => args.run(),
             Self::Compare(args) => args.run(),
             Self::Completions(args) => args.run(),
+            Self::Simulate(args) => args.run(),
+            Self::Plan(args) => args.run(),
+            Self::Resolve(args) => args.run(),
+            Self::Check(args) => args.run(),
+            Self::Test(args) => args.run(),
+            Self::Learn(args) => args.run(),
+            Self::Query(args) => args.run(),
+            Self::Rehearse(args) => args.run(),
             Self::Rules(args) => args.run(),
         }
     }

@@ -1,5 +1,6 @@
 //! Other tools' files, and what people read: summaries, drawings and reports.
 
+pub mod bif;
 pub mod dagitty;
 mod dot;
 mod drawing;

@@ -1,0 +1,33 @@
+//! `bccd check`.
+
+use std::path::PathBuf;
+
+use super::experiment::{GraphArgs, ReportArgs};
+use crate::experiment;
+
+/// Test a causal graph against experiments, and say where it fails
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bccd check graph.json experiments.csv")]
+pub struct Args {
+    /// The chance of rejecting a correct graph
+    #[arg(long, value_name = "A", default_value_t = 0.05)]
+    alpha: f64,
+
+    #[command(flatten)]
+    report: ReportArgs,
+
+    #[command(flatten)]
+    graph: GraphArgs,
+
+    /// Experiment tables, best with an observational run and not those that chose the graph
+    #[arg(value_name = "EXPERIMENTS.csv", required = true, help_heading = None)]
+    tables: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        self.report.check(&self.graph.inputs(&self.tables), "json")?;
+        let check = experiment::check(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.alpha)?;
+        self.report.emit(&check, None)
+    }
+}

@@ -1,0 +1,33 @@
+//! `bccd learn`.
+
+use std::path::PathBuf;
+
+use super::experiment::{GraphArgs, ReportArgs};
+use crate::experiment::{self, Method};
+
+/// Learn a model that answers any interventional query
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bccd learn graph.json days.csv experiments.csv -o model.json")]
+pub struct Args {
+    /// Which rows count towards a local table
+    #[arg(long, value_enum, default_value_t)]
+    method: Method,
+
+    #[command(flatten)]
+    report: ReportArgs,
+
+    #[command(flatten)]
+    graph: GraphArgs,
+
+    /// Experiment tables. Observations count too
+    #[arg(value_name = "EXPERIMENTS.csv", required = true, help_heading = None)]
+    tables: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        self.report.check(&self.graph.inputs(&self.tables), "json")?;
+        let model = experiment::learn(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.method)?;
+        self.report.emit(&model.summary(), Some(("json", &|| model.to_json())))
+    }
+}

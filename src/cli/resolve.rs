@@ -1,0 +1,43 @@
+//! `bccd resolve`.
+
+use std::path::PathBuf;
+
+use super::experiment::{GraphArgs, LimitArgs, ReportArgs};
+use crate::experiment::{self, ResolveOptions};
+
+/// Settle a graph's arrows and hidden causes from experiments
+///
+/// Each possible edge is marked found, not found or untested. Experiments overrule the first graph. Alternate
+/// `plan` and `resolve` until the graph is resolved.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bccd resolve result.json round1.csv -o graph1.json
+  bccd resolve graph1.json round1.csv round2.csv -o graph2.json")]
+pub struct Args {
+    /// The chance of finding any false arrow, of finding any false confounder, and of a false rejection
+    #[arg(long, value_name = "A", default_value_t = ResolveOptions::default().alpha)]
+    alpha: f64,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+
+    #[command(flatten)]
+    report: ReportArgs,
+
+    #[command(flatten)]
+    graph: GraphArgs,
+
+    /// Every experiment table so far
+    #[arg(value_name = "EXPERIMENTS.csv", required = true, help_heading = None)]
+    tables: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        self.report.check(&self.graph.inputs(&self.tables), "json")?;
+        let options = ResolveOptions { alpha: self.alpha, limits: self.limits.limits() };
+        let resolution =
+            experiment::resolve(&self.graph.read()?, &self.graph.tables(&self.tables)?, &options)?;
+        self.report.emit(&resolution, None)
+    }
+}

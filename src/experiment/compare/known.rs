@@ -1,0 +1,295 @@
+//! Testing on a known graph (Algorithm 1), against a second sample or a model.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{
+    Comparison, Difference, Reference, RowDifference, Side, TestOptions, clearest_rows, outcome_labels,
+    rows_needed,
+};
+use crate::experiment::block::{Block, Blocks};
+use crate::experiment::bound::{self, Range, total_variation};
+use crate::experiment::contingency::{Divergence, goodness_of_fit, holm, homogeneity};
+use crate::experiment::distance::{draw_kernel, estimated_bound};
+use crate::experiment::factor::normalise_rows;
+use crate::experiment::limits::Feasible;
+use crate::experiment::samples::Samples;
+use crate::experiment::variable::{assignments, cells, names};
+use crate::experiment::{
+    Error, ExperimentTable, GraphBounds, Hypothesis, Method, NamedGraph, Starved, Variable, check,
+};
+use crate::words::short_list;
+
+/// The second system's tables.
+enum Second {
+    Counts(Vec<Vec<u32>>),
+    Exact(Vec<Vec<f64>>),
+}
+
+/// Both systems' tables, each a run of rows. A row is one of the kernel's, or for the paper's method the
+/// members' joint distribution under one value of the parents.
+struct Tables<'a> {
+    variables: &'a [Variable],
+    blocks: &'a Blocks,
+    method: Method,
+    first: Vec<Vec<u32>>,
+    second: Second,
+}
+
+pub(super) fn compare(
+    hypothesis: &Hypothesis,
+    first: &[ExperimentTable],
+    reference: Reference,
+    options: &TestOptions,
+    mut result: Comparison,
+) -> Result<Comparison, Error> {
+    let mut graph = hypothesis.causal_graph()?.clone();
+    let method = options.method;
+    let variables = &match reference {
+        Reference::Tables(second) => hypothesis.variables_for(&first.iter().chain(second).collect_vec())?,
+        Reference::Network(network) => {
+            let added;
+            (graph, added) = hypothesis.widened_for(network)?;
+            let edges = added.in_words();
+            let note = || {
+                format!(
+                    "The model has edges that the graph lacks, so they were added: {}.",
+                    short_list(&edges, 6)
+                )
+            };
+            result.notes.extend((!edges.is_empty()).then(note));
+            hypothesis.clone().with_levels(&network.variables())?.variables
+        }
+        Reference::Model(model) => {
+            let same_names = model.variables.iter().map(|v| &v.name).eq(&result.names);
+            if !same_names || model.blocks.order.graph != graph || model.method != method {
+                let problem = "the model was learned on another graph, or by another --method; give the same as to `bccd learn`";
+                return Err(Error::Graph(problem.into()));
+            }
+            model.variables.clone()
+        }
+    };
+    let blocks = &Blocks::tabulated(variables, &graph)?;
+    let samples = Samples::new(variables, first)?;
+    let mut rejected_at = check::guard(variables, &graph, &samples);
+    let mut ran_alike = true;
+    result.rows[0] = samples.rows();
+    result.notes.extend_from_slice(&samples.notes);
+    let second = match reference {
+        Reference::Tables(second) => {
+            let second = Samples::new(variables, second)?;
+            rejected_at.extend(check::guard(variables, &graph, &second));
+            result.rows[1] = second.rows();
+            result.notes.extend_from_slice(&second.notes);
+            ran_alike = rejected_at.is_empty() || same_plan(&samples, &second);
+            Second::Counts(blocks.count(&second, method))
+        }
+        Reference::Model(model) => {
+            result.rows[1] = model.rows;
+            rejected_at.extend_from_slice(&model.rejected_at);
+            ran_alike = model.rejected_at.is_empty();
+            Second::Counts(model.counts.clone())
+        }
+        Reference::Network(network) => Second::Exact(network.local_joints(variables, blocks)?),
+    };
+    let first = blocks.count(&samples, method);
+    let feasible = hypothesis.limits_or(&options.limits).bind(variables)?;
+    // An intervention uses a block only if it sets every earlier variable that shares a hidden cause with it.
+    let used =
+        blocks.list.iter().map(|block| feasible.allows(&blocks.order.earlier_spouses(block))).collect_vec();
+    for (at, block) in blocks.list.iter().enumerate().filter(|(at, _)| used[*at]) {
+        let starved = |counts: &[Vec<u32>]| Starved::find(variables, &blocks.sizes, block, &counts[at]);
+        result.starved.extend(
+            starved(&first).or_else(|| if let Second::Counts(c) = &second { starved(c) } else { None }),
+        );
+    }
+    let tables = Tables::new(variables, blocks, method, first, second);
+    tables.find_differences(options.alpha, &mut result);
+    result.graph = Some(NamedGraph::new(variables, &graph));
+    if rejected_at.is_empty() {
+        tables.bound(options, &used, &feasible, &mut result);
+        let note = "The bounds range over feasible interventions only.";
+        result.notes.extend((!hypothesis.limits_or(&options.limits).is_unlimited()).then(|| note.into()));
+    } else {
+        result.notes.extend(check::warning(&rejected_at.into_iter().unique().collect_vec()));
+        if !ran_alike {
+            (result.differences, result.variables) = (Vec::new(), Vec::new());
+            let note =
+                "On a wrong graph, systems compare only under the same experiments. Run one plan on both.";
+            result.notes.push(note.into());
+        } else if !result.differences.is_empty() {
+            result.notes.push("The systems differ, but on a wrong graph the place may be another.".into());
+        }
+    }
+    Ok(result)
+}
+
+/// Whether both samples give each set of targets about the same share of their rows.
+fn same_plan(first: &Samples, second: &Samples) -> bool {
+    let pairs = first.regimes.iter().merge_join_by(&second.regimes, |a, b| a.targets.cmp(&b.targets));
+    let counts =
+        pairs.flat_map(|pair| <[_; 2]>::from(pair.left_and_right()).map(|r| r.map_or(0, |r| r.rows as u32)));
+    let counts = counts.collect_vec();
+    homogeneity(&counts, counts.len() / 2, 2, Divergence::G).is_none_or(|p| p > 0.001)
+}
+
+impl<'a> Tables<'a> {
+    fn new(
+        variables: &'a [Variable],
+        blocks: &'a Blocks,
+        method: Method,
+        first: Vec<Vec<u32>>,
+        second: Second,
+    ) -> Self {
+        fn arrange<T: Copy>(blocks: &Blocks, method: Method, tables: Vec<Vec<T>>) -> Vec<Vec<T>> {
+            let by_parents = |(block, table): (&Block, &Vec<T>)| block.by_parents(&blocks.sizes, table);
+            if method == Method::Pooled {
+                tables
+            } else {
+                blocks.list.iter().zip(&tables).map(by_parents).collect()
+            }
+        }
+        let mut tables = Self {
+            variables,
+            blocks,
+            method,
+            first: arrange(blocks, method, first),
+            second: Second::Exact(Vec::new()),
+        };
+        tables.second = match second {
+            Second::Counts(counts) => Second::Counts(arrange(blocks, method, counts)),
+            Second::Exact(joints) => {
+                let mut laws = arrange(blocks, method, joints);
+                laws.iter_mut().enumerate().for_each(|(at, law)| normalise_rows(law, tables.levels(at)));
+                Second::Exact(laws)
+            }
+        };
+        tables
+    }
+
+    /// The variables that choose a row of this block's table, and those that choose a cell in it.
+    fn axes(&self, at: usize) -> (&[usize], &[usize]) {
+        let block = &self.blocks.list[at];
+        match self.method {
+            Method::Pooled => block.scope.split_at(block.scope.len() - 1),
+            Method::Paper => (&block.parents, &block.members),
+        }
+    }
+
+    fn levels(&self, at: usize) -> usize {
+        cells(&self.blocks.sizes, self.axes(at).1)
+    }
+
+    fn side(&self, at: usize) -> Side<'_> {
+        match &self.second {
+            Second::Counts(counts) => Side::Counts(&counts[at]),
+            Second::Exact(laws) => Side::Exact(&laws[at]),
+        }
+    }
+
+    /// One G test over all of a block's rows, or the paper's Hellinger test for each row.
+    fn p_values(&self, at: usize) -> Vec<f64> {
+        let (first, levels) = (&self.first[at], self.levels(at));
+        let (span, divergence) = match self.method {
+            Method::Pooled => (first.len(), Divergence::G),
+            Method::Paper => (levels, Divergence::Hellinger),
+        };
+        let test = |start: usize| match self.side(at) {
+            Side::Exact(law) => {
+                goodness_of_fit(&first[start..][..span], &law[start..][..span], levels, divergence)
+            }
+            Side::Counts(second) => {
+                let rows =
+                    first[start..][..span].chunks(levels).interleave(second[start..][..span].chunks(levels));
+                homogeneity(&rows.flatten().copied().collect_vec(), 2, levels, divergence)
+            }
+        };
+        (0..first.len()).step_by(span).filter_map(test).collect()
+    }
+
+    fn find_differences(&self, alpha: f64, result: &mut Comparison) {
+        let list = &self.blocks.list;
+        let tests = (0..list.len())
+            .into_par_iter()
+            .flat_map_iter(|at| self.p_values(at).into_iter().map(move |p| (at, p)));
+        let (tested, p_values): (Vec<usize>, Vec<f64>) = tests.unzip();
+        result.tests = tested.len();
+        let rejected = tested.into_iter().zip(holm(&p_values)).filter(|test| test.1 <= alpha);
+        let rejected = rejected.sorted_by(|a, b| a.1.total_cmp(&b.1)).unique_by(|test| test.0).collect_vec();
+        // A changed mechanism also shifts the later members of its component, given it.
+        let is_knock_on = |block: &Block| {
+            let within = |other: &Block| other.members.iter().all(|v| block.members.contains(v));
+            rejected.iter().any(|&(other, _)| list[other].last() != block.last() && within(&list[other]))
+        };
+        let changed = rejected.iter().map(|&(at, _)| &list[at]).filter(|block| !is_knock_on(block));
+        result.variables = names(self.variables, &changed.map(Block::last).unique().collect_vec());
+        result.differences = rejected.iter().map(|&(at, p)| self.difference(at, p)).collect();
+    }
+
+    fn difference(&self, at: usize, p: f64) -> Difference {
+        let (block, (context, outcome)) = (&self.blocks.list[at], self.axes(at));
+        let rows = clearest_rows(&self.first[at], self.side(at), self.levels(at)).into_iter();
+        let rows = rows
+            .map(|(row, rest)| RowDifference { given: assignments(self.variables, context, row), ..rest })
+            .collect_vec();
+        let members = names(self.variables, &block.members);
+        let given = rows.first().map_or(&[][..], |row| &row.given).iter();
+        Difference {
+            variable: self.variables[block.last()].name.clone(),
+            experiment: given.filter(|value| !members.contains(&value.variable)).cloned().collect(),
+            block: members,
+            p,
+            outcomes: outcome_labels(self.variables, outcome),
+            rows,
+        }
+    }
+
+    fn bound(&self, options: &TestOptions, used: &[bool], feasible: &Feasible, result: &mut Comparison) {
+        let all = 0..self.first.len();
+        let systems = if matches!(self.second, Second::Counts(_)) { 2 } else { 1 };
+        let intervals: usize =
+            all.clone().map(|at| bound::interval_count(self.first[at].len(), self.levels(at))).sum();
+        let ranges = |at: usize, side: Side| match side {
+            Side::Counts(counts) => {
+                bound::intervals(counts, self.levels(at), options.alpha / (systems * intervals) as f64)
+            }
+            Side::Exact(law) => bound::points(law),
+        };
+        let both = |at: usize| (ranges(at, Side::Counts(&self.first[at])), ranges(at, self.side(at)));
+        let (first, second): (Vec<Vec<Range>>, Vec<Vec<Range>>) =
+            all.clone().into_par_iter().map(both).unzip();
+        let is_empty = |at: usize, row: usize| {
+            let none = |counts: &[u32]| {
+                counts[row * self.levels(at)..][..self.levels(at)].iter().all(|&count| count == 0)
+            };
+            none(&self.first[at]) || matches!(self.side(at), Side::Counts(counts) if none(counts))
+        };
+        let squared = |skip: &dyn Fn(usize, usize) -> bool| match self.method {
+            Method::Pooled => bound::squared_hellinger(self.blocks, [&first, &second], used, skip),
+            Method::Paper => {
+                let rows = |at: usize| {
+                    bound::row_distances(&first[at], &second[at], self.levels(at)).into_iter().enumerate()
+                };
+                let local = all
+                    .clone()
+                    .filter(|&at| used[at])
+                    .flat_map(|at| rows(at).filter(move |row| !skip(at, row.0)));
+                let growth = GraphBounds::of(&self.blocks.order.graph).subadditivity(&self.blocks.sizes);
+                growth * local.map(|row| row.1).fold(0.0, f64::max)
+            }
+        };
+        result.bound = Some(total_variation(squared(&|_, _| false)));
+        result.rows_needed = rows_needed(result.rows, squared(&is_empty), options.epsilon);
+        if options.estimate && self.method == Method::Pooled {
+            result.estimated_bound = estimated_bound(self.blocks, feasible, options.alpha, |rng| {
+                let first =
+                    all.clone().map(|at| draw_kernel(&self.first[at], self.levels(at), rng)).collect();
+                let draw = |at: usize| match self.side(at) {
+                    Side::Counts(counts) => draw_kernel(counts, self.levels(at), rng),
+                    Side::Exact(law) => law.to_vec(),
+                };
+                [first, all.clone().map(draw).collect()]
+            });
+        }
+    }
+}

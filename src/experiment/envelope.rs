@@ -1,0 +1,102 @@
+//! The hand-off from discovery: every edge that some causal graph with this PAG could have.
+
+use rustc_hash::FxHashMap;
+
+use super::cell::unguard;
+use super::hypothesis::Levels;
+use super::{EdgeKind, Error, Finding, Hypothesis, Origin, Variable};
+use crate::data::VariableKind;
+use crate::discover::{Absence, Basis, Discovery, Kind, MarkProbabilities, ResultError};
+use crate::graph::Mark::{self, Arrow, Circle, Tail};
+use crate::graph::MixedGraph;
+
+/// A mark less probable than this becomes a circle.
+const SURE_MARK: f64 = 0.9;
+/// A pair without an edge stays open if it is adjacent with this probability.
+const DOUBTFUL_ADJACENCY: f64 = 0.05;
+
+impl Hypothesis {
+    /// The envelope of a PAG or a MAG whose node `i` is the `i`-th variable.
+    ///
+    /// Each end without an arrowhead may be a parent of the other, and each edge that is not visible (Zhang
+    /// 2008) may hide a common cause.
+    pub fn from_marks(variables: Vec<Variable>, graph: &MixedGraph) -> Result<Self, Error> {
+        let mut findings = Vec::new();
+        for (a, b, mark_a, mark_b) in graph.edges() {
+            if (mark_a, mark_b) == (Tail, Tail) {
+                let name = |v: usize| variables.get(v).map_or("", |variable| &variable.name);
+                return Err(Error::Graph(format!(
+                    "the edge {:?} -- {:?} means selection bias, which experiments here do not allow for; \
+                     write `@-@` in a `pag` if its direction is only unknown",
+                    name(a),
+                    name(b)
+                )));
+            }
+            for (from, to, near, far) in [(a, b, mark_a, mark_b), (b, a, mark_b, mark_a)] {
+                let origin = if (near, far) == (Tail, Arrow) { Origin::Expected } else { Origin::Possible };
+                findings.extend(
+                    (near != Arrow && far != Tail).then(|| Finding::open(EdgeKind::Arrow, from, to, origin)),
+                );
+            }
+            if !graph.is_visible(a, b) && !graph.is_visible(b, a) {
+                findings.push(Finding::open(EdgeKind::Confounder, a, b, Origin::Possible));
+            }
+        }
+        Self::new(variables, graph.node_count(), findings)
+    }
+
+    /// The envelope of a discovered PAG, with its doubtful marks and adjacencies left open.
+    pub fn from_discovery(result: &Discovery) -> Result<Self, Error> {
+        let mut graph = result.graph().map_err(stored)?;
+        let nodes: FxHashMap<&String, usize> = result.variables.iter().map(|v| &v.name).zip(0..).collect();
+        let claims = result
+            .statements
+            .iter()
+            .filter_map(|s| Some(((s.claim.kind, &s.claim.from, s.claim.to.first()?), s.p)));
+        let claims: FxHashMap<_, f64> =
+            claims.map(|((kind, from, to), p)| ((kind as u8, from, to), p)).collect();
+        for edge in &result.edges {
+            let firm = |at, other, mark: Mark, p: Option<MarkProbabilities>, basis| {
+                let kind = if mark == Tail { Kind::Cause } else { Kind::NotCause };
+                let claimed = || claims.get(&(kind as u8, at, other)).map_or(1.0, |&p| p);
+                let p = if basis == Basis::Knowledge { 1.0 } else { p.map_or_else(claimed, |p| p.of(mark)) };
+                if basis == Basis::Knowledge && mark == Arrow || p.min(edge.p_adjacent) >= SURE_MARK {
+                    mark
+                } else {
+                    Circle
+                }
+            };
+            let mark_a = firm(&edge.a, &edge.b, edge.mark_a, edge.p_mark_a, edge.basis_a);
+            let mark_b = firm(&edge.b, &edge.a, edge.mark_b, edge.p_mark_b, edge.basis_b);
+            graph.set_edge(nodes[&edge.a], nodes[&edge.b], mark_a, mark_b);
+        }
+        for pair in &result.non_edges {
+            let is_doubtful = pair.p_adjacent >= DOUBTFUL_ADJACENCY || pair.verdict == Absence::NearMiss;
+            match (nodes.get(&pair.a), nodes.get(&pair.b)) {
+                (Some(&a), Some(&b)) if is_doubtful && a != b && !graph.adjacent(a, b) => {
+                    graph.set_edge(a, b, Circle, Circle)
+                }
+                _ => {}
+            }
+        }
+        // Discovery may have read a table that `simulate` wrote, apostrophes and all.
+        let variable = |variable: &crate::data::Variable| match &variable.kind {
+            VariableKind::Discrete { levels } => {
+                Variable::new(unguard(&variable.name), levels.iter().map(|l| unguard(l)))
+            }
+            VariableKind::Continuous => Variable::without_levels(unguard(&variable.name)),
+        };
+        let hypothesis = Self::from_marks(result.variables.iter().map(variable).collect(), &graph)?;
+        let continuous =
+            hypothesis.variables.iter().filter(|v| v.levels.is_empty()).map(|v| v.name.clone()).collect();
+        Ok(Self { levels: Levels::Provisional, continuous, ..hypothesis })
+    }
+
+    pub(super) fn from_stored_discovery(text: &str) -> Result<Self, Error> {
+        Self::from_discovery(&Discovery::from_json(text).map_err(stored)?)
+    }
+}
+
+fn stored(error: ResultError) -> Error {
+    Error::Stored(error.to_string())
+}

@@ -1,0 +1,164 @@
+//! Tables over a few variables, and sums of their products by variable elimination.
+
+use itertools::Itertools;
+
+use super::Error;
+use super::variable::cells;
+
+/// The most cells that one step of an elimination may visit.
+const MAX_STEP_CELLS: usize = 1 << 26;
+
+/// A number for each joint value of `scope`, the last variable changing fastest.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Factor {
+    pub scope: Vec<usize>,
+    pub values: Vec<f64>,
+}
+
+/// Calls `visit` for each joint value of `over`, with its index in the table of each scope.
+///
+/// A scope's variables outside `over` stay at their first level.
+pub(super) fn walk(sizes: &[usize], over: &[usize], scopes: &[&[usize]], mut visit: impl FnMut(&[usize])) {
+    let stride = |scope: &[usize], v: usize| {
+        scope.iter().position(|&w| w == v).map_or(0, |at| cells(sizes, &scope[at + 1..]))
+    };
+    let strides =
+        over.iter().map(|&v| scopes.iter().map(|scope| stride(scope, v)).collect_vec()).collect_vec();
+    let mut levels = vec![0; over.len()];
+    let mut indices = vec![0; scopes.len()];
+    loop {
+        visit(&indices);
+        let mut axis = over.len();
+        loop {
+            let Some(next) = axis.checked_sub(1) else { return };
+            axis = next;
+            if levels[axis] + 1 < sizes[over[axis]] {
+                levels[axis] += 1;
+                indices.iter_mut().zip(&strides[axis]).for_each(|(index, stride)| *index += stride);
+                break;
+            }
+            let level = std::mem::take(&mut levels[axis]);
+            indices.iter_mut().zip(&strides[axis]).for_each(|(index, stride)| *index -= level * stride);
+        }
+    }
+}
+
+/// For each joint value of `over`, its index in the table of `scope`.
+pub(super) fn projection(sizes: &[usize], over: &[usize], scope: &[usize]) -> Vec<usize> {
+    let mut found = Vec::with_capacity(cells(sizes, over));
+    walk(sizes, over, &[scope], |indices| found.push(indices[0]));
+    found
+}
+
+/// The variables of `scope` that are not fixed, and the cells of its table that agree with those that are.
+pub(super) fn slice(sizes: &[usize], scope: &[usize], fixed: &[Option<usize>]) -> (Vec<usize>, Vec<usize>) {
+    let offset = scope.iter().fold(0, |index, &v| index * sizes[v] + fixed[v].unwrap_or(0));
+    let rest = scope.iter().copied().filter(|&v| fixed[v].is_none()).collect_vec();
+    let cells = projection(sizes, &rest, scope).into_iter().map(|cell| cell + offset).collect();
+    (rest, cells)
+}
+
+/// Scales each run of `levels` numbers to sum to 1. A run of zeros becomes NaN.
+pub(super) fn normalise_rows(values: &mut [f64], levels: usize) {
+    for row in values.chunks_mut(levels) {
+        let total: f64 = row.iter().sum();
+        row.iter_mut().for_each(|value| *value /= total);
+    }
+}
+
+/// An order of summation for tables with given scopes, to be run on any numbers.
+pub(super) struct Elimination<'a> {
+    sizes: &'a [usize],
+    /// The scopes of the inputs, followed by those of the steps' results.
+    scopes: Vec<Vec<usize>>,
+    /// The tables that each step multiplies, and the variable that it sums out. The last sums none.
+    steps: Vec<(Vec<usize>, Option<usize>)>,
+    /// The multiplications in one run.
+    pub work: usize,
+}
+
+impl<'a> Elimination<'a> {
+    /// Plans to sum out all but `keep`, always taking the variable that makes the smallest table.
+    pub fn new(sizes: &'a [usize], mut scopes: Vec<Vec<usize>>, keep: &[usize]) -> Result<Self, Error> {
+        let mut holders = vec![Vec::new(); sizes.len()];
+        for (table, scope) in scopes.iter().enumerate() {
+            scope.iter().for_each(|&v| holders[v].push(table));
+        }
+        let around = |v: usize, holders: &[Vec<usize>], scopes: &[Vec<usize>]| {
+            holders[v]
+                .iter()
+                .flat_map(|&t| &scopes[t])
+                .copied()
+                .filter(|&w| w != v)
+                .sorted()
+                .dedup()
+                .collect_vec()
+        };
+        let mut cost = (0..sizes.len()).map(|v| cells(sizes, &around(v, &holders, &scopes))).collect_vec();
+        let mut pending =
+            (0..sizes.len()).filter(|v| !holders[*v].is_empty() && !keep.contains(v)).collect_vec();
+        let mut unused = vec![true; scopes.len()];
+        let mut steps = Vec::new();
+        while let Some(at) = pending.iter().map(|&v| cost[v]).position_min() {
+            let v = pending.remove(at);
+            let scope = around(v, &holders, &scopes);
+            let tables = std::mem::take(&mut holders[v]);
+            tables.iter().for_each(|&table| unused[table] = false);
+            unused.push(true);
+            scopes.push(scope.clone());
+            for &w in &scope {
+                holders[w].retain(|&table| unused[table]);
+                holders[w].push(scopes.len() - 1);
+                cost[w] = cells(sizes, &around(w, &holders, &scopes));
+            }
+            Self::check_size(cells(sizes, &scope).saturating_mul(sizes[v]))?;
+            steps.push((tables, Some(v)));
+        }
+        Self::check_size(cells(sizes, keep))?;
+        steps.push((unused.into_iter().positions(|unused| unused).collect(), None));
+        scopes.push(keep.to_vec());
+        let results = &scopes[scopes.len() - steps.len()..];
+        let step_work = |((tables, v), scope): (&(Vec<usize>, Option<usize>), &Vec<usize>)| {
+            cells(sizes, scope) * v.map_or(1, |v| sizes[v]) * tables.len()
+        };
+        let work = steps.iter().zip(results).map(step_work).sum();
+        Ok(Self { sizes, scopes, steps, work })
+    }
+
+    fn check_size(cells: usize) -> Result<(), Error> {
+        if cells <= MAX_STEP_CELLS {
+            return Ok(());
+        }
+        Err(Error::TooLarge(format!(
+            "the answer needs a table of more than {MAX_STEP_CELLS} cells, as the variables are densely linked; \
+             ask about fewer variables, or set or condition on more of their causes"
+        )))
+    }
+
+    /// The table over `keep`, up to a positive factor: each step is rescaled against underflow.
+    pub fn run(&self, mut tables: Vec<Vec<f64>>) -> Vec<f64> {
+        for (inputs, summed) in &self.steps {
+            let scope = &self.scopes[tables.len()];
+            let scopes = inputs.iter().map(|&table| &self.scopes[table][..]).collect_vec();
+            let values = inputs.iter().map(|&table| std::mem::take(&mut tables[table])).collect_vec();
+            let stride = |scope: &&[usize]| {
+                let at = scope.iter().position(|&v| Some(v) == *summed);
+                at.map_or(0, |at| cells(self.sizes, &scope[at + 1..]))
+            };
+            let strides = scopes.iter().map(stride).collect_vec();
+            let levels = summed.map_or(1, |v| self.sizes[v]);
+            let mut result = Vec::with_capacity(cells(self.sizes, scope));
+            walk(self.sizes, scope, &scopes, |indices| {
+                let terms = itertools::izip!(&values, indices, &strides);
+                let product = |level| {
+                    terms.clone().map(|(table, at, stride)| table[at + level * stride]).product::<f64>()
+                };
+                result.push((0..levels).map(product).sum::<f64>());
+            });
+            let largest = result.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+            result.iter_mut().for_each(|value| *value /= largest);
+            tables.push(result);
+        }
+        tables.pop().unwrap_or_default()
+    }
+}

@@ -1,0 +1,148 @@
+//! A list of experiments, and its CSV file.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::data::{TextColumn, TextTable, find_name};
+use crate::experiment::cell::{self, guard, unguard};
+use crate::experiment::{Error, Variable};
+
+const ROWS: &str = "rows";
+const RANDOM: &str = "?";
+
+/// Experiments to run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Plan {
+    /// The variables to record.
+    pub variables: Vec<Variable>,
+    /// The experiments.
+    pub experiments: Vec<Experiment>,
+}
+
+/// Rows in which some variables are set, and the rest are left free.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Experiment {
+    /// What is set.
+    pub set: Vec<Target>,
+    /// How many rows to take.
+    pub rows: usize,
+    /// What it is for, in words.
+    pub purpose: String,
+}
+
+/// A variable that an experiment sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Target {
+    /// Its position in [`Plan::variables`].
+    pub variable: usize,
+    /// The position of its level, or `None` to draw one uniformly and independently for each row.
+    pub level: Option<usize>,
+}
+
+impl Plan {
+    /// The plan that sets nothing.
+    pub fn observe(variables: Vec<Variable>, rows: usize) -> Self {
+        let purpose = "Observes the system untouched.".into();
+        Self { variables, experiments: vec![Experiment { set: Vec::new(), rows, purpose }] }
+    }
+
+    /// The rows of all the experiments.
+    pub fn rows(&self) -> usize {
+        self.experiments.iter().fold(0, |rows, experiment| rows.saturating_add(experiment.rows))
+    }
+
+    /// Reads a plan for a system with these variables. One without a column is left free.
+    pub fn from_text(source: &str, text: &TextTable, variables: &[Variable]) -> Result<Self, Error> {
+        let fault =
+            |row: usize, problem: String| Error::table(format!("{source}, line {}", text.line(row)), problem);
+        let position =
+            |is_named: fn(&str) -> bool| text.columns.iter().rposition(|column| is_named(&column.name));
+        let counts =
+            position(|name| name == ROWS).or_else(|| position(|name| name.eq_ignore_ascii_case(ROWS)));
+        let counts = counts.ok_or_else(|| {
+            Error::table(source, "a plan needs a column `rows`; write one with `bccd plan`")
+        })?;
+        let experiment = |row: usize| {
+            let cell = text.columns[counts].cell(row);
+            let rows = text.number(cell).filter(|rows| rows.fract() == 0.0 && (0.0..1e15).contains(rows));
+            let rows = rows.ok_or_else(|| fault(row, format!("`rows` is {cell:?}; give a whole number")))?;
+            Ok::<_, Error>(Experiment { set: Vec::new(), rows: rows as usize, purpose: String::new() })
+        };
+        let mut experiments: Vec<Experiment> = (0..text.rows()).map(experiment).try_collect()?;
+        let is_used = |column: &TextColumn| column.values.iter().any(|cell| !cell.is_empty());
+        for (_, column) in
+            text.columns.iter().enumerate().filter(|(at, column)| *at != counts && is_used(column))
+        {
+            let variable = find_name(decode(&column.name, ROWS), variables).map_err(|error| {
+                Error::table(source, format!("the plan sets a variable that is absent or hidden: {error}"))
+            })?;
+            for (row, experiment) in experiments.iter_mut().enumerate() {
+                let (cell, known) = (column.cell(row), &variables[variable]);
+                let written = decode(cell, RANDOM);
+                let level =
+                    match known.find(written, text.number(cell)).or_else(|| known.find_folded(written)) {
+                        _ if cell == RANDOM => None,
+                        Some(level) => Some(level),
+                        None if cell.is_empty() || (text.is_missing(cell) && cell != "*") => continue,
+                        None => return Err(fault(row, known.no_such_level(written))),
+                    };
+                experiment.set.push(Target { variable, level });
+            }
+        }
+        let plan = Self { variables: variables.to_vec(), experiments };
+        if plan.rows() == 0 {
+            return Err(Error::table(source, "the plan has no rows; give an experiment a positive `rows`"));
+        }
+        plan.validate().map_err(|error| Error::table(source, error))?;
+        Ok(plan)
+    }
+
+    /// The plan as CSV: a row for each experiment, with a level, `?` or nothing for each variable, and `rows`.
+    pub fn to_csv(&self) -> String {
+        let header = self.variables.iter().map(|variable| encode(&variable.name, ROWS)).chain([ROWS.into()]);
+        let row = |experiment: &Experiment| {
+            let mut cells = vec![Cow::Borrowed(""); self.variables.len()];
+            for target in &experiment.set {
+                let levels = &self.variables[target.variable].levels;
+                cells[target.variable] =
+                    target.level.map_or(RANDOM.into(), |level| encode(&levels[level], RANDOM));
+            }
+            cells.push(experiment.rows.to_string().into());
+            cells
+        };
+        let bytes = |cell| match cell {
+            Cow::Borrowed(text) => Cow::Borrowed(str::as_bytes(text)),
+            Cow::Owned(text) => Cow::Owned(String::into_bytes(text)),
+        };
+        let rows = [header.collect_vec()].into_iter().chain(self.experiments.iter().map(row));
+        cell::to_csv(rows.map(|cells| cells.into_iter().map(bytes)))
+    }
+
+    pub(in crate::experiment) fn validate(&self) -> Result<(), Error> {
+        let exists = |target: &Target| {
+            self.variables
+                .get(target.variable)
+                .is_some_and(|v| target.level.is_none_or(|level| level < v.levels.len()))
+        };
+        let is_sound =
+            |e: &Experiment| e.set.iter().all(exists) && e.set.iter().map(|t| t.variable).all_unique();
+        match self.experiments.iter().position(|experiment| !is_sound(experiment)) {
+            Some(at) => Err(Error::Options(format!(
+                "experiment {} sets a variable twice, or one that is not there",
+                at + 1
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A name or level that equals a word with its own meaning in the file gets an apostrophe too.
+fn encode<'a>(text: &'a str, reserved: &str) -> Cow<'a, str> {
+    if text.trim_start_matches('\'') == reserved { format!("'{text}").into() } else { guard(text) }
+}
+
+fn decode<'a>(text: &'a str, reserved: &str) -> &'a str {
+    text.strip_prefix('\'').filter(|rest| rest.trim_start_matches('\'') == reserved).unwrap_or(unguard(text))
+}

@@ -1,0 +1,359 @@
+//! Which experiments to run next.
+
+pub(super) mod cover;
+mod design;
+mod file;
+mod pack;
+mod random;
+pub(super) mod settle;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::design::{Aim, Design, FREE, Need};
+pub use self::file::{Experiment, Plan, Target};
+use self::random::RandomCover;
+use super::block::Blocks;
+use super::hypothesis::State;
+use super::limits::Feasible;
+use super::samples::Samples;
+use super::variable::{self, cells};
+use super::{Error, ExperimentTable, GraphBounds, Hypothesis, Limits, Method, Obstacle, Variable};
+use crate::words::short_list;
+
+const DEFAULT_ROWS: usize = 10_000;
+const DEFAULT_ROWS_EACH: usize = 200;
+/// With an unknown graph, a cover is built and verified if it has at most this many sets and parent sets.
+const MOST_VERIFIED_NEEDS: usize = 20_000;
+
+/// How to cover a causal graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Cover {
+    /// Set only what hidden causes make necessary, and observe the other parents
+    #[default]
+    Lean,
+    /// Set every value of every block's parents, packed greedily
+    Full,
+    /// A full cover by the paper's random experiments (Lemma 10)
+    Random,
+    /// The same with fewer draws, by resampling (Lemma 11)
+    Resampled,
+}
+
+/// How to plan.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlanOptions {
+    /// The kind of cover, once the graph is a causal graph.
+    pub cover: Cover,
+    /// The rows to share among the experiments. The default is 10,000, or 200 each if that is more.
+    pub rows: Option<usize>,
+    /// The feasible experiments.
+    pub limits: Limits,
+    /// Cover every graph within these bounds, using only the hypothesis's variables.
+    pub unknown_graph: Option<GraphBounds>,
+    /// The seed of the random choices.
+    pub seed: u64,
+}
+
+/// What a plan is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Goal {
+    /// To settle what is open in the graph.
+    Resolve,
+    /// To test or learn a system on a causal graph.
+    Cover,
+    /// To compare two systems whose graph is unknown.
+    UnknownGraph,
+    /// To fill the tables that earlier experiments starved.
+    TopUp,
+}
+
+/// A plan with its account.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Proposal {
+    /// Always `bccd-plan/1`.
+    pub format: &'static str,
+    /// What it is for.
+    pub goal: Goal,
+    /// The kind of cover, if it is one.
+    pub cover: Option<Cover>,
+    /// The experiments.
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// Whether the experiments were verified to achieve everything that is not listed as uncovered.
+    pub verified: bool,
+    /// How many random experiments were drawn. Those that add nothing to the cover are dropped.
+    pub drawn: Option<usize>,
+    /// The number of experiments that Lemma 10 prescribes.
+    pub paper_size: Option<f64>,
+    /// The blocks or edges that no feasible experiment reaches.
+    pub uncovered: Vec<String>,
+    /// What else the reader should know, in words.
+    pub notes: Vec<String>,
+}
+
+/// Proposes experiments that resolve the graph while anything is open, and a covering set after that.
+pub fn plan(hypothesis: &Hypothesis, options: &PlanOptions) -> Result<Proposal, Error> {
+    let variables = &hypothesis.variables;
+    let unbinned = variables.iter().find(|v| v.levels.is_empty() && hypothesis.continuous.contains(&v.name));
+    if let Some(Variable { name, .. }) = unbinned {
+        return Err(Error::Levels(format!(
+            "{name:?} is continuous, and experiments need discrete variables; give --levels DATA --bins K to cut \
+             it at the quantiles of the observed rows"
+        )));
+    }
+    let limits = hypothesis.limits_or(&options.limits);
+    let planner =
+        Planner { variables, feasible: limits.bind(variables)?, is_limited: !limits.is_unlimited(), options };
+    match (options.unknown_graph, &hypothesis.state) {
+        (Some(bounds), _) => planner.unknown_graph(bounds.within(variables.len())?),
+        (None, State::Causal(graph)) => planner.cover(&Blocks::new(variables, graph)?),
+        (None, State::Unresolved { repeat }) => planner.settle(hypothesis, repeat),
+        (None, State::Class) => planner.settle(hypothesis, &[]),
+    }
+}
+
+/// Proposes to set each value of a block's parents that has fewer than 20 samples in the tables.
+pub fn top_up(
+    hypothesis: &Hypothesis,
+    tables: &[ExperimentTable],
+    options: &PlanOptions,
+) -> Result<Proposal, Error> {
+    let graph = hypothesis.causal_graph()?;
+    let variables = &hypothesis.variables_for(&tables.iter().collect_vec())?;
+    let blocks = Blocks::tabulated(variables, graph)?;
+    let counts = blocks.count(&Samples::new(variables, tables)?, Method::Pooled);
+    let limits = hypothesis.limits_or(&options.limits);
+    let planner =
+        Planner { variables, feasible: limits.bind(variables)?, is_limited: !limits.is_unlimited(), options };
+    let (mut needs, mut uncovered) = (Vec::new(), Vec::new());
+    for (block, counts) in blocks.list.iter().zip(&counts) {
+        let starved = block.starved(&blocks.sizes, counts);
+        match cover::block_need(variables, &blocks, block, true, &planner.feasible) {
+            _ if starved.is_empty() => {}
+            Some(need) if need.set == block.parents => needs.push(Need { only: Some(starved), ..need }),
+            Some(need) => needs.push(need),
+            None => uncovered.push(cover::block_name(variables, &block.members)),
+        }
+    }
+    let design = planner.pack(&needs, &blocks.sizes, needs.is_empty())?;
+    let mut proposal = planner.finish(Goal::TopUp, &design, &needs, &blocks.sizes, needs.is_empty())?;
+    proposal.uncovered = uncovered;
+    proposal.notes.push(match needs.is_empty() {
+        true => "No feasible experiment would fill a starved table, so this plan only observes.".into(),
+        false => {
+            "The tables that chose this top-up may train the learner, but a test needs fresh data.".into()
+        }
+    });
+    Ok(proposal)
+}
+
+struct Planner<'a> {
+    variables: &'a [Variable],
+    feasible: Feasible,
+    is_limited: bool,
+    options: &'a PlanOptions,
+}
+
+impl Planner<'_> {
+    fn settle(&self, hypothesis: &Hypothesis, repeat: &[usize]) -> Result<Proposal, Error> {
+        let needs = settle::needs(self.variables, &hypothesis.findings, repeat, &self.feasible);
+        let randomised = vec![1; self.variables.len()];
+        let mut proposal =
+            self.finish(Goal::Resolve, &self.pack(&needs, &randomised, true)?, &needs, &randomised, true)?;
+        if self.is_limited {
+            let stuck = hypothesis.findings.iter().filter(|f| f.obstacle == Some(Obstacle::Indirect));
+            let named =
+                stuck.map(|f| f.with_ends(&self.variables[f.a].name, &self.variables[f.b].name).to_string());
+            proposal.uncovered = named.collect();
+            proposal.notes.push(
+                "Give `resolve` the same --max-targets and --cannot-set: it then keeps the edges that such \
+                 experiments cannot settle, instead of waiting for them."
+                    .into(),
+            );
+        }
+        Ok(proposal)
+    }
+
+    fn cover(&self, blocks: &Blocks) -> Result<Proposal, Error> {
+        let (mut needs, mut uncovered, mut partial) = (Vec::new(), Vec::new(), Vec::new());
+        let is_full = self.options.cover != Cover::Lean;
+        for block in &blocks.list {
+            match cover::block_need(self.variables, blocks, block, is_full, &self.feasible) {
+                Some(need) => {
+                    partial.extend((is_full && need.set != block.parents).then(|| need.subject.clone()));
+                    needs.push(need);
+                }
+                None => uncovered.push(cover::block_name(self.variables, &block.members)),
+            }
+        }
+        let bounds = GraphBounds::of(&blocks.order.graph);
+        let mut proposal = self.build(Goal::Cover, self.options.cover, &needs, bounds)?;
+        if !partial.is_empty() {
+            let blocks = short_list(&partial, 6);
+            proposal
+                .notes
+                .push(format!("The limits leave some parents of {blocks} observed rather than set."));
+        }
+        if !uncovered.is_empty() {
+            let note = "No feasible intervention needs the uncovered blocks. Give `test` the same limits, so that \
+                        its bound is over feasible interventions only.";
+            proposal.notes.push(note.into());
+        }
+        Ok(Proposal { uncovered, ..proposal })
+    }
+
+    fn unknown_graph(&self, bounds: GraphBounds) -> Result<Proposal, Error> {
+        let cover = if self.options.cover == Cover::Lean { Cover::Full } else { self.options.cover };
+        let mut proposal = match cover::unknown_graph_needs(
+            self.variables,
+            bounds,
+            &self.feasible,
+            MOST_VERIFIED_NEEDS,
+        ) {
+            Some(needs) => self.build(Goal::UnknownGraph, cover, &needs, bounds)?,
+            None => {
+                let sizes = self.sizes(0..self.variables.len())?;
+                // Lemma 10's chance of a hit needs 4d in place of 3d.
+                let size = bounds.paper_size(&sizes) * (4.0f64 / 3.0).powi(bounds.max_component as i32);
+                let mut design = Design::new(sizes.len());
+                RandomCover::new(&sizes, &self.feasible, bounds.max_parents, self.options.seed)
+                    .extend(&mut design, size as usize)?;
+                let note = "There are too many graphs to verify. Without limits, these random experiments cover the \
+                            true one with probability 0.95 (Lemma 10).";
+                let proposal = self.finish(Goal::UnknownGraph, &design, &[], &sizes, false)?;
+                let paper_size = Some(bounds.paper_size(&sizes));
+                Proposal {
+                    cover: Some(Cover::Random),
+                    verified: false,
+                    paper_size,
+                    notes: vec![note.into()],
+                    ..proposal
+                }
+            }
+        };
+        if self.is_limited {
+            proposal.uncovered.push("the blocks whose parents cannot all be set together".into());
+        }
+        Ok(proposal)
+    }
+
+    fn build(
+        &self,
+        goal: Goal,
+        cover: Cover,
+        needs: &[Need],
+        bounds: GraphBounds,
+    ) -> Result<Proposal, Error> {
+        let is_random = matches!(cover, Cover::Random | Cover::Resampled);
+        let everything = (0..self.variables.len()).filter(|_| is_random);
+        let sizes = self.sizes(needs.iter().flat_map(|need| need.set.iter().copied()).chain(everything))?;
+        let observes = cover == Cover::Lean;
+        let design = if is_random {
+            let mut random = RandomCover::new(&sizes, &self.feasible, bounds.max_parents, self.options.seed);
+            let design = random.draw(needs)?;
+            if cover == Cover::Resampled { random.shrink(design, needs)? } else { design }
+        } else {
+            self.pack(needs, &sizes, observes)?
+        };
+        let (drawn, paper_size) = (is_random.then_some(design.len()), Some(bounds.paper_size(&sizes)));
+        Ok(Proposal {
+            cover: Some(cover),
+            drawn,
+            paper_size,
+            ..self.finish(goal, &design, needs, &sizes, observes)?
+        })
+    }
+
+    /// The numbers of levels, which must be known for these targets.
+    fn sizes(&self, targets: impl Iterator<Item = usize>) -> Result<Vec<usize>, Error> {
+        match targets.map(|v| &self.variables[v]).find(|variable| variable.levels.is_empty()) {
+            None => Ok(variable::sizes(self.variables)),
+            Some(Variable { name, .. }) => Err(Error::Levels(format!(
+                "the plan sets {name:?}, and the graph does not list its levels; give --levels a table or a BIF model"
+            ))),
+        }
+    }
+
+    /// With `observes`, the first experiment sets nothing, as the check of a graph needs.
+    fn pack(&self, needs: &[Need], sizes: &[usize], observes: bool) -> Result<Design, Error> {
+        let largest =
+            needs.iter().filter(|need| need.only.is_none()).map(|need| cells(sizes, &need.set)).max();
+        Design::check_size(largest.unwrap_or(0) as f64, sizes.len())?;
+        let mut start = Design::new(sizes.len());
+        if observes {
+            start.resize(1)?;
+            (0..sizes.len()).for_each(|v| start.put(0, v, FREE));
+        }
+        pack::pack(&start, needs, sizes, self.feasible.max_targets, self.options.seed)
+    }
+
+    /// Verifies the design, drops the experiments that serve nothing, and shares out the rows.
+    fn finish(
+        &self,
+        goal: Goal,
+        design: &Design,
+        needs: &[Need],
+        sizes: &[usize],
+        observes: bool,
+    ) -> Result<Proposal, Error> {
+        let serving: Vec<_> = needs.par_iter().map(|need| design.serving(need, sizes)).collect();
+        let mut serves = vec![Vec::new(); design.len()];
+        for (need, experiments) in needs.iter().zip(&serving) {
+            experiments.iter().flatten().for_each(|&at| serves[at].push(need));
+        }
+        let mut sets = design.targets.iter().map(|&targets| Vec::with_capacity(targets)).collect_vec();
+        for (variable, column) in design.columns.iter().enumerate() {
+            for (set, &cell) in sets.iter_mut().zip(column).filter(|(_, cell)| **cell < FREE) {
+                set.push(Target { variable, level: (goal != Goal::Resolve).then_some(cell.into()) });
+            }
+        }
+        let is_kept = |at: usize| !serves[at].is_empty() || needs.is_empty() || (observes && at == 0);
+        let kept = sets.into_iter().enumerate().filter(|(at, _)| is_kept(*at)).collect_vec();
+        let count = kept.len();
+        let rows = self.options.rows.unwrap_or(DEFAULT_ROWS.max(DEFAULT_ROWS_EACH * count));
+        if rows < count {
+            return Err(Error::Options(format!(
+                "the plan has {count} experiments, and --rows is {rows}; give at least a row each"
+            )));
+        }
+        let experiment = |(nth, (at, set)): (usize, (usize, Vec<Target>))| Experiment {
+            purpose: purpose(&serves[at], set.is_empty()),
+            rows: rows / count + usize::from(nth < rows % count),
+            set,
+        };
+        let experiments = kept.into_par_iter().enumerate().map(experiment).collect();
+        Ok(Proposal {
+            format: "bccd-plan/1",
+            goal,
+            cover: None,
+            plan: Plan { variables: self.variables.to_vec(), experiments },
+            verified: serving.iter().all(Option::is_some),
+            drawn: None,
+            paper_size: None,
+            uncovered: Vec::new(),
+            notes: Vec::new(),
+        })
+    }
+}
+
+fn purpose(needs: &[&Need], only_observes: bool) -> String {
+    let sentence = |aim: Aim| {
+        let subjects =
+            needs.iter().filter(|need| need.aim == aim).map(|need| &need.subject).dedup().collect_vec();
+        let list = short_list(&subjects, 4);
+        (!subjects.is_empty()).then(|| match aim {
+            Aim::Causes => format!("Finds the direct causes of {list}."),
+            Aim::Confounder => format!("Looks for a hidden cause that joins {list}."),
+            Aim::Baseline => format!("Shows {list} with the parents set, to compare with seeing them."),
+            Aim::Table => format!("Measures the response of {list}."),
+        })
+    };
+    let aims = [Aim::Causes, Aim::Confounder, Aim::Baseline, Aim::Table].into_iter().filter_map(sentence);
+    let observes = only_observes.then(|| "Gives the baseline for checking the graph.".to_owned());
+    let text = observes.into_iter().chain(aims).join(" ");
+    if text.is_empty() { "One of the random experiments that together make the cover.".into() } else { text }
+}

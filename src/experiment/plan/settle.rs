@@ -1,0 +1,89 @@
+//! The randomised experiments that settle an open graph: arrows first, then confounders.
+
+use itertools::Itertools;
+
+use super::design::{Aim, Need};
+use crate::experiment::limits::Feasible;
+use crate::experiment::resolve::Envelope;
+use crate::experiment::{EdgeKind, Finding, Obstacle, Origin, Status, Variable};
+
+/// The untested edges whose turn it is. A confounder waits until the parents of its ends are known.
+pub(in crate::experiment) fn due(
+    nodes: usize,
+    findings: &[Finding<usize>],
+) -> impl Iterator<Item = &Finding<usize>> {
+    let mut waiting = vec![false; nodes];
+    for arrow in findings.iter().filter(|f| f.kind == EdgeKind::Arrow && f.origin != Origin::Reversal) {
+        waiting[arrow.b] |= arrow.obstacle == Some(Obstacle::NoExperiment);
+    }
+    let is_due = move |f: &&Finding<usize>| f.kind == EdgeKind::Arrow || !(waiting[f.a] || waiting[f.b]);
+    findings.iter().filter(|finding| finding.status == Status::Untested).filter(is_due)
+}
+
+/// What the next round should do. If it is nothing, no feasible experiment would settle any more.
+pub(in crate::experiment) fn needs(
+    variables: &[Variable],
+    findings: &[Finding<usize>],
+    repeat: &[usize],
+    feasible: &Feasible,
+) -> Vec<Need> {
+    let nodes = variables.len();
+    let envelope = Envelope::new(nodes, findings, Finding::is_kept);
+    let asked = Envelope::new(nodes, findings, |finding| finding.status != Status::NotFound);
+    let everything = Envelope::new(nodes, findings, |_| true);
+    let mut needs = Vec::new();
+    let mut need = |mut set: Vec<usize>, free: &[usize], aim: Aim, about: &[usize]| {
+        set.sort_unstable();
+        let subject = about.iter().map(|&v| &variables[v].name).join(" with ");
+        needs.push(Need { set, free: free.to_vec(), only: None, aim, subject });
+    };
+    for &v in repeat {
+        need(
+            feasible.fill(
+                &[],
+                &[&envelope.parents[v][..], &everything.parents[v]]
+                    .concat()
+                    .into_iter()
+                    .unique()
+                    .collect_vec(),
+            ),
+            &[v],
+            Aim::Causes,
+            &[v],
+        );
+    }
+    for finding in due(nodes, findings) {
+        let (a, b) = (finding.a, finding.b);
+        // When the proper experiment is infeasible, the nearest one is run once.
+        let is_untried = finding.obstacle != Some(Obstacle::Indirect);
+        if finding.kind == EdgeKind::Arrow {
+            let proper = [asked.parents[b].clone(), envelope.for_arrow(a, b)]
+                .into_iter()
+                .find(|set| feasible.allows(set));
+            match proper {
+                Some(set) => need(set, &[b], Aim::Causes, &[b]),
+                None if is_untried && feasible.allows(&[a]) => {
+                    let is_mediator = |w: usize| envelope.ancestors([w], |u| u == b)[a];
+                    let mediators =
+                        envelope.parents[b].iter().copied().filter(|&w| is_mediator(w)).collect_vec();
+                    need(feasible.fill(&[a], &mediators), &[b], Aim::Causes, &[b]);
+                }
+                None if is_untried => need(feasible.fill(&[], &envelope.parents[b]), &[b], Aim::Causes, &[b]),
+                None => {}
+            }
+            continue;
+        }
+        let parents = envelope.for_confounder(a, b);
+        let arrows = envelope.arrows_between(a, b).collect_vec();
+        if is_untried
+            || (feasible.allows(&parents)
+                && arrows.iter().all(|&(_, v)| feasible.allows(&envelope.parents[v])))
+        {
+            need(feasible.fill(&[], &parents), &[a, b], Aim::Confounder, &[a, b]);
+            for (u, v) in arrows.into_iter().filter(|&(u, _)| feasible.allows(&[u])) {
+                need(feasible.fill(&[u], &envelope.parents[v]), &[v], Aim::Baseline, &[v]);
+            }
+        }
+    }
+    needs.into_iter().unique_by(|need| (need.set.clone(), need.free.clone())).collect()
+}
