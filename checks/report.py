@@ -5,6 +5,7 @@ import argparse
 import csv
 import json
 import random
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -131,6 +132,40 @@ def check_discovery(browser: Browser, binary: Path, table: Path, screenshots: Pa
     print(f"{page.name}: {len(result['variables'])} variables, {len(result['edges'])} edges: ok")
 
 
+def check_experiments(browser: Browser, binary: Path, folder: Path, screenshots: Path | None) -> None:
+    model = (awkward.DATASETS / "beach.bif").read_text()
+    (folder / "beach.bif").write_text(model)
+    # The same model with `headline`'s levels swapped: only that variable's mechanism differs.
+    (folder / "other.bif").write_text(re.sub(r"(variable headline .*?\{ )(\w+), (\w+)", r"\1\3, \2", model, count=1, flags=re.S))
+    (folder / "graph.txt").write_text((awkward.DATASETS / "beach.dag.txt").read_text())
+    for command in [
+        "simulate beach.bif --hide heat --rows 3000 -o seen.csv",
+        "discover seen.csv -o seen.json",
+        "plan seen.json -o plan.csv",
+        "simulate beach.bif --hide heat --plan plan.csv -o round.csv",
+        "resolve seen.json round.csv -o resolve.html -o resolve.json",
+        "test graph.txt round.csv --model other.bif -o test.html -o test.json",
+        "rehearse beach.bif --hide heat -o rehearse.html -o rehearse.json",
+    ]:
+        subprocess.run([binary, *command.split()], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    for name in ("resolve", "test", "rehearse"):
+        result = json.loads((folder / f"{name}.json").read_text())
+        graphs = {"resolve": lambda r: [r], "test": lambda r: [r["graph"]], "rehearse": lambda r: [r["resolution"], r["errors"]["missing"]]}[name](result)
+        browser.open(folder / f"{name}.html")
+        assert len(browser.texts(".node")) == 8
+        assert len(browser.texts(".edge")) == sum(len(graph["directed"] + graph["bidirected"]) for graph in graphs)
+        check_camera(browser)
+        browser.click(".node")
+        chosen = browser.texts("#detail li")[0]
+        browser.click("#detail li button")
+        assert browser.texts("#detail h3") == [chosen] and browser.texts("#detail h4")
+        assert browser.texts("tbody tr")
+        if screenshots:
+            browser.screenshot(screenshots / f"{name}.png")
+        check_quiet(browser)
+        print(f"{name}.html: ok")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
@@ -145,6 +180,7 @@ def main() -> None:
         with launch(folder / "profile") as browser:
             for table in tables:
                 check_discovery(browser, args.binary.resolve(), table, args.screenshots)
+            check_experiments(browser, args.binary.resolve(), folder, args.screenshots)
 
 
 if __name__ == "__main__":

@@ -71,8 +71,8 @@ impl Page {
 
     /// Adds an entry of a list, such as `- ` or `1. `.
     pub fn item(&mut self, depth: usize, bullet: &str, text: &str) {
-        let first = "  ".repeat(depth) + bullet;
-        self.wrap(&first, &" ".repeat(first.len()), text);
+        let first = "  ".repeat(depth) + &printable(bullet);
+        self.wrap(&first, &" ".repeat(first.width()), text);
     }
 
     /// Adds rows of cells, aligned by one `<` or `>` for each column.
@@ -97,7 +97,7 @@ impl Page {
 
     fn wrap(&mut self, first: &str, later: &str, text: &str) {
         self.0.push_str(first);
-        let mut column = first.len();
+        let mut column = first.width();
         for (index, word) in printable(text).split(' ').enumerate() {
             if index > 0 && column + 1 + word.width() > WIDTH {
                 self.0.extend(["\n", later]);

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::input::TableArgs;
 use super::render::{AnswerArgs, read_result};
-use crate::{data, effect};
+use crate::effect::effect_from_file;
 
 /// Say whether the graph identifies the total effect of one variable on another, and estimate it
 #[derive(clap::Args)]
@@ -38,9 +38,6 @@ impl Args {
     pub fn run(self) -> Result<()> {
         self.answer.check(&[&self.result, &self.data])?;
         let result = read_result(&self.result)?;
-        let effect = effect::identify(&result, &self.of, &self.on)?;
-        let data = data::read(&self.data, &effect.read_options(&result, self.table.options()))?;
-        self.answer
-            .emit(&effect.estimated_from(&result, &data).with_context(|| self.data.display().to_string())?)
+        self.answer.emit(&effect_from_file(&result, &self.data, &self.table.options(), &self.of, &self.on)?)
     }
 }

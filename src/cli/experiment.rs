@@ -160,6 +160,14 @@ impl ReportArgs {
             None => output::print(&report.to_string()),
         }
     }
+
+    /// The same for a report that also has a page, which `-o FILE.html` asks for.
+    pub fn emit_with_page<R: Display + Serialize>(&self, report: &R, page: fn(&R) -> String) -> Result<()> {
+        let (pages, output): (Vec<_>, _) =
+            self.output.iter().cloned().partition(|path| has_extension(path, "html"));
+        pages.iter().try_for_each(|path| output::write(path, page(report)))?;
+        Self { output, format: self.format }.emit(report, None)
+    }
 }
 
 /// Reads a text file and parses it, naming the file in any error.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::experiment::{LimitArgs, ReportArgs, read_network};
 use crate::experiment::{self, StudyOptions};
+use crate::formats::report;
 
 /// Run a whole study on a known model, and score it against the truth
 ///
@@ -49,11 +50,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.report.check(&[&self.model], "json")?;
+        self.report.check(&[&self.model], "html")?;
         let Self { rows, observed_rows, max_rounds, epsilon, seed, .. } = self;
         let options =
             StudyOptions { rows, observed_rows, max_rounds, limits: self.limits.limits(), epsilon, seed };
         let rehearsal = experiment::rehearse(&read_network(&self.model, &self.hide)?, &options, &|| false)?;
-        self.report.emit(&rehearsal, None)
+        self.report.emit_with_page(&rehearsal, report::rehearsal)
     }
 }

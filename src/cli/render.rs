@@ -123,10 +123,10 @@ impl AnswerArgs {
     }
 }
 
-/// Reads a text file, without the byte-order mark that some editors add.
+/// Reads a text file: UTF-8, or what its byte-order mark says.
 pub fn read_text(path: &Path) -> Result<String> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').into())
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Reads a stored result of `discover`.

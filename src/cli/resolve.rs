@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::experiment::{GraphArgs, LimitArgs, ReportArgs};
 use crate::experiment::{self, ResolveOptions};
+use crate::formats::report;
 
 /// Settle a graph's arrows and hidden causes from experiments
 ///
@@ -34,10 +35,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.report.check(&self.graph.inputs(&self.tables), "json")?;
+        self.report.check(&self.graph.inputs(&self.tables), "html")?;
         let options = ResolveOptions { alpha: self.alpha, limits: self.limits.limits() };
         let resolution =
             experiment::resolve(&self.graph.read()?, &self.graph.tables(&self.tables)?, &options)?;
-        self.report.emit(&resolution, None)
+        self.report.emit_with_page(&resolution, report::resolution)
     }
 }

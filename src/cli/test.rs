@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::experiment::{GraphArgs, LimitArgs, ReportArgs, has_extension, parse, read_network};
 use crate::experiment::{self, Method, Model, Reference, TestOptions};
+use crate::formats::report;
 
 /// Test whether two systems, or a system and a model, respond alike to every intervention
 ///
@@ -70,7 +71,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let paths = [&self.first].into_iter().chain(&self.second).cloned().collect_vec();
-        self.report.check(&self.graph.inputs(paths.iter().chain(&self.model)), "json")?;
+        self.report.check(&self.graph.inputs(paths.iter().chain(&self.model)), "html")?;
         let options = TestOptions {
             alpha: self.alpha,
             epsilon: self.epsilon,
@@ -88,6 +89,6 @@ impl Args {
             Some(path) => Reference::Network(&read_network(path, &self.hide)?),
             None => Reference::Tables(second),
         };
-        self.report.emit(&experiment::test(&graph, first, reference, &options)?, None)
+        self.report.emit_with_page(&experiment::test(&graph, first, reference, &options)?, report::comparison)
     }
 }

@@ -4,6 +4,7 @@
 
 mod criterion;
 mod estimate;
+mod file;
 mod identify;
 mod obeying;
 mod regression;
@@ -13,14 +14,15 @@ mod text;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::data::{Column, Data, ReadOptions, SetAside, Variable, VariableKind};
-use crate::discover::{Discovery, ResultError};
+use crate::data::{Column, Data, DataError, SetAside, Variable, VariableKind};
+use crate::discover::Discovery;
 use crate::explain::{QuestionError, pair, share, stored_knowledge};
 use criterion::{BackDoor, Query};
 use estimate::Estimates;
 use identify::Identification;
 
 pub use estimate::Contrast;
+pub use file::effect_from_file;
 
 /// The version of the JSON form of an [`Effect`].
 pub const FORMAT: &str = "bccd-effect/1";
@@ -94,6 +96,9 @@ pub enum EffectError {
     /// The names or the result are at fault.
     #[error(transparent)]
     Question(#[from] QuestionError),
+    /// The file cannot be read.
+    #[error(transparent)]
+    Data(#[from] DataError),
     /// The data lack a variable.
     #[error("the data have no column `{0}`; give the table that the result was found from")]
     MissingColumn(String),
@@ -178,23 +183,8 @@ pub fn effect(result: &Discovery, data: &Data, of: &str, on: &str) -> Result<Eff
 
 impl Effect {
     /// The cause, the outcome and the adjustment set: the columns that an estimate needs.
-    pub fn columns(&self) -> Vec<&str> {
+    fn columns(&self) -> Vec<&str> {
         [&self.of, &self.on].into_iter().chain(self.adjustment.iter().flatten()).map(String::as_str).collect()
-    }
-
-    /// These options, changed so that a file's columns are read as they were for `result`.
-    pub fn read_options(&self, result: &Discovery, mut options: ReadOptions) -> ReadOptions {
-        let needed =
-            result.variables.iter().filter(|variable| self.columns().contains(&variable.name.as_str()));
-        for Variable { name, kind } in needed {
-            let names = if *kind == VariableKind::Continuous {
-                &mut options.continuous
-            } else {
-                &mut options.discrete
-            };
-            names.push(name.clone());
-        }
-        options
     }
 
     /// The effect as JSON.
@@ -202,7 +192,7 @@ impl Effect {
         crate::json::to_lines(self)
     }
 
-    pub(crate) fn estimated_from(mut self, result: &Discovery, data: &Data) -> Result<Self, EffectError> {
+    fn estimated_from(mut self, result: &Discovery, data: &Data) -> Result<Self, EffectError> {
         let (variables, set_aside) = match data {
             Data::Table(table) => {
                 (table.columns().iter().map(Column::variable).collect_vec(), table.set_aside())
@@ -244,11 +234,5 @@ impl Effect {
             );
         }
         Ok(Self { contrasts, rows: Some(rows), ..self })
-    }
-}
-
-impl From<ResultError> for EffectError {
-    fn from(error: ResultError) -> Self {
-        Self::Question(error.into())
     }
 }

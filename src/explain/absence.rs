@@ -45,7 +45,7 @@ impl Explainer<'_> {
         Explanation {
             format: FORMAT,
             title: format!("{x} and {y} have no edge"),
-            meaning: "Neither is a direct cause of the other, and no hidden cause acts directly on both."
+            meaning: "The graph says that neither is a direct cause of the other, and that no hidden cause acts directly on both."
                 .into(),
             findings: [separated].into_iter().chain(ancestry).collect(),
         }
@@ -53,28 +53,28 @@ impl Explainer<'_> {
 
     fn ancestry(&self, from: usize, to: usize, shown: &mut Shown) -> Finding {
         let (x, y) = (&self.names[from], &self.names[to]);
-        let p_cause = self.p_cause(from, to);
-        let (claim, kind, p, remark) = if let Some(path) = self.path(from, to, |near, _| near == Tail) {
-            (
-                format!("{x} causes {y}, indirectly"),
-                Some(Kind::Cause),
-                p_cause,
-                format!("The graph has the path {path}."),
-            )
+        let known = self.knowledge.as_ref().and_then(|knowledge| {
+            let required = knowledge.requiring(from, to).map(|piece| (Kind::Cause, piece));
+            required.or_else(|| Some((Kind::NotCause, knowledge.forbidding_ancestry(from, to)?)))
+        });
+        let (kind, remark) = if let Some(path) = self.path(from, to, |near, _| near == Tail) {
+            (Some(Kind::Cause), format!("The graph has the path {path}."))
+        } else if let Some((kind, piece)) = known {
+            (Some(kind), format!("Your knowledge says: {piece}."))
         } else if let Some(path) = self.path(from, to, |near, far| near != Arrow && far != Tail) {
-            let remark =
-                format!("The path {path} would carry an effect if its circles were settled that way.");
-            (format!("Whether {x} causes {y} indirectly is open"), None, None, remark)
+            (None, format!("The path {path} would carry an effect if its circles were settled that way."))
         } else {
-            let remark = format!("No path of the graph could carry an effect from {x} to {y}.");
-            (format!("{x} does not cause {y}"), Some(Kind::NotCause), p_cause.map(|p| 1.0 - p), remark)
+            (Some(Kind::NotCause), format!("No path of the graph could carry an effect from {x} to {y}."))
         };
-        let mut reasons = vec![Reason::remark(remark)];
-        let known =
-            self.knowledge.as_ref().and_then(|k| k.forbidding_ancestry(from, to).or(k.requiring(from, to)));
-        reasons.extend(known.map(|piece| Reason::remark(format!("Your knowledge says: {piece}."))));
-        reasons.extend(self.local_evidence(from, to, kind, shown));
-        Finding { claim, p, reasons }
+        let (claim, p) = match kind {
+            Some(Kind::NotCause) => {
+                (format!("{x} does not cause {y}"), self.p_cause(from, to).map(|p| 1.0 - p))
+            }
+            Some(_) => (format!("{x} causes {y}, indirectly"), self.p_cause(from, to)),
+            None => (format!("Whether {x} causes {y} indirectly is open"), None),
+        };
+        let reasons = [Reason::remark(remark)].into_iter().chain(self.local_evidence(from, to, kind, shown));
+        Finding { claim, p, reasons: reasons.collect() }
     }
 
     /// A shortest path whose edges' near and far marks pass the test, as in `A o-> B --> C`.

@@ -104,7 +104,12 @@ impl Explainer<'_> {
     }
 
     fn knowledge_behind(&self, end: &End) -> String {
-        let reason = self.piece_of_knowledge(end).unwrap_or_else(|| {
+        let no_arrow = || {
+            let piece =
+                self.knowledge.as_ref().filter(|_| end.mark == Arrow)?.forbidding_arrow(end.at, end.other)?;
+            Some(format!("{piece}, and the graph leaves no indirect way"))
+        };
+        let reason = self.piece_of_knowledge(end).or_else(no_arrow).unwrap_or_else(|| {
             let follows = "every graph that fits the data and obeys it has this mark";
             match self.non_collider(end) {
                 Some(pattern) => format!("{follows}. {}", pattern.trim_end_matches('.')),

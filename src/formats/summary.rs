@@ -1,15 +1,19 @@
 //! The summary that a terminal shows.
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tetrad::points_back;
 use crate::data::VariableKind;
-use crate::discover::{Absence, Basis, Discovery, Edge, Kind, NonEdge, Statement};
+use crate::discover::{Absence, Basis, Discovery, Edge, Kind, MarkProbabilities, NonEdge, Statement};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::words::{Page, count, list, probability, short_list};
 
 /// The most entries of a list that is not shown in full.
 const SHOWN: usize = 8;
+/// With more edges than this, those that are [`SURE`] are listed by variable, without their probabilities.
+const TABULATED: usize = 60;
+const SURE: f64 = 0.9;
 
 /// The kinds of edge, with what each says about A, on its left, and B.
 pub(crate) const LEGEND: [(Mark, Mark, &str); 4] = [
@@ -63,10 +67,12 @@ pub(crate) fn headline(result: &Discovery) -> String {
 fn columns(page: &mut Page, result: &Discovery) {
     page.heading("Columns");
     let (continuous, discrete): (Vec<_>, Vec<_>) =
-        result.variables.iter().partition_map(|variable| match &variable.kind {
-            VariableKind::Continuous => itertools::Either::Left(variable.name.clone()),
-            VariableKind::Discrete { levels } => {
-                itertools::Either::Right(format!("{}({})", variable.name, levels.len()))
+        result.variables.iter().sorted_by_key(|variable| natural(&variable.name)).partition_map(|variable| {
+            match &variable.kind {
+                VariableKind::Continuous => Either::Left(variable.name.clone()),
+                VariableKind::Discrete { levels } => {
+                    Either::Right(format!("{}({})", variable.name, levels.len()))
+                }
             }
         });
     for (label, names) in [("continuous: ", continuous), ("discrete (levels): ", discrete)] {
@@ -83,31 +89,28 @@ fn edges(page: &mut Page, result: &Discovery) {
     if result.edges.is_empty() {
         return page.heading("No edges: the data show no dependence between any two variables.");
     }
-    page.heading("Edges");
-    let edges = result.edges.iter().map(Edge::forwards).sorted_by(|x, y| (&x.a, &x.b).cmp(&(&y.a, &y.b)));
-    let with_marks = result.edges.iter().any(|edge| edge.p_mark_a.is_some());
-    let titles = ["", "", "", "p(edge)", "p(left mark)", "p(right mark)"];
-    let mut rows = vec![titles[..if with_marks { 6 } else { 4 }].iter().map(|t| t.to_string()).collect()];
-    for edge in edges {
-        let mut row = vec![
-            edge.a.clone(),
-            Mark::edge_symbol(edge.mark_a, edge.mark_b),
-            edge.b.clone(),
-            probability(edge.p_adjacent),
-        ];
-        for (mark, basis, chances) in
-            [(edge.mark_a, edge.basis_a, edge.p_mark_a), (edge.mark_b, edge.basis_b, edge.p_mark_b)]
-        {
-            row.push(match chances {
-                _ if basis == Basis::Knowledge => "knowledge".into(),
-                Some(chances) => probability(chances.of(mark)),
-                None => String::new(),
-            });
+    let edges = result.edges.iter().map(Edge::forwards);
+    let edges = edges.sorted_by(|x, y| (natural(&x.a), natural(&x.b)).cmp(&(natural(&y.a), natural(&y.b))));
+    if result.edges.len() <= TABULATED {
+        edge_table(page, "Edges", &edges.collect_vec());
+    } else {
+        let (sure, doubtful): (Vec<_>, Vec<_>) = edges.partition(is_sure);
+        if !sure.is_empty() {
+            let title = count(sure.len(), "edge");
+            page.heading(&format!(
+                "{title} with a probability of {SURE} or more, and with tails and arrowheads as likely"
+            ));
         }
-        rows.push(row);
+        for (from, edges) in &sure.iter().chunk_by(|edge| &edge.a) {
+            let kinds =
+                edges.map(|edge| (Mark::edge_symbol(edge.mark_a, edge.mark_b), &edge.b)).into_group_map();
+            let kinds =
+                kinds.into_iter().sorted().map(|(symbol, to)| format!("{symbol} {}", to.iter().join(", ")));
+            page.item(1, &format!("{from} "), &{ kinds }.join(";  "));
+        }
+        edge_table(page, &format!("{} in more doubt", count(doubtful.len(), "edge")), &doubtful);
     }
-    page.table("><<>>>", &rows);
-    let joined: rustc_hash::FxHashSet<_> = result.edges.iter().flat_map(|edge| [&edge.a, &edge.b]).collect();
+    let joined: FxHashSet<_> = result.edges.iter().flat_map(|edge| [&edge.a, &edge.b]).collect();
     let alone = result.variables.iter().map(|v| &v.name).filter(|name| !joined.contains(name)).collect_vec();
     if !alone.is_empty() {
         page.item(1, "without an edge: ", &short_list(&alone, 20));
@@ -118,9 +121,49 @@ fn edges(page: &mut Page, result: &Discovery) {
     page.table("<<", &legend);
 }
 
+fn is_sure(edge: &Edge) -> bool {
+    let ends = [(edge.mark_a, edge.basis_a, edge.p_mark_a), (edge.mark_b, edge.basis_b, edge.p_mark_b)];
+    edge.p_adjacent >= SURE
+        && ends.iter().all(|&(mark, basis, chances)| {
+            mark == Circle
+                || basis == Basis::Knowledge
+                || chances.is_some_and(|chances| chances.of(mark) >= SURE)
+        })
+}
+
+/// A key that sorts `x2` before `x10`.
+fn natural(name: &str) -> (&str, usize, &str) {
+    (name.trim_end_matches(|letter: char| letter.is_ascii_digit()), name.len(), name)
+}
+
+fn edge_table(page: &mut Page, title: &str, edges: &[Edge]) {
+    let Some(first) = edges.first() else { return };
+    page.heading(title);
+    let titles = ["", "", "", "p(edge)", "p(left mark)", "p(right mark)"].map(String::from);
+    let row = |edge: &Edge| {
+        let chance = |mark: Mark, basis: Basis, chances: Option<MarkProbabilities>| match chances {
+            _ if basis == Basis::Knowledge => "knowledge".into(),
+            Some(chances) => probability(chances.of(mark)),
+            None => String::new(),
+        };
+        vec![
+            edge.a.clone(),
+            Mark::edge_symbol(edge.mark_a, edge.mark_b),
+            edge.b.clone(),
+            probability(edge.p_adjacent),
+            chance(edge.mark_a, edge.basis_a, edge.p_mark_a),
+            chance(edge.mark_b, edge.basis_b, edge.p_mark_b),
+        ]
+    };
+    let has_marks = first.p_mark_a.is_some()
+        || edges.iter().any(|edge| [edge.basis_a, edge.basis_b].contains(&Basis::Knowledge));
+    let titles = titles[..if has_marks { 6 } else { 4 }].to_vec();
+    page.table("><<>>>", &[titles].into_iter().chain(edges.iter().map(row)).collect_vec());
+}
+
 fn statements(page: &mut Page, result: &Discovery) {
     // "A causes B" says more than "B does not cause A", which it implies, and direct neighbours come first.
-    let adjacent: rustc_hash::FxHashMap<_, _> = result
+    let adjacent: FxHashMap<_, _> = result
         .edges
         .iter()
         .flat_map(|edge| [((&edge.a, &edge.b), edge.mark_a), ((&edge.b, &edge.a), edge.mark_b)])

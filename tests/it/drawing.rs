@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use roxmltree::{Document, Node};
 
 use crate::results::{AWKWARD, every_kind_of_edge, ideal_result, numbered, result_with};
-use crate::support::{causal_graphs, seeded};
+use crate::support::{Desk, causal_graphs, seeded};
 
 fn of_class<'a>(picture: &'a Document, class: &str) -> Vec<Node<'a, 'a>> {
     picture.descendants().filter(|node| node.attribute("class") == Some(class)).collect()
@@ -130,4 +130,23 @@ fn an_empty_or_incomplete_result_is_drawn_as_such() {
     let svg = render(&result, Format::Svg).unwrap();
     assert_eq!(of_class(&Document::parse(&svg).unwrap(), "node").len(), 2);
     assert!(svg.contains("Incomplete") && render(&result, Format::Html).unwrap().contains("INCOMPLETE"));
+}
+
+#[test]
+fn two_edges_of_one_pair_are_drawn_apart_on_the_page_of_a_test() {
+    let desk = Desk::new();
+    desk.write("graph.txt", "dag { \"<b>\" -> y  \"<b>\" <-> y }");
+    desk.write("first.csv", format!("<b>,y,do\n{}", "lo,no,<b>\nhi,yes,<b>\nlo,no,\nhi,yes,\n".repeat(100)));
+    desk.write("second.csv", format!("<b>,y,do\n{}", "lo,yes,<b>\nhi,no,<b>\nlo,yes,\nhi,no,\n".repeat(100)));
+    desk.run(&["test", "graph.txt", "first.csv", "second.csv", "-o", "test.html"]);
+    let page = desk.read("test.html");
+    assert!(
+        page.contains("The systems differ at") && page.contains(">Differences</h2>") && !page.contains("<b>")
+    );
+    let picture =
+        Document::parse(&page[page.find("<svg").unwrap()..page.find("</svg>").unwrap() + 6]).unwrap();
+    let lines =
+        of_class(&picture, "target").into_iter().map(|line| points_on(line.attribute("d").unwrap())[0][0]);
+    let [first, second] = lines.collect_array().unwrap();
+    assert!((first - second).abs() > 10.0);
 }

@@ -11,7 +11,7 @@ use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use crate::results::ideal_result;
-use crate::support::Desk;
+use crate::support::{Desk, dataset};
 
 /// `z` confounds `x` and `y`, and `w` makes the edge from `x` to `y` visible.
 const NAMES: [&str; 4] = ["w", "x", "y", "z"];
@@ -236,5 +236,25 @@ fn the_command_reads_the_data_with_the_types_of_the_result() {
         desk.refusal(&["effect", "result.json", "data.csv", "--of", "xx", "--on", "y"])
             .contains("did you mean \"x\"")
     );
-    assert!(desk.refusal(&["effect", "result.json", "data.csv", "--of", "w", "--on", "y"]).contains("w"));
+    assert!(
+        desk.refusal(&["effect", "result.json", "data.csv", "--of", "w", "--on", "y"])
+            .contains("no column `w`")
+    );
+}
+
+#[test]
+fn columns_that_discovery_ignored_are_ignored_again() {
+    let beach = std::fs::read_to_string(dataset("beach.csv")).unwrap();
+    // A stray word among numbers is an error, unless the column is ignored.
+    let extra =
+        |row: usize| ["weight".into(), "heavy".into()].get(row).cloned().unwrap_or(format!("{row}.5"));
+    let desk = Desk::new();
+    desk.write(
+        "data.csv",
+        beach.lines().enumerate().map(|(row, line)| format!("{line},{}\n", extra(row))).join(""),
+    );
+    assert!(desk.refusal(&["discover", "data.csv"]).contains("heavy"));
+    desk.run(&["discover", "data.csv", "--ignore", "weight", "-o", "result.json"]);
+    let text = desk.run(&["effect", "result.json", "data.csv", "--of", "ice_cream", "--on", "litter"]);
+    assert!(text.contains("Adjust for swimmers") && text.contains("P(litter = much)"), "{text}");
 }

@@ -3,12 +3,12 @@
 use bccd::discover::Discovery;
 use bccd::formats::{AnyGraph, Format, NamedGraph, dagitty, render, tetrad};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
-use bccd::graph::MixedGraph;
+use bccd::graph::{CausalGraph, MixedGraph};
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::results::{AWKWARD, every_kind_of_edge, ideal_result, result_with};
+use crate::results::{AWKWARD, every_kind_of_edge, ideal_result, numbered, result_with};
 use crate::support::{Desk, causal_graphs, seeded};
 
 /// `A o-> B --> C`, which has every mark, and so tells the matrices' conventions apart.
@@ -148,4 +148,15 @@ fn every_command_has_an_example_and_completions() {
         );
         assert!(completions.contains(command));
     }
+}
+
+#[test]
+fn a_long_summary_lists_sure_edges_by_variable_and_loses_none() {
+    let star = CausalGraph::dag(70, (1..70).map(|leaf| (0, leaf))).unwrap();
+    let mut result = ideal_result(&numbered(70), &star);
+    result.edges[4].p_adjacent = 0.6;
+    let summary = render(&result, Format::Text).unwrap();
+    let edges = &summary[summary.find("68 edges with").unwrap()..summary.find("Marks").unwrap()];
+    assert!(edges.lines().count() < 12 && edges.contains("v00  o-o  v05     0.60"), "{edges}");
+    assert!(numbered(70)[1..].iter().all(|name| edges.matches(name).count() == 1));
 }

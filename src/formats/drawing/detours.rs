@@ -57,7 +57,7 @@ fn spread_ends(part: &Part, nodes: &[Rectangle], lines: &mut [Vec<Point>]) {
         let (end, next) = if side == 0 { (0, 1) } else { (last, last - 1) };
         let towards = lines[i][next] - lines[i][end];
         // Two edges of one pair must part to opposite sides at its two ends, or they would cross.
-        let tie = if edge.level == (side == 0) { 1e-6 } else { -1e-6 };
+        let tie = i as f64 * if side == 0 { 1e-9 } else { -1e-9 };
         (edge.nodes[side], (towards.y.atan2(towards.x) + tie, i, end))
     });
     for (v, mut ends) in ends.into_group_map() {

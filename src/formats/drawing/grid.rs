@@ -64,7 +64,7 @@ impl<'a> Grid<'a> {
         let (mut cells, mut filled) = (vec![[0, 0]; nodes], vec![0; 2 * nodes]);
         for &v in &part.order {
             let causes =
-                edges_at[v].iter().map(|&i| &part.edges[i]).filter(|edge| !edge.level && edge.nodes[1] == v);
+                edges_at[v].iter().map(|&i| &part.edges[i]).filter(|edge| edge.points && edge.nodes[1] == v);
             let highest = causes.map(|edge| cells[edge.nodes[0]][1] + 1).max().unwrap_or(0);
             let row = (highest..).find(|&row| filled[row] < columns).unwrap_or(highest);
             cells[v] = [filled[row], row];
@@ -126,7 +126,7 @@ impl<'a> Grid<'a> {
     }
 
     fn rows_allowed(&self, v: usize) -> [usize; 2] {
-        let edges = self.edges_at[v].iter().map(|&i| &self.part.edges[i]).filter(|edge| !edge.level);
+        let edges = self.edges_at[v].iter().map(|&i| &self.part.edges[i]).filter(|edge| edge.points);
         edges.fold([0, self.shape[1] - 1], |[highest, lowest], edge| match edge.nodes {
             [upper, lower] if lower == v => [highest.max(self.cells[upper][1] + 1), lowest],
             [_, lower] => [highest, lowest.min(self.cells[lower][1] - 1)],

@@ -195,10 +195,10 @@ impl Layers {
             |item: &Item| Rectangle { centre: Point::new(item.x, bands[item.layer].0), size: item.size };
         let nodes = self.items[..nodes].iter().map(rectangle).collect_vec();
         // An edge is as smooth as can be, and is stiffened only in layers where it would cut a node's corner.
-        let route = |chain: &Vec<usize>| {
+        let route = |(edge, chain): (usize, &Vec<usize>)| {
             let mut stiffness = vec![0; bands.len()];
             loop {
-                let route = self.route(chain, &bands, &stiffness);
+                let route = self.route(edge, &bands, &stiffness);
                 let course = trace(&route);
                 let is_cut = |v: usize| {
                     course.iter().tuple_windows().any(|(&from, &to)| nodes[v].grown(5.0).meets(from, to))
@@ -211,13 +211,15 @@ impl Layers {
                 }
             }
         };
-        Placement { routes: self.chains.iter().map(route).collect(), nodes }
+        Placement { routes: self.chains.iter().enumerate().map(route).collect(), nodes }
     }
 
-    fn route(&self, chain: &[usize], bands: &[(f64, f64)], stiffness: &[usize]) -> Vec<Point> {
+    fn route(&self, edge: usize, bands: &[(f64, f64)], stiffness: &[usize]) -> Vec<Point> {
+        let chain = &self.chains[edge];
+        let twins = self.chains[..edge].iter().filter(|earlier| *earlier == chain).count();
         let port = |i: usize, next: usize| {
             let side = if self.items[next].layer > self.items[i].layer { 0.5 } else { -0.5 };
-            Point::new(self.port(i, next), bands[self.items[i].layer].0 + side * self.items[i].size.y)
+            Point::new(self.port(i, next, twins), bands[self.items[i].layer].0 + side * self.items[i].size.y)
         };
         let last = chain.len() - 1;
         let (start, end) = (port(chain[0], chain[1]), port(chain[last], chain[last - 1]));
@@ -242,13 +244,19 @@ impl Layers {
     }
 
     /// Where the edge to `next` touches the node: it leans that way, as far as the other edges leave it room.
-    fn port(&self, node: usize, next: usize) -> f64 {
+    /// `twins` earlier edges join the same two items.
+    fn port(&self, node: usize, next: usize, twins: usize) -> f64 {
         let Item { layer, x, size, joined } = &self.items[node];
         let side = &joined[usize::from(self.items[next].layer > *layer)];
-        let order = side.iter().sorted_by(|&&i, &&j| self.items[i].x.total_cmp(&self.items[j].x));
+        let order = side
+            .iter()
+            .copied()
+            .sorted_by(|&i, &j| self.items[i].x.total_cmp(&self.items[j].x))
+            .collect_vec();
+        let own = order.iter().take_while(|&&i| i != next).count() + twins;
         let reach = size.x / 2.0 - 9.0;
         let (mut least, mut port) = (-reach, 0.0);
-        for (place, &i) in order.enumerate().take_while_inclusive(|&(_, &i)| i != next) {
+        for (place, &i) in order.iter().enumerate().take(own + 1) {
             let most = reach - PORT * (side.len() - 1 - place) as f64;
             let spread = PORT * (place as f64 - (side.len() - 1) as f64 / 2.0);
             port = (0.25 * (self.items[i].x - x) + 0.5 * spread).min(most).max(least);

@@ -23,10 +23,12 @@ pub(super) struct Part {
 }
 
 pub(super) struct PartEdge {
-    /// The upper and the lower end. The edges that are not level form no cycle.
+    /// The upper and the lower end, in an order without cycles.
     pub nodes: [usize; 2],
-    /// Neither end comes first.
+    /// It is `<->`, and is best drawn level.
     pub level: bool,
+    /// It has one arrowhead, so the order of its ends means something.
+    pub points: bool,
 }
 
 /// The places of the drawing's nodes and links, in its order, and the size of the whole.
@@ -43,7 +45,8 @@ pub(super) fn place(drawing: &Drawing) -> (Placement, Point) {
         let link = &drawing.links[i];
         let [a, b] = link.nodes.map(|v| home[v].1);
         let nodes = if backwards(i) { [b, a] } else { [a, b] };
-        PartEdge { nodes, level: link.is_bidirected() }
+        let level = link.is_bidirected();
+        PartEdge { nodes, level, points: !level && link.style.marks.contains(&Mark::Arrow) }
     };
     let mut parts = Vec::new();
     for (group, members) in groups.iter().enumerate().sorted_by_key(|(_, members)| Reverse(members.len())) {

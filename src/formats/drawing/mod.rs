@@ -72,7 +72,8 @@ const CONFIDENT: f64 = 0.9;
 
 impl Line {
     pub fn for_probability(p: f64) -> Self {
-        match p {
+        // As its label rounds it.
+        match (100.0 * p).round() / 100.0 {
             CONFIDENT.. => Self::Bold,
             DOUBTFUL.. => Self::Thin,
             _ => Self::Dashed,

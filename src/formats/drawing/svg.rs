@@ -102,7 +102,8 @@ impl Drawing {
         let key = |(index, Key { style, text }): (usize, &Key)| {
             let corner = Point::new((index / rows) as f64 * width, (index % rows) as f64 * KEY_HEIGHT);
             let sample = draw_edge(*style, &[13.0, 30.0, 43.0, 60.0].map(|x| Point::new(x, 11.0)), None);
-            let about_marks = style.marks != [Mark::Tail; 2] && style.tones == [Tone::Plain; 2];
+            let about_marks =
+                style.marks != [Mark::Tail; 2] && style.tones == [Tone::Plain; 2] && style.line == Line::Bold;
             let ends =
                 if about_marks { "<text y=\"15\">A</text><text x=\"64\" y=\"15\">B</text>" } else { "" };
             format!(

@@ -15,7 +15,8 @@ use crate::words::{list, probability, short_list};
 /// The most rows of a table that can grow with the square of the variables.
 const MOST_ROWS: usize = 3000;
 
-pub(in crate::formats) fn discovery(result: &Discovery) -> Result<String, ResultError> {
+/// The page for a result of discovery.
+pub fn discovery(result: &Discovery) -> Result<String, ResultError> {
     let (drawing, explainer) = (Drawing::of_result(result)?, Explainer::new(result)?);
     let doubtful = result.non_edges.iter().filter(|pair| pair.verdict != Absence::Independent);
     let doubtful =

@@ -1,6 +1,8 @@
 //! Reports: HTML pages that hold all they need, and so work offline.
 
 mod discovery;
+mod experiments;
 mod page;
 
-pub(super) use discovery::discovery;
+pub use discovery::discovery;
+pub use experiments::{comparison, rehearsal, resolution};

@@ -74,6 +74,10 @@ impl Page {
         self.body += &format!("<p>{}</p>\n", escape(text));
     }
 
+    pub fn preformatted(&mut self, text: &str) {
+        self.body += &format!("<pre>{}</pre>\n", text.lines().map(escape).join("\n"));
+    }
+
     /// A section that lists these items, unless there are none.
     pub fn list(&mut self, heading: &str, items: &[String]) {
         if !items.is_empty() {
