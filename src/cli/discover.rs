@@ -1,11 +1,11 @@
 //! `bccd discover`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::input::TableArgs;
+use super::input::{KnowledgeArgs, TableArgs};
 use super::progress::Progress;
 use super::render::RenderArgs;
 use crate::discover::{Options, discover_observed};
@@ -43,24 +43,30 @@ pub struct Args {
 
     #[command(flatten)]
     table: TableArgs,
+
+    #[command(flatten)]
+    knowledge: KnowledgeArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let started = Instant::now();
         crate::lap("start");
-        self.render.check(&[&self.data])?;
+        let inputs: Vec<&Path> =
+            [&self.data].into_iter().chain(&self.knowledge.knowledge).map(AsRef::as_ref).collect();
+        self.render.check(&inputs)?;
+        let knowledge = self.knowledge.read()?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()?;
         let result = pool.install(|| {
             let data = self.table.read(&self.data)?;
             let options = Options {
                 refine: !self.no_refine,
                 discrete_score: self.score,
+                knowledge,
                 seed: self.seed,
                 time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())),
             };
-            discover_observed(&data, &options, &Progress::start())
-                .with_context(|| self.data.display().to_string())
+            anyhow::Ok(discover_observed(&data, &options, &Progress::start())?)
         })?;
         if !result.complete {
             eprintln!("note: the run was cut short, so the result is incomplete");

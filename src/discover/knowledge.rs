@@ -37,7 +37,7 @@ pub fn find_mag(pag: &Pag, known: &Constraints, wanted: impl FnMut(&Mag) -> bool
 }
 
 /// The PAG with every further mark that all its obeying MAGs share. Where the search gives up, the circle stays.
-pub(super) fn shared_marks(pag: &Pag, known: &Constraints) -> MixedGraph {
+pub fn shared_marks(pag: &Pag, known: &Constraints) -> MixedGraph {
     let Some(mut orientation) = Orientation::new(pag, known) else { return MixedGraph::clone(pag) };
     let ends = circles(pag);
     let mut seen: FxHashSet<(End, Mark)> = FxHashSet::default();

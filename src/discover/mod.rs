@@ -18,17 +18,19 @@ mod statements;
 mod testing;
 mod watch;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-pub use knowledge::{MagSearch, find_mag};
+pub use knowledge::{MagSearch, find_mag, shared_marks};
+pub use prepare::Subject;
 pub use result::*;
 pub use watch::{Observer, Stage};
 
-use crate::data::{Constraints, Data, Variable};
+use crate::data::{Constraints, Data, Knowledge, KnowledgeError};
 use crate::graph::{MixedGraph, Pag};
-use crate::score::DiscreteScore;
+use crate::score::{DiscreteScore, SetScore};
 use local::{Bayesian, Logic, Skeleton};
 use prepare::Prepared;
 use refine::{Draw, Tally};
@@ -45,6 +47,8 @@ pub struct Options {
     pub refine: bool,
     /// The score, if every column is discrete.
     pub discrete_score: DiscreteScore,
+    /// What is known beforehand. It is obeyed in every stage.
+    pub knowledge: Knowledge,
     /// The seed of every random choice.
     pub seed: u64,
     /// After this long, return the best result so far, marked incomplete.
@@ -53,7 +57,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { refine: true, discrete_score: DiscreteScore::default(), seed: 1, time_limit: None }
+        Self {
+            refine: true,
+            discrete_score: DiscreteScore::default(),
+            knowledge: Knowledge::default(),
+            seed: 1,
+            time_limit: None,
+        }
     }
 }
 
@@ -63,6 +73,12 @@ pub enum DiscoverError {
     /// There is no pair to relate.
     #[error("discovery needs at least two usable columns, and the data have {0}")]
     TooFewVariables(usize),
+    /// The knowledge names something unknown, or contradicts itself.
+    #[error(transparent)]
+    Knowledge(#[from] KnowledgeError),
+    /// The variables given with a score do not describe it.
+    #[error("give one variable for each of the score's, with distinct names in sorted order")]
+    MismatchedVariables,
 }
 
 /// Finds the PAG of `data`, on the threads of the current rayon pool. Their number never changes the result.
@@ -76,58 +92,63 @@ pub fn discover_observed(
     options: &Options,
     observer: &dyn Observer,
 ) -> Result<Discovery, DiscoverError> {
-    let watch = Watch::new(observer, options.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
-    let variables = prepare::variables(data);
-    if variables.len() < 2 {
-        return Err(DiscoverError::TooFewVariables(variables.len()));
-    }
     crate::lap("read");
-    let prepared = Prepared::new(data, options, None, &watch);
-    crate::lap("prepare");
-    let mut result = search(variables, &prepared, options, None, &watch);
-    match data {
-        Data::Table(table) => {
-            result.set_aside = table.set_aside().to_vec();
-            result.notes.splice(..0, table.notes().iter().cloned());
-        }
-        Data::Covariance(covariance) => result.set_aside = covariance.set_aside().to_vec(),
-    }
-    let ranked = matches!(data, Data::Table(_));
-    result.assumptions =
-        remarks::assumptions(&result.variables, ranked, prepared.missing_cells(), !result.samples.is_empty());
-    Ok(result)
+    run(Subject::of(data), options, observer, |constraints, watch| {
+        Prepared::new(data, options, constraints, watch)
+    })
 }
 
-fn search(
-    variables: Vec<Variable>,
-    prepared: &Prepared,
+/// Discovery from a score alone, for rows that are summarised or counted elsewhere.
+pub fn discover_scored(
+    subject: Subject,
+    score: Arc<dyn SetScore>,
     options: &Options,
-    constraints: Option<&Constraints>,
-    watch: &Watch,
-) -> Discovery {
+    observer: &dyn Observer,
+) -> Result<Discovery, DiscoverError> {
+    if subject.variables.len() != score.variables() || !subject.variables.is_sorted_by(|a, b| a.name < b.name)
+    {
+        return Err(DiscoverError::MismatchedVariables);
+    }
+    run(subject, options, observer, |_, _| Prepared::from_score(score))
+}
+
+fn run<'a>(
+    subject: Subject,
+    options: &Options,
+    observer: &dyn Observer,
+    prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
+) -> Result<Discovery, DiscoverError> {
+    let watch = &Watch::new(observer, options.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
+    let Subject { variables, set_aside, mut notes, ranked } = subject;
     let names = variables.iter().map(|variable| variable.name.clone()).collect_vec();
+    if names.len() < 2 {
+        return Err(DiscoverError::TooFewVariables(names.len()));
+    }
+    let knowledge = Some(&options.knowledge).filter(|knowledge| !knowledge.is_empty());
+    let constraints = knowledge.map(|knowledge| knowledge.resolve(&names, &set_aside)).transpose()?;
+    let knowledge_text = knowledge.map(|knowledge| knowledge.to_text(&names, &set_aside)).transpose()?;
+    let constraints = constraints.as_ref();
+    let prepared = prepare(constraints, watch);
+    crate::lap("prepare");
+
     let model = Bayesian::new(prepared.overall());
     let skeleton = Skeleton::search(&model, constraints, watch);
     crate::lap("skeleton");
-    let findings = local::findings(&model, &skeleton, watch);
-    crate::lap("findings");
-    let logic = Logic::rank(findings, &skeleton, constraints);
+    let logic = Logic::rank(local::findings(&model, &skeleton, watch), &skeleton, constraints);
     crate::lap("logic");
-    let refined = options
-        .refine
-        .then(|| refine::refine(&prepared.tables, &skeleton, constraints, options.seed, watch))
-        .flatten();
+    let refined =
+        options.refine.then(|| refine::refine(&prepared.tables, &skeleton, constraints, options.seed, watch));
     let (draws, sampling) =
-        refined.map_or((Vec::new(), None), |refined| (refined.draws, Some(refined.sampling)));
+        refined.flatten().map_or((Vec::new(), None), |found| (found.draws, Some(found.sampling)));
+
     let tally = Tally::of(&draws);
     let admissible = |pag: &Pag| {
         constraints.is_none_or(|known| matches!(find_mag(pag, known, |_| true), MagSearch::Found(_)))
     };
     let pag = refine::consensus(&draws, &tally, &admissible, watch)
         .unwrap_or_else(|| local::complete(&skeleton, &logic, constraints).to_mag().to_pag());
+    let shown = constraints.map_or_else(|| MixedGraph::clone(&pag), |known| shared_marks(&pag, known));
     crate::lap("pag");
-    let shown =
-        constraints.map_or_else(|| MixedGraph::clone(&pag), |known| knowledge::shared_marks(&pag, known));
     let mut found = Found {
         names: &names,
         skeleton: &skeleton,
@@ -138,25 +159,27 @@ fn search(
         shown: &shown,
     };
     found.settle_edges();
+
+    let complete = !watch.was_stopped();
+    notes.extend(remarks::notes(&names, &prepared, sampling.as_ref().filter(|_| complete)));
     let sample = |draw: &Draw| Sample {
         directed: draw.graph.directed().collect(),
         bidirected: draw.graph.bidirected().collect(),
     };
-    let r = Discovery {
+    let record =
+        |(text, known)| KnowledgeRecord { text, contradicted: remarks::contradictions(&found, known) };
+    Ok(Discovery {
         format: FORMAT.into(),
         edges: found.edges(),
         statements: found.statements(),
-        complete: !watch.was_stopped(),
+        complete,
         rows: prepared.rows,
-        assumptions: Vec::new(),
-        notes: Vec::new(),
-        set_aside: Vec::new(),
-        non_edges: non_edges::non_edges(&found, prepared.overall(), |a, b| prepared.observed_together(a, b)),
+        assumptions: remarks::assumptions(&variables, ranked, prepared.missing_cells(), sampling.is_some()),
+        notes,
+        set_aside,
+        non_edges: non_edges::non_edges(&found, &prepared),
         evidence: found.evidence(),
-        knowledge: constraints.map(|known| KnowledgeRecord {
-            text: String::new(),
-            contradicted: remarks::contradictions(&found, known),
-        }),
+        knowledge: knowledge_text.zip(constraints).map(record),
         samples: draws.iter().step_by(draws.len().div_ceil(STORED_SAMPLES).max(1)).map(sample).collect(),
         method: Method {
             score: remarks::score_name(&variables, options).into(),
@@ -164,7 +187,5 @@ fn search(
             sampling,
         },
         variables,
-    };
-    crate::lap("result");
-    r
+    })
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::prepare::Prepared;
 use super::statements::{Found, SMALL_TABLE, rounded};
 use super::{Absence, NonEdge};
 use crate::score::Scores;
@@ -15,17 +16,13 @@ const HUB_DEGREE: usize = 8;
 /// The normal distribution's 95th percentile.
 const Z_95: f64 = 1.645;
 
-/// `observed_together` gives the number of rows in which a pair has no missing cell.
-pub(super) fn non_edges(
-    found: &Found,
-    scores: &Scores,
-    observed_together: impl Fn(usize, usize) -> usize + Sync,
-) -> Vec<NonEdge> {
+pub(super) fn non_edges(found: &Found, data: &Prepared) -> Vec<NonEdge> {
     let graph = found.pag.to_mag().to_causal();
     let describe = |(a, b): (usize, usize)| {
         let separator = graph.separator(a, b)?;
         let p_adjacent = found.p_adjacent(a, b);
-        let largest_effect = rounded(largest_effect(scores, (a, b), &separator, observed_together(a, b)));
+        let largest_effect =
+            rounded(largest_effect(data.overall(), (a, b), &separator, data.observed_together(a, b)));
         let verdict = match () {
             () if p_adjacent >= NEAR_MISS => Absence::NearMiss,
             () if largest_effect > SIZEABLE_EFFECT => Absence::TooLittleData,

@@ -6,18 +6,41 @@ use itertools::Itertools;
 
 use super::watch::Watch;
 use super::{Options, missing};
-use crate::data::{Constraints, Covariance, Data, Table, Variable, VariableKind};
+use crate::data::{Column, Constraints, Covariance, Data, SetAside, Table, Variable, VariableKind};
 use crate::score::{self, Encoded, Gaussian, Mean, Scores, SetScore};
 
-/// The data's variables, sorted by name so that the order of the columns cannot matter.
-pub(super) fn variables(data: &Data) -> Vec<Variable> {
-    let continuous = |name: &String| Variable { name: name.clone(), kind: VariableKind::Continuous };
-    let mut variables = match data {
-        Data::Table(table) => table.columns().iter().map(|column| column.variable()).collect_vec(),
-        Data::Covariance(covariance) => covariance.names().iter().map(continuous).collect(),
-    };
-    variables.sort_by(|a, b| a.name.cmp(&b.name));
-    variables
+/// What a result says about the data that it came from.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    /// The variables, sorted by name so that the order of the columns cannot matter.
+    pub variables: Vec<Variable>,
+    /// The columns that take no part.
+    pub set_aside: Vec<SetAside>,
+    /// Choices about the columns, in words.
+    pub notes: Vec<String>,
+    /// Whether continuous columns are replaced by the normal scores of their ranks.
+    pub ranked: bool,
+}
+
+impl Subject {
+    pub(super) fn of(data: &Data) -> Self {
+        let continuous = |name: &String| Variable { name: name.clone(), kind: VariableKind::Continuous };
+        let (mut variables, set_aside, notes) = match data {
+            Data::Table(table) => {
+                (table.columns().iter().map(Column::variable).collect_vec(), table.set_aside(), table.notes())
+            }
+            Data::Covariance(matrix) => {
+                (matrix.names().iter().map(continuous).collect(), matrix.set_aside(), &[][..])
+            }
+        };
+        variables.sort_by(|a, b| a.name.cmp(&b.name));
+        Self {
+            variables,
+            set_aside: set_aside.to_vec(),
+            notes: notes.to_vec(),
+            ranked: matches!(data, Data::Table(_)),
+        }
+    }
 }
 
 /// The scores that a run works on.

@@ -2,17 +2,19 @@
 
 use itertools::Itertools;
 
-use super::Options;
 use super::local::Origin;
 use super::local::Proposition::Cause;
+use super::prepare::Prepared;
 use super::statements::Found;
+use super::{Options, Sampling};
 use crate::data::{Constraints, Variable, VariableKind};
 use crate::graph::Mark;
 use crate::score::DiscreteScore;
-use crate::words::probability;
+use crate::words::{probability, short_list};
 
 /// Evidence of this probability against a piece of knowledge is reported.
 const STRONG: f64 = 0.9;
+const FEW_ROWS: usize = 100;
 
 fn all_discrete(variables: &[Variable]) -> bool {
     variables.iter().all(|variable| variable.kind != VariableKind::Continuous)
@@ -21,6 +23,7 @@ fn all_discrete(variables: &[Variable]) -> bool {
 pub(super) fn score_name(variables: &[Variable], options: &Options) -> &'static str {
     match options.discrete_score {
         _ if !all_discrete(variables) => "BGe",
+        DiscreteScore::SparseQnml => "sparse qNML",
         DiscreteScore::Qnml => "qNML",
         DiscreteScore::Bdeu => "BDeu",
     }
@@ -58,6 +61,37 @@ pub(super) fn assumptions(
         assumptions.push("At a circle the data cannot decide, so the probability of a cause there largely reflects the prior.".to_owned());
     }
     assumptions
+}
+
+/// Reasons to trust this result less than usual.
+pub(super) fn notes(names: &[String], data: &Prepared, sampling: Option<&Sampling>) -> Vec<String> {
+    let mut notes = Vec::new();
+    if data.rows < FEW_ROWS {
+        notes.push(format!(
+            "With {} rows only strong dependences show, so a missing edge says little.",
+            data.rows
+        ));
+    }
+    let sparse = names
+        .iter()
+        .zip(0..)
+        .filter(|&(_, v)| 2 * data.observed_together(v, v) < data.rows)
+        .map(|entry| entry.0)
+        .collect_vec();
+    if !sparse.is_empty() {
+        notes.push(format!(
+            "Most cells are missing in {}, so edges there are easily missed.",
+            short_list(&sparse, 8)
+        ));
+    }
+    if let Some(sampling) = sampling.filter(|sampling| !sampling.converged) {
+        notes.push(format!(
+            "Independent chains still differ on {:.0}% of the marks after the longest run, so the probabilities are \
+             rough, and another seed may give another graph.",
+            100.0 * sampling.disagreement
+        ));
+    }
+    notes
 }
 
 /// The knowledge that strong local evidence speaks against.

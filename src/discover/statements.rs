@@ -7,6 +7,7 @@ use super::local::Proposition::{self, Cause, CauseEither, NotCause};
 use super::local::{Logic, Origin, Skeleton};
 use super::refine::{Draw, Tally};
 use super::{Basis, Claim, Edge, Evidence, Kind, MarkProbabilities, Source, Statement};
+use crate::data::Constraints;
 use crate::graph::{Mark, MixedGraph, Pag};
 
 /// Up to this many variables, the result has a statement about every pair, and lists every missing edge.
@@ -15,6 +16,7 @@ pub(super) const SMALL_TABLE: usize = 30;
 /// Everything that the stages found.
 pub(super) struct Found<'a> {
     pub names: &'a [String],
+    pub constraints: Option<&'a Constraints>,
     pub skeleton: &'a Skeleton,
     pub logic: Logic<'a>,
     /// Empty without refinement.
@@ -108,7 +110,10 @@ impl Found<'_> {
                 .unique()
                 .collect_vec();
             let required = marked.count();
-            let found = asked.iter().copied().zip(frequencies(self.draws, &asked)).enumerate();
+            let probability = |(&proposition, count): (&Proposition, u32)| {
+                (proposition, self.probability(proposition, count))
+            };
+            let found = asked.iter().zip(counts(self.draws, &asked)).map(probability).enumerate();
             let likelier = |(proposition, p): (Proposition, f64)| {
                 p > 0.5 || p == 0.5 && matches!(proposition, NotCause(..))
             };
@@ -125,6 +130,16 @@ impl Found<'_> {
             .sorted_by(|x, y| rounded(y.1).total_cmp(&rounded(x.1)).then(x.0.cmp(&y.0)))
             .map(statement)
             .collect()
+    }
+
+    /// Laplace's rule: a few hundred draws cannot show certainty, which only knowledge gives.
+    fn probability(&self, proposition: Proposition, count: u32) -> f64 {
+        let known = |proposition| match (self.constraints, proposition) {
+            (Some(known), NotCause(a, b)) => known.non_ancestors[b][a],
+            (Some(known), Cause(a, b)) => known.required_ancestry.contains(&(a, b)),
+            _ => false,
+        };
+        if known(proposition) { 1.0 } else { f64::from(count + 1) / (self.draws.len() + 2) as f64 }
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
@@ -186,8 +201,8 @@ fn opposite(proposition: Proposition) -> Option<Proposition> {
     }
 }
 
-/// The share of the draws in which each proposition holds.
-fn frequencies(draws: &[Draw], asked: &[Proposition]) -> Vec<f64> {
+/// The number of draws in which each proposition holds.
+fn counts(draws: &[Draw], asked: &[Proposition]) -> Vec<u32> {
     let count = |mut counts: Vec<u32>, draw: &Draw| {
         let ancestors = draw.graph.ancestor_sets();
         for (count, proposition) in counts.iter_mut().zip(asked) {

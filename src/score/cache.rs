@@ -60,6 +60,17 @@ impl<'a> Scores<'a> {
         self.score.log_evidence(set)
     }
 
+    /// The evidence for `child` given `parents` and one of the `candidates`, for each of them in turn.
+    pub fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
+        self.score.with_each(child, parents, candidates).unwrap_or_else(|| {
+            let grown = |&candidate: &usize| {
+                let members = parents.iter().copied().chain([candidate]);
+                self.of(members.clone().chain([child])) - self.of(members)
+            };
+            candidates.iter().map(grown).collect()
+        })
+    }
+
     /// The log Bayes factor for an edge between `x` and `y`, given the other parents.
     pub fn dependence(&self, x: usize, y: usize, given: &[usize]) -> f64 {
         let with = |extra: &[usize]| self.of(given.iter().chain(extra).copied());
@@ -81,6 +92,11 @@ impl<'a> Scores<'a> {
                 return f64::from_bits(bits);
             }
         }
+        Self::fill(entries, key, compute)
+    }
+
+    #[inline(never)]
+    fn fill(entries: &[(AtomicU64, AtomicU64); WAYS], key: u64, compute: impl FnOnce() -> f64) -> f64 {
         let found = compute();
         let free = entries.iter().find(|(check, _)| check.load(Relaxed) == 0);
         let (check, value) = free.unwrap_or(&entries[(key >> 32) as usize % WAYS]);
@@ -94,4 +110,11 @@ fn sorted(members: impl Iterator<Item = usize>) -> Set {
     let mut set: Set = members.collect();
     set.sort_unstable();
     set
+}
+
+/// A key for a pair of keys. It folds a 128-bit product, so that every bit of both words reaches every bit of the result.
+pub(crate) fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15)
+        * u128::from(b.wrapping_mul(0xd6e8_feb8_6659_fd93) ^ 0xa076_1d64_78bd_642f);
+    (product >> 64) as u64 ^ product as u64
 }

@@ -1,9 +1,10 @@
-//! Contingency tables: bit sets for small ones, a histogram for larger, sorting for the huge.
+//! Contingency tables: bit sets for small ones, a histogram for larger, hashing for the huge.
 
 use std::borrow::Cow;
 
 use multiversion::multiversion;
 use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 /// Up to this many cells, intersecting bit sets beats visiting every row: see `benches/kernels.rs`.
@@ -44,16 +45,16 @@ impl<'a> Rows<'a> {
     }
 
     /// Numbers the cells, renumbering the occupied ones whenever the numbers would overflow.
-    fn count_by_sorting(&self, set: &[usize]) -> Vec<u32> {
+    fn count_by_hashing(&self, set: &[usize]) -> Vec<u32> {
         let mut cells = vec![0u64; self.rows()];
         let mut bound = 1u64;
         for &v in set {
             if bound >= 1 << 47 {
-                let mut occupied = cells.clone();
-                occupied.sort_unstable();
+                let mut numbers = FxHashMap::default();
                 cells
                     .iter_mut()
-                    .for_each(|cell| *cell = occupied.partition_point(|other| other < cell) as u64);
+                    .zip(0..)
+                    .for_each(|(cell, row)| *cell = *numbers.entry(*cell).or_insert(row));
                 bound = self.rows() as u64;
             }
             let levels = self.levels[v] as u64;
@@ -63,8 +64,9 @@ impl<'a> Rows<'a> {
                 .for_each(|(cell, &code)| *cell = *cell * levels + u64::from(code));
             bound *= levels;
         }
-        cells.sort_unstable();
-        cells.chunk_by(|a, b| a == b).map(|run| run.len() as u32).collect()
+        let mut counts = FxHashMap::with_capacity_and_hasher(cells.len().min(1024), FxBuildHasher);
+        cells.into_iter().for_each(|cell| *counts.entry(cell).or_insert(0) += 1);
+        counts.into_values().collect()
     }
 }
 
@@ -79,8 +81,8 @@ impl Counter for Rows<'_> {
 
     fn with_counts<T>(&self, set: &[usize], read: impl FnOnce(&[u32]) -> T) -> T {
         let cells = set.iter().fold(1usize, |cells, &v| cells.saturating_mul(self.levels[v]));
-        if cells > HISTOGRAM_CELLS.min(64 * self.rows()) {
-            return read(&self.count_by_sorting(set));
+        if cells > HISTOGRAM_CELLS.min(4 * self.rows()) {
+            return read(&self.count_by_hashing(set));
         }
         let mut counts: SmallVec<[u32; BIT_SET_CELLS]> = smallvec![0; cells];
         if cells <= BIT_SET_CELLS && set.iter().all(|&v| (2..=BIT_SET_LEVELS).contains(&self.levels[v])) {

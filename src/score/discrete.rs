@@ -1,4 +1,4 @@
-//! Scores of contingency tables: qNML and BDeu.
+//! Scores of contingency tables: qNML, its sparse form, and BDeu.
 
 use statrs::function::gamma::ln_gamma;
 
@@ -27,10 +27,26 @@ impl<C: Counter> Multinomial<C> {
         set.iter().map(|&v| self.counter.levels()[v] as f64).product::<f64>().min(1e150)
     }
 
-    fn log_likelihood(&self, set: &[usize]) -> f64 {
-        let term = |&n: &u32| self.n_ln_n.get(n as usize).copied().unwrap_or_else(|| fixed_n_ln_n(n));
-        let sum: i64 = self.counter.with_counts(set, |counts| counts.iter().map(term).sum());
-        (sum - fixed_n_ln_n(self.counter.rows() as u32)) as f64 / FIXED_POINT
+    /// The largest log-likelihood, and the number of cells that hold a row.
+    fn likelihood(&self, set: &[usize]) -> (f64, f64) {
+        let add = |(sum, occupied): (i64, u32), &n: &u32| {
+            (
+                sum + self.n_ln_n.get(n as usize).copied().unwrap_or_else(|| fixed_n_ln_n(n)),
+                occupied + u32::from(n > 0),
+            )
+        };
+        let (sum, occupied) = self.counter.with_counts(set, |counts| counts.iter().fold((0, 0), add));
+        ((sum - fixed_n_ln_n(self.counter.rows() as u32)) as f64 / FIXED_POINT, occupied.into())
+    }
+}
+
+/// The cost of saying which cells are occupied.
+fn ln_choose(cells: f64, occupied: f64) -> f64 {
+    match cells {
+        _ if cells == occupied => 0.0,
+        ..1e10 => ln_gamma(cells + 1.0) - ln_gamma(cells - occupied + 1.0) - ln_gamma(occupied + 1.0),
+        // The difference of two huge logarithms would lose its digits.
+        _ => occupied * (cells - occupied / 2.0).ln() - ln_gamma(occupied + 1.0),
     }
 }
 
@@ -59,7 +75,11 @@ impl<C: Counter> SetScore for Multinomial<C> {
     fn log_evidence(&self, set: &[usize]) -> f64 {
         let (cells, rows) = (self.cells(set), self.rows() as f64);
         match self.kind {
-            DiscreteScore::Qnml => self.log_likelihood(set) - regret(cells, rows),
+            DiscreteScore::Qnml => self.likelihood(set).0 - regret(cells, rows),
+            DiscreteScore::SparseQnml => {
+                let (log_likelihood, occupied) = self.likelihood(set);
+                log_likelihood - regret(occupied, rows) - ln_choose(cells, occupied)
+            }
             DiscreteScore::Bdeu => {
                 let prior = EQUIVALENT_SAMPLE_SIZE / cells;
                 let empty = ln_gamma(prior);
@@ -73,7 +93,8 @@ impl<C: Counter> SetScore for Multinomial<C> {
     }
 
     fn fit(&self, set: &[usize]) -> Fit {
-        Fit { log_likelihood: self.log_likelihood(set), parameters: self.cells(set) - 1.0 }
+        let (log_likelihood, occupied) = self.likelihood(set);
+        Fit { log_likelihood, parameters: occupied - 1.0 }
     }
 }
 

@@ -19,6 +19,8 @@ const PRIOR_SCALE: f64 = EXTRA_DEGREES - 1.0;
 pub struct Gaussian {
     correlation: DMatrix<f64>,
     coordinates: Vec<Range<usize>>,
+    /// Whether every variable is its own coordinate.
+    one_each: bool,
     rows: usize,
     /// The part of the score that depends only on the number of coordinates.
     constants: Vec<f64>,
@@ -64,48 +66,76 @@ impl Gaussian {
             // The second term moves the factor n out of the determinant.
             gammas + l as f64 / 2.0 * (degrees * PRIOR_SCALE.ln() - (degrees + n) * n.ln())
         });
-        Self { constants: constants.collect(), correlation: matrix, coordinates, rows }
+        Self {
+            constants: constants.collect(),
+            correlation: matrix,
+            coordinates,
+            one_each: widths.iter().all(|&width| width == 1),
+            rows,
+        }
+    }
+
+    fn coordinates_of(&self, set: &[usize]) -> SmallVec<[usize; 24]> {
+        set.iter().flat_map(|&v| self.coordinates[v].clone()).collect()
     }
 
     /// The number of coordinates in `set`, and ln det(their correlations + ridge I).
     fn log_determinant(&self, set: &[usize], ridge: f64) -> (usize, f64) {
-        let mut picked: SmallVec<[usize; 24]> = SmallVec::new();
-        set.iter().for_each(|&v| self.coordinates[v].clone().for_each(|at| picked.push(at)));
-        let size = picked.len();
-        let log_determinant = match size {
-            ..=4 => self.eliminate(&picked, ridge, &mut [0.0; 4 * 5]),
-            5..=8 => self.eliminate(&picked, ridge, &mut [0.0; 8 * 9]),
-            9..=16 => self.eliminate(&picked, ridge, &mut [0.0; 16 * 17]),
-            _ => self.eliminate(&picked, ridge, &mut vec![0.0; size * (size + 1)]),
-        };
-        (size, log_determinant)
+        let picked = if self.one_each { set } else { &self.coordinates_of(set) };
+        macro_rules! unrolled {
+            ($($size:literal)*) => {
+                match picked.len() {
+                    $($size => self.factor(&picked[..$size], ridge, &mut [0.0; $size * ($size + 1)]),)*
+                    size => self.factor(picked, ridge, &mut vec![0.0; size * (size + 1)]),
+                }
+            };
+        }
+        (picked.len(), unrolled!(1 2 3 4 5 6 7 8 9 10))
     }
 
-    /// An LDLᵀ factorisation on the stack, with one logarithm in all: see `benches/kernels.rs`.
+    /// Factors the block as LDLᵀ and returns its log determinant. Row i of `scratch` gets row i of L, with
+    /// 1/D on the diagonal. For sets this small, that is several times quicker than a general library.
     #[inline(always)]
-    fn eliminate(&self, picked: &[usize], ridge: f64, scratch: &mut [f64]) -> f64 {
+    fn factor(&self, picked: &[usize], ridge: f64, scratch: &mut [f64]) -> f64 {
         let size = picked.len();
-        let (scaled, lower) = scratch.split_at_mut(size);
+        let (lower, scaled) = scratch.split_at_mut(size * size);
         let (mut product, mut halvings) = (1.0, 0.0);
-        for (i, &row) in picked.iter().enumerate() {
-            let source = &self.correlation.as_slice()[row * self.correlation.nrows()..];
+        for i in 0..size {
             let (above, current) = lower.split_at_mut(i * size);
-            let mut pivot = source[row] + ridge;
-            for (j, earlier) in above.chunks_exact(size).enumerate() {
-                let known: f64 = scaled[..j].iter().zip(earlier).map(|(a, b)| a * b).sum();
-                scaled[j] = source[picked[j]] - known;
-                // The diagonal holds the pivots' reciprocals.
-                current[j] = scaled[j] * earlier[j];
-                pivot -= scaled[j] * current[j];
-            }
-            let pivot = pivot.max(ridge);
+            let pivot = self.residual(picked[i], &picked[..i], above, ridge, scaled, current);
             current[i] = pivot.recip();
             product *= pivot;
-            if product < 2f64.powi(-500) {
+            if size > 10 && product < 2f64.powi(-500) {
                 (product, halvings) = (product * 2f64.powi(500), halvings + 500.0);
             }
         }
         product.ln() - halvings * LN_2
+    }
+
+    /// The variance that the factored coordinates leave in `next`. Its row of L goes to `row`, and that of LD to `scaled`.
+    #[inline(always)]
+    fn residual(
+        &self,
+        next: usize,
+        factored: &[usize],
+        lower: &[f64],
+        ridge: f64,
+        scaled: &mut [f64],
+        row: &mut [f64],
+    ) -> f64 {
+        let (source, stride) =
+            (&self.correlation.as_slice()[next * self.correlation.nrows()..], scaled.len());
+        let mut variance = source[next] + ridge;
+        for j in 0..factored.len() {
+            scaled[j] = source[factored[j]] - (0..j).map(|k| scaled[k] * lower[j * stride + k]).sum::<f64>();
+            row[j] = scaled[j] * lower[j * stride + j];
+            variance -= scaled[j] * row[j];
+        }
+        variance.max(ridge)
+    }
+
+    fn evidence(&self, size: usize, log_determinant: f64) -> f64 {
+        self.constants[size] - (EXTRA_DEGREES + (size + self.rows) as f64) / 2.0 * log_determinant
     }
 }
 
@@ -130,9 +160,31 @@ impl SetScore for Gaussian {
     }
 
     fn log_evidence(&self, set: &[usize]) -> f64 {
-        let n = self.rows as f64;
-        let (size, log_determinant) = self.log_determinant(set, PRIOR_SCALE / n);
-        self.constants[size] - (EXTRA_DEGREES + size as f64 + n) / 2.0 * log_determinant
+        let (size, log_determinant) = self.log_determinant(set, PRIOR_SCALE / self.rows as f64);
+        self.evidence(size, log_determinant)
+    }
+
+    /// Factors the parents once; each candidate then costs one more row.
+    fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Option<Vec<f64>> {
+        if !self.one_each {
+            return None;
+        }
+        let (size, ridge) = (parents.len(), PRIOR_SCALE / self.rows as f64);
+        let mut scratch = vec![0.0; size * (size + 4)];
+        let (lower, rest) = scratch.split_at_mut(size * (size + 1));
+        let base = self.factor(parents, ridge, lower);
+        let (child_row, rest) = rest.split_at_mut(size);
+        let (row, scaled) = rest.split_at_mut(size);
+        let own = self.residual(child, parents, lower, ridge, scaled, child_row);
+        let grown = |&candidate: &usize| {
+            let other = self.residual(candidate, parents, lower, ridge, scaled, row);
+            let shared = self.correlation[(candidate, child)]
+                - scaled.iter().zip(&*child_row).map(|(a, b)| a * b).sum::<f64>();
+            let without_child = base + other.ln();
+            self.evidence(size + 2, without_child + (own - shared * shared / other).max(ridge).ln())
+                - self.evidence(size + 1, without_child)
+        };
+        Some(candidates.iter().map(grown).collect())
     }
 
     fn fit(&self, set: &[usize]) -> Fit {
@@ -171,6 +223,18 @@ mod tests {
             let expected =
                 gammas + nu * size as f64 / 2.0 * 3f64.ln() - (nu + n) / 2.0 * scatter.determinant().ln();
             assert!((score.log_evidence(&set) - expected).abs() < 1e-7, "{size}");
+        }
+    }
+
+    #[test]
+    fn growing_by_one_row_equals_scoring_each_set() {
+        let score = Gaussian::new(correlated(12), &[1; 12], 300).unwrap();
+        let f = |members: &[&[usize]]| score.log_evidence(&members.concat());
+        for parents in [&[][..], &[3], &[7, 1, 9, 4]] {
+            let found = score.with_each(5, parents, &[0, 11, 2]).unwrap();
+            for (found, candidate) in found.into_iter().zip([0, 11, 2]) {
+                assert!((found - f(&[parents, &[candidate, 5]]) + f(&[parents, &[candidate]])).abs() < 1e-8);
+            }
         }
     }
 

@@ -12,9 +12,7 @@ mod scatter;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-pub(crate) use cache::Scores;
+pub(crate) use cache::{Scores, mix};
 pub use counting::{Counter, Rows};
 pub use discrete::Multinomial;
 pub(crate) use encode::{Encoded, encode};
@@ -36,6 +34,11 @@ pub trait SetScore: Send + Sync {
 
     /// The same model's best fit.
     fn fit(&self, set: &[usize]) -> Fit;
+
+    /// f(child, parents, c) - f(parents, c) for each candidate c, if there is a quicker way than set by set.
+    fn with_each(&self, _child: usize, _parents: &[usize], _candidates: &[usize]) -> Option<Vec<f64>> {
+        None
+    }
 }
 
 /// The maximum-likelihood fit of a saturated model.
@@ -48,11 +51,12 @@ pub struct Fit {
 }
 
 /// The score of a table whose columns are all discrete.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum DiscreteScore {
-    /// Quotient normalised maximum likelihood (Silander et al. 2018), which has nothing to tune.
+    /// qNML over the occupied cells, plus the cost of naming them: impossible combinations cost little.
     #[default]
+    SparseQnml,
+    /// Quotient normalised maximum likelihood (Silander et al. 2018).
     Qnml,
     /// The Dirichlet score of the BCCD paper, with an equivalent sample size of 1.
     Bdeu,

@@ -5,6 +5,8 @@ mod findings;
 mod logic;
 mod posterior;
 mod skeleton;
+#[cfg(test)]
+mod tests;
 
 pub(super) use completion::complete;
 pub(super) use findings::findings;

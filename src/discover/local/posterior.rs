@@ -1,6 +1,7 @@
 //! The posterior over the DAG classes on two to five variables, and from it that of each statement.
 
-use std::sync::OnceLock;
+use std::array::from_fn;
+use std::sync::{LazyLock, OnceLock};
 
 use bccd_rules::{Class, MAX_NODES, SmallDag, Statement, classes};
 use multiversion::multiversion;
@@ -52,15 +53,16 @@ impl Posterior {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw", "x86_64+avx2"))]
+/// Spreads each byte of a class's statements over eight lanes by a table, so that the sums are vectorised.
+#[multiversion(targets("x86_64+avx2"))]
 fn sum_by_statement(classes: &[(&'static Class, f32)]) -> [f32; Statement::COUNT] {
-    let mut sums = [0.0; Statement::COUNT];
+    static LANES: LazyLock<[[f32; 8]; 256]> =
+        LazyLock::new(|| from_fn(|byte| from_fn(|bit| (byte >> bit & 1) as f32)));
+    let (mut sums, lanes) = ([0.0; Statement::COUNT], &*LANES);
     for (class, weight) in classes {
-        for (part, sums) in sums.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-            let bits = (class.statements.bits() >> (16 * part)) as u32;
-            for (bit, sum) in sums.iter_mut().enumerate() {
-                *sum += if bits & (1 << bit) != 0 { *weight } else { 0.0 };
-            }
+        for (sums, byte) in sums.as_chunks_mut::<8>().0.iter_mut().zip(class.statements.bits().to_le_bytes())
+        {
+            *sums = from_fn(|bit| sums[bit] + weight * lanes[usize::from(byte)][bit]);
         }
     }
     sums

@@ -64,7 +64,7 @@ fn redraw(
     random: &mut Xoshiro256PlusPlus,
     steps: &Steps,
 ) {
-    let scores = Scores::new(score::for_columns(table.to_vec(), DiscreteScore::Qnml));
+    let scores = Scores::new(score::for_columns(table.to_vec(), DiscreteScore::default()));
     let Some(dag) = best_dag(&scores, constraints, random, steps) else { return };
     for _ in (0..DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
         let network = Network::fit(table, &dag);

@@ -5,12 +5,15 @@
 //! rescores the distant districts whose inner ancestry changed. Each ratio inverts when the change is
 //! undone, so accepting by both in turn keeps detailed balance.
 
+use rand::RngExt;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::SmallVec;
 
 use super::district::{self, MOST_MEMBERS, Masks};
+use super::estimate::{Edit, Keys, Touched, View};
 use super::prior::Target;
-use crate::discover::draft::{Change, Draft, Link, Visited};
-use crate::score::Scores;
+use crate::discover::draft::{Draft, Link, Visited};
+use crate::score::{Scores, mix};
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
 
@@ -19,8 +22,7 @@ pub struct Chain<'a> {
     graph: Draft<'a>,
     scores: &'a Scores<'a>,
     target: Target,
-    /// The keys of each variable's parents and of its spouses.
-    keys: Vec<(u64, u64)>,
+    keys: Vec<Keys>,
     /// Each variable's equal share of its district's log weight.
     shares: Vec<f64>,
     trial: Trial,
@@ -32,7 +34,8 @@ pub struct Chain<'a> {
 /// A change that has been made but may still be undone.
 #[derive(Clone)]
 struct Trial {
-    undo: Vec<Change>,
+    undo: Vec<Edit>,
+    keys: Vec<(usize, Keys)>,
     /// The variables whose parents changed, while ancestry does not reflect that.
     stale: Vec<usize>,
     /// The same, once it does.
@@ -46,10 +49,13 @@ impl<'a> Chain<'a> {
     pub fn new(graph: Draft<'a>, scores: &'a Scores<'a>, target: Target) -> Self {
         let variables = graph.variables();
         let key = |v: usize, kind: Link| graph.linked(v, kind).fold(0, |key, other| key ^ scores.key(other));
-        let keys = (0..variables).map(|v| (key(v, Link::BACKWARD), key(v, Link::HIDDEN))).collect();
+        let keys = (0..variables)
+            .map(|v| Keys { parents: key(v, Link::BACKWARD), spouses: key(v, Link::HIDDEN) })
+            .collect();
         let reached = Visited::new(variables);
         let trial = Trial {
             undo: vec![],
+            keys: vec![],
             stale: vec![],
             updated: vec![],
             rescored: reached.clone(),
@@ -86,40 +92,58 @@ impl<'a> Chain<'a> {
             self.finish();
             while self.rescore(v).is_none() {
                 let Some(spouse) = self.graph.linked(v, Link::HIDDEN).next() else { break };
-                self.set_link(v, spouse, self.graph.link(v, spouse).without(Link::HIDDEN));
+                self.graph.set_link(v, spouse, self.graph.link(v, spouse).without(Link::HIDDEN));
+                self.keys[v].spouses ^= self.scores.key(spouse);
+                self.keys[spouse].spouses ^= self.scores.key(v);
                 self.finish();
             }
             self.accept();
         }
     }
 
-    /// Makes the changes, to distinct pairs, and returns the first log ratio.
-    pub fn propose(&mut self, changes: &[Change]) -> f64 {
-        if let [(a, b, link)] = *changes {
+    /// Tries edits to distinct pairs, whose reverse is proposed `odds` times as often.
+    #[inline]
+    pub fn attempt(&mut self, edits: &[Edit], odds: f64, random: &mut Xoshiro256PlusPlus) {
+        if let [Edit { a, b, old, new }] = *edits {
             let closes =
-                |kind: Link, tail: usize, head: usize| link.has(kind) && self.graph.ancestors(tail)[head];
-            let had_arrow = || self.graph.link(a, b).has(Link::FORWARD.with(Link::BACKWARD));
-            if (closes(Link::FORWARD, a, b) || closes(Link::BACKWARD, b, a)) && !had_arrow() {
-                return IMPOSSIBLE;
+                |kind: Link, tail: usize, head: usize| new.has(kind) && self.graph.ancestors(tail)[head];
+            if !old.has(Link::FORWARD.with(Link::BACKWARD))
+                && (closes(Link::FORWARD, a, b) || closes(Link::BACKWARD, b, a))
+            {
+                return;
             }
         }
-        let mut touched: SmallVec<[usize; 16]> = SmallVec::new();
-        for &(a, b, link) in changes {
-            if !self.graph.permits(a, b, link) {
-                return IMPOSSIBLE;
-            }
-            let old = self.set_link(a, b, link);
-            self.trial.undo.push((a, b, old));
-            for (v, changed) in [(b, old.difference(link)), (a, old.difference(link).reversed())] {
-                if changed.has(Link::FORWARD) {
-                    self.trial.stale.push(v);
-                }
-                if changed.has(Link::FORWARD.with(Link::HIDDEN)) {
-                    touched.push(v);
-                }
-            }
+        let (view, mut touched) = (self.view(edits), Touched::new());
+        view.touched(&mut touched);
+        let (gain, exact) = view.gain(&touched, &self.target);
+        let guess = if exact { gain } else { trusted(gain) };
+        if passes(guess, odds, random) {
+            let accepted =
+                passes(self.propose(edits) - guess, 1.0, random) && passes(self.settle(), 1.0, random);
+            if accepted { self.accept() } else { self.reject() }
         }
-        touched.into_iter().map(|v| self.rescore(v)).sum::<Option<f64>>().unwrap_or(IMPOSSIBLE)
+    }
+
+    /// Makes edits to distinct pairs, and returns the log ratio of the districts that they touch.
+    pub fn propose(&mut self, edits: &[Edit]) -> f64 {
+        if !edits.iter().all(|edit| self.graph.permits(edit.a, edit.b, edit.new)) {
+            return IMPOSSIBLE;
+        }
+        let mut touched = Touched::new();
+        self.view(edits).touched(&mut touched);
+        self.trial.stale.extend(
+            touched.iter().filter(|(v, new)| new.parents != self.keys[*v].parents).map(|entry| entry.0),
+        );
+        self.trial.undo.extend(edits);
+        edits.iter().for_each(|edit| self.graph.set_link(edit.a, edit.b, edit.new));
+        self.trial
+            .keys
+            .extend(touched.iter().map(|&(v, new)| (v, std::mem::replace(&mut self.keys[v], new))));
+        touched.iter().map(|entry| self.rescore(entry.0)).sum::<Option<f64>>().unwrap_or(IMPOSSIBLE)
+    }
+
+    fn view<'b>(&'b self, edits: &'b [Edit]) -> View<'b> {
+        View { graph: &self.graph, scores: self.scores, keys: &self.keys, edits }
     }
 
     /// Returns the second log ratio of a proposal whose first was finite.
@@ -132,7 +156,7 @@ impl<'a> Chain<'a> {
         changed.clear();
         std::mem::swap(&mut trial.stale, &mut trial.updated);
         graph.update_ancestry(trial.updated.iter().copied(), |v| changed.push(v));
-        let rescore = |&v: &usize| if self.keys[v].1 == 0 { Some(0.0) } else { self.rescore(v) };
+        let rescore = |&v: &usize| if self.keys[v].spouses == 0 { Some(0.0) } else { self.rescore(v) };
         let ratio = changed.iter().map(rescore).sum::<Option<f64>>().filter(|_| self.graph.obeys(&changed));
         self.trial.scratch = changed;
         ratio.unwrap_or(IMPOSSIBLE)
@@ -146,9 +170,8 @@ impl<'a> Chain<'a> {
 
     /// Undoes a proposal, settled or not.
     pub fn reject(&mut self) {
-        while let Some((a, b, link)) = self.trial.undo.pop() {
-            self.set_link(a, b, link);
-        }
+        self.trial.undo.iter().for_each(|edit| self.graph.set_link(edit.a, edit.b, edit.old));
+        self.trial.keys.iter().for_each(|&(v, old)| self.keys[v] = old);
         if !self.trial.updated.is_empty() {
             self.graph.update_ancestry(self.trial.updated.iter().copied(), |_| {});
         }
@@ -157,21 +180,11 @@ impl<'a> Chain<'a> {
 
     fn finish(&mut self) {
         self.trial.undo.clear();
+        self.trial.keys.clear();
         self.trial.stale.clear();
         self.trial.updated.clear();
         self.trial.shares.clear();
         self.trial.rescored.clear();
-    }
-
-    /// Returns the old link.
-    fn set_link(&mut self, a: usize, b: usize, link: Link) -> Link {
-        let old = self.graph.link(a, b);
-        self.graph.set_link(a, b, link);
-        for (v, other, changed) in [(a, b, old.difference(link)), (b, a, old.difference(link).reversed())] {
-            let toggle = |kind: Link| if changed.has(kind) { self.scores.key(other) } else { 0 };
-            self.keys[v] = (self.keys[v].0 ^ toggle(Link::BACKWARD), self.keys[v].1 ^ toggle(Link::HIDDEN));
-        }
-        old
     }
 
     /// The gain in the log weight of `v`'s district, unless this trial has counted it. `None` if it is too large.
@@ -179,12 +192,9 @@ impl<'a> Chain<'a> {
         if !self.trial.rescored.insert(v) {
             return Some(0.0);
         }
-        let (parent_key, spouse_key) = self.keys[v];
-        if spouse_key == 0 {
-            let parents = self.graph.linked(v, Link::BACKWARD);
-            let evidence = self.scores.keyed(parent_key ^ self.scores.key(v), parents.clone().chain([v]))
-                - self.scores.keyed(parent_key, parents.clone());
-            let share = self.target.of_family(evidence, parents.count());
+        if self.keys[v].spouses == 0 {
+            let parents = self.graph.linked(v, Link::BACKWARD).count() as i32;
+            let share = self.target.weight(self.view(&[]).family(v, self.keys[v].parents), parents, 0);
             self.trial.shares.push((v, share));
             return Some(share - self.shares[v]);
         }
@@ -211,7 +221,7 @@ impl<'a> Chain<'a> {
         let mut key = 0;
         for (i, &member) in members.iter().enumerate() {
             ancestors[i] = self.ancestors_among(members, member);
-            let (parents, spouses) = self.keys[member];
+            let Keys { parents, spouses } = self.keys[member];
             key = mix(mix(key ^ parents, self.scores.key(member)) ^ spouses, ancestors[i].into());
         }
         let Self { graph, scores, target, .. } = self;
@@ -238,9 +248,14 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// Folds a full 128-bit product, so that every bit of both words reaches every bit of the result.
-fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15)
-        * u128::from(b.wrapping_mul(0xd6e8_feb8_6659_fd93) ^ 0xa076_1d64_78bd_642f);
-    (product >> 64) as u64 ^ product as u64
+/// The part of an estimated log ratio that is acted on. The function is odd, as detailed balance needs.
+fn trusted(estimate: f64) -> f64 {
+    (estimate.abs() - crate::tune!("SLACK", 2.0)).clamp(0.0, crate::tune!("TRUST", 4.0)).copysign(estimate)
+}
+
+/// The Metropolis test. Chances within 2e-9 of 0 or 1 need no random number.
+#[inline]
+pub fn passes(log_ratio: f64, odds: f64, random: &mut Xoshiro256PlusPlus) -> bool {
+    log_ratio > -20.0
+        && (log_ratio >= -1e-9 && odds >= 1.0 || random.random::<f64>() < odds * log_ratio.exp())
 }

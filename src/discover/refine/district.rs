@@ -8,11 +8,10 @@
 use smallvec::SmallVec;
 
 use crate::discover::draft::{Draft, Link};
-use crate::score::Scores;
+use crate::score::{Scores, mix};
 
 /// The number of heads grows exponentially with a district's size. Graphs past these limits get no prior mass.
 pub const MOST_MEMBERS: usize = 24;
-const MOST_TERMS: usize = 4096;
 
 /// One mask over the district's members for each of them.
 pub type Masks = [u32; MOST_MEMBERS];
@@ -38,52 +37,39 @@ pub fn score(graph: &Draft, scores: &Scores, members: &[usize], ancestors: &Mask
             spouses[i] |= if link.has(Link::HIDDEN) { 1 << at } else { 0 };
         }
     }
-    let Some(mut terms) = terms(members.len(), ancestors, &spouses, &families) else {
-        return f64::NEG_INFINITY;
-    };
-    // Most terms cancel. Sorting by key also fixes the order of the sum, whatever that of the links.
-    let keys: SmallVec<[u64; 64]> = around.iter().map(|&v| scores.key(v)).collect();
-    terms.iter_mut().for_each(|term| term.key = bits(term.set).fold(0, |key, at| key ^ keys[at]));
-    terms.sort_unstable_by_key(|term| term.key);
-    let value = |same: &[Term]| match same.iter().map(|term| term.sign).sum::<i32>() {
-        0 => 0.0,
-        times => f64::from(times) * scores.keyed(same[0].key, bits(same[0].set).map(|at| around[at])),
-    };
-    terms.chunk_by(|a, b| a.key == b.key).map(value).sum()
-}
-
-struct Term {
-    set: u64,
-    sign: i32,
-    key: u64,
-}
-
-/// Every head is the childless part of a district of an ancestral set. Starting from the whole district,
-/// drop one member of a head at a time, keep the ancestors of the rest, and split that into districts.
-fn terms(
-    size: usize,
-    ancestors: &Masks,
-    spouses: &Masks,
-    families: &[u64; MOST_MEMBERS],
-) -> Option<SmallVec<[Term; 64]>> {
-    let union = |masks: &Masks, of: u32| bits(of.into()).fold(0, |all, i| all | masks[i]);
-    let mut terms = SmallVec::new();
-    let mut districts: SmallVec<[u32; 32]> = SmallVec::from_elem((1 << size) - 1, 1);
-    let mut next = 0;
-    while let Some(&district) = districts.get(next) {
-        next += 1;
-        let head = district & !bits(district.into()).fold(0, |all, i| all | ancestors[i] & !(1 << i));
-        if terms.len() + (1 << head.count_ones()) > MOST_TERMS {
-            return None;
-        }
+    let Some(heads) = heads(members.len(), ancestors, &spouses) else { return f64::NEG_INFINITY };
+    let key = |set: u64| bits(set).fold(0, |key, at| key ^ scores.key(around[at]));
+    let term = |(head, district): (u32, u32)| {
         let whole = bits(district.into()).fold(0, |all, i| all | families[i]);
+        let whole_key = key(whole);
+        let without = |dropped: u32| {
+            let f = scores.keyed(
+                whole_key ^ key(dropped.into()),
+                bits(whole & !u64::from(dropped)).map(|at| around[at]),
+            );
+            if dropped.count_ones().is_multiple_of(2) { f } else { -f }
+        };
         let subsets =
             std::iter::successors(Some(head), |&dropped| (dropped != 0).then(|| (dropped - 1) & head));
-        terms.extend(subsets.map(|dropped| Term {
-            set: whole & !u64::from(dropped),
-            sign: 1 - 2 * (dropped.count_ones() as i32 % 2),
-            key: 0,
-        }));
+        scores.remember(mix(whole_key, key(head.into())), || subsets.map(without).sum())
+    };
+    heads.into_iter().map(term).sum()
+}
+
+/// Each head with its district. A head is the childless part of a district of an ancestral set, so start
+/// from the whole, drop one member of a head at a time, keep the ancestors of the rest, and split that.
+fn heads(size: usize, ancestors: &Masks, spouses: &Masks) -> Option<SmallVec<[(u32, u32); 64]>> {
+    let union = |masks: &Masks, of: u32| bits(of.into()).fold(0, |all, i| all | masks[i]);
+    let mut heads = SmallVec::new();
+    let mut districts: SmallVec<[u32; 64]> = SmallVec::from_elem((1 << size) - 1, 1);
+    let mut terms = 0;
+    while let Some(&district) = districts.get(heads.len()) {
+        let head = district & !bits(district.into()).fold(0, |all, i| all | ancestors[i] & !(1 << i));
+        heads.push((head, district));
+        terms += 1 << head.count_ones();
+        if terms > crate::tune!("TERMS", 200.0) as usize {
+            return None;
+        }
         for dropped in bits(head.into()) {
             let mut rest = union(ancestors, district & !(1 << dropped));
             while rest != 0 {
@@ -99,7 +85,7 @@ fn terms(
             }
         }
     }
-    Some(terms)
+    Some(heads)
 }
 
 pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {

@@ -7,10 +7,11 @@
 use petgraph::unionfind::UnionFind;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::chain::Chain;
-use super::moves::{passes, step};
+use super::chain::{Chain, passes};
+use super::estimate::Edit;
+use super::moves::{Edits, step};
 use super::prior::{Prior, Target};
-use crate::discover::draft::{Change, Draft, Link};
+use crate::discover::draft::{Draft, Link};
 use crate::score::Scores;
 use crate::tune;
 
@@ -66,8 +67,8 @@ impl<'a> Ladder<'a> {
     /// Takes over each region in which `other` is clearly better. This is search, not sampling.
     pub fn adopt(&mut self, other: &Draft) {
         let chain = &mut self.chains[0];
-        for (_, theirs) in differences(chain.graph(), other) {
-            let first = chain.propose(&theirs);
+        for region in differences(chain.graph(), other).chunk_by(|p, q| p.0 == q.0) {
+            let first = chain.propose(&region.iter().map(|entry| entry.1).collect::<Edits>());
             if first.is_finite() && first + chain.settle() > tune!("ADOPT", 3.0) {
                 chain.accept();
             } else {
@@ -78,8 +79,10 @@ impl<'a> Ladder<'a> {
 }
 
 fn trade(cold: &mut Chain, hot: &mut Chain, random: &mut Xoshiro256PlusPlus) {
-    for (colds, hots) in differences(cold.graph(), hot.graph()) {
-        if passes(cold.propose(&hots) + hot.propose(&colds), 1.0, random)
+    for region in differences(cold.graph(), hot.graph()).chunk_by(|p, q| p.0 == q.0) {
+        let forth: Edits = region.iter().map(|entry| entry.1).collect();
+        let back: Edits = forth.iter().map(|edit| Edit { old: edit.new, new: edit.old, ..*edit }).collect();
+        if passes(cold.propose(&forth) + hot.propose(&back), 1.0, random)
             && passes(cold.settle() + hot.settle(), 1.0, random)
         {
             cold.accept();
@@ -91,9 +94,9 @@ fn trade(cold: &mut Chain, hot: &mut Chain, random: &mut Xoshiro256PlusPlus) {
     }
 }
 
-/// The regions in which two graphs differ, each as the first's links and the second's. Two pairs are in
+/// The edits that turn one graph into another, sorted by the number of their region. Two pairs are in
 /// one region if both change the edges into some variable.
-fn differences(first: &Draft, second: &Draft) -> Vec<(Vec<Change>, Vec<Change>)> {
+fn differences(first: &Draft, second: &Draft) -> Vec<(usize, Edit)> {
     let mut regions = UnionFind::new(first.variables());
     let mut pairs = Vec::new();
     for a in 0..first.variables() {
@@ -109,13 +112,10 @@ fn differences(first: &Draft, second: &Draft) -> Vec<(Vec<Change>, Vec<Change>)>
             if x.difference(y) != Link::BACKWARD {
                 regions.union(head, b);
             }
-            pairs.push((head, a, b, x, y));
+            pairs.push((head, Edit { a, b, old: x, new: y }));
         }
     }
     pairs.iter_mut().for_each(|pair| pair.0 = regions.find_mut(pair.0));
-    pairs.sort_unstable_by_key(|pair| (pair.0, pair.1, pair.2));
-    let links = |region: &[(usize, usize, usize, Link, Link)]| {
-        region.iter().map(|&(_, a, b, x, y)| ((a, b, x), (a, b, y))).unzip()
-    };
-    pairs.chunk_by(|p, q| p.0 == q.0).map(links).collect()
+    pairs.sort_by_key(|pair| pair.0);
+    pairs
 }

@@ -4,11 +4,14 @@ mod candidates;
 mod chain;
 mod consensus;
 mod district;
+mod estimate;
 mod ladder;
 mod moves;
 mod order;
 mod prior;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 use rand::SeedableRng;
@@ -24,19 +27,37 @@ pub(super) use tally::{Draw, Tally};
 use super::Sampling;
 use super::draft::{Draft, Link};
 use super::local::{Bayesian, Skeleton};
+use super::statements::rounded;
 use super::watch::{Stage, Steps, Watch};
 use crate::data::Constraints;
 use crate::graph::CausalGraph;
 use crate::score::Scores;
 use crate::tune;
 
-/// Draws from the posterior, and how far they can be trusted. There are none if the run stopped before any DAG was found.
+/// Ladders run independently, and in parallel. Their number is fixed, so that threads change no result.
+const LADDERS: usize = 2;
+/// Each ladder's searches for the optimal uDAG.
+const RESTARTS: usize = 4;
+/// The search charges this much more for an arrow than the sampler does. A DAG makes up for hidden causes
+/// with weak extra arrows, and those get in the sampler's way.
+const SEARCH_SURCHARGE: f64 = 4.0;
+/// The sweeps of the first round, over all ladders. Each later round is twice as long as the last.
+const FIRST_SWEEPS: usize = 128;
+const MOST_ROUNDS: usize = 5;
+const MOST_DRAWS: usize = 512;
+/// Chains that differ on a larger share of the marks have not converged.
+const TOLERANCE: f64 = 0.15;
+/// Until this many sweeps times variables are spent, the tolerance is tighter in proportion: precision is cheap.
+const CHEAP_WORK: f64 = 6000.0;
+
+/// Draws from the posterior, and how far they can be trusted.
 pub(super) struct Refined {
     pub draws: Vec<Draw>,
     pub sampling: Sampling,
 }
 
-/// Samples with independent ladders, which take turns over `tables`: one, or several completions of missing cells.
+/// Samples given one table, or given each of several completions of a table with missing cells.
+/// `None` if the run is stopped before any DAG is found.
 pub(super) fn refine(
     tables: &[Scores],
     skeleton: &Skeleton,
@@ -44,78 +65,107 @@ pub(super) fn refine(
     seed: u64,
     watch: &Watch,
 ) -> Option<Refined> {
-    let variables = skeleton.variables();
     let candidates = candidates::candidates(skeleton);
+    let prior = Prior::from_skeleton(skeleton);
     let count = tables.len().max(tune!("LAD", 2.0) as usize);
-    let restarts = tune!("RESTARTS", 5.0) as usize;
-    let edges = skeleton.edges().count() as f64;
-    let prior = Prior::expecting(variables, edges, tune!("HS", 0.15) * edges);
+    let restarts = tune!("RESTARTS", 4.0) as usize;
     let steps = watch.begin(Stage::Search, count * restarts);
     let start = |index: usize| {
-        let mut random = stream(seed, index);
-        let scores = &tables[index % tables.len()];
-        let mut search =
-            OrderSearch::new(scores, &candidates, prior.arrow + tune!("BOSSP", 0.0), constraints);
-        let found =
-            (0..restarts).map_while(|_| steps.proceed().then(|| search.climb(&mut random, &steps))?);
+        let (scores, mut random) = (&tables[index % tables.len()], stream(seed, index));
+        let mut search = OrderSearch::new(scores, &candidates, prior.arrow - tune!("SUR", 4.0), constraints);
+        let dags = (0..restarts).map_while(|_| steps.proceed().then(|| search.climb(&mut random, &steps))?);
         let draft = |dag: Found| {
-            Draft::nearest(variables, dag.arrows.into_iter().map(|(a, b)| (a, b, Link::FORWARD)), constraints)
+            Draft::nearest(
+                skeleton.variables(),
+                dag.arrows.into_iter().map(|(a, b)| (a, b, Link::FORWARD)),
+                constraints,
+            )
         };
-        let starts = found.sorted_by(|a, b| b.score.total_cmp(&a.score)).map(draft).collect_vec();
-        let mut ladder = (!starts.is_empty())
-            .then(|| Ladder::new(starts.iter().cycle().cloned(), scores, prior, random))?;
-        starts[1..].iter().for_each(|other| ladder.adopt(other));
+        let starts = dags.sorted_by(|a, b| b.score.total_cmp(&a.score)).map(draft).collect_vec();
+        let others = starts.get(1..)?;
+        let mut ladder = Ladder::new(starts.iter().cycle().cloned(), scores, prior, random);
+        others.iter().for_each(|other| ladder.adopt(other));
         Some(ladder)
     };
-    let mut ladders: Vec<Ladder> = (0..count).into_par_iter().filter_map(start).collect();
+    let ladders: Vec<Ladder> = (0..count).into_par_iter().filter_map(start).collect();
     crate::lap("search");
-    let per = tune!("STEPS", 8.0) as usize;
-    let sweeps = tune!("SWEEPS", 100.0) as usize;
-    let phases = tune!("PHASES", 2.0) as usize;
-    let steps = watch.begin(Stage::Sampling(1), ladders.len() * sweeps * 3 / 2);
-    for _ in 0..phases {
-        ladders.par_iter_mut().for_each(|ladder| {
-            (0..(tune!("BURN", 0.5) * sweeps as f64) as usize / phases)
-                .take_while(|_| steps.proceed())
-                .for_each(|_| ladder.sweep(&candidates, per));
-        });
-        let graphs = ladders.iter().map(|ladder| ladder.coldest().graph().clone()).collect_vec();
-        let all = (0..variables).collect_vec();
-        let arrows = graphs
-            .iter()
-            .map(|g| all.iter().map(|&v| g.linked(v, Link::FORWARD).count()).sum::<usize>() as f64)
-            .sum::<f64>();
-        let hidden = graphs.iter().map(|g| prior::hidden_causes(g, &all).0).sum::<f64>();
-        let prior = Prior::expecting(variables, arrows / graphs.len() as f64, hidden / graphs.len() as f64);
-        ladders.par_iter_mut().for_each(|ladder| {
-            ladder.set_prior(prior);
-            if tables.len() == 1 && tune!("SHARE", 1.0) > 0.0 {
-                graphs.iter().for_each(|other| ladder.adopt(other));
+    (!ladders.is_empty())
+        .then(|| Sampler { ladders, candidates: &candidates, one_table: tables.len() == 1 }.run(watch))
+}
+
+struct Sampler<'a> {
+    ladders: Vec<Ladder<'a>>,
+    candidates: &'a [Vec<usize>],
+    one_table: bool,
+}
+
+impl Sampler<'_> {
+    /// Runs ever longer rounds until two groups of ladders agree. Within a round the ladders are
+    /// independent and their target is fixed; only the last round's draws are kept.
+    fn run(mut self, watch: &Watch) -> Refined {
+        let mut sweeps = (tune!("SWEEPS", 128.0) as usize / self.ladders.len()).max(32);
+        let mut best: Option<Refined> = None;
+        for round in 1.. {
+            let warm_up = (sweeps as f64 * if round == 1 { tune!("BURN", 0.6) } else { 0.2 }) as usize;
+            let steps = watch.begin(Stage::Sampling(round), self.ladders.len() * (sweeps + warm_up));
+            self.advance(warm_up * 2 / 3, 0, &steps);
+            self.regroup(round > 1 || tune!("SHARE", 1.0) > 0.0);
+            self.advance(warm_up / 3, 0, &steps);
+            let drawn = self.advance(sweeps, sweeps.min(MOST_DRAWS / self.ladders.len()), &steps);
+            crate::lap("round");
+            let half = |parity: usize| Tally::of(drawn.iter().skip(parity).step_by(2).flatten());
+            let (first, second) = rayon::join(|| half(0), || half(1));
+            let disagreement = rounded(first.distance(&second));
+            let draws = drawn.into_iter().flatten().collect_vec();
+            let converged = disagreement <= TOLERANCE && !watch.was_stopped();
+            let sampling =
+                Sampling { chains: self.ladders.len(), graphs: draws.len(), disagreement, converged };
+            if best.as_ref().is_none_or(|earlier| earlier.draws.len() <= draws.len()) {
+                best = Some(Refined { draws, sampling });
             }
+            let work = (sweeps * self.ladders.len() * self.candidates.len()) as f64;
+            if watch.was_stopped()
+                || round == tune!("ROUNDS", 5.0) as usize
+                || disagreement <= TOLERANCE * (work / CHEAP_WORK).min(1.0)
+            {
+                break;
+            }
+            sweeps *= 2;
+        }
+        best.expect("the first round always counts")
+    }
+
+    /// Runs each ladder for so many sweeps, and returns its evenly spaced draws. Cut short, it has at least one.
+    fn advance(&mut self, sweeps: usize, draws: usize, steps: &Steps) -> Vec<Vec<Draw>> {
+        let candidates = self.candidates;
+        let advance = |ladder: &mut Ladder| {
+            let mut drawn = Vec::new();
+            for sweep in 1..=sweeps {
+                let proceed = steps.proceed();
+                if proceed {
+                    ladder.sweep(candidates, tune!("STEPS", 4.0) as usize);
+                }
+                if drawn.len() < draws && (!proceed || drawn.len() < sweep * draws / sweeps) {
+                    drawn.push(Draw::new(ladder.coldest().graph().to_causal()));
+                }
+                if !proceed {
+                    break;
+                }
+            }
+            drawn
+        };
+        self.ladders.par_iter_mut().map(advance).collect()
+    }
+
+    /// Fits the prior to the graphs so far, and lets each ladder leave a mode that another has clearly beaten.
+    fn regroup(&mut self, share: bool) {
+        let graphs = self.ladders.iter().map(|ladder| ladder.coldest().graph().clone()).collect_vec();
+        let (prior, one_table) = (Prior::from_graphs(&graphs), self.one_table);
+        self.ladders.par_iter_mut().for_each(|ladder| {
+            ladder.set_prior(prior);
+            graphs.iter().filter(|_| one_table && share).for_each(|other| ladder.adopt(other));
         });
     }
-    crate::lap("burn");
-    let keep = tune!("DRAWS", 200.0) as usize / count;
-    let drawn: Vec<Vec<Draw>> = ladders
-        .par_iter_mut()
-        .map(|ladder| {
-            (0..keep)
-                .map(|_| {
-                    (0..(sweeps / keep).max(1))
-                        .take_while(|_| steps.proceed())
-                        .for_each(|_| ladder.sweep(&candidates, per));
-                    Draw::new(ladder.coldest().graph().to_causal())
-                })
-                .collect()
-        })
-        .collect();
-    crate::lap("sample");
-    let half = |parity: usize| Tally::of(drawn.iter().skip(parity).step_by(2).flatten());
-    let disagreement = half(0).distance(&half(1));
-    let draws = drawn.into_iter().flatten().collect_vec();
-    let sampling =
-        Sampling { chains: ladders.len(), graphs: draws.len(), disagreement, converged: disagreement < 0.1 };
-    (!draws.is_empty()).then_some(Refined { draws, sampling })
 }
 
 /// Randomness belongs to a piece of work, not to the thread that happens to do it.
@@ -134,7 +184,7 @@ pub(super) fn best_dag(
 ) -> Option<CausalGraph> {
     let skeleton = Skeleton::search(&Bayesian::new(scores), constraints, &steps.silent());
     let candidates = candidates::candidates(&skeleton);
-    let prior = Prior::expecting(skeleton.variables(), skeleton.edges().count() as f64, 0.0);
+    let prior = Prior::from_skeleton(&skeleton);
     let mut search = OrderSearch::new(scores, &candidates, prior.arrow, None);
     let best =
         (0..2).map_while(|_| search.climb(random, steps)).max_by(|a, b| a.score.total_cmp(&b.score))?;

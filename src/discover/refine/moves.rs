@@ -1,122 +1,111 @@
 //! The sampler's proposals. Each is its own reverse, or comes with the ratio that corrects for that.
 
-use rand::{Rng, RngExt};
+use rand::Rng;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::chain::Chain;
-use crate::discover::draft::{Change, Draft, Link};
+use super::estimate::Edit;
+use crate::discover::draft::{Draft, Link};
 use crate::score::Set;
 use crate::tune;
 
-type Changes = SmallVec<[Change; 8]>;
+pub type Edits = SmallVec<[Edit; 8]>;
+
 const SINGLE_EDGES: [Link; 3] = [Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
+const BOWS: [Link; 2] = [Link::FORWARD.with(Link::HIDDEN), Link::BACKWARD.with(Link::HIDDEN)];
 
-/// Proposed changes, and the odds of proposing their reverse over proposing them.
-struct Proposal {
-    changes: Changes,
-    odds: f64,
-}
+/// Several small random numbers from one word: each takes the high part of a product and leaves the low.
+struct Dice(u64);
 
-impl From<Changes> for Proposal {
-    fn from(changes: Changes) -> Self {
-        Self { changes, odds: 1.0 }
+impl Dice {
+    fn below(&mut self, bound: usize) -> usize {
+        let product = u128::from(self.0) * bound as u128;
+        self.0 = product as u64;
+        (product >> 64) as usize
     }
 }
 
 /// One Metropolis-Hastings step around the variable `a`.
 pub fn step(chain: &mut Chain, a: usize, candidates: &[usize], random: &mut Xoshiro256PlusPlus) {
-    let graph = chain.graph();
-    let kind = below(random, 100) as f64;
-    let proposal = if kind < tune!("M1", 20.0) {
-        toggle(graph, a, partner(graph, a, candidates, random), random)
-    } else if graph.degree(a) == 0 {
-        None
-    } else {
-        let (b, link) = graph.neighbour(a, below(random, graph.degree(a)));
-        if kind < tune!("M2", 40.0) {
-            remark(a, b, link, random)
-        } else if kind < tune!("M3", 55.0) {
-            shortcut(graph, a, b, random)
-        } else if kind < tune!("M4", 85.0) {
-            rewire_one(graph, a, b, link, random)
+    let (graph, dice) = (chain.graph(), &mut Dice(random.next_u64()));
+    let (kind, degree) = (dice.below(100) as f64, graph.degree(a));
+    let mut edits = Edits::new();
+    if kind < tune!("M1", 25.0) {
+        toggle(graph, a, partner(graph, candidates, dice), dice, &mut edits);
+    } else if degree > 0 {
+        let (b, old) = graph.neighbour(a, dice.below(degree));
+        if kind < tune!("M2", 55.0) {
+            remark(a, b, old, dice, &mut edits);
+        } else if kind < tune!("M3", 75.0) {
+            // The degree of `a` stays, so the reverse is as likely.
+            toggle(graph, b, graph.neighbour(a, dice.below(degree)).0, dice, &mut edits);
+        } else if kind < tune!("M4", 92.0) {
+            rewire_one(graph, a, b, old, dice, &mut edits);
         } else {
-            rewire_all(graph, a, b, link, random)
+            rewire_all(graph, a, b, old, random, &mut edits);
         }
-    };
-    if let Some(Proposal { changes, odds }) = proposal.filter(|proposal| !proposal.changes.is_empty()) {
-        if passes(chain.propose(&changes), odds, random) && passes(chain.settle(), 1.0, random) {
-            chain.accept();
-        } else {
-            chain.reject();
-        }
+    }
+    if !edits.is_empty() {
+        // A compound move starts from one of the edges at `a`, so its chance changes with their number.
+        let at_a = edits.iter().filter(|edit| edit.a == a && kind >= tune!("M3", 75.0));
+        let gained: i32 =
+            at_a.map(|edit| i32::from(edit.new != Link::NONE) - i32::from(edit.old != Link::NONE)).sum();
+        let odds = if gained == 0 { 1.0 } else { degree as f64 / (degree as f64 + f64::from(gained)) };
+        chain.attempt(&edits, odds, random);
     }
 }
 
-/// The Metropolis test.
-pub fn passes(log_ratio: f64, odds: f64, random: &mut Xoshiro256PlusPlus) -> bool {
-    log_ratio > -40.0 && (log_ratio == 0.0 && odds == 1.0 || random.random::<f64>() < odds * log_ratio.exp())
-}
-
-fn below(random: &mut Xoshiro256PlusPlus, bound: usize) -> usize {
-    ((u128::from(random.next_u64()) * bound as u128) >> 64) as usize
+fn edit(edits: &mut Edits, a: usize, b: usize, old: Link, new: Link) {
+    if old != new {
+        edits.push(Edit { a, b, old, new });
+    }
 }
 
 /// Mostly one of the likelier candidates, but any variable can be drawn.
-fn partner(graph: &Draft, a: usize, candidates: &[usize], random: &mut Xoshiro256PlusPlus) -> usize {
-    if below(random, 10) == 0 || candidates.is_empty() {
-        return (a + 1 + below(random, graph.variables() - 1)) % graph.variables();
+fn partner(graph: &Draft, candidates: &[usize], dice: &mut Dice) -> usize {
+    if dice.below(10) == 0 || candidates.is_empty() {
+        return dice.below(graph.variables());
     }
-    let reach = 1 + below(random, candidates.len());
-    candidates[below(random, reach)]
+    let reach = 1 + dice.below(candidates.len());
+    candidates[dice.below(reach)]
 }
 
 /// Adds or removes one edge.
-fn toggle(graph: &Draft, a: usize, b: usize, random: &mut Xoshiro256PlusPlus) -> Option<Proposal> {
-    let link = graph.link(a, b).difference(SINGLE_EDGES[below(random, 3)]);
-    (!(link.has(Link::FORWARD) && link.has(Link::BACKWARD)))
-        .then(|| Changes::from_elem((a, b, link), 1).into())
+fn toggle(graph: &Draft, a: usize, b: usize, dice: &mut Dice, edits: &mut Edits) {
+    let old = graph.link(a, b);
+    let new = old.difference(SINGLE_EDGES[dice.below(3)]);
+    if a != b && !(new.has(Link::FORWARD) && new.has(Link::BACKWARD)) {
+        edit(edits, a, b, old, new);
+    }
 }
 
-/// Toggles an edge between two neighbours of `a`. The degree of `a` stays, so the reverse is as likely.
-fn shortcut(graph: &Draft, a: usize, b: usize, random: &mut Xoshiro256PlusPlus) -> Option<Proposal> {
-    let c = graph.neighbour(a, below(random, graph.degree(a))).0;
-    if b == c { None } else { toggle(graph, b, c, random) }
-}
-
-/// Gives an adjacent pair other edges.
-fn remark(a: usize, b: usize, old: Link, random: &mut Xoshiro256PlusPlus) -> Option<Proposal> {
-    const BOWS: [Link; 2] = [Link::FORWARD.with(Link::HIDDEN), Link::BACKWARD.with(Link::HIDDEN)];
-    let single = SINGLE_EDGES.iter().position(|&link| link == old);
-    let new = match (below(random, 4), single) {
-        (0, _) => *SINGLE_EDGES.iter().chain(&BOWS).nth(below(random, 5))?,
-        (_, Some(at)) => SINGLE_EDGES[(at + 1 + below(random, 2)) % 3],
-        (_, None) => old,
+/// Gives an adjacent pair other edges, seldom two at once.
+fn remark(a: usize, b: usize, old: Link, dice: &mut Dice, edits: &mut Edits) {
+    let new = match (dice.below(4), dice.below(5)) {
+        (0, any @ ..3) => SINGLE_EDGES[any],
+        (0, bow) => BOWS[bow - 3],
+        _ => another_single_edge(old, dice).unwrap_or(old),
     };
-    (new != old).then(|| Changes::from_elem((a, b, new), 1).into())
+    edit(edits, a, b, old, new);
+}
+
+fn another_single_edge(old: Link, dice: &mut Dice) -> Option<Link> {
+    SINGLE_EDGES.iter().position(|&link| link == old).map(|at| SINGLE_EDGES[(at + 1 + dice.below(2)) % 3])
 }
 
 /// Redraws the edge a-b together with the edges by which one neighbour is attached to its ends. This moves
 /// an edge from one end to the other, makes and unmakes colliders, and trades a triangle for a hidden cause.
-fn rewire_one(
-    graph: &Draft,
-    a: usize,
-    b: usize,
-    old: Link,
-    random: &mut Xoshiro256PlusPlus,
-) -> Option<Proposal> {
+fn rewire_one(graph: &Draft, a: usize, b: usize, old: Link, dice: &mut Dice, edits: &mut Edits) {
     const LINKS: [Link; 4] = [Link::NONE, Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
     let around = attached(graph, a, b, Link::FORWARD.with(Link::BACKWARD).with(Link::HIDDEN));
-    let c = *around.get(below(random, around.len()))?;
-    let attachment = 1 + below(random, 15);
-    let new = [SINGLE_EDGES[below(random, 3)], LINKS[attachment / 4], LINKS[attachment % 4]];
-    let old = [old, graph.link(a, c), graph.link(b, c)];
-    if !old.iter().all(|link| LINKS.contains(link)) {
-        return None;
+    let Some(&c) = around.get(dice.below(around.len())) else { return };
+    let (to_a, to_b, attachment) = (graph.link(a, c), graph.link(b, c), 1 + dice.below(15));
+    if [old, to_a, to_b].iter().all(|link| !BOWS.contains(link)) {
+        edit(edits, a, b, old, SINGLE_EDGES[dice.below(3)]);
+        edit(edits, a, c, to_a, LINKS[attachment / 4]);
+        edit(edits, b, c, to_b, LINKS[attachment % 4]);
     }
-    let changes = [(a, b), (a, c), (b, c)].into_iter().zip(old.into_iter().zip(new));
-    let changes = changes.filter(|(_, (old, new))| old != new).map(|((x, y), (_, new))| (x, y, new));
-    Some(with_degree_odds(graph, a, changes.collect()))
 }
 
 /// Redraws the edge a-b, and shares out again the edges that point into its ends.
@@ -126,42 +115,28 @@ fn rewire_all(
     b: usize,
     old: Link,
     random: &mut Xoshiro256PlusPlus,
-) -> Option<Proposal> {
-    let at = SINGLE_EDGES.iter().position(|&link| link == old)?;
-    let mut changes: Changes = smallvec![(a, b, SINGLE_EDGES[(at + 1 + below(random, 2)) % 3])];
+    edits: &mut Edits,
+) {
+    let Some(new) = another_single_edge(old, &mut Dice(random.next_u64())) else { return };
+    edit(edits, a, b, old, new);
     for c in attached(graph, a, b, Link::BACKWARD.with(Link::HIDDEN)) {
-        let old = (graph.link(a, c), graph.link(b, c));
-        let kind = old.0.with(old.1);
-        if (kind == Link::BACKWARD || kind == Link::HIDDEN) && below(random, 4) > 0 {
-            let new = [(kind, Link::NONE), (Link::NONE, kind), (kind, kind)][below(random, 3)];
-            changes.extend(
-                [(a, old.0, new.0), (b, old.1, new.1)]
-                    .into_iter()
-                    .filter(|end| end.1 != end.2)
-                    .map(|end| (end.0, c, end.2)),
-            );
+        let (to_a, to_b, dice) = (graph.link(a, c), graph.link(b, c), &mut Dice(random.next_u64()));
+        let kind = to_a.with(to_b);
+        if (kind == Link::BACKWARD || kind == Link::HIDDEN) && dice.below(4) > 0 {
+            let (new_a, new_b) = [(kind, Link::NONE), (Link::NONE, kind), (kind, kind)][dice.below(3)];
+            edit(edits, a, c, to_a, new_a);
+            edit(edits, b, c, to_b, new_b);
         }
     }
-    Some(with_degree_odds(graph, a, changes))
 }
 
 /// The other variables that an edge of these kinds joins to `a` or to `b`.
 fn attached(graph: &Draft, a: usize, b: usize, kinds: Link) -> Set {
-    let mut found: Set = graph.linked(a, kinds).filter(|&c| c != b).collect();
-    for c in graph.linked(b, kinds) {
-        if c != a && !found.contains(&c) {
+    let mut found = Set::new();
+    for (c, link) in graph.links(a).chain(graph.links(b)) {
+        if link.has(kinds) && c != a && c != b && !found.contains(&c) {
             found.push(c);
         }
     }
     found
-}
-
-/// The edge was drawn among those of `a`, so its chance changes with their number.
-fn with_degree_odds(graph: &Draft, a: usize, changes: Changes) -> Proposal {
-    let at_a = changes.iter().filter(|change| change.0 == a);
-    let gained: f64 = at_a
-        .map(|&(_, c, new)| f64::from(new != Link::NONE) - f64::from(graph.link(a, c) != Link::NONE))
-        .sum();
-    let degree = graph.degree(a) as f64;
-    Proposal { changes, odds: degree / (degree + gained) }
 }

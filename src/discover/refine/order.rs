@@ -203,8 +203,10 @@ impl<'a> ParentChooser<'a> {
 
     fn try_additions(&mut self, at: usize, available: u64) {
         let Growth { parents, score, tried, .. } = self.tree[at];
-        for added in bits(available & !tried).map(|candidate| 1 << candidate) {
-            let grown = self.score(parents | added);
+        let named = |mask: u64| bits(mask).map(|at| self.candidates[at]).collect::<SmallVec<[usize; 64]>>();
+        let evidence = self.scores.with_each(self.child, &named(parents), &named(available & !tried));
+        for (added, evidence) in bits(available & !tried).map(|candidate| 1 << candidate).zip(evidence) {
+            let grown = evidence + self.arrow_log_odds * f64::from(parents.count_ones() + 1);
             if grown > score {
                 let (place, new) = (
                     self.tree[at].gains.partition_point(|gain| self.tree[gain.1].score >= grown),

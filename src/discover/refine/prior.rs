@@ -1,7 +1,11 @@
 //! The prior over causal graphs, and the tempered posteriors that chains sample.
 
 use crate::discover::draft::{Draft, Link};
+use crate::discover::local::Skeleton;
 use crate::tune;
+
+/// The log odds of a bidirected edge that only fills in a clique.
+pub const CLIQUE_EDGE: f64 = -1.5;
 
 /// The log odds of an arrow, and of a hidden cause, between a given pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,8 +15,21 @@ pub struct Prior {
 }
 
 impl Prior {
+    pub fn from_skeleton(skeleton: &Skeleton) -> Self {
+        let edges = skeleton.edges().count() as f64;
+        Self::expecting(skeleton.variables(), edges, tune!("HS", 0.15) * edges)
+    }
+
+    pub fn from_graphs(graphs: &[Draft]) -> Self {
+        let all: Vec<usize> = (0..graphs[0].variables()).collect();
+        let mean =
+            |count: &dyn Fn(&Draft) -> f64| graphs.iter().map(count).sum::<f64>() / graphs.len() as f64;
+        let arrows = mean(&|graph| all.iter().flat_map(|&v| graph.linked(v, Link::FORWARD)).count() as f64);
+        Self::expecting(all.len(), arrows, mean(&|graph| hidden_causes(graph, &all).0))
+    }
+
     /// The prior under which these numbers of arrows and hidden causes are about what one expects.
-    pub fn expecting(variables: usize, arrows: f64, hidden: f64) -> Self {
+    fn expecting(variables: usize, arrows: f64, hidden: f64) -> Self {
         let pairs = (variables * variables.saturating_sub(1) / 2) as f64;
         let arrows = arrows + 1.0;
         let density = (arrows / (pairs + 2.0 - arrows).max(1.0)).min(1.0);
@@ -38,16 +55,18 @@ impl Target {
         Self { evidence: 1.0 / temperature / tune!("T0", 1.0), prior }
     }
 
-    /// The log weight of a variable without spouses.
-    pub fn of_family(&self, evidence: f64, parents: usize) -> f64 {
-        self.evidence * evidence + self.prior.arrow * parents as f64
+    /// The log weight of so much evidence, with so many arrows and hidden causes.
+    pub fn weight(&self, evidence: f64, arrows: i32, hidden: i32) -> f64 {
+        self.evidence * evidence
+            + self.prior.arrow * f64::from(arrows)
+            + self.prior.hidden * f64::from(hidden)
     }
 
     /// The log weight of a district.
     pub fn of_district(&self, evidence: f64, graph: &Draft, members: &[usize]) -> f64 {
-        let parents = members.iter().map(|&v| graph.linked(v, Link::BACKWARD).count()).sum();
+        let parents = members.iter().map(|&v| graph.linked(v, Link::BACKWARD).count() as i32).sum();
         let (causes, edges) = if members.len() == 2 { (1.0, 1.0) } else { hidden_causes(graph, members) };
-        self.of_family(evidence, parents) + self.prior.hidden * causes - tune!("CLQ", 1.5) * (edges - causes)
+        self.weight(evidence, parents, 0) + self.prior.hidden * causes - tune!("CLQ", 1.5) * (edges - causes)
     }
 }
 
