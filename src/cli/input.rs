@@ -47,7 +47,9 @@ impl FileArgs {
 
     /// Reads a table's cells as text.
     pub fn read_text(&self, path: &Path) -> Result<TextTable> {
-        Ok(data::read_text(path, &self.options())?)
+        let table = data::read_text(path, &self.options())?;
+        report(&table.file_notes);
+        Ok(table)
     }
 }
 
@@ -81,7 +83,7 @@ impl TableArgs {
     /// Reads a table or a covariance matrix.
     pub fn read(&self, path: &Path) -> Result<Data> {
         let data = data::read(path, &self.options())?;
-        data.file_notes().iter().for_each(|note| eprintln!("note: {note}"));
+        report(data.file_notes());
         Ok(data)
     }
 }
@@ -113,6 +115,10 @@ impl KnowledgeArgs {
             self.does_not_cause.iter().tuples().fold(knowledge, |known, (a, b)| known.does_not_cause(a, b));
         Ok(self.nothing_causes.iter().map(|name| name.trim()).fold(knowledge, Knowledge::nothing_causes))
     }
+}
+
+fn report(notes: &[String]) {
+    notes.iter().for_each(|note| eprintln!("note: {note}"));
 }
 
 fn separator(text: &str) -> Result<char, &'static str> {

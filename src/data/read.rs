@@ -5,11 +5,13 @@ use std::path::Path;
 use itertools::{Itertools, izip};
 
 use super::file::{Source, TableFile, matrix};
-use super::infer::{Draft, assemble, choices};
+use super::infer::{Cells, Choice, Draft, assemble, choices};
 use super::{Covariance, Data, DataError, DataFault, ReadOptions, Table};
 
 /// The labels of a closing row that sums up the others.
-const SUMMARIES: [&str; 4] = ["total", "totals", "grand total", "sum"];
+const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
+/// Those that count only after one of the above, since they could also be a row's name.
+const FURTHER_SUMMARIES: [&str; 8] = ["sd", "std", "stdev", "se", "min", "max", "n", "count"];
 
 /// Reads a table or a covariance matrix, infers the columns' types, and sets aside those that cannot take part.
 ///
@@ -30,7 +32,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Data, DataError> {
 fn read_table(source: Source, options: &ReadOptions) -> Result<Table, DataError> {
     let mut file = TableFile::new(source, &options.file)?;
     let (names, expected_rows) = (&file.layout.names, file.expected_rows());
-    let draft = |(name, choice, &notation): (&String, super::infer::Choice, _)| Draft {
+    let draft = |(name, choice, &notation): (&String, Choice, _)| Draft {
         name: name.clone(),
         choice,
         cells: choice.cells(notation, options, expected_rows),
@@ -38,19 +40,28 @@ fn read_table(source: Source, options: &ReadOptions) -> Result<Table, DataError>
     let mut drafts = izip!(names, choices(names, options)?, &file.layout.notations).map(draft).collect_vec();
     let stores =
         drafts.iter_mut().enumerate().filter_map(|(position, draft)| Some((position, draft.cells.as_mut()?)));
-    let lines = file
-        .stream(&mut stores.collect_vec(), |(position, cells), grid| cells.extend(grid.column(*position)))?;
+    let lines =
+        file.stream(&mut stores.collect_vec(), |(position, cells), grid| cells.extend(grid, *position))?;
 
     let mut notes = file.layout.notes;
-    if drafts[0].cells.as_ref().is_some_and(|cells| cells.ends_with_only(&SUMMARIES)) {
-        drafts.iter_mut().filter_map(|draft| draft.cells.as_mut()).for_each(|cells| cells.pop());
-        notes.push(format!("line {} was skipped as a row of totals", lines.line(lines.rows() - 1)));
+    let summaries = drafts[0].cells.as_ref().map_or(0, summary_rows).min(lines.rows() - 1);
+    for row in lines.rows() - summaries..lines.rows() {
+        drafts.iter_mut().filter_map(|draft| draft.cells.as_mut()).for_each(Cells::pop);
+        notes.push(format!("line {} was skipped as a summary of the rows above it", lines.line(row)));
     }
     if is_symmetric(&drafts, lines.rows()) {
         let problem = "this looks like a covariance or correlation matrix; give its sample size with --rows";
         return Err(DataFault::Layout(problem.into()).into());
     }
     assemble(drafts, |row| lines.line(row), notes)
+}
+
+/// How many rows at the end sum up the others, by their labels in the first column.
+fn summary_rows(first: &Cells) -> usize {
+    let labels = first.closing_words().into_iter().map(|label| label.trim_end_matches(':').to_lowercase());
+    let is_summary = |label: &String| SUMMARIES.contains(&label.as_str());
+    let run = labels.take_while(|label| is_summary(label) || FURTHER_SUMMARIES.contains(&label.as_str()));
+    run.positions(|label| is_summary(&label)).last().map_or(0, |furthest| furthest + 1)
 }
 
 /// Whether the columns, after any row names, make a symmetric matrix with a positive diagonal.

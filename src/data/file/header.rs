@@ -11,6 +11,10 @@ use crate::data::{DataError, DataFault};
 /// How many columns are looked at to tell a heading from data.
 const JUDGED_COLUMNS: usize = 24;
 
+/// Words that mark a row of units or types, where the row above could as well be a title.
+const UNITS: &str = "kg g mg lb m cm mm km nm l ml s ms sec min h hours days months years yrs pa kpa bar mmhg bpm hz \
+                     db ppm kcal kw usd eur euro points unit units int integer float double numeric string text";
+
 /// A row that is not blank.
 pub(super) struct Row<'a> {
     pub line: u64,
@@ -30,6 +34,17 @@ impl Row<'_> {
 
     fn distinct(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).unique().count()
+    }
+
+    /// Whether this row may give the units or the longer descriptions of the names in `above`.
+    fn may_describe(&self, above: &Row) -> bool {
+        let is_unit = |cell: &&str| {
+            cell.starts_with(['(', '[', '-', ':'])
+                || cell.contains(['%', '°', '/', 'µ', '$', '€']) && !cell.contains(' ')
+                || UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(cell))
+        };
+        let spaces = |row: &Row| row.cells.iter().map(|cell| cell.matches(' ').count()).sum::<usize>();
+        self.cells.iter().any(is_unit) || spaces(self) > spaces(above)
     }
 
     fn is_comment(&self) -> bool {
@@ -105,9 +120,9 @@ fn search(rows: &[Row], width: usize, kinds: &Kinds) -> Result<usize, DataError>
         let Votes { usual, words, novel } = kinds.votes(row);
         if usual > words + novel && 2 * row.filled() > fullest {
             // The data have begun, unless this row numbers the columns.
-            best = best
-                .or((kinds.has_fractions && counts_up(row) || row.cells[0].is_empty() && counts_up(row))
-                    .then_some(position));
+            let is_telling =
+                kinds.has_fractions || row.cells[0].is_empty() || row.cells[0] == "0" && width > 3;
+            best = best.or((is_telling && counts_up(row)).then_some(position));
             let problem = "this row looks like data, not like names; give --header 0 if no row names the \
                            columns, or else the line that does, as in --header 1";
             // A header that is too short or too long is better reported at the first row that differs from it.
@@ -117,7 +132,8 @@ fn search(rows: &[Row], width: usize, kinds: &Kinds) -> Result<usize, DataError>
         let replaces = |earlier: usize| {
             let is_apart =
                 rows[earlier].is_comment() || rows[earlier + 1..=position].iter().any(|row| row.after_blank);
-            let is_fuller = row.distinct() + usize::from(is_apart) > rows[earlier].distinct();
+            let is_fuller = row.distinct() + usize::from(is_apart || !row.may_describe(&rows[earlier]))
+                > rows[earlier].distinct();
             is_fuller && usual == 0 && (words > 0 || novel > 1)
         };
         if best.is_none_or(replaces) {
@@ -231,7 +247,7 @@ impl<'a> Kinds<'a> {
     /// Whether a row below the header is too unlike the data to be data with a slip in it.
     fn is_subheading(&self, row: &Row) -> bool {
         let Votes { usual, words, novel } = self.votes(row);
-        usual == 0 && (words > 1 || words + novel > 2 || words == row.filled())
+        usual == 0 && (words > 1 || words + novel > 2 && row.distinct() > 1 || words == row.filled())
     }
 }
 

@@ -98,7 +98,9 @@ fn notations(body: &[&Row], width: usize, separator: u8) -> (Notation, Vec<Notat
         Err(_) => Notation::Unsettled,
     };
     // Points in every cell with no comma in sight are decimal points, even between semicolons.
-    let is_plain = |index| !with_commas && column(index).all(|cell| !is_number(cell) || is_ambiguous(cell));
+    let is_plain = |index| {
+        !with_commas && column(index).filter(|cell| is_number(cell)).map(is_ambiguous).dedup().eq([true])
+    };
     let settle = |(index, shown): (usize, Option<Notation>)| match shown {
         Some(notation) => notation,
         None if file == Notation::Unsettled && is_plain(index) => Notation::POINT,

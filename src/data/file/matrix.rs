@@ -147,7 +147,7 @@ impl Entries {
         let (size, found) = (self.names.len(), self.rows.len());
         if found < size {
             return Err(DataFault::Layout(format!(
-                "the matrix names {size} variables but has only {found} rows"
+                "the matrix names {size} variables but has only {found} rows; put a name with spaces in quotes"
             ))
             .into());
         }

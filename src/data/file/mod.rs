@@ -11,5 +11,5 @@ mod workbook;
 
 pub(super) use rows::{Lines, TableFile};
 pub(super) use source::Source;
-pub(super) use split::{Cell, Grid};
+pub(super) use split::Grid;
 pub use text::{TextColumn, TextTable, read_text};

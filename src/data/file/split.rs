@@ -11,8 +11,8 @@ use crate::data::DataFault;
 
 /// The separator that stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
-/// Follows a block's text, so that eight bytes can be loaded from the start of any cell.
-pub(super) const PADDING: &str = "        ";
+/// Follows a block's text, so that sixteen bytes can be loaded from the start of any cell.
+pub(super) const PADDING: &str = "                 ";
 
 /// A fault, and its line within the block, counted from 1.
 pub(super) type BlockFault = (u32, DataFault);
@@ -52,13 +52,21 @@ impl<'a> Cell<'a> {
         &self.block[self.start..self.end]
     }
 
+    /// The cell's length, and the block from its start on, which is at least 17 bytes.
+    #[inline]
+    pub fn padded(self) -> (usize, &'a [u8]) {
+        (self.end - self.start, &self.block.as_bytes()[self.start..])
+    }
+
     /// A number that only cells with this very text have, if the text is shorter than eight bytes.
     #[inline]
     pub fn key(self) -> Option<u64> {
-        let len = self.end - self.start;
-        let bytes = self.block.as_bytes()[self.start..].first_chunk().filter(|_| len < 8)?;
+        let (len, bytes) = self.padded();
+        if len >= 8 {
+            return None;
+        }
         let marker = 1 << (8 * len);
-        Some(u64::from_le_bytes(*bytes) & (marker - 1) | marker)
+        Some(u64::from_le_bytes(*bytes.first_chunk()?) & (marker - 1) | marker)
     }
 }
 
@@ -71,6 +79,10 @@ impl Grid {
     }
 
     pub(super) fn of_text(mut text: String, separator: u8) -> Self {
+        // Text pasted from a page is often aligned with no-break spaces.
+        if separator == SPACES && text.contains('\u{a0}') {
+            text = text.replace('\u{a0}', " ");
+        }
         if !text.ends_with(['\n', '\r']) {
             text.push('\n');
         }
@@ -86,13 +98,15 @@ impl Grid {
     }
 
     /// The number of records.
+    #[inline]
     pub fn rows(&self) -> usize {
         self.records.len()
     }
 
-    /// One column's cells. Every record must reach that far.
-    pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = Cell<'_>> {
-        self.records.iter().map(move |record| self.cell(&self.spans[record.first as usize + column]))
+    /// The cell in this place. Every record must reach that column.
+    #[inline]
+    pub fn at(&self, row: usize, column: usize) -> Cell<'_> {
+        self.cell(&self.spans[self.records[row].first as usize + column])
     }
 
     /// A record's cells, trimmed.
@@ -193,10 +207,17 @@ impl Grid {
 /// A bit for each byte that is the separator or ends a line.
 #[inline]
 fn cell_ends(chunk: &[u8; 64], separator: u8) -> u64 {
-    let flags = chunk.map(|byte| u8::from((byte == separator) | (byte == b'\n') | (byte == b'\r')));
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, flags| bits << 8 | gather(flags))
+    let mut flags = [0; 64];
+    for index in 0..64 {
+        flags[index] =
+            u8::from((chunk[index] == separator) | (chunk[index] == b'\n') | (chunk[index] == b'\r'));
+    }
+    let mut bits = 0;
+    for &eight in flags.as_chunks().0.iter().rev() {
+        // The product gathers the low bits of eight bytes in its top byte.
+        bits = bits << 8 | u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    }
+    bits
 }
 
 #[inline]

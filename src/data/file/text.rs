@@ -34,6 +34,8 @@ impl TextColumn {
 pub struct TextTable {
     /// The columns that have names, all of one length.
     pub columns: Vec<TextColumn>,
+    /// The lines of the file that were passed over, in words.
+    pub file_notes: Vec<String>,
     lines: Lines,
     notation: Notation,
     blanks: Blanks,
@@ -73,7 +75,13 @@ fn read(path: &Path, options: &FileOptions) -> Result<TextTable, DataError> {
     check_distinct(coders.iter().map(|coder| &coder.column.name))?;
     let lines = file.stream(&mut coders, Coder::extend)?;
     let columns = coders.into_iter().map(|coder| coder.column).collect();
-    Ok(TextTable { columns, lines, notation: file.layout.notation, blanks: Blanks::new(&options.missing) })
+    Ok(TextTable {
+        columns,
+        file_notes: file.layout.notes,
+        lines,
+        notation: file.layout.notation,
+        blanks: Blanks::new(&options.missing),
+    })
 }
 
 struct Coder {
@@ -91,7 +99,8 @@ impl Coder {
 
     fn extend(&mut self, grid: &Grid) -> Result<(), DataFault> {
         reserve(&mut self.column.codes, grid.rows())?;
-        for cell in grid.column(self.position) {
+        for row in 0..grid.rows() {
+            let cell = grid.at(row, self.position);
             let code = self.codes.get(cell.text()).copied().unwrap_or_else(|| self.learn(cell.text()));
             self.column.codes.push(code);
         }

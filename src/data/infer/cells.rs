@@ -3,14 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use crate::data::DataFault;
-use crate::data::file::Cell;
+use crate::data::file::Grid;
 use crate::data::limits::reserve;
 use crate::data::names::tidy;
-use crate::data::notation::{Blanks, Notation};
+use crate::data::notation::{Blanks, Notation, short_decimal};
 
 /// A column with more distinct words is free text, and its cells are let go.
 const MAX_WORDS: usize = 2_048;
 const RECENT: usize = 64;
+const LAST_WORDS: usize = 8;
 
 /// What a distinct cell stands for.
 #[derive(Clone, Debug)]
@@ -38,8 +39,8 @@ pub(in crate::data) struct Cells {
     few: usize,
     expected_rows: usize,
     rows: usize,
-    /// The last cell of a column whose cells are let go.
-    last_text: String,
+    /// The last few cells of a column whose cells are let go.
+    last_words: Vec<String>,
     numbers: FxHashMap<u64, u16>,
     spellings: FxHashMap<String, u16>,
     /// The entries of short cells by their keys, which spares nearly every look-up in `spellings`.
@@ -48,7 +49,7 @@ pub(in crate::data) struct Cells {
 
 impl Cells {
     pub(super) fn new(notation: Notation, blanks: Blanks, few: usize, expected_rows: usize) -> Self {
-        let (numbers, spellings, last_text) = Default::default();
+        let (numbers, spellings, last_words) = Default::default();
         let (entries, store) = (vec![Entry::Missing], Store::Coded(Vec::new()));
         Self {
             entries,
@@ -58,43 +59,61 @@ impl Cells {
             few,
             expected_rows,
             rows: 0,
-            last_text,
+            last_words,
             numbers,
             spellings,
             recent: [(0, 0); RECENT],
         }
     }
 
-    /// Adds cells from a file.
-    pub fn extend<'a>(
-        &mut self,
-        mut cells: impl ExactSizeIterator<Item = Cell<'a>>,
-    ) -> Result<(), DataFault> {
-        self.make_room(cells.len())?;
-        loop {
-            // The two common cases run in tight loops, which stop at any other cell.
-            let other = match &mut self.store {
-                Store::Coded(codes) => cells.find(|cell| {
-                    let known = cell
-                        .key()
-                        .and_then(|key| Some(self.recent[slot(key)]).filter(|found| found.0 == key));
-                    known.map(|(_, code)| codes.push(code)).is_none()
-                }),
-                Store::Dense(numbers) => cells.find(|cell| {
-                    let number =
-                        self.notation.number(cell.text()).filter(|&number| !self.blanks.has_number(number));
-                    number.map(|number| numbers.push(number)).is_none()
-                }),
-                Store::Overflowed => {
-                    cells.last().into_iter().for_each(|cell| self.last_text = tidy(cell.text()));
-                    return Ok(());
-                }
-            };
-            let Some(cell) = other else { return Ok(()) };
+    /// Adds a column of a file's block.
+    pub fn extend(&mut self, grid: &Grid, column: usize) -> Result<(), DataFault> {
+        self.make_room(grid.rows())?;
+        let mut row = self.extend_with_usual(grid, column, 0);
+        while row < grid.rows() {
+            let cell = grid.at(row, column);
             if let Some((code, key)) = self.push_text(cell.text())?.zip(cell.key()) {
                 self.recent[slot(key)] = (key, code);
             }
+            row = self.extend_with_usual(grid, column, row + 1);
         }
+        if let Store::Overflowed = self.store {
+            let last = grid.rows().saturating_sub(LAST_WORDS)..grid.rows();
+            self.last_words.extend(last.map(|row| tidy(grid.at(row, column).text())));
+            self.last_words.drain(..self.last_words.len().saturating_sub(LAST_WORDS));
+        }
+        Ok(())
+    }
+
+    /// Adds known categories or plain numbers in a tight loop, and returns the row of the first other cell.
+    fn extend_with_usual(&mut self, grid: &Grid, column: usize, from: usize) -> usize {
+        match &mut self.store {
+            Store::Coded(codes) => {
+                for row in from..grid.rows() {
+                    match grid.at(row, column).key() {
+                        Some(key) if self.recent[slot(key)].0 == key => codes.push(self.recent[slot(key)].1),
+                        _ => return row,
+                    }
+                }
+            }
+            Store::Dense(numbers) => {
+                let mark = self.notation.mark();
+                for row in from..grid.rows() {
+                    let cell = grid.at(row, column);
+                    let (len, bytes) = cell.padded();
+                    let mut number = short_decimal(bytes, len, mark);
+                    if number.is_none() {
+                        number = self.notation.number(cell.text());
+                    }
+                    match number {
+                        Some(number) if !self.blanks.has_number(number) => numbers.push(number),
+                        _ => return row,
+                    }
+                }
+            }
+            Store::Overflowed => {}
+        }
+        grid.rows()
     }
 
     /// Adds a cell, and returns its entry if it has one.
@@ -146,13 +165,17 @@ impl Cells {
         }
     }
 
-    /// Whether the last cell is one of these words, and the only cell with it.
-    pub fn ends_with_only(&self, words: &[&str]) -> bool {
-        let last = self.len().checked_sub(1);
-        let is_one =
-            |text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text.trim_end_matches(':')));
-        is_one(&self.last_text)
-            || matches!(self.entries.last(), Some(Entry::Word { text, first_row }) if Some(*first_row) == last && is_one(text))
+    /// The last cells, from the end, for as long as each is a word that no earlier cell has.
+    pub fn closing_words(&self) -> Vec<&str> {
+        if let Store::Overflowed = self.store {
+            return self.last_words.iter().rev().map(String::as_str).collect();
+        }
+        let rows = self.entries.iter().rev().zip((0..self.len()).rev());
+        rows.map_while(|(entry, row)| match entry {
+            Entry::Word { text, first_row } if *first_row == row => Some(text.as_str()),
+            _ => None,
+        })
+        .collect()
     }
 
     /// Takes back the last cell.
@@ -177,7 +200,14 @@ impl Cells {
     pub(super) fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.entries.len()];
         match &self.store {
-            Store::Coded(codes) => codes.iter().for_each(|&code| counts[usize::from(code)] += 1),
+            Store::Coded(codes) => {
+                // Four tallies, so that a run of one code does not wait on one counter.
+                let mut tallies = vec![[0; 4]; counts.len()];
+                for (row, &code) in codes.iter().enumerate() {
+                    tallies[usize::from(code)][row % 4] += 1;
+                }
+                counts = tallies.iter().map(|tally| tally.iter().sum()).collect();
+            }
             Store::Dense(numbers) => {
                 numbers
                     .iter()

@@ -1,6 +1,7 @@
 //! What one column is, judged from its cells alone.
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{Cells, Entry, Store};
 use super::choices::Choice;
@@ -38,7 +39,7 @@ pub(super) enum Guess {
     Codes,
     Scale,
     NumbersAndWords,
-    MergedCase,
+    MergedSpellings,
     RareLevels,
     MissingCode(i32),
 }
@@ -205,10 +206,10 @@ fn categories(
     numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
     words.sort();
     if choice == Choice::Infer
-        && let Some(merged) = merge_case(&words, counts)
+        && let Some(merged) = merge_spellings(&words, counts)
     {
         words = merged;
-        guesses.push(Guess::MergedCase);
+        guesses.push(Guess::MergedSpellings);
     }
     let levels =
         numbers.into_iter().map(|(number, code)| (number.to_string(), vec![code])).chain(words).collect_vec();
@@ -238,10 +239,12 @@ fn categories(
 /// A category's name, and the entries that spell it.
 type Level = (String, Vec<usize>);
 
-/// Joins `Yes` and `yes` under the commoner spelling. `None` if nothing joins, or if case has a meaning, as in
+/// Joins `Yes`, `yes` and `yes.` under the commoner spelling. `None` if nothing joins, or if case has a meaning, as in
 /// the genotypes `AA`, `Aa` and `aa`.
-fn merge_case(words: &[Level], counts: &[usize]) -> Option<Vec<Level>> {
-    let groups = words.iter().into_group_map_by(|(text, _)| text.to_lowercase());
+fn merge_spellings(words: &[Level], counts: &[usize]) -> Option<Vec<Level>> {
+    let groups = words
+        .iter()
+        .into_group_map_by(|(text, _)| text.nfkc().collect::<String>().trim_end_matches('.').to_lowercase());
     let is_genotype = |folded: &str| {
         let letters = folded.chars().filter(|c| c.is_alphabetic()).collect_vec();
         letters.chunks(2).all(|pair| pair.len() == 2 && pair[0] == pair[1])

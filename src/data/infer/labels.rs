@@ -16,6 +16,21 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
+/// Words in a name that may mean a date.
+const EVENTS: [&str; 12] = [
+    "day",
+    "visit",
+    "born",
+    "birth",
+    "admission",
+    "admitted",
+    "discharge",
+    "enrolled",
+    "created",
+    "seen",
+    "datum",
+    "fecha",
+];
 /// A name that ends in one of these is an identifier's.
 const KEYS: [&str; 8] = ["id", "uuid", "guid", "identifier", "seqn", "zip", "zipcode", "postcode"];
 /// So is one of these, alone or before "number" and the like.
@@ -41,6 +56,11 @@ pub(super) fn of_numbers(name: &str, numbers: &[f64], is_varied: bool) -> Option
         words.iter().any(|word| ["date", "datetime", "timestamp", "dob"].contains(&word.as_str()));
     // A spreadsheet's count of days since 1900, or a count of seconds since 1970.
     if names_date && observed().all(|x| (10_000.0..80_000.0).contains(&x) || x > 1e8) {
+        return Some(Label::Date);
+    }
+    // With a weaker hint in the name, the days must lie between 1970 and 2050.
+    let hints_date = words.iter().any(|word| EVENTS.contains(&word.as_str()));
+    if hints_date && observed().all(|x| (25_569.0..54_789.0).contains(&x) && x.fract() == 0.0) {
         return Some(Label::Date);
     }
     if observed().any(|x| x.fract() != 0.0) {

@@ -149,8 +149,8 @@ fn notes(kept: &[(String, Typed)]) -> Vec<String> {
             Guess::NumbersAndWords => format!(
                 "The numbers and words in {names} are read as categories; if a word means that a cell is missing, give it to --missing."
             ),
-            Guess::MergedCase => format!(
-                "Categories of {names} that differ only in case are joined; --discrete keeps them apart."
+            Guess::MergedSpellings => format!(
+                "Categories of {names} that differ only in case or a full stop are joined; --discrete keeps them apart."
             ),
             Guess::RareLevels => format!(
                 "A category has fewer than 5 rows in {names}, which is too few to learn much about it."

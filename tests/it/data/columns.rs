@@ -134,7 +134,7 @@ fn a_stray_word_among_numbers_is_quoted_with_its_line() {
 #[test]
 fn case_is_evened_out_unless_it_means_something() {
     let found = infer(beside([
-        picks("smokes", 1, &["yes", "yes", "Yes", "no", "no", "NO"]),
+        picks("smokes", 1, &["yes", "yes", "Yes", "no", "no", "no", "NO", "no.", "ｙｅｓ", "yes"]),
         picks("gene", 2, &["AA", "Aa", "aa", "BB"]),
     ]))
     .unwrap();
@@ -156,6 +156,7 @@ fn labels_of_rows_are_set_aside_and_measurements_are_not() {
         words("iso", days().map(|day| format!("2024-01-{day:02}T10:00:00"))),
         words("british", days().map(|day| format!("{}/01/2024", day % 3 + 1))),
         words("spelled", days().map(|day| format!("{day} Jan 2024"))),
+        words("visit", days().map(|day| 44_000 + 9 * day)),
         words("packed", days().map(|day| 20_240_100 + day)),
         words("visit date", days().map(|day| 45_000 + day)),
     ];

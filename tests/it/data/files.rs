@@ -72,6 +72,8 @@ fn tables_as_programs_and_people_write_them_read_as_the_clean_one() {
         format!("Survey of 2024, second wave\n\n{clean}"),
         format!("Survey,,\nExported,2024-01-31,\nRows,8,\n,,\n{clean},,\n,,\n"),
         format!("# made by a script\n# in two, or even, lines\n{clean}"),
+        format!("Our survey, second wave, final\n{clean}"),
+        format!("{header}\nkg,euro,name\n{body}"),
         format!("Body,Life,Life\n{clean}"),
         format!("{header}\nkg,euro,\n{body}"),
         format!("# {header}\n{body}"),
@@ -88,7 +90,8 @@ fn tables_as_programs_and_people_write_them_read_as_the_clean_one() {
         written("\"\",\"weight\",\"income\",\"city\"", |i, w, n, c| format!("\"r{i}\",{w},{n},\"{c}\"")),
         written(",weight,income,city", |i, w, n, c| format!("{i},{w},{n},{c}")),
         written("Unnamed: 0,weight,income,city", |i, w, n, c| format!("{i},{w},{n},{c}")),
-        written(",weight,income,city", |i, w, n, c| format!("{i},{w},{n},{c}")) + "Total,501.875,2528101,\n",
+        written(",weight,income,city", |i, w, n, c| format!("{i},{w},{n},{c}"))
+            + "Total,501.875,2528101,\nSD,25.6,882000,\n",
         written("weight, income, city", |_, w, n, c| format!("\"{w}\", \"{n}\", \"{c}\" ")),
         written("weight,income,city", |_, w, n, c| format!("\"{w}\",\"{n}\",{c}").replace('.', ",")),
         written("  weight     income   city", |_, w, n, c| format!("{w:>8} {n:>10}   \"{c}\"  ")),
@@ -186,6 +189,12 @@ fn a_table_without_names_is_asked_about() {
 }
 
 #[test]
+fn a_total_below_thousands_of_named_rows_is_skipped() {
+    let rows = (0..5_000).map(|row| format!("p{row},{},{}", row % 17, row % 23)).join("\n");
+    assert_eq!(table(format!("who,a,b\n{rows}\nTotal,39985,54961\n")).rows(), 5_000);
+}
+
+#[test]
 fn broken_files_are_refused_at_the_line() {
     assert_refused("", &["empty"]);
     assert_refused("a,b\n", &["no rows"]);
@@ -260,6 +269,30 @@ fn long_files_split_as_the_csv_library_splits_them() {
             assert_eq!(found.line(index), line);
             line += 1 + row.iter().filter(|cell| cell.contains('\n')).count() as u64;
         }
+    }
+}
+
+/// The standard library is the twin of the fast path for short numbers.
+#[test]
+fn numbers_of_every_length_are_read_exactly() {
+    let spell = |seed: u64| {
+        let picks = draws(seed, 22, 10);
+        let mut cell = picks[3..4 + (picks[0] + picks[1]).min(18)].iter().join("");
+        if picks[2] > 1 {
+            cell.insert((picks[2] * picks[21]) % (cell.len() + 1), '.');
+        }
+        if seed.is_multiple_of(2) { format!("-{cell}") } else { cell }
+    };
+    let cells = (0..20_000).map(spell).collect_vec();
+    let expected = Values::Continuous(cells.iter().map(|cell| cell.parse().unwrap()).collect());
+    let file = format!(
+        "a;b\n{}",
+        cells.iter().enumerate().map(|(row, cell)| format!("{cell};{}", row % 3)).join("\n")
+    );
+    assert_eq!(*values(&table(&file), "a"), expected);
+    assert_eq!(*values(&table(file.replace('.', ",")), "a"), expected);
+    for stray in ["-", "-.", "1.2.3", "1:5", "1/2", "--1", "1é"] {
+        assert_refused(format!("{file}\n{stray};0"), &["line 20002", stray]);
     }
 }
 

@@ -25,6 +25,7 @@ fn every_layout_gives_the_same_matrix() {
     let labelled = ",A,B,C\nA,1,0.5,-0.1\nB,0.5,2,0.3\nC,-0.1,0.3,1\n";
     let tetrad = [
         TETRAD.to_owned(),
+        TETRAD.replace('\t', "\u{a0}"),
         TETRAD.replace('\t', "  ").replace('\n', "\r\n ").trim_end().to_owned(),
         TETRAD.replace('\t', ";").replace('.', ","),
         TETRAD.replace('\t', " ").replace('.', ","),
