@@ -175,8 +175,8 @@ pub fn parse<T, E>(path: &Path, parse: impl Fn(&str) -> Result<T, E>) -> Result<
 where
     E: std::error::Error + Send + Sync + 'static,
 {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&text).with_context(|| path.display().to_string())
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())
 }
 
 pub fn read_network(path: &Path, hide: &[String]) -> Result<Network> {

@@ -16,6 +16,7 @@ use crate::formats::report;
 #[command(after_help = "Examples:
   bccd test graph.json this_year.csv last_year.csv
   bccd test graph.json experiments.csv --model beach.bif --hide heat")]
+#[command(override_usage = "bccd test [OPTIONS] <GRAPH> <FIRST.csv> <SECOND.csv|--model <MODEL>>")]
 #[command(group = clap::ArgGroup::new("reference").required(true).args(["second", "model"]))]
 pub struct Args {
     /// Compare with this model: a network in BIF, or a result of `bccd learn`

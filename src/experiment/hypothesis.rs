@@ -129,6 +129,11 @@ impl Hypothesis {
                 )),
             };
         }
+        if !text.contains('{') {
+            let problem = "this is no graph; give the JSON file of `bccd discover` or `bccd resolve`, or dagitty \
+                           text such as `dag { A -> B  A <-> C }`";
+            return Err(Error::Graph(problem.into()));
+        }
         let unreadable = |error: dagitty::DagittyError| Error::Graph(error.to_string());
         let file = dagitty::read(text).map_err(unreadable)?;
         let variables = file.observed_names().into_iter().map(Variable::without_levels).collect_vec();

@@ -173,7 +173,9 @@ pub(super) fn complete_levels(
     let present =
         || columns.iter().flat_map(|(_, column)| &column.values).filter(|value| !value.looks_missing);
     let numbers = present().filter_map(|value| value.number).map(f64::to_bits).unique();
-    if known.levels.is_empty() && numbers.take(MOST_NUMERIC_LEVELS + 1).count() > MOST_NUMERIC_LEVELS {
+    // With a bin for every value, there is nothing to cut.
+    let most = MOST_NUMERIC_LEVELS.max(bins.unwrap_or(0));
+    if known.levels.is_empty() && numbers.take(most + 1).count() > most {
         return cut(name, &columns, bins);
     }
     let mut variable = known.clone();
@@ -186,7 +188,7 @@ pub(super) fn complete_levels(
                 let problem = format!("{name:?} has more than {MAX_LEVELS} levels; merge them into a few");
                 return Err(table.fault(column, at, problem));
             }
-            variable.levels.push(value.number.map_or_else(|| value.text.clone(), |_| number_level(value)));
+            variable.levels.push(spelling(value));
         }
     }
     let key = |level: &String| level.parse().unwrap_or(f64::INFINITY);
@@ -199,10 +201,10 @@ pub(super) fn complete_levels(
     Ok(variable)
 }
 
-/// A number's own spelling, unless that is in a locale that another table may not share.
-fn number_level(value: &Value) -> String {
+/// A value's own text, unless it is a number in a locale that another table may not share.
+fn spelling(value: &Value) -> String {
     match value.number {
-        Some(number) if value.text.parse() != Ok(number) => number.to_string(),
+        Some(number) if value.text.contains(',') => number.to_string(),
         _ => value.text.clone(),
     }
 }

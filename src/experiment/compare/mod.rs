@@ -181,7 +181,7 @@ fn rows_needed(rows: [usize; 2], squared_hellinger: f64, epsilon: f64) -> Option
     Some(((needed / unit).ceil() * unit) as u64)
 }
 
-/// The few rows that differ most clearly, each with its index. `None` for a second count means a known model.
+/// The few rows that differ most clearly, each with its index.
 fn clearest_rows(first: &[u32], second: Side<'_>, levels: usize) -> Vec<(usize, RowDifference)> {
     let frequencies = |counts: &[u32]| {
         let total: u32 = counts.iter().sum();
@@ -205,7 +205,12 @@ fn clearest_rows(first: &[u32], second: Side<'_>, levels: usize) -> Vec<(usize, 
         }
     }
     rows.sort_by(|a, b| b.0.total_cmp(&a.0));
-    rows.into_iter().take(3).map(|(_, row, difference)| (row, difference)).collect()
+    let least = rows.first().map_or(0.0, |row| row.0 / 5.0);
+    rows.into_iter()
+        .take_while(|row| row.0 >= least)
+        .take(3)
+        .map(|(_, row, difference)| (row, difference))
+        .collect()
 }
 
 /// The second system's side of one table.
