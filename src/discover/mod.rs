@@ -151,6 +151,7 @@ fn run<'a>(
     crate::lap("pag");
     let mut found = Found {
         names: &names,
+        constraints,
         skeleton: &skeleton,
         logic,
         draws: &draws,

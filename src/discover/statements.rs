@@ -215,9 +215,5 @@ fn counts(draws: &[Draw], asked: &[Proposition]) -> Vec<u32> {
         counts
     };
     let zeros = || vec![0; asked.len()];
-    let counts = draws
-        .par_iter()
-        .fold(zeros, count)
-        .reduce(zeros, |a, b| a.iter().zip(b).map(|(x, y)| x + y).collect());
-    counts.into_iter().map(|count| f64::from(count) / draws.len() as f64).collect()
+    draws.par_iter().fold(zeros, count).reduce(zeros, |a, b| a.iter().zip(b).map(|(x, y)| x + y).collect())
 }
