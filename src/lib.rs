@@ -15,18 +15,3 @@ pub mod graph;
 mod json;
 pub mod score;
 mod words;
-
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::LazyLock<f64> =
-            std::sync::LazyLock::new(|| std::env::var($name).map_or($default, |v| v.parse().unwrap()));
-        *VALUE
-    }};
-}
-pub(crate) use tune;
-pub(crate) fn lap(what: &str) {
-    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
-    if tune!("LAP", 0.0) > 0.0 {
-        eprintln!("{:9.2} {what}", START.elapsed().as_secs_f64() * 1e3);
-    }
-}

@@ -51,7 +51,6 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let started = Instant::now();
-        crate::lap("start");
         let inputs: Vec<&Path> =
             [&self.data].into_iter().chain(&self.knowledge.knowledge).map(AsRef::as_ref).collect();
         self.render.check(&inputs)?;
@@ -72,7 +71,6 @@ impl Args {
             eprintln!("note: the run was cut short, so the result is incomplete");
         }
         self.render.emit(&result)?;
-        crate::lap("emit");
         Ok(())
     }
 }

@@ -92,7 +92,6 @@ pub fn discover_observed(
     options: &Options,
     observer: &dyn Observer,
 ) -> Result<Discovery, DiscoverError> {
-    crate::lap("read");
     run(Subject::of(data), options, observer, |constraints, watch| {
         Prepared::new(data, options, constraints, watch)
     })
@@ -129,13 +128,10 @@ fn run<'a>(
     let knowledge_text = knowledge.map(|knowledge| knowledge.to_text(&names, &set_aside)).transpose()?;
     let constraints = constraints.as_ref();
     let prepared = prepare(constraints, watch);
-    crate::lap("prepare");
 
     let model = Bayesian::new(prepared.overall());
     let skeleton = Skeleton::search(&model, constraints, watch);
-    crate::lap("skeleton");
     let logic = Logic::rank(local::findings(&model, &skeleton, watch), &skeleton, constraints);
-    crate::lap("logic");
     let refined =
         options.refine.then(|| refine::refine(&prepared.tables, &skeleton, constraints, options.seed, watch));
     let (draws, sampling) =
@@ -148,7 +144,6 @@ fn run<'a>(
     let pag = refine::consensus(&draws, &tally, &admissible, watch)
         .unwrap_or_else(|| local::complete(&skeleton, &logic, constraints).to_mag().to_pag());
     let shown = constraints.map_or_else(|| MixedGraph::clone(&pag), |known| shared_marks(&pag, known));
-    crate::lap("pag");
     let mut found = Found {
         names: &names,
         constraints,

@@ -74,7 +74,6 @@ impl<'a> Prepared<'a> {
     ) -> Self {
         let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
         let encoded = score::encode(&columns);
-        crate::lap("encode");
         if columns.iter().all(|column| column.missing() == 0) {
             return Self::from_score(score::for_columns(encoded, options.discrete_score));
         }

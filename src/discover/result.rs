@@ -70,7 +70,7 @@ pub struct Sampling {
     pub chains: usize,
     /// The number of graphs behind each probability.
     pub graphs: usize,
-    /// The share of edge ends on which two groups of chains differ, after allowing for chance.
+    /// The share of edge ends on which two groups of chains differ, a gap in probability counting by its square.
     pub disagreement: f64,
     /// Whether the disagreement is small enough to trust the probabilities.
     pub converged: bool,

@@ -9,7 +9,10 @@ use rand_xoshiro::SplitMix64;
 use super::{Fit, Set, SetScore};
 
 const WAYS: usize = 4;
-const ENTRIES_PER_VARIABLE: usize = 2048;
+/// Entries per variable. A cheap score does better with a cache that the processor's own can hold, while
+/// the more rows a count takes, the more it pays to keep it.
+const CHEAP_ENTRIES: usize = 1024;
+const COSTLY_ENTRIES: (usize, usize) = (2048, 32768);
 const MOST_ENTRIES: usize = 1 << 23;
 
 /// One cache line of entries (key xor value, value). A torn write fails the key test and so is a miss.
@@ -30,8 +33,12 @@ impl<'a> Scores<'a> {
     pub fn new(score: Arc<dyn SetScore + 'a>) -> Self {
         let mut random = SplitMix64::seed_from_u64(0);
         let keys = (0..score.variables()).map(|_| random.next_u64()).collect();
-        let entries =
-            (score.variables() * ENTRIES_PER_VARIABLE).next_power_of_two().clamp(WAYS, MOST_ENTRIES);
+        let each = if score.is_cheap() {
+            CHEAP_ENTRIES
+        } else {
+            score.rows().clamp(COSTLY_ENTRIES.0, COSTLY_ENTRIES.1)
+        };
+        let entries = (score.variables() * each).next_power_of_two().clamp(WAYS, MOST_ENTRIES);
         Self { score, keys, buckets: (0..entries / WAYS).map(|_| Bucket::default()).collect() }
     }
 
@@ -62,13 +69,33 @@ impl<'a> Scores<'a> {
 
     /// The evidence for `child` given `parents` and one of the `candidates`, for each of them in turn.
     pub fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
-        self.score.with_each(child, parents, candidates).unwrap_or_else(|| {
+        let compute = |candidates: &[usize]| {
             let grown = |&candidate: &usize| {
                 let members = parents.iter().copied().chain([candidate]);
                 self.of(members.clone().chain([child])) - self.of(members)
             };
-            candidates.iter().map(grown).collect()
-        })
+            let together = self.score.with_each(child, parents, candidates);
+            together.unwrap_or_else(|| candidates.iter().map(grown).collect())
+        };
+        if self.score.is_cheap() {
+            return compute(candidates);
+        }
+        let shared = parents.iter().fold(0, |key, &v| key ^ self.keys[v]);
+        let key = |candidate: usize| self.family_key(child, shared ^ self.keys[candidate]);
+        let mut found: Vec<f64> =
+            candidates.iter().map(|&v| self.recall(key(v)).unwrap_or(f64::NAN)).collect();
+        let unknown: Vec<usize> = (0..found.len()).filter(|&at| found[at].is_nan()).collect();
+        let missing: Vec<usize> = unknown.iter().map(|&at| candidates[at]).collect();
+        for (at, value) in unknown.into_iter().zip(compute(&missing)) {
+            found[at] = self.remember(key(candidates[at]), || value);
+        }
+        found
+    }
+
+    /// The key of the evidence for `child` given the parents whose key this is.
+    #[inline]
+    pub fn family_key(&self, child: usize, parents: u64) -> u64 {
+        parents ^ self.keys[child].rotate_left(17)
     }
 
     /// The log Bayes factor for an edge between `x` and `y`, given the other parents.
@@ -85,18 +112,25 @@ impl<'a> Scores<'a> {
     /// Caches any number that a well-mixed, non-zero key determines.
     #[inline]
     pub fn remember(&self, key: u64, compute: impl FnOnce() -> f64) -> f64 {
-        let Bucket(entries) = &self.buckets[key as usize & (self.buckets.len() - 1)];
-        for (check, value) in entries {
+        self.recall(key).unwrap_or_else(|| self.fill(key, compute))
+    }
+
+    #[inline]
+    fn recall(&self, key: u64) -> Option<f64> {
+        self.bucket(key).iter().find_map(|(check, value)| {
             let bits = value.load(Relaxed);
-            if check.load(Relaxed) ^ bits == key {
-                return f64::from_bits(bits);
-            }
-        }
-        Self::fill(entries, key, compute)
+            (check.load(Relaxed) ^ bits == key).then(|| f64::from_bits(bits))
+        })
+    }
+
+    #[inline]
+    fn bucket(&self, key: u64) -> &[(AtomicU64, AtomicU64); WAYS] {
+        &self.buckets[key as usize & (self.buckets.len() - 1)].0
     }
 
     #[inline(never)]
-    fn fill(entries: &[(AtomicU64, AtomicU64); WAYS], key: u64, compute: impl FnOnce() -> f64) -> f64 {
+    fn fill(&self, key: u64, compute: impl FnOnce() -> f64) -> f64 {
+        let entries = self.bucket(key);
         let found = compute();
         let free = entries.iter().find(|(check, _)| check.load(Relaxed) == 0);
         let (check, value) = free.unwrap_or(&entries[(key >> 32) as usize % WAYS]);

@@ -8,13 +8,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 /// Up to this many cells, intersecting bit sets beats visiting every row: see `benches/kernels.rs`.
-const BIT_SET_CELLS: usize = 256;
+const BIT_SET_CELLS: usize = 512;
 /// Past this many levels, a column's bit sets would be larger than its codes.
 const BIT_SET_LEVELS: usize = 16;
 const HISTOGRAM_CELLS: usize = 1 << 16;
 /// Rows are counted this many at a time, so that the intermediate results stay in the fastest cache.
 const BLOCK_ROWS: usize = 8192;
-const BLOCK_WORDS: usize = BLOCK_ROWS / 64;
+const BLOCK_VECTORS: usize = BLOCK_ROWS / 512;
 
 /// Counts the rows of a discrete table in each cell of a set of its columns.
 pub trait Counter: Send + Sync {
@@ -26,6 +26,13 @@ pub trait Counter: Send + Sync {
 
     /// Passes the cells' counts to `read`, in any order; empty cells may be left out.
     fn with_counts<T>(&self, set: &[usize], read: impl FnOnce(&[u32]) -> T) -> T;
+
+    /// The tables of `set` with each of the `extras`, side by side, if that is quicker than one by one. There
+    /// is a row for each cell of `set`, the last variable's level changing fastest, and a column for each
+    /// level of each extra.
+    fn cross_tabulate(&self, _set: &[usize], _extras: &[usize]) -> Option<Vec<u32>> {
+        None
+    }
 }
 
 /// Complete discrete columns in memory.
@@ -33,7 +40,7 @@ pub struct Rows<'a> {
     codes: Vec<Cow<'a, [u16]>>,
     levels: Vec<usize>,
     /// For each column, block and level, which rows of the block have that level.
-    bits: Vec<Vec<u64>>,
+    bits: Vec<Vec<Vector>>,
 }
 
 impl<'a> Rows<'a> {
@@ -42,6 +49,24 @@ impl<'a> Rows<'a> {
         let bits = columns.par_iter().map(|(codes, levels)| bit_sets(codes, *levels)).collect();
         let (codes, levels) = columns.into_iter().unzip();
         Self { codes, levels, bits }
+    }
+
+    fn cells(&self, set: &[usize]) -> usize {
+        set.iter().fold(1, |cells, &v| cells.saturating_mul(self.levels[v]))
+    }
+
+    fn fits_histogram(&self, cells: usize) -> bool {
+        cells <= HISTOGRAM_CELLS.min(4 * self.rows())
+    }
+
+    /// Fills `counts` as [`Counter::cross_tabulate`] describes.
+    fn count(&self, set: &[usize], extras: &[usize], counts: &mut [u32]) {
+        let has_bits = |&v: &usize| (2..=BIT_SET_LEVELS).contains(&self.levels[v]);
+        if counts.len() <= BIT_SET_CELLS * extras.len() && set.iter().chain(extras).all(has_bits) {
+            count_by_bit_sets(self, set, extras, counts);
+        } else {
+            count_by_histogram(self, set, extras, counts);
+        }
     }
 
     /// Numbers the cells, renumbering the occupied ones whenever the numbers would overflow.
@@ -80,32 +105,42 @@ impl Counter for Rows<'_> {
     }
 
     fn with_counts<T>(&self, set: &[usize], read: impl FnOnce(&[u32]) -> T) -> T {
-        let cells = set.iter().fold(1usize, |cells, &v| cells.saturating_mul(self.levels[v]));
-        if cells > HISTOGRAM_CELLS.min(4 * self.rows()) {
+        let cells = self.cells(set);
+        let Some((&last, rest)) = set.split_last().filter(|_| self.fits_histogram(cells)) else {
             return read(&self.count_by_hashing(set));
-        }
+        };
         let mut counts: SmallVec<[u32; BIT_SET_CELLS]> = smallvec![0; cells];
-        if cells <= BIT_SET_CELLS && set.iter().all(|&v| (2..=BIT_SET_LEVELS).contains(&self.levels[v])) {
-            count_by_bit_sets(self, set, &mut counts);
-        } else {
-            count_by_histogram(self, set, &mut counts);
-        }
+        self.count(rest, &[last], &mut counts);
         read(&counts)
+    }
+
+    fn cross_tabulate(&self, set: &[usize], extras: &[usize]) -> Option<Vec<u32>> {
+        let (cells, levels) = (self.cells(set), extras.iter().map(|&v| self.levels[v]));
+        self.fits_histogram(cells.saturating_mul(levels.clone().max()?)).then(|| {
+            let mut counts = vec![0; cells * levels.sum::<usize>()];
+            self.count(set, extras, &mut counts);
+            counts
+        })
     }
 }
 
-/// The words of one level in a block of `rows` rows: whole 512-bit vectors, so that no loop has a remainder.
-fn block_words(rows: usize) -> usize {
-    rows.min(BLOCK_ROWS).div_ceil(512) * 8
+/// A bit for each of 512 rows, in one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Vector([u64; 8]);
+
+/// The vectors of one level in the first block of `rows` rows.
+fn block_vectors(rows: usize) -> usize {
+    rows.min(BLOCK_ROWS).div_ceil(512)
 }
 
-fn bit_sets(codes: &[u16], levels: usize) -> Vec<u64> {
+fn bit_sets(codes: &[u16], levels: usize) -> Vec<Vector> {
     let mut bits = Vec::new();
     for block in codes.chunks(BLOCK_ROWS).filter(|_| levels <= BIT_SET_LEVELS) {
-        let (start, words) = (bits.len(), block_words(block.len()));
-        bits.resize(start + levels * words, 0);
+        let (start, vectors) = (bits.len(), block_vectors(block.len()));
+        bits.resize(start + levels * vectors, Vector::default());
         for (row, &code) in block.iter().enumerate() {
-            bits[start + usize::from(code) * words + row / 64] |= 1 << (row % 64);
+            bits[start + usize::from(code) * vectors + row / 512].0[row / 64 % 8] |= 1 << (row % 64);
         }
     }
     bits
@@ -117,41 +152,45 @@ fn bit_sets(codes: &[u16], levels: usize) -> Vec<u64> {
     "x86_64+avx2+popcnt",
     "x86_64+popcnt"
 ))]
-fn count_by_bit_sets(table: &Rows, set: &[usize], counts: &mut [u32]) {
+fn count_by_bit_sets(table: &Rows, set: &[usize], extras: &[usize], counts: &mut [u32]) {
     const DEPTH: usize = BIT_SET_CELLS.ilog2() as usize;
-    let last = set.len() - 1;
-    let mut prefixes = [[0u64; BLOCK_WORDS]; DEPTH];
-    prefixes[0].fill(u64::MAX);
+    let width = extras.iter().map(|&v| table.levels[v]).sum::<usize>();
+    let vectors = block_vectors(table.rows());
+    let mut prefixes: SmallVec<[Vector; 64]> = smallvec![Vector([u64::MAX; 8]); (set.len() + 1) * vectors];
     for (block, first_row) in (0..table.rows()).step_by(BLOCK_ROWS).enumerate() {
         let rows = (table.rows() - first_row).min(BLOCK_ROWS);
-        let words = block_words(rows);
-        let bits = |v: usize, level: usize| {
-            &table.bits[v][block * table.levels[v] * BLOCK_WORDS + level * words..][..words]
-        };
+        let vectors = block_vectors(rows);
+        let bits = |v: usize| &table.bits[v][block * table.levels[v] * BLOCK_VECTORS..];
         let (mut next_level, mut cell, mut size) = ([0; DEPTH], [0; DEPTH], [rows as u32; DEPTH]);
         let mut depth = 0;
         loop {
-            let (v, level) = (set[depth], next_level[depth]);
-            let levels = table.levels[v];
-            if depth == last {
-                let (cells, mut rest) = (&mut counts[cell[depth] * levels..][..levels], size[depth]);
-                for (level, count) in cells.iter_mut().enumerate().skip(1) {
-                    let found = intersect(&prefixes[depth][..words], bits(v, level), |_, _| {});
-                    *count += found;
-                    rest -= found;
+            let (prefix, below) = prefixes[depth * vectors..].split_at_mut(vectors);
+            match set.get(depth) {
+                None => {
+                    let mut at = cell[depth] * width;
+                    for &v in extras {
+                        let (bits, mut rest) = (bits(v), size[depth]);
+                        for level in 1..table.levels[v] {
+                            let found = intersect(prefix, &bits[level * vectors..], |_, _| {});
+                            counts[at + level] += found;
+                            rest -= found;
+                        }
+                        counts[at] += rest;
+                        at += table.levels[v];
+                    }
                 }
-                cells[0] += rest;
-            } else if level < levels {
-                next_level[depth] += 1;
-                let (above, below) = prefixes.split_at_mut(depth + 1);
-                let narrowed = below[0].as_chunks_mut::<8>().0;
-                let found = intersect(&above[depth][..words], bits(v, level), |at, both| narrowed[at] = both);
-                if found > 0 {
-                    depth += 1;
-                    (next_level[depth], cell[depth], size[depth]) =
-                        (0, cell[depth - 1] * levels + level, found);
+                Some(&v) if next_level[depth] < table.levels[v] => {
+                    let level = next_level[depth];
+                    next_level[depth] += 1;
+                    let found = intersect(prefix, &bits(v)[level * vectors..], |at, both| below[at] = both);
+                    if found > 0 {
+                        depth += 1;
+                        (next_level[depth], cell[depth], size[depth]) =
+                            (0, cell[depth - 1] * table.levels[v] + level, found);
+                    }
+                    continue;
                 }
-                continue;
+                Some(_) => {}
             }
             let Some(above) = depth.checked_sub(1) else { break };
             depth = above;
@@ -160,29 +199,39 @@ fn count_by_bit_sets(table: &Rows, set: &[usize], counts: &mut [u32]) {
 }
 
 #[inline(always)]
-fn intersect(a: &[u64], b: &[u64], mut keep: impl FnMut(usize, [u64; 8])) -> u32 {
+fn intersect(a: &[Vector], b: &[Vector], mut keep: impl FnMut(usize, Vector)) -> u32 {
     let mut totals = [0u64; 8];
-    for (at, (a, b)) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).enumerate() {
-        let both: [u64; 8] = std::array::from_fn(|lane| a[lane] & b[lane]);
-        totals.iter_mut().zip(both).for_each(|(total, word)| *total += u64::from(word.count_ones()));
+    for (at, (a, b)) in a.iter().zip(b).enumerate() {
+        let mut both = *a;
+        for (lane, total) in totals.iter_mut().enumerate() {
+            both.0[lane] &= b.0[lane];
+            *total += u64::from(both.0[lane].count_ones());
+        }
         keep(at, both);
     }
     totals.iter().sum::<u64>() as u32
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw", "x86_64+avx2"))]
-fn count_by_histogram(table: &Rows, set: &[usize], counts: &mut [u32]) {
+fn count_by_histogram(table: &Rows, set: &[usize], extras: &[usize], counts: &mut [u32]) {
+    let width = extras.iter().map(|&v| table.levels[v]).sum::<usize>();
     let mut cells = [0u16; BLOCK_ROWS];
     for first_row in (0..table.rows()).step_by(BLOCK_ROWS) {
         let cells = &mut cells[..(table.rows() - first_row).min(BLOCK_ROWS)];
-        cells.copy_from_slice(&table.codes[set[0]][first_row..][..cells.len()]);
-        for &v in &set[1..] {
+        cells.fill(0);
+        for &v in set {
             let levels = table.levels[v] as u16;
             for (cell, &code) in cells.iter_mut().zip(&table.codes[v][first_row..]) {
                 *cell = cell.wrapping_mul(levels).wrapping_add(code);
             }
         }
-        cells.iter().for_each(|&cell| counts[usize::from(cell)] += 1);
+        let mut column = 0;
+        for &v in extras {
+            for (&cell, &code) in cells.iter().zip(&table.codes[v][first_row..]) {
+                counts[usize::from(cell) * width + column + usize::from(code)] += 1;
+            }
+            column += table.levels[v];
+        }
     }
 }
 

@@ -1,26 +1,36 @@
 //! Scores of contingency tables: qNML, its sparse form, and BDeu.
 
+use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::ln_gamma;
 
 use super::{Counter, DiscreteScore, Fit, SetScore};
 
 const EQUIVALENT_SAMPLE_SIZE: f64 = 1.0;
+/// The weight of the sparse penalty against qNML's in a small table. It fades as the cells outnumber the rows:
+/// the sparse penalty alone lets a district of near-deterministic variables gain from every parent it adds.
+const SPARSE_SHARE: f64 = 0.9;
 /// Terms are summed as whole multiples of 1/this, so that the order of the cells cannot matter.
 const FIXED_POINT: f64 = (1u64 << 24) as f64;
-const TABULATED_COUNTS: usize = 4096;
+const TABULATED_COUNTS: usize = 8192;
+const TABULATED_CELLS: u32 = 512;
 
 /// The score of tables whose columns are all discrete.
 pub struct Multinomial<C> {
     counter: C,
     kind: DiscreteScore,
     n_ln_n: Vec<i64>,
+    /// n ln n for the number of rows.
+    all_rows: i64,
+    /// The regret for each small number of cells.
+    regrets: Vec<f64>,
 }
 
 impl<C: Counter> Multinomial<C> {
     /// The score of the rows that `counter` counts.
     pub fn new(counter: C, kind: DiscreteScore) -> Self {
         let n_ln_n = (0..=counter.rows().min(TABULATED_COUNTS)).map(|n| fixed_n_ln_n(n as u32)).collect();
-        Self { counter, kind, n_ln_n }
+        let regrets = (0..TABULATED_CELLS).map(|cells| regret(cells.into(), counter.rows() as f64)).collect();
+        Self { all_rows: fixed_n_ln_n(counter.rows() as u32), counter, kind, n_ln_n, regrets }
     }
 
     fn cells(&self, set: &[usize]) -> f64 {
@@ -28,15 +38,35 @@ impl<C: Counter> Multinomial<C> {
     }
 
     /// The largest log-likelihood, and the number of cells that hold a row.
-    fn likelihood(&self, set: &[usize]) -> (f64, f64) {
-        let add = |(sum, occupied): (i64, u32), &n: &u32| {
-            (
-                sum + self.n_ln_n.get(n as usize).copied().unwrap_or_else(|| fixed_n_ln_n(n)),
-                occupied + u32::from(n > 0),
-            )
-        };
-        let (sum, occupied) = self.counter.with_counts(set, |counts| counts.iter().fold((0, 0), add));
-        ((sum - fixed_n_ln_n(self.counter.rows() as u32)) as f64 / FIXED_POINT, occupied.into())
+    fn likelihood(&self, counts: impl Iterator<Item = u32>) -> (f64, f64) {
+        let term = |n: u32| self.n_ln_n.get(n as usize).copied().unwrap_or_else(|| fixed_n_ln_n(n));
+        let (sum, occupied) =
+            counts.fold((0, 0), |(sum, occupied), n| (sum + term(n), occupied + u32::from(n > 0)));
+        ((sum - self.all_rows) as f64 / FIXED_POINT, occupied.into())
+    }
+
+    /// The score of a table of so many `cells`.
+    fn evidence(&self, cells: f64, counts: impl Iterator<Item = u32>) -> f64 {
+        let rows = self.rows() as f64;
+        let regret =
+            |cells: f64| self.regrets.get(cells as usize).copied().unwrap_or_else(|| regret(cells, rows));
+        match self.kind {
+            DiscreteScore::Qnml => self.likelihood(counts).0 - regret(cells),
+            DiscreteScore::SparseQnml => {
+                let (log_likelihood, occupied) = self.likelihood(counts);
+                let sparse = regret(occupied) + ln_choose(cells, occupied);
+                let share = SPARSE_SHARE * rows / (rows + cells);
+                log_likelihood - share * sparse - (1.0 - share) * regret(cells)
+            }
+            DiscreteScore::Bdeu => {
+                let prior = EQUIVALENT_SAMPLE_SIZE / cells;
+                let empty = ln_gamma(prior);
+                let term = |n: u32| ((ln_gamma(prior + f64::from(n)) - empty) * FIXED_POINT).round() as i64;
+                let sum: i64 = counts.filter(|&n| n > 0).map(term).sum();
+                sum as f64 / FIXED_POINT + ln_gamma(EQUIVALENT_SAMPLE_SIZE)
+                    - ln_gamma(EQUIVALENT_SAMPLE_SIZE + rows)
+            }
+        }
     }
 }
 
@@ -44,6 +74,7 @@ impl<C: Counter> Multinomial<C> {
 fn ln_choose(cells: f64, occupied: f64) -> f64 {
     match cells {
         _ if cells == occupied => 0.0,
+        ..=170.0 => ln_binomial(cells as u64, occupied as u64),
         ..1e10 => ln_gamma(cells + 1.0) - ln_gamma(cells - occupied + 1.0) - ln_gamma(occupied + 1.0),
         // The difference of two huge logarithms would lose its digits.
         _ => occupied * (cells - occupied / 2.0).ln() - ln_gamma(occupied + 1.0),
@@ -73,27 +104,33 @@ impl<C: Counter> SetScore for Multinomial<C> {
     }
 
     fn log_evidence(&self, set: &[usize]) -> f64 {
-        let (cells, rows) = (self.cells(set), self.rows() as f64);
-        match self.kind {
-            DiscreteScore::Qnml => self.likelihood(set).0 - regret(cells, rows),
-            DiscreteScore::SparseQnml => {
-                let (log_likelihood, occupied) = self.likelihood(set);
-                log_likelihood - regret(occupied, rows) - ln_choose(cells, occupied)
-            }
-            DiscreteScore::Bdeu => {
-                let prior = EQUIVALENT_SAMPLE_SIZE / cells;
-                let empty = ln_gamma(prior);
-                let term = |&n: &u32| ((ln_gamma(prior + f64::from(n)) - empty) * FIXED_POINT).round() as i64;
-                let sum: i64 =
-                    self.counter.with_counts(set, |counts| counts.iter().filter(|&&n| n > 0).map(term).sum());
-                sum as f64 / FIXED_POINT + ln_gamma(EQUIVALENT_SAMPLE_SIZE)
-                    - ln_gamma(EQUIVALENT_SAMPLE_SIZE + rows)
-            }
+        self.counter.with_counts(set, |counts| self.evidence(self.cells(set), counts.iter().copied()))
+    }
+
+    /// One pass over the rows counts every candidate, and the tables without the child are margins.
+    fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Option<Vec<f64>> {
+        let counts = self.counter.cross_tabulate(&[parents, &[child]].concat(), candidates)?;
+        let (levels, contexts) = (self.counter.levels(), self.cells(parents));
+        let width: usize = candidates.iter().map(|&v| levels[v]).sum();
+        let mut margin = vec![0; counts.len() / levels[child]];
+        for (sums, context) in margin.chunks_mut(width).zip(counts.chunks(width * levels[child])) {
+            context.chunks(width).for_each(|row| sums.iter_mut().zip(row).for_each(|(sum, n)| *sum += n));
         }
+        let mut columns = 0..0;
+        let grown = |&candidate: &usize| {
+            columns = columns.end..columns.end + levels[candidate];
+            let evidence = |table: &[u32], rows: f64| {
+                let counts = table.chunks(width).flat_map(|row| &row[columns.clone()]);
+                self.evidence(rows * levels[candidate] as f64, counts.copied())
+            };
+            evidence(&counts, contexts * levels[child] as f64) - evidence(&margin, contexts)
+        };
+        Some(candidates.iter().map(grown).collect())
     }
 
     fn fit(&self, set: &[usize]) -> Fit {
-        let (log_likelihood, occupied) = self.likelihood(set);
+        let (log_likelihood, occupied) =
+            self.counter.with_counts(set, |counts| self.likelihood(counts.iter().copied()));
         Fit { log_likelihood, parameters: occupied - 1.0 }
     }
 }
@@ -117,6 +154,21 @@ mod tests {
             (before, exact) = (exact, exact + n * before / f64::from(cells - 1));
         }
         assert!((regret(1e40, n) - n * (1e40 / n).ln()).abs() < n + 1.0);
+    }
+
+    #[test]
+    fn counting_all_candidates_at_once_equals_scoring_each_set() {
+        let levels = [2, 3, 4, 2, 5, 3, 20, 2];
+        let column =
+            |v: usize| (0..9000usize).map(|row| (row.pow(2) % (101 + v) / 7 % levels[v]) as u16).collect();
+        let score =
+            Multinomial::new(Rows::new((0..8).map(|v| (column(v), levels[v])).collect()), Default::default());
+        let f = |members: &[&[usize]]| score.log_evidence(&members.concat());
+        for (parents, candidates) in [(&[][..], &[0, 4, 7][..]), (&[2, 0], &[7, 5]), (&[3, 2, 4, 5], &[0, 6])]
+        {
+            let expected = candidates.iter().map(|&c| f(&[parents, &[c, 1]]) - f(&[parents, &[c]]));
+            assert_eq!(score.with_each(1, parents, candidates), Some(expected.collect()));
+        }
     }
 
     #[test]

@@ -187,6 +187,10 @@ impl SetScore for Gaussian {
         Some(candidates.iter().map(grown).collect())
     }
 
+    fn is_cheap(&self) -> bool {
+        true
+    }
+
     fn fit(&self, set: &[usize]) -> Fit {
         let (size, log_determinant) = self.log_determinant(set, 1e-12);
         Fit {

@@ -36,8 +36,14 @@ pub trait SetScore: Send + Sync {
     fn fit(&self, set: &[usize]) -> Fit;
 
     /// f(child, parents, c) - f(parents, c) for each candidate c, if there is a quicker way than set by set.
+    /// Unless the score is cheap, both ways must give the same bits: they share the cache.
     fn with_each(&self, _child: usize, _parents: &[usize], _candidates: &[usize]) -> Option<Vec<f64>> {
         None
+    }
+
+    /// Whether a score takes little longer to compute than to look up.
+    fn is_cheap(&self) -> bool {
+        false
     }
 }
 
@@ -53,7 +59,7 @@ pub struct Fit {
 /// The score of a table whose columns are all discrete.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum DiscreteScore {
-    /// qNML over the occupied cells, plus the cost of naming them: impossible combinations cost little.
+    /// qNML that charges mainly for the occupied cells, so that impossible combinations cost little.
     #[default]
     SparseQnml,
     /// Quotient normalised maximum likelihood (Silander et al. 2018).

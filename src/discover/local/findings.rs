@@ -12,6 +12,9 @@ use super::{LocalModel, Proposition, Skeleton};
 use crate::discover::watch::{Stage, Watch};
 use crate::score::Set;
 
+/// An edge is scored with at most this many of its ends' neighbours, three at a time.
+const NEIGHBOURS_TRIED: usize = 6;
+
 /// A statement with the set of variables that supports it best.
 #[derive(Clone)]
 pub struct Finding {
@@ -57,7 +60,7 @@ pub fn findings(model: &impl LocalModel, skeleton: &Skeleton, watch: &Watch) -> 
 /// Each edge with up to three of its ends' neighbours, each set once.
 fn neighbourhoods(skeleton: &Skeleton) -> Vec<Set> {
     let around = |(a, b): (usize, usize)| {
-        let neighbours = skeleton.best_neighbours((a, b), crate::tune!("NB", 6.0) as usize, f32::max);
+        let neighbours = skeleton.best_neighbours((a, b), NEIGHBOURS_TRIED, f32::max);
         let size = neighbours.len().min(3);
         let sorted = move |others: Vec<usize>| {
             let mut set: Set = others.into_iter().chain([a, b]).collect();

@@ -93,6 +93,9 @@ impl<'a> Logic<'a> {
 
     fn consider(&mut self, finding: Finding) {
         let Finding { proposition, weight, .. } = finding;
+        if self.step_for(proposition).is_some() {
+            return;
+        }
         let known = self.steps.len();
         let (implied, lost_to) = match proposition {
             Cause(a, b) => (self.prove_cause(a, b), Vec::from_iter(self.refute_cause(a, b))),

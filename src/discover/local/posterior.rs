@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 use crate::score::Scores;
 
 /// Classes whose score is further than this below the best are skipped.
-const MARGIN: f64 = 12.0;
+const MARGIN: f64 = 10.0;
+/// The number of neighbours that the prior expects of a variable in a large table, generously.
+const EXPECTED_DEGREE: f64 = 8.0;
 const SUBSETS: usize = 1 << MAX_NODES;
 
 /// What stage 1 asks of the data. The tests answer from a known graph instead.
@@ -62,7 +64,7 @@ fn sum_by_statement(classes: &[(&'static Class, f32)]) -> [f32; Statement::COUNT
     for (class, weight) in classes {
         for (sums, byte) in sums.as_chunks_mut::<8>().0.iter_mut().zip(class.statements.bits().to_le_bytes())
         {
-            *sums = from_fn(|bit| sums[bit] + weight * lanes[usize::from(byte)][bit]);
+            sums.iter_mut().zip(lanes[usize::from(byte)]).for_each(|(sum, lane)| *sum += weight * lane);
         }
     }
     sums
@@ -78,7 +80,7 @@ impl<'a> Bayesian<'a> {
     /// The prior odds of an edge are 1/2 in a small table. In a large one they fall with its width, since
     /// a variable's direct causes do not grow with the number of columns, while chance correlations do.
     pub fn new(scores: &'a Scores<'a>) -> Self {
-        Self { scores, edge_log_odds: (crate::tune!("C1", 8.0) / scores.variables() as f64).min(0.5).ln() }
+        Self { scores, edge_log_odds: (EXPECTED_DEGREE / scores.variables() as f64).min(0.5).ln() }
     }
 }
 

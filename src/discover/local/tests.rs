@@ -39,7 +39,7 @@ impl LocalModel for Oracle {
 #[test]
 fn with_true_optimal_udags_every_statement_is_true() {
     let counts = std::cell::Cell::new((0, 0));
-    proptest!(seeded(60), |(seed: u64, choice: usize)| {
+    proptest!(seeded(100), |(seed: u64, choice: usize)| {
         let oracle = Oracle { truth: random_graph(9, 0.22, 0.08, seed), choice };
         let watch = Watch::new(&(), None);
         let skeleton = Skeleton::search(&oracle, None, &watch);

@@ -16,6 +16,9 @@ use crate::discover::draft::{Draft, Link, Visited};
 use crate::score::{Scores, mix};
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
+/// An estimated log ratio is discounted by the first, and counts for at most the second.
+const ESTIMATE_SLACK: f64 = 2.0;
+const ESTIMATE_TRUST: f64 = 4.0;
 
 #[derive(Clone)]
 pub struct Chain<'a> {
@@ -81,6 +84,7 @@ impl<'a> Chain<'a> {
     }
 
     /// The log of the graph's unnormalised probability.
+    #[cfg(test)]
     pub fn log_weight(&self) -> f64 {
         self.shares.iter().sum()
     }
@@ -250,7 +254,7 @@ impl<'a> Chain<'a> {
 
 /// The part of an estimated log ratio that is acted on. The function is odd, as detailed balance needs.
 fn trusted(estimate: f64) -> f64 {
-    (estimate.abs() - crate::tune!("SLACK", 2.0)).clamp(0.0, crate::tune!("TRUST", 4.0)).copysign(estimate)
+    (estimate.abs() - ESTIMATE_SLACK).clamp(0.0, ESTIMATE_TRUST).copysign(estimate)
 }
 
 /// The Metropolis test. Chances within 2e-9 of 0 or 1 need no random number.

@@ -12,6 +12,8 @@ use crate::score::{Scores, mix};
 
 /// The number of heads grows exponentially with a district's size. Graphs past these limits get no prior mass.
 pub const MOST_MEMBERS: usize = 24;
+/// The score is no likelihood, and with many more terms than this a district can gain from its errors.
+const MOST_TERMS: usize = 200;
 
 /// One mask over the district's members for each of them.
 pub type Masks = [u32; MOST_MEMBERS];
@@ -67,7 +69,7 @@ fn heads(size: usize, ancestors: &Masks, spouses: &Masks) -> Option<SmallVec<[(u
         let head = district & !bits(district.into()).fold(0, |all, i| all | ancestors[i] & !(1 << i));
         heads.push((head, district));
         terms += 1 << head.count_ones();
-        if terms > crate::tune!("TERMS", 200.0) as usize {
+        if terms > MOST_TERMS {
             return None;
         }
         for dropped in bits(head.into()) {

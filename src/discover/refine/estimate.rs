@@ -105,14 +105,14 @@ impl View<'_> {
     /// The evidence for `v` given its parents, whose key is `parents`.
     #[inline]
     pub fn family(&self, v: usize, parents: u64) -> f64 {
-        self.scores.remember(self.family_key(v, parents), || self.given(v, &self.parents(v)))
+        self.scores.remember(self.scores.family_key(v, parents), || self.given(v, &self.parents(v)))
     }
 
     /// What a hidden cause of two variables adds to their families.
     #[inline]
     fn pair(&self, first: (usize, u64), second: (usize, u64)) -> f64 {
         let ((a, of_a), (b, of_b)) = (first.min(second), first.max(second));
-        self.scores.remember(mix(self.family_key(a, of_a), self.family_key(b, of_b)), || {
+        self.scores.remember(mix(self.scores.family_key(a, of_a), self.scores.family_key(b, of_b)), || {
             let mut parents: Set = self.parents(a).into_iter().chain(self.parents(b)).collect();
             parents.sort_unstable();
             parents.dedup();
@@ -122,10 +122,6 @@ impl View<'_> {
                 None => self.scores.dependence(a, b, &parents),
             }
         })
-    }
-
-    fn family_key(&self, v: usize, parents: u64) -> u64 {
-        parents ^ self.scores.key(v).rotate_left(17)
     }
 
     fn given(&self, v: usize, parents: &[usize]) -> f64 {

@@ -5,28 +5,25 @@
 //! same after a trade as before, which makes it reversible.
 
 use petgraph::unionfind::UnionFind;
+use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 
 use super::chain::{Chain, passes};
 use super::estimate::Edit;
-use super::moves::{Edits, step};
+use super::moves::{Edits, redraw_triangles, step};
 use super::prior::{Prior, Target};
 use crate::discover::draft::{Draft, Link};
 use crate::score::Scores;
-use crate::tune;
+
+const TEMPERATURES: [f64; 2] = [1.0, 1.5];
+const CLEARLY_BETTER: f64 = 3.0;
+/// From this many variables, a sweep takes long enough to be handed to another thread.
+const PARALLEL_FROM: usize = 100;
 
 /// Chains from the coldest, whose graphs are the samples, to the hottest.
 pub struct Ladder<'a> {
-    chains: Vec<Chain<'a>>,
-    random: Xoshiro256PlusPlus,
-}
-
-pub fn rungs() -> usize {
-    tune!("RUNGS", 2.0) as usize
-}
-
-fn target(prior: Prior, rung: usize) -> Target {
-    Target::new(prior, tune!("TR", 1.5).powi(rung as i32))
+    chains: Vec<(Chain<'a>, Xoshiro256PlusPlus)>,
 }
 
 impl<'a> Ladder<'a> {
@@ -34,42 +31,55 @@ impl<'a> Ladder<'a> {
         starts: impl Iterator<Item = Draft<'a>>,
         scores: &'a Scores<'a>,
         prior: Prior,
-        random: Xoshiro256PlusPlus,
+        mut random: Xoshiro256PlusPlus,
     ) -> Self {
-        let chains = starts
-            .take(rungs())
-            .enumerate()
-            .map(|(rung, start)| Chain::new(start, scores, target(prior, rung)));
-        Self { chains: chains.collect(), random }
+        let chains = starts.zip(TEMPERATURES).map(|(start, temperature)| {
+            (Chain::new(start, scores, Target::new(prior, temperature)), random.fork())
+        });
+        Self { chains: chains.collect() }
     }
 
     pub fn coldest(&self) -> &Chain<'a> {
-        &self.chains[0]
+        &self.chains[0].0
     }
 
     pub fn set_prior(&mut self, prior: Prior) {
-        self.chains.iter_mut().enumerate().for_each(|(rung, chain)| chain.retarget(target(prior, rung)));
+        for ((chain, _), temperature) in self.chains.iter_mut().zip(TEMPERATURES) {
+            chain.retarget(Target::new(prior, temperature));
+        }
     }
 
     /// Takes `steps` steps around each variable in each chain, then lets neighbouring chains trade.
     pub fn sweep(&mut self, candidates: &[Vec<usize>], steps: usize) {
-        for chain in &mut self.chains {
+        let sweep = |(chain, random): &mut (Chain, Xoshiro256PlusPlus)| {
             for (v, candidates) in candidates.iter().enumerate() {
-                (0..steps).for_each(|_| step(chain, v, candidates, &mut self.random));
+                (0..steps).for_each(|_| step(chain, v, candidates, random));
             }
+        };
+        if candidates.len() < PARALLEL_FROM {
+            self.chains.iter_mut().for_each(sweep);
+        } else {
+            self.chains.par_iter_mut().for_each(sweep);
         }
         for rung in (1..self.chains.len()).rev() {
             let (colder, hotter) = self.chains.split_at_mut(rung);
-            trade(&mut colder[rung - 1], &mut hotter[0], &mut self.random);
+            let (cold, random) = &mut colder[rung - 1];
+            trade(cold, &mut hotter[0].0, random);
         }
+    }
+
+    /// Offers the coldest chain a way out of each triangle. This is search, not sampling.
+    pub fn redraw_triangles(&mut self) {
+        let (chain, random) = &mut self.chains[0];
+        (0..chain.graph().variables()).for_each(|v| redraw_triangles(chain, v, random));
     }
 
     /// Takes over each region in which `other` is clearly better. This is search, not sampling.
     pub fn adopt(&mut self, other: &Draft) {
-        let chain = &mut self.chains[0];
+        let chain = &mut self.chains[0].0;
         for region in differences(chain.graph(), other).chunk_by(|p, q| p.0 == q.0) {
             let first = chain.propose(&region.iter().map(|entry| entry.1).collect::<Edits>());
-            if first.is_finite() && first + chain.settle() > tune!("ADOPT", 3.0) {
+            if first.is_finite() && first + chain.settle() > CLEARLY_BETTER {
                 chain.accept();
             } else {
                 chain.reject();

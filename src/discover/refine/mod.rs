@@ -32,7 +32,6 @@ use super::watch::{Stage, Steps, Watch};
 use crate::data::Constraints;
 use crate::graph::CausalGraph;
 use crate::score::Scores;
-use crate::tune;
 
 /// Ladders run independently, and in parallel. Their number is fixed, so that threads change no result.
 const LADDERS: usize = 2;
@@ -43,12 +42,17 @@ const RESTARTS: usize = 4;
 const SEARCH_SURCHARGE: f64 = 4.0;
 /// The sweeps of the first round, over all ladders. Each later round is twice as long as the last.
 const FIRST_SWEEPS: usize = 128;
+/// A small table gets more sweeps: at least this many over its number of variables.
+const LEAST_WORK: usize = 5000;
+const STEPS_PER_VARIABLE: usize = 4;
 const MOST_ROUNDS: usize = 5;
 const MOST_DRAWS: usize = 512;
 /// Chains that differ on a larger share of the marks have not converged.
-const TOLERANCE: f64 = 0.15;
+const TOLERANCE: f64 = 0.08;
 /// Until this many sweeps times variables are spent, the tolerance is tighter in proportion: precision is cheap.
-const CHEAP_WORK: f64 = 6000.0;
+const CHEAP_WORK: f64 = 6400.0;
+/// A DAG for drawing missing cells pays this much less for an arrow: the draws weaken any dependence that it lacks.
+const IMPUTATION_RELIEF: f64 = 3.0;
 
 /// Draws from the posterior, and how far they can be trusted.
 pub(super) struct Refined {
@@ -67,13 +71,12 @@ pub(super) fn refine(
 ) -> Option<Refined> {
     let candidates = candidates::candidates(skeleton);
     let prior = Prior::from_skeleton(skeleton);
-    let count = tables.len().max(tune!("LAD", 2.0) as usize);
-    let restarts = tune!("RESTARTS", 4.0) as usize;
-    let steps = watch.begin(Stage::Search, count * restarts);
+    let count = tables.len().max(LADDERS);
+    let steps = watch.begin(Stage::Search, count * RESTARTS);
     let start = |index: usize| {
         let (scores, mut random) = (&tables[index % tables.len()], stream(seed, index));
-        let mut search = OrderSearch::new(scores, &candidates, prior.arrow - tune!("SUR", 4.0), constraints);
-        let dags = (0..restarts).map_while(|_| steps.proceed().then(|| search.climb(&mut random, &steps))?);
+        let mut search = OrderSearch::new(scores, &candidates, prior.arrow - SEARCH_SURCHARGE, constraints);
+        let dags = (0..RESTARTS).map_while(|_| steps.proceed().then(|| search.climb(&mut random, &steps))?);
         let draft = |dag: Found| {
             Draft::nearest(
                 skeleton.variables(),
@@ -88,7 +91,6 @@ pub(super) fn refine(
         Some(ladder)
     };
     let ladders: Vec<Ladder> = (0..count).into_par_iter().filter_map(start).collect();
-    crate::lap("search");
     (!ladders.is_empty())
         .then(|| Sampler { ladders, candidates: &candidates, one_table: tables.len() == 1 }.run(watch))
 }
@@ -103,16 +105,19 @@ impl Sampler<'_> {
     /// Runs ever longer rounds until two groups of ladders agree. Within a round the ladders are
     /// independent and their target is fixed; only the last round's draws are kept.
     fn run(mut self, watch: &Watch) -> Refined {
-        let mut sweeps = (tune!("SWEEPS", 128.0) as usize / self.ladders.len()).max(32);
+        let first = FIRST_SWEEPS.max(LEAST_WORK / self.candidates.len());
+        let mut sweeps = (first / self.ladders.len()).max(FIRST_SWEEPS / 4);
         let mut best: Option<Refined> = None;
         for round in 1.. {
-            let warm_up = (sweeps as f64 * if round == 1 { tune!("BURN", 0.6) } else { 0.2 }) as usize;
+            let warm_up = if round == 1 { 3 * sweeps / 5 } else { sweeps / 5 };
             let steps = watch.begin(Stage::Sampling(round), self.ladders.len() * (sweeps + warm_up));
-            self.advance(warm_up * 2 / 3, 0, &steps);
-            self.regroup(round > 1 || tune!("SHARE", 1.0) > 0.0);
+            for _ in (0..2).take_while(|_| !watch.was_stopped()) {
+                self.ladders.par_iter_mut().for_each(Ladder::redraw_triangles);
+                self.advance(warm_up / 3, 0, &steps);
+            }
+            self.regroup();
             self.advance(warm_up / 3, 0, &steps);
             let drawn = self.advance(sweeps, sweeps.min(MOST_DRAWS / self.ladders.len()), &steps);
-            crate::lap("round");
             let half = |parity: usize| Tally::of(drawn.iter().skip(parity).step_by(2).flatten());
             let (first, second) = rayon::join(|| half(0), || half(1));
             let disagreement = rounded(first.distance(&second));
@@ -125,7 +130,7 @@ impl Sampler<'_> {
             }
             let work = (sweeps * self.ladders.len() * self.candidates.len()) as f64;
             if watch.was_stopped()
-                || round == tune!("ROUNDS", 5.0) as usize
+                || round == MOST_ROUNDS
                 || disagreement <= TOLERANCE * (work / CHEAP_WORK).min(1.0)
             {
                 break;
@@ -143,7 +148,7 @@ impl Sampler<'_> {
             for sweep in 1..=sweeps {
                 let proceed = steps.proceed();
                 if proceed {
-                    ladder.sweep(candidates, tune!("STEPS", 4.0) as usize);
+                    ladder.sweep(candidates, STEPS_PER_VARIABLE);
                 }
                 if drawn.len() < draws && (!proceed || drawn.len() < sweep * draws / sweeps) {
                     drawn.push(Draw::new(ladder.coldest().graph().to_causal()));
@@ -158,12 +163,12 @@ impl Sampler<'_> {
     }
 
     /// Fits the prior to the graphs so far, and lets each ladder leave a mode that another has clearly beaten.
-    fn regroup(&mut self, share: bool) {
+    fn regroup(&mut self) {
         let graphs = self.ladders.iter().map(|ladder| ladder.coldest().graph().clone()).collect_vec();
         let (prior, one_table) = (Prior::from_graphs(&graphs), self.one_table);
         self.ladders.par_iter_mut().for_each(|ladder| {
             ladder.set_prior(prior);
-            graphs.iter().filter(|_| one_table && share).for_each(|other| ladder.adopt(other));
+            graphs.iter().filter(|_| one_table).for_each(|other| ladder.adopt(other));
         });
     }
 }
@@ -185,7 +190,7 @@ pub(super) fn best_dag(
     let skeleton = Skeleton::search(&Bayesian::new(scores), constraints, &steps.silent());
     let candidates = candidates::candidates(&skeleton);
     let prior = Prior::from_skeleton(&skeleton);
-    let mut search = OrderSearch::new(scores, &candidates, prior.arrow, None);
+    let mut search = OrderSearch::new(scores, &candidates, prior.arrow + IMPUTATION_RELIEF, None);
     let best =
         (0..2).map_while(|_| search.climb(random, steps)).max_by(|a, b| a.score.total_cmp(&b.score))?;
     CausalGraph::dag(skeleton.variables(), best.arrows).ok()

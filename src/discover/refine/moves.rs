@@ -1,6 +1,8 @@
 //! The sampler's proposals. Each is its own reverse, or comes with the ratio that corrects for that.
 
+use itertools::{Itertools, iproduct};
 use rand::Rng;
+use rand::seq::IteratorRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::SmallVec;
 
@@ -8,12 +10,30 @@ use super::chain::Chain;
 use super::estimate::Edit;
 use crate::discover::draft::{Draft, Link};
 use crate::score::Set;
-use crate::tune;
 
 pub type Edits = SmallVec<[Edit; 8]>;
 
 const SINGLE_EDGES: [Link; 3] = [Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
+const LINKS: [Link; 4] = [Link::NONE, Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
 const BOWS: [Link; 2] = [Link::FORWARD.with(Link::HIDDEN), Link::BACKWARD.with(Link::HIDDEN)];
+
+const MOST_TRIANGLES: usize = 8;
+
+#[derive(Clone, Copy)]
+enum Move {
+    Toggle,
+    Remark,
+    /// A toggle between two neighbours.
+    Shield,
+    RewireOne,
+    RewireAll,
+}
+
+use Move::{Remark, RewireAll, RewireOne, Shield, Toggle};
+
+/// Each kind as often as it is to be tried.
+const MOVES: [Move; 12] =
+    [Toggle, Toggle, Toggle, Remark, Remark, Remark, Remark, Shield, Shield, RewireOne, RewireOne, RewireAll];
 
 /// Several small random numbers from one word: each takes the high part of a product and leaves the low.
 struct Dice(u64);
@@ -29,30 +49,45 @@ impl Dice {
 /// One Metropolis-Hastings step around the variable `a`.
 pub fn step(chain: &mut Chain, a: usize, candidates: &[usize], random: &mut Xoshiro256PlusPlus) {
     let (graph, dice) = (chain.graph(), &mut Dice(random.next_u64()));
-    let (kind, degree) = (dice.below(100) as f64, graph.degree(a));
+    let (kind, degree) = (MOVES[dice.below(MOVES.len())], graph.degree(a));
     let mut edits = Edits::new();
-    if kind < tune!("M1", 25.0) {
-        toggle(graph, a, partner(graph, candidates, dice), dice, &mut edits);
-    } else if degree > 0 {
-        let (b, old) = graph.neighbour(a, dice.below(degree));
-        if kind < tune!("M2", 55.0) {
-            remark(a, b, old, dice, &mut edits);
-        } else if kind < tune!("M3", 75.0) {
-            // The degree of `a` stays, so the reverse is as likely.
-            toggle(graph, b, graph.neighbour(a, dice.below(degree)).0, dice, &mut edits);
-        } else if kind < tune!("M4", 92.0) {
-            rewire_one(graph, a, b, old, dice, &mut edits);
-        } else {
-            rewire_all(graph, a, b, old, random, &mut edits);
+    match (kind, (degree > 0).then(|| graph.neighbour(a, dice.below(degree)))) {
+        (Toggle, _) => toggle(graph, a, partner(graph, candidates, dice), dice, &mut edits),
+        (_, None) => {}
+        (Remark, Some((b, old))) => remark(a, b, old, dice, &mut edits),
+        // The degree of `a` stays, so the reverse is as likely.
+        (Shield, Some((b, _))) => {
+            toggle(graph, b, graph.neighbour(a, dice.below(degree)).0, dice, &mut edits)
         }
+        (RewireOne, Some((b, old))) => rewire_one(graph, a, b, old, dice, &mut edits),
+        (RewireAll, Some((b, old))) => rewire_all(graph, a, b, old, random, &mut edits),
     }
     if !edits.is_empty() {
         // A compound move starts from one of the edges at `a`, so its chance changes with their number.
-        let at_a = edits.iter().filter(|edit| edit.a == a && kind >= tune!("M3", 75.0));
+        let at_a = edits.iter().filter(|edit| edit.a == a && matches!(kind, RewireOne | RewireAll));
         let gained: i32 =
             at_a.map(|edit| i32::from(edit.new != Link::NONE) - i32::from(edit.old != Link::NONE)).sum();
         let odds = if gained == 0 { 1.0 } else { degree as f64 / (degree as f64 + f64::from(gained)) };
         chain.attempt(&edits, odds, random);
+    }
+}
+
+/// Tries every redrawing of some triangles at `a`. A DAG stands in for a hidden cause with a triangle, and
+/// the way out is often one redrawing in dozens. This has no reverse, so it belongs to the warm-up.
+pub fn redraw_triangles(chain: &mut Chain, a: usize, random: &mut Xoshiro256PlusPlus) {
+    let graph = chain.graph();
+    let later = graph.links(a).map(|entry| entry.0).filter(|&v| v > a);
+    let triangles = later.array_combinations().filter(|&[b, c]| graph.link(b, c) != Link::NONE);
+    for [b, c] in triangles.sample(random, MOST_TRIANGLES) {
+        for (x, y, z) in iproduct!(LINKS, LINKS, LINKS) {
+            let mut edits = Edits::new();
+            for (from, to, new) in [(a, b, x), (a, c, y), (b, c, z)] {
+                edit(&mut edits, from, to, chain.graph().link(from, to), new);
+            }
+            if edits.len() > 1 && [x, y, z].iter().filter(|&&link| link == Link::NONE).count() <= 1 {
+                chain.attempt(&edits, 1.0, random);
+            }
+        }
     }
 }
 
@@ -97,7 +132,6 @@ fn another_single_edge(old: Link, dice: &mut Dice) -> Option<Link> {
 /// Redraws the edge a-b together with the edges by which one neighbour is attached to its ends. This moves
 /// an edge from one end to the other, makes and unmakes colliders, and trades a triangle for a hidden cause.
 fn rewire_one(graph: &Draft, a: usize, b: usize, old: Link, dice: &mut Dice, edits: &mut Edits) {
-    const LINKS: [Link; 4] = [Link::NONE, Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
     let around = attached(graph, a, b, Link::FORWARD.with(Link::BACKWARD).with(Link::HIDDEN));
     let Some(&c) = around.get(dice.below(around.len())) else { return };
     let (to_a, to_b, attachment) = (graph.link(a, c), graph.link(b, c), 1 + dice.below(15));

@@ -2,8 +2,18 @@
 
 use crate::discover::draft::{Draft, Link};
 use crate::discover::local::Skeleton;
-use crate::tune;
 
+/// The odds of an edge are these fractions of its observed frequency. Many graphs share each adjacency,
+/// so the frequency itself would make adjacencies too likely.
+const ARROW_CAUTION: f64 = 0.2;
+const HIDDEN_CAUTION: f64 = 0.6;
+/// Hidden causes per arrow before any are seen, a guess worth so many of them.
+const USUAL_HIDDEN_SHARE: f64 = 0.15;
+const PSEUDO_HIDDEN: f64 = 3.0;
+/// The score is approximate and the model never quite right. Discounting the evidence improves calibration.
+pub const EVIDENCE_WEIGHT: f64 = 0.9;
+/// Hot chains also pay less for arrows: the paths between modes lead through denser graphs.
+const HOT_RELIEF: f64 = 2.0;
 /// The log odds of a bidirected edge that only fills in a clique.
 pub const CLIQUE_EDGE: f64 = -1.5;
 
@@ -17,7 +27,7 @@ pub struct Prior {
 impl Prior {
     pub fn from_skeleton(skeleton: &Skeleton) -> Self {
         let edges = skeleton.edges().count() as f64;
-        Self::expecting(skeleton.variables(), edges, tune!("HS", 0.15) * edges)
+        Self::expecting(skeleton.variables(), edges, USUAL_HIDDEN_SHARE * edges)
     }
 
     pub fn from_graphs(graphs: &[Draft]) -> Self {
@@ -28,13 +38,13 @@ impl Prior {
         Self::expecting(all.len(), arrows, mean(&|graph| hidden_causes(graph, &all).0))
     }
 
-    /// The prior under which these numbers of arrows and hidden causes are about what one expects.
+    /// The prior for a table that seems to have these numbers of arrows and hidden causes.
     fn expecting(variables: usize, arrows: f64, hidden: f64) -> Self {
         let pairs = (variables * variables.saturating_sub(1) / 2) as f64;
         let arrows = arrows + 1.0;
         let density = (arrows / (pairs + 2.0 - arrows).max(1.0)).min(1.0);
-        let share = (hidden + tune!("HP", 3.0)) / (arrows + tune!("HP", 3.0) / tune!("HS", 0.15));
-        Self { arrow: (tune!("PA", 0.25) * density).ln(), hidden: (tune!("PH", 0.5) * density * share).ln() }
+        let share = (hidden + PSEUDO_HIDDEN) / (arrows + PSEUDO_HIDDEN / USUAL_HIDDEN_SHARE);
+        Self { arrow: (ARROW_CAUTION * density).ln(), hidden: (HIDDEN_CAUTION * density * share).ln() }
     }
 }
 
@@ -47,12 +57,8 @@ pub struct Target {
 
 impl Target {
     pub fn new(prior: Prior, temperature: f64) -> Self {
-        let relief = tune!("RELIEF", 2.0) * (1.0 - 1.0 / temperature);
-        let prior = Prior {
-            arrow: (prior.arrow + relief).min(0.0),
-            hidden: prior.hidden + tune!("HREL", 0.0) * relief,
-        };
-        Self { evidence: 1.0 / temperature / tune!("T0", 1.0), prior }
+        let arrow = (prior.arrow + HOT_RELIEF * (1.0 - 1.0 / temperature)).min(0.0);
+        Self { evidence: EVIDENCE_WEIGHT / temperature, prior: Prior { arrow, ..prior } }
     }
 
     /// The log weight of so much evidence, with so many arrows and hidden causes.
@@ -66,12 +72,12 @@ impl Target {
     pub fn of_district(&self, evidence: f64, graph: &Draft, members: &[usize]) -> f64 {
         let parents = members.iter().map(|&v| graph.linked(v, Link::BACKWARD).count() as i32).sum();
         let (causes, edges) = if members.len() == 2 { (1.0, 1.0) } else { hidden_causes(graph, members) };
-        self.weight(evidence, parents, 0) + self.prior.hidden * causes - tune!("CLQ", 1.5) * (edges - causes)
+        self.weight(evidence, parents, 0) + self.prior.hidden * causes + CLIQUE_EDGE * (edges - causes)
     }
 }
 
-/// The bidirected edges at `members`, counted so that a clique of k, which one hidden cause explains,
-/// counts as k - 1 and not as all its pairs.
+/// The hidden causes and the bidirected edges at `members`. A clique of k, which one hidden cause explains,
+/// counts as k - 1 causes and not as all its pairs.
 pub fn hidden_causes(graph: &Draft, members: &[usize]) -> (f64, f64) {
     let spouses = |v: usize| graph.linked(v, Link::HIDDEN);
     let (mut causes, mut edges) = (0.0, 0.0);

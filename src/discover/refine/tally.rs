@@ -60,15 +60,12 @@ impl Tally {
     pub fn gain(&self, a: usize, b: usize, marks: Option<(Mark, Mark)>) -> f64 {
         marks.map_or(0.0, |(mark_a, mark_b)| {
             let (at_a, at_b) = (self.marks(a, b), self.marks(b, a));
-            let right = |at: [f64; 3], mark: Mark| {
-                let opposite = [at[1], at[0], 0.0][mark as usize];
-                at[mark as usize] - crate::tune!("FALSE", 0.0) * opposite
-            };
-            right(at_a, mark_a) + right(at_b, mark_b) - 2.0 * (1.0 - at_a.iter().sum::<f64>())
+            at_a[mark_a as usize] + at_b[mark_b as usize] - 2.0 * (1.0 - at_a.iter().sum::<f64>())
         })
     }
 
-    /// The mean total-variation distance between the two tallies' marks, per end of an edge.
+    /// Half the squared distance between the two tallies' marks, per end of an edge. An end counts 1 if they
+    /// are sure of different marks, while the noise in a wide posterior's many small shares counts little.
     pub fn distance(&self, other: &Self) -> f64 {
         let mut pairs: Vec<_> = self.pairs().chain(other.pairs()).collect();
         pairs.sort_unstable();
@@ -77,8 +74,8 @@ impl Tally {
         for (at, far) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
             let (p, q) = (self.marks(at, far), other.marks(at, far));
             let (p_edge, q_edge) = (p.iter().sum::<f64>(), q.iter().sum::<f64>());
-            apart +=
-                (p.iter().zip(q).map(|(p, q)| (p - q).abs()).sum::<f64>() + (p_edge - q_edge).abs()) / 2.0;
+            let marks: f64 = p.iter().zip(q).map(|(p, q)| (p - q).powi(2)).sum();
+            apart += (marks + (p_edge - q_edge).powi(2)) / 2.0;
             ends += (p_edge + q_edge) / 2.0;
         }
         apart / f64::max(ends, 10.0)

@@ -46,7 +46,7 @@ fn weight_by_definition(graph: &CausalGraph, scores: &Scores) -> f64 {
     let prior = PRIOR.arrow * graph.directed().count() as f64
         + PRIOR.hidden * causes
         + prior::CLIQUE_EDGE * (edges - causes);
-    score_by_definition(graph, scores) + prior
+    prior::EVIDENCE_WEIGHT * score_by_definition(graph, scores) + prior
 }
 
 fn all_graphs_on_four() -> Vec<CausalGraph> {
