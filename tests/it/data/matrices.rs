@@ -51,7 +51,7 @@ fn every_layout_gives_the_same_matrix() {
             DMatrix::from_row_slice(3, 3, &[1.0, 0.5, -0.1, 0.5, 2.0, 0.3, -0.1, 0.3, 1.0])
         );
     }
-    assert!(!Knowledge::parse(&tetrad[5]).unwrap().is_empty());
+    assert!(!Knowledge::parse(&tetrad[6]).unwrap().is_empty());
     assert_refused(SQUARE, &["--rows"]);
     assert_refused(labelled, &["--rows"]);
 }
