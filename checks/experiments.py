@@ -4,39 +4,12 @@ Usage: python checks/experiments.py BCCD SHARED
 """
 
 import csv
-import json
 import random
-import subprocess
+import re
 import sys
-import tempfile
 from pathlib import Path
-from typing import Any
 
-
-class Desk:
-    """A scratch folder in which to run the command."""
-
-    def __init__(self, binary: Path, folder: Path) -> None:
-        self.binary = binary
-        self.folder = folder
-        self.failures = 0
-
-    def run(self, *arguments: object) -> str:
-        command = [str(self.binary), *map(str, arguments)]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-        return done.stdout
-
-    def json(self, *arguments: object) -> Any:
-        return json.loads(self.run(*arguments, "--format", "json"))
-
-    def write(self, name: str, text: str) -> None:
-        (self.folder / name).write_text(text, encoding="utf-8")
-
-    def expect(self, holds: bool, claim: str) -> None:
-        print("ok  " if holds else "FAIL", claim)
-        self.failures += not holds
+from desk import Desk, open_desk
 
 
 def read_rows(path: Path) -> list[list[str]]:
@@ -76,13 +49,10 @@ def sachs(desk: Desk, folder: Path) -> None:
 
 
 def network(desk: Desk, model: Path, hidden: str) -> None:
-    """Takes the true graph from a rehearsal, and tests the network against itself on it."""
-    short = ("--rows", 2000, "--max-rounds", 1)
-    truth = desk.json("rehearse", model, "--hide", hidden, *short)
-    names = " ".join(f'"{variable["name"]}"' for variable in truth["resolution"]["variables"])
-    edges = [f'"{a}" -> "{b}"' for a, b in truth["truth"]["directed"]]
-    edges += [f'"{a}" <-> "{b}"' for a, b in truth["truth"]["bidirected"]]
-    desk.write("true.txt", f"dag {{ {names} {' '.join(edges)} }}")
+    """Tests the network against itself, on its own graph."""
+    families = re.findall(r"probability \( (\S+) (?:\| (.*?) )?\)", model.read_text())
+    arrows = " ".join(f"{{{parents}}} -> {child}" for child, parents in families)
+    desk.write("true.txt", f"dag {{ {hidden} [latent] {arrows} }}")
     levels = ("--levels", model)
     desk.run("plan", "true.txt", *levels, "--rows", 20000, "-o", "plan.csv")
     desk.run("simulate", model, "--hide", hidden, "--plan", "plan.csv", "-o", "rows.csv")
@@ -93,7 +63,7 @@ def network(desk: Desk, model: Path, hidden: str) -> None:
 
 
 def main() -> None:
-    binary, shared = (Path(argument).resolve() for argument in sys.argv[1:])
+    binary, shared = sys.argv[1], Path(sys.argv[2]).resolve()
     hidden = {
         "asia": "smoke",
         "child": "LungParench",
@@ -102,12 +72,10 @@ def main() -> None:
         "hepar2": "diabetes",
         "win95pts": "PrtPScript",
     }
-    with tempfile.TemporaryDirectory() as folder:
-        desk = Desk(binary, Path(folder))
+    with open_desk(binary) as desk:
         sachs(desk, shared / "data" / "sachs")
         for name, variable in hidden.items():
             network(desk, shared / "data" / "networks" / f"{name}.bif", variable)
-    sys.exit(1 if desk.failures else 0)
 
 
 if __name__ == "__main__":

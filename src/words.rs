@@ -60,19 +60,26 @@ impl Page {
         if !self.0.is_empty() {
             self.0.push('\n');
         }
-        self.wrap("", "", text);
+        self.wrap("", "", text.split(' '));
     }
 
     /// Adds prose, indented by `depth` steps.
     pub fn paragraph(&mut self, depth: usize, text: &str) {
         let indent = "  ".repeat(depth);
-        self.wrap(&indent, &indent, text);
+        self.wrap(&indent, &indent, text.split(' '));
+    }
+
+    /// Adds short entries with commas between them. No line ends within one.
+    pub fn entries(&mut self, depth: usize, entries: &[String]) {
+        let indent = "  ".repeat(depth);
+        let comma = |at: usize| if at + 1 < entries.len() { "," } else { "" };
+        self.wrap(&indent, &indent, entries.iter().enumerate().map(|(at, entry)| entry.clone() + comma(at)));
     }
 
     /// Adds an entry of a list, such as `- ` or `1. `.
     pub fn item(&mut self, depth: usize, bullet: &str, text: &str) {
         let first = "  ".repeat(depth) + &printable(bullet);
-        self.wrap(&first, &" ".repeat(first.width()), text);
+        self.wrap(&first, &" ".repeat(first.width()), text.split(' '));
     }
 
     /// Adds rows of cells, aligned by one `<` or `>` for each column.
@@ -95,10 +102,11 @@ impl Page {
         self.0
     }
 
-    fn wrap(&mut self, first: &str, later: &str, text: &str) {
+    fn wrap(&mut self, first: &str, later: &str, words: impl Iterator<Item: AsRef<str>>) {
         self.0.push_str(first);
         let mut column = first.width();
-        for (index, word) in printable(text).split(' ').enumerate() {
+        for (index, word) in words.enumerate() {
+            let word = printable(word.as_ref());
             if index > 0 && column + 1 + word.width() > WIDTH {
                 self.0.extend(["\n", later]);
                 column = later.len();
@@ -106,7 +114,7 @@ impl Page {
                 self.0.push(' ');
                 column += 1;
             }
-            self.0.push_str(word);
+            self.0.push_str(&word);
             column += word.width();
         }
         self.0.push('\n');

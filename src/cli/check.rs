@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::experiment::{GraphArgs, ReportArgs};
+use super::answer::{AnswerArgs, Besides};
+use super::experiment::GraphArgs;
 use crate::experiment;
 
 /// Test a causal graph against experiments, and say where it fails
@@ -14,7 +15,7 @@ pub struct Args {
     alpha: f64,
 
     #[command(flatten)]
-    report: ReportArgs,
+    answer: AnswerArgs,
 
     #[command(flatten)]
     graph: GraphArgs,
@@ -26,8 +27,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.report.check(&self.graph.inputs(&self.tables), "json")?;
+        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Nothing)?;
         let check = experiment::check(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.alpha)?;
-        self.report.emit(&check, None)
+        out.emit(&check)
     }
 }

@@ -1,10 +1,11 @@
 //! `bccd compare`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::render::{AnswerArgs, read_text};
+use super::answer::{AnswerArgs, Besides};
+use super::input::parse;
 use crate::formats::NamedGraph;
 
 /// Score one graph against another
@@ -23,11 +24,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.answer.check(&[&self.graph, &self.reference])?;
-        self.answer.emit(&crate::compare::compare(&read(&self.graph)?, &read(&self.reference)?)?)
+        let out = self.answer.check(&[&self.graph, &self.reference], Besides::Nothing)?;
+        let [graph, reference] = [&self.graph, &self.reference].map(|path| parse(path, NamedGraph::parse));
+        out.emit(&crate::compare::compare(&graph?, &reference?)?)
     }
-}
-
-fn read(path: &Path) -> Result<NamedGraph> {
-    NamedGraph::parse(&read_text(path)?).with_context(|| path.display().to_string())
 }

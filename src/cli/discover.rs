@@ -70,7 +70,7 @@ impl Args {
         if !result.complete {
             eprintln!("note: the run was cut short, so the result is incomplete");
         }
-        self.render.emit(&result)?;
+        self.render.emit_with_notes(&result)?;
         Ok(())
     }
 }

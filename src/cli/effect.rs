@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::input::TableArgs;
-use super::render::{AnswerArgs, read_result};
+use super::answer::{AnswerArgs, Besides};
+use super::input::{TableArgs, parse};
+use crate::discover::Discovery;
 use crate::effect::effect_from_file;
 
 /// Say whether the graph identifies the total effect of one variable on another, and estimate it
@@ -36,8 +37,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.answer.check(&[&self.result, &self.data])?;
-        let result = read_result(&self.result)?;
-        self.answer.emit(&effect_from_file(&result, &self.data, &self.table.options(), &self.of, &self.on)?)
+        let out = self.answer.check(&[&self.result, &self.data], Besides::Nothing)?;
+        let result = parse(&self.result, Discovery::from_json)?;
+        out.emit(&effect_from_file(&result, &self.data, &self.table.options(), &self.of, &self.on)?)
     }
 }

@@ -1,21 +1,19 @@
 //! The flags and files that the experiment commands share.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use serde::Serialize;
 
-use super::input::FileArgs;
-use super::output;
+use super::input::{FileArgs, parse};
+use super::output::has_extension;
 use crate::experiment::{DO_COLUMN, ExperimentTable, Hypothesis, Limits, Network};
 use crate::formats::bif;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct GraphArgs {
-    /// A result of `bccd discover` or `bccd resolve`, or dagitty text such as `dag { A -> B  A <-> C }`
+    /// A result of `bccd discover` or `bccd resolve`, Tetrad's text, or dagitty's such as `dag { A -> B  A <-> C }`
     #[arg(value_name = "GRAPH")]
     graph: PathBuf,
 
@@ -95,98 +93,10 @@ impl LimitArgs {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
-#[derive(clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct ReportArgs {
-    /// Write to this file, in the format of its extension (.txt for the summary); may be repeated
-    #[arg(short, long, value_name = "FILE")]
-    output: Vec<PathBuf>,
-
-    /// The format of standard output [default: text]
-    #[arg(long, ignore_case = true)]
-    format: Option<Format>,
-}
-
-/// The file that a command exists to make, if that is not its report: its extension and its text.
-pub type Product<'a> = (&'a str, &'a dyn Fn() -> String);
-
-impl ReportArgs {
-    /// Refuses outputs that could not be written. `extension` is that of the command's main file.
-    pub fn check(&self, inputs: &[&PathBuf], extension: &str) -> Result<()> {
-        let known = [extension, "json", "txt"];
-        for path in self.output.iter().filter(|path| path.extension().is_some()) {
-            if !known.iter().any(|known| has_extension(path, known)) {
-                bail!(
-                    "{}: the extension names no format; use .{}",
-                    path.display(),
-                    known.iter().unique().join(" or .")
-                );
-            }
-        }
-        output::check(&self.output, inputs)
-    }
-
-    /// Writes the files, and prints the report. A product with no file to go to is printed in its place.
-    pub fn emit(&self, report: &(impl Display + Serialize), product: Option<Product>) -> Result<()> {
-        let json = || crate::json::to_lines(report);
-        let mut printed =
-            (self.output.is_empty() && self.format.is_none()).then_some(product).flatten().map(|p| p.1());
-        for path in &self.output {
-            let text = match product {
-                _ if has_extension(path, "txt") => report.to_string(),
-                Some((extension, text)) if has_extension(path, extension) || path.extension().is_none() => {
-                    text()
-                }
-                _ => json(),
-            };
-            if path == "-" || path == "/dev/stdout" {
-                printed = Some(text)
-            } else {
-                output::write(path, text)?
-            }
-        }
-        match printed {
-            Some(text) => {
-                eprint!("{report}");
-                output::print(&text)
-            }
-            None if self.format == Some(Format::Json) => output::print(&json()),
-            None => output::print(&report.to_string()),
-        }
-    }
-
-    /// The same for a report that also has a page, which `-o FILE.html` asks for.
-    pub fn emit_with_page<R: Display + Serialize>(&self, report: &R, page: fn(&R) -> String) -> Result<()> {
-        let (pages, output): (Vec<_>, _) =
-            self.output.iter().cloned().partition(|path| has_extension(path, "html"));
-        pages.iter().try_for_each(|path| output::write(path, page(report)))?;
-        Self { output, format: self.format }.emit(report, None)
-    }
-}
-
-/// Reads a text file and parses it, naming the file in any error.
-pub fn parse<T, E>(path: &Path, parse: impl Fn(&str) -> Result<T, E>) -> Result<T>
-where
-    E: std::error::Error + Send + Sync + 'static,
-{
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())
-}
-
 pub fn read_network(path: &Path, hide: &[String]) -> Result<Network> {
     parse(path, bif::read)?.hide(&trimmed(hide)).context("--hide")
 }
 
-pub fn trimmed(names: &[String]) -> Vec<String> {
+fn trimmed(names: &[String]) -> Vec<String> {
     names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

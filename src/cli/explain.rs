@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::render::{AnswerArgs, read_result};
+use super::answer::{AnswerArgs, Besides};
+use super::input::parse;
+use crate::discover::Discovery;
 
 /// Say what a result claims about two variables, how likely that is, and why
 #[derive(clap::Args)]
@@ -24,7 +26,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.answer.check(&[&self.result])?;
-        self.answer.emit(&crate::explain::explain(&read_result(&self.result)?, &self.a, &self.b)?)
+        let out = self.answer.check(&[&self.result], Besides::Nothing)?;
+        out.emit(&crate::explain::explain(&parse(&self.result, Discovery::from_json)?, &self.a, &self.b)?)
     }
 }

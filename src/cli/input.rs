@@ -1,12 +1,25 @@
-//! The flags that commands share for reading tables and background knowledge.
+//! How commands read tables, background knowledge and other text files.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use itertools::Itertools;
 
 use crate::data::{self, Data, DecimalMark, FileOptions, Knowledge, ReadOptions, TextTable};
+
+/// The largest stored result, graph or network.
+const MAX_MEGABYTES: u64 = 1_000;
+
+/// Reads a text file and parses it, naming the file in any error.
+pub fn parse<T, E>(path: &Path, parse: impl Fn(&str) -> Result<T, E>) -> Result<T>
+where
+    E: std::error::Error + Send + Sync + 'static,
+{
+    let text = crate::file::read_text(path, MAX_MEGABYTES);
+    parse(&text.with_context(|| format!("cannot read {}", path.display()))?)
+        .with_context(|| path.display().to_string())
+}
 
 /// Flags for a file whose layout cannot be worked out.
 #[derive(Args, Clone, Debug, Default)]

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::experiment::{GraphArgs, ReportArgs};
+use super::answer::{AnswerArgs, Besides};
+use super::experiment::GraphArgs;
 use crate::experiment::{self, Method};
 
 /// Learn a model that answers any interventional query
@@ -14,7 +15,7 @@ pub struct Args {
     method: Method,
 
     #[command(flatten)]
-    report: ReportArgs,
+    answer: AnswerArgs,
 
     #[command(flatten)]
     graph: GraphArgs,
@@ -26,8 +27,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.report.check(&self.graph.inputs(&self.tables), "json")?;
+        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Product("json"))?;
         let model = experiment::learn(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.method)?;
-        self.report.emit(&model.summary(), Some(("json", &|| model.to_json())))
+        out.emit_step(&model.summary(), || model.to_json())
     }
 }

@@ -1,5 +1,6 @@
 //! The command line: a file per command, which parses, calls the library and prints.
 
+mod answer;
 mod check;
 mod compare;
 mod completions;
@@ -7,7 +8,7 @@ mod discover;
 mod effect;
 mod experiment;
 mod explain;
-pub mod input;
+mod input;
 mod learn;
 mod output;
 mod plan;
@@ -40,7 +41,6 @@ enum Command {
     Effect(effect::Args),
     Show(show::Args),
     Compare(compare::Args),
-    Completions(completions::Args),
     Simulate(simulate::Args),
     Plan(plan::Args),
     Resolve(resolve::Args),
@@ -50,6 +50,7 @@ enum Command {
     Query(query::Args),
     Rehearse(rehearse::Args),
     Rules(rules::Args),
+    Completions(completions::Args),
 }
 
 impl Command {

@@ -25,9 +25,19 @@ pub fn check<O: AsRef<Path>, I: AsRef<Path>>(outputs: &[O], inputs: &[I]) -> Res
     Ok(())
 }
 
-/// Writes a file in one step, so that a failure leaves what was there before.
-pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    crate::file::write_whole(path, contents.as_ref())
+/// Whether the path stands for standard output.
+pub fn is_standard(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Prints the text, or writes it to a file in one step, so that a failure leaves what was there before.
+pub fn send(path: Option<&Path>, text: &str) -> Result<()> {
+    let Some(path) = path.filter(|path| !is_standard(path)) else { return print(text) };
+    crate::file::write_whole(path, text.as_bytes())
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::experiment::{GraphArgs, LimitArgs, ReportArgs};
+use super::answer::{AnswerArgs, Besides};
+use super::experiment::{GraphArgs, LimitArgs};
 use crate::experiment::{self, Cover, GraphBounds, PlanOptions};
 
 /// Propose the experiments that a graph needs next
@@ -47,7 +48,7 @@ pub struct Args {
     seed: u64,
 
     #[command(flatten)]
-    report: ReportArgs,
+    answer: AnswerArgs,
 
     #[command(flatten)]
     graph: GraphArgs,
@@ -55,7 +56,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.report.check(&self.graph.inputs(&self.top_up), "csv")?;
+        let out = self.answer.check(&self.graph.inputs(&self.top_up), Besides::Product("csv"))?;
         let bounds = self.max_component.zip(self.max_parents);
         let options = PlanOptions {
             cover: self.cover,
@@ -70,6 +71,6 @@ impl Args {
             [] => experiment::plan(&graph, &options)?,
             paths => experiment::top_up(&graph, &self.graph.tables(paths)?, &options)?,
         };
-        self.report.emit(&proposal, Some(("csv", &|| proposal.plan.to_csv())))
+        out.emit_step(&proposal, || proposal.plan.to_csv())
     }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::experiment::{ReportArgs, parse};
+use super::answer::{AnswerArgs, Besides};
+use super::input::parse;
 use crate::experiment::{Model, Query};
 
 /// Ask a learned model what happens if something is set
@@ -31,12 +32,12 @@ pub struct Args {
     given: Vec<String>,
 
     #[command(flatten)]
-    report: ReportArgs,
+    answer: AnswerArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.report.check(&[&self.model], "json")?;
+        let out = self.answer.check(&[&self.model], Besides::Nothing)?;
         let model = parse(&self.model, Model::from_json)?;
         let assignments = |texts: &[String]| {
             texts.iter().map(|text| model.parse_assignments(text)).flatten_ok().try_collect()
@@ -46,6 +47,6 @@ impl Args {
             set: assignments(&self.set)?,
             given: assignments(&self.given)?,
         };
-        self.report.emit(&model.query(&query)?, None)
+        out.emit(&model.query(&query)?)
     }
 }

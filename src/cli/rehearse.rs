@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::experiment::{LimitArgs, ReportArgs, read_network};
+use super::answer::{AnswerArgs, Besides};
+use super::experiment::{LimitArgs, read_network};
 use crate::experiment::{self, StudyOptions};
 use crate::formats::report;
 
@@ -45,16 +46,16 @@ pub struct Args {
     limits: LimitArgs,
 
     #[command(flatten)]
-    report: ReportArgs,
+    answer: AnswerArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.report.check(&[&self.model], "html")?;
+        let out = self.answer.check(&[&self.model], Besides::Page)?;
         let Self { rows, observed_rows, max_rounds, epsilon, seed, .. } = self;
         let options =
             StudyOptions { rows, observed_rows, max_rounds, limits: self.limits.limits(), epsilon, seed };
         let rehearsal = experiment::rehearse(&read_network(&self.model, &self.hide)?, &options, &|| false)?;
-        self.report.emit_with_page(&rehearsal, report::rehearsal)
+        out.emit_step(&rehearsal, || report::rehearsal(&rehearsal))
     }
 }

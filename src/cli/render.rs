@@ -1,15 +1,13 @@
 //! The options that say where a result of discovery goes, and in which formats.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use serde::Serialize;
 
 use super::output;
 use crate::discover::Discovery;
-use crate::formats::{Format, render};
+use crate::formats::{Format, cautions, render};
 
 #[derive(clap::Args)]
 pub struct RenderArgs {
@@ -33,10 +31,15 @@ impl RenderArgs {
     pub fn emit(&self, result: &Discovery) -> Result<()> {
         let rendered = |(path, format)| render(result, format).map(|text| (path, text));
         let texts: Vec<_> = self.destinations()?.into_iter().map(rendered).try_collect()?;
-        texts.iter().try_for_each(|(path, text)| match path {
-            Some(path) => output::write(path, text),
-            None => output::print(text),
-        })
+        texts.iter().try_for_each(|(path, text)| output::send(*path, text))
+    }
+
+    /// The same for a new result. What must not go unseen is noted, unless the summary is printed.
+    pub fn emit_with_notes(&self, result: &Discovery) -> Result<()> {
+        if !self.destinations()?.contains(&(None, Format::Text)) {
+            cautions(result).iter().for_each(|caution| eprintln!("note: {caution}"));
+        }
+        self.emit(result)
     }
 
     /// Each file, or `None` for standard output, with its format.
@@ -73,63 +76,4 @@ impl RenderArgs {
             named => named,
         }
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum AnswerFormat {
-    Text,
-    Json,
-}
-
-/// The same options for an answer that is text or JSON.
-#[derive(clap::Args)]
-pub struct AnswerArgs {
-    /// Write to this file, as text (.txt) or JSON (.json); may be repeated
-    #[arg(short, long, value_name = "FILE")]
-    output: Vec<PathBuf>,
-
-    /// The format of standard output, or of a file with another extension [default: text]
-    #[arg(long, ignore_case = true)]
-    format: Option<AnswerFormat>,
-}
-
-impl AnswerArgs {
-    /// Refuses outputs that could not be written. Call it before any work.
-    pub fn check(&self, inputs: &[&Path]) -> Result<()> {
-        output::check(&self.output, inputs)?;
-        self.output.iter().try_for_each(|path| self.format_of(path).map(drop))
-    }
-
-    pub fn emit(&self, answer: &(impl Display + Serialize)) -> Result<()> {
-        let text = |format| {
-            if format == AnswerFormat::Json { crate::json::to_lines(answer) } else { answer.to_string() }
-        };
-        if self.output.is_empty() {
-            return output::print(&text(self.format.unwrap_or(AnswerFormat::Text)));
-        }
-        self.output.iter().try_for_each(|path| output::write(path, text(self.format_of(path)?)))
-    }
-
-    fn format_of(&self, path: &Path) -> Result<AnswerFormat> {
-        let format = match Format::from_path(path) {
-            Some(Format::Json) => Some(AnswerFormat::Json),
-            Some(Format::Text | Format::Tetrad) => self.format.or(Some(AnswerFormat::Text)),
-            Some(_) => None,
-            None => self.format,
-        };
-        format.with_context(|| {
-            format!("{}: this answer is written as .txt or .json; give -o such a name", path.display())
-        })
-    }
-}
-
-/// Reads a text file: UTF-8, or what its byte-order mark says.
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-/// Reads a stored result of `discover`.
-pub fn read_result(path: &Path) -> Result<Discovery> {
-    Discovery::from_json(&read_text(path)?).with_context(|| path.display().to_string())
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::experiment::{GraphArgs, LimitArgs, ReportArgs};
+use super::answer::{AnswerArgs, Besides};
+use super::experiment::{GraphArgs, LimitArgs};
 use crate::experiment::{self, ResolveOptions};
 use crate::formats::report;
 
@@ -23,7 +24,7 @@ pub struct Args {
     limits: LimitArgs,
 
     #[command(flatten)]
-    report: ReportArgs,
+    answer: AnswerArgs,
 
     #[command(flatten)]
     graph: GraphArgs,
@@ -35,10 +36,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.report.check(&self.graph.inputs(&self.tables), "html")?;
+        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Page)?;
         let options = ResolveOptions { alpha: self.alpha, limits: self.limits.limits() };
         let resolution =
             experiment::resolve(&self.graph.read()?, &self.graph.tables(&self.tables)?, &options)?;
-        self.report.emit_with_page(&resolution, report::resolution)
+        out.emit_step(&resolution, || report::resolution(&resolution))
     }
 }

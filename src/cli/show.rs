@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::render::{RenderArgs, read_result};
+use super::input::parse;
+use super::render::RenderArgs;
+use crate::discover::Discovery;
 
 /// Write a stored result in any format
 #[derive(clap::Args)]
@@ -19,6 +21,6 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         self.render.check(&[&self.result])?;
-        self.render.emit(&read_result(&self.result)?)
+        self.render.emit(&parse(&self.result, Discovery::from_json)?)
     }
 }

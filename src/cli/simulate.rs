@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::experiment::{has_extension, read_network};
+use super::experiment::read_network;
 use super::input::FileArgs;
-use super::output;
+use super::output::{self, has_extension};
 use crate::experiment::{DO_COLUMN, Plan};
 
 /// Sample a Bayesian network, by observation or under a plan of experiments
@@ -73,8 +73,6 @@ impl Args {
         if self.output.is_empty() {
             return output::print(&csv);
         }
-        self.output
-            .iter()
-            .try_for_each(|path| if path == "-" { output::print(&csv) } else { output::write(path, &csv) })
+        self.output.iter().try_for_each(|path| output::send(Some(path), &csv))
     }
 }

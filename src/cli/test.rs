@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::experiment::{GraphArgs, LimitArgs, ReportArgs, has_extension, parse, read_network};
+use super::answer::{AnswerArgs, Besides};
+use super::experiment::{GraphArgs, LimitArgs, read_network};
+use super::input::parse;
+use super::output::has_extension;
 use crate::experiment::{self, Method, Model, Reference, TestOptions};
 use crate::formats::report;
 
@@ -55,7 +58,7 @@ pub struct Args {
     limits: LimitArgs,
 
     #[command(flatten)]
-    report: ReportArgs,
+    answer: AnswerArgs,
 
     #[command(flatten)]
     graph: GraphArgs,
@@ -72,7 +75,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let paths = [&self.first].into_iter().chain(&self.second).cloned().collect_vec();
-        self.report.check(&self.graph.inputs(paths.iter().chain(&self.model)), "html")?;
+        let out = self.answer.check(&self.graph.inputs(paths.iter().chain(&self.model)), Besides::Page)?;
         let options = TestOptions {
             alpha: self.alpha,
             epsilon: self.epsilon,
@@ -90,6 +93,7 @@ impl Args {
             Some(path) => Reference::Network(&read_network(path, &self.hide)?),
             None => Reference::Tables(second),
         };
-        self.report.emit_with_page(&experiment::test(&graph, first, reference, &options)?, report::comparison)
+        let comparison = experiment::test(&graph, first, reference, &options)?;
+        out.emit_step(&comparison, || report::comparison(&comparison))
     }
 }

@@ -21,6 +21,7 @@ pub use error::{DataError, DataFault};
 pub use file::{TextColumn, TextTable, read_text};
 pub use infer::{RawCells, RawColumn};
 pub use knowledge::{Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault};
+pub(crate) use names::usual_spellings;
 pub use names::{UnknownNames, find_name, nearest_name};
 pub use options::{DecimalMark, FileOptions, ReadOptions};
 pub use read::read;

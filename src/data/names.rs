@@ -78,6 +78,29 @@ pub(super) fn tidy(text: &str) -> String {
     visible.split_whitespace().join(" ")
 }
 
+/// For distinct words with their counts, the position of each one's commonest spelling, which joins `Yes`, `yes`
+/// and `yes.`. `None` if nothing joins, or if case has a meaning, as in the genotypes `AA`, `Aa` and `aa`.
+pub(crate) fn usual_spellings(words: &[(&str, usize)]) -> Option<Vec<usize>> {
+    let fold = |text: &str| text.nfkc().collect::<String>().trim_end_matches('.').to_lowercase();
+    let groups = (0..words.len()).into_group_map_by(|&at| fold(words[at].0));
+    let is_genotype = |folded: &str| {
+        let letters = folded.chars().filter(|c| c.is_alphabetic()).collect_vec();
+        letters.chunks(2).all(|pair| pair.len() == 2 && pair[0] == pair[1])
+            || letters.len() == 1 && groups.len() > 3
+    };
+    let has_meaning =
+        groups.len() == 1 || groups.iter().any(|(folded, group)| group.len() > 1 && is_genotype(folded));
+    if groups.len() == words.len() || has_meaning {
+        return None;
+    }
+    let mut usual = vec![0; words.len()];
+    for group in groups.values() {
+        let commonest = *group.iter().max_by_key(|&&at| (words[at].1, words[at].0))?;
+        group.iter().for_each(|&at| usual[at] = commonest);
+    }
+    Some(usual)
+}
+
 /// Fails if a name is used twice.
 pub(super) fn check_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<(), DataFault> {
     let repeated = names.into_iter().duplicates().sorted().collect_vec();

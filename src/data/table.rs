@@ -164,6 +164,13 @@ pub struct SetAside {
     pub reason: String,
 }
 
+impl SetAside {
+    /// Whether the user asked for it to be left out.
+    pub fn is_ignored(&self) -> bool {
+        self.reason == super::infer::IGNORED
+    }
+}
+
 /// Columns of equal length with distinct names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {

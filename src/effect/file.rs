@@ -26,7 +26,7 @@ pub fn effect_from_file(
         };
         names.push(name.clone());
     }
-    let ignored = result.set_aside.iter().filter(|column| column.reason.starts_with("ignored"));
+    let ignored = result.set_aside.iter().filter(|column| column.is_ignored());
     unneeded.extend(ignored.map(|column| column.name.clone()));
     let read = |unneeded: &[String]| {
         data::read(path, &ReadOptions { ignore: [&options.ignore, unneeded].concat(), ..options.clone() })

@@ -11,6 +11,7 @@ use super::obeying::ObeyingMags;
 use crate::data::Constraints;
 use crate::explain::path_in_symbols;
 use crate::graph::{Mark, MixedGraph, Pag};
+use crate::words::list;
 
 /// A variable that the graph does not need stays in the set if it makes the set valid in this many more
 /// of the sampled graphs.
@@ -119,10 +120,12 @@ pub(super) fn obstacles(query: Query, graph: &MixedGraph, names: &[String]) -> (
     let mut experiment =
         format!("Randomise {x} and record {y}: that measures the effect, with no adjustment.");
     if !open.is_empty() {
-        experiment += &format!(
-            " It also settles the circles at {x}: see whether {} responds.",
-            open.iter().join(" or ")
-        );
+        let watch = if let [only] = open[..] {
+            format!("whether {only} responds")
+        } else {
+            format!("which of {} respond", list(open))
+        };
+        experiment += &format!(" It also settles the circles at {x}: see {watch}.");
     }
     (obstacles, experiment)
 }

@@ -14,6 +14,7 @@ use statrs::function::{factorial, gamma::gamma_ur};
 /// The smallest expected count at which a table follows the chi-square law, far tail included.
 const WELL_FILLED: f64 = 10.0;
 const ENOUGH_HITS: usize = 20;
+const FEW_ITEMS: u32 = 12;
 /// With more sparse cells than this, draws are dear, and fewer hits end them.
 const LARGE_STACK: usize = 400;
 const FEWEST_DRAWS: usize = 199;
@@ -255,6 +256,15 @@ fn hypergeometric(pool: u32, marked: u32, drawn: u32, rng: &mut Rng) -> u32 {
     if least == most {
         return least;
     }
+    // The law is symmetric in the two counts, and a few items are quickest drawn one by one.
+    if most <= FEW_ITEMS {
+        let (mut left, mut hits) = (marked.max(drawn), 0);
+        for pool in (pool - most + 1..=pool).rev() {
+            let hit = u32::from(rng.random_range(0..pool) < left);
+            (left, hits) = (left - hit, hits + hit);
+        }
+        return hits;
+    }
     let ln_factorial =
         |n: u32| LOGS.get(n as usize).map_or_else(|| factorial::ln_factorial(n.into()), |log| log.1);
     let ln_choose = |n: u32, k: u32| ln_factorial(n) - ln_factorial(k) - ln_factorial(n - k);
@@ -277,4 +287,25 @@ fn hypergeometric(pool: u32, marked: u32, drawn: u32, rng: &mut Rng) -> u32 {
         }
     }
     last
+}
+
+#[cfg(test)]
+mod tests {
+    use statrs::distribution::{Discrete, Hypergeometric};
+
+    use super::*;
+
+    #[test]
+    fn both_ways_of_drawing_follow_the_hypergeometric_law() {
+        let mut rng = Rng::seed_from_u64(1);
+        for (pool, marked, drawn) in [(9, 7, 5), (500, 3, 200), (40, 30, 12), (40, 30, 13), (300, 100, 60)] {
+            let law = Hypergeometric::new(pool.into(), marked.into(), drawn.into()).unwrap();
+            let counts = (0..40_000).map(|_| hypergeometric(pool, marked, drawn, &mut rng)).counts();
+            for hits in 0..=drawn.min(marked) {
+                let share = counts.get(&hits).map_or(0.0, |&count| count as f64 / 40_000.0);
+                let expected = if drawn - hits > pool - marked { 0.0 } else { law.ln_pmf(hits.into()).exp() };
+                assert!((share - expected).abs() < 0.01, "{hits} of {drawn}: {share}, not {expected}");
+            }
+        }
+    }
 }

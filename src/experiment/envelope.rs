@@ -6,7 +6,7 @@ use super::cell::unguard;
 use super::hypothesis::Levels;
 use super::{EdgeKind, Error, Finding, Hypothesis, Origin, Variable};
 use crate::data::VariableKind;
-use crate::discover::{Absence, Basis, Discovery, Kind, MarkProbabilities, ResultError};
+use crate::discover::{Absence, Basis, Discovery, Kind, MarkProbabilities};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::MixedGraph;
 
@@ -47,7 +47,7 @@ impl Hypothesis {
 
     /// The envelope of a discovered PAG, with its doubtful marks and adjacencies left open.
     pub fn from_discovery(result: &Discovery) -> Result<Self, Error> {
-        let mut graph = result.graph().map_err(stored)?;
+        let mut graph = result.graph()?;
         let nodes: FxHashMap<&String, usize> = result.variables.iter().map(|v| &v.name).zip(0..).collect();
         let claims = result
             .statements
@@ -91,12 +91,4 @@ impl Hypothesis {
             hypothesis.variables.iter().filter(|v| v.levels.is_empty()).map(|v| v.name.clone()).collect();
         Ok(Self { levels: Levels::Provisional, continuous, ..hypothesis })
     }
-
-    pub(super) fn from_stored_discovery(text: &str) -> Result<Self, Error> {
-        Self::from_discovery(&Discovery::from_json(text).map_err(stored)?)
-    }
-}
-
-fn stored(error: ResultError) -> Error {
-    Error::Stored(error.to_string())
 }

@@ -1,6 +1,7 @@
 //! Why a step of a study cannot be taken.
 
 use crate::data::UnknownNames;
+use crate::discover::ResultError;
 
 /// A refusal. Each message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +47,12 @@ pub enum Error {
     Cancelled,
 }
 
+impl From<ResultError> for Error {
+    fn from(error: ResultError) -> Self {
+        Self::Stored(error.to_string())
+    }
+}
+
 impl Error {
     pub(super) fn table(place: impl ToString, problem: impl ToString) -> Self {
         Self::Table { place: place.to_string(), problem: problem.to_string() }
@@ -61,7 +68,7 @@ impl Error {
 }
 
 /// The `format` field of one of our JSON files.
-pub(super) fn format_of(text: &str) -> Result<String, Error> {
+pub(crate) fn format_of(text: &str) -> Result<String, Error> {
     #[derive(serde::Deserialize)]
     struct Header {
         format: String,

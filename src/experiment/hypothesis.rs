@@ -4,15 +4,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::error::format_of;
 use super::resolve::kept_graph;
 use super::samples::complete_levels;
 use super::variable::{self, MAX_LEVELS, names};
-use super::{
-    EdgeKind, Error, ExperimentTable, Finding, Limits, Network, Origin, Reopened, Resolution, Variable,
-};
+use super::{EdgeKind, Error, ExperimentTable, Finding, Limits, Network, Origin, Reopened, Variable};
 use crate::data::find_name;
-use crate::formats::dagitty::{self, GraphKind};
 use crate::graph::{CausalGraph, GraphError};
 use crate::words::short_list;
 
@@ -51,7 +47,7 @@ impl NamedGraph {
         arrows.chain(self.bidirected.iter().map(|(a, b)| format!("{a} <-> {b}"))).collect()
     }
 
-    pub(super) fn bind(&self, variables: &[Variable]) -> Result<CausalGraph, Error> {
+    pub(crate) fn bind(&self, variables: &[Variable]) -> Result<CausalGraph, Error> {
         let node = node_finder(variables);
         let edges = |edges: &[(String, String)]| -> Result<Vec<_>, Error> {
             edges.iter().map(|(a, b)| Ok((node(a)?, node(b)?))).collect()
@@ -117,33 +113,6 @@ pub struct Hypothesis {
 }
 
 impl Hypothesis {
-    /// Reads a result of `discover` or `resolve`, or dagitty text.
-    pub fn from_text(text: &str) -> Result<Self, Error> {
-        let text = text.trim_start_matches('\u{feff}');
-        if text.trim_start().starts_with('{') {
-            return match format_of(text)?.split('/').next() {
-                Some("bccd-result") => Self::from_stored_discovery(text),
-                Some("bccd-graph") => Self::from_resolution(&Resolution::from_json(text)?),
-                _ => Err(Error::Stored(
-                    "this is no graph; give a result of `bccd discover` or `bccd resolve`".into(),
-                )),
-            };
-        }
-        if !text.contains('{') {
-            let problem = "this is no graph; give the JSON file of `bccd discover` or `bccd resolve`, or dagitty \
-                           text such as `dag { A -> B  A <-> C }`";
-            return Err(Error::Graph(problem.into()));
-        }
-        let unreadable = |error: dagitty::DagittyError| Error::Graph(error.to_string());
-        let file = dagitty::read(text).map_err(unreadable)?;
-        let variables = file.observed_names().into_iter().map(Variable::without_levels).collect_vec();
-        match file.kind {
-            GraphKind::Dag => Self::causal(variables, &file.causal_graph().map_err(unreadable)?),
-            _ if file.latent.is_empty() => Self::from_marks(variables, &file.mixed_graph()),
-            _ => Err(Error::Graph("only a `dag` may have latent nodes; remove them".into())),
-        }
-    }
-
     /// A causal graph whose node `i` is the `i`-th variable. Levels may be left empty, for tables to give.
     pub fn causal(variables: Vec<Variable>, graph: &CausalGraph) -> Result<Self, Error> {
         let arrows = graph.directed().map(|(a, b)| Finding::open(EdgeKind::Arrow, a, b, Origin::Expected));

@@ -5,7 +5,7 @@
 //!
 //! A [`Hypothesis`] is what is believed about the graph. [`plan`] proposes the experiments that it needs, and
 //! [`resolve`] updates it from their [`ExperimentTable`]s. Once it is a causal graph, [`check`] tests it,
-//! [`test()`] compares two systems, and [`learn`] gives a [`Model`] to query. [`study`] runs that whole loop.
+//! [`test()`] compares two systems, and [`learn`] gives a [`Model`] to query. [`study()`] runs that whole loop.
 //! Every result is plain data, with a summary as its `Display`.
 //!
 //! ```
@@ -40,6 +40,7 @@ mod rehearse;
 mod resolve;
 mod samples;
 mod strata;
+mod study;
 mod summary;
 mod table;
 mod variable;
@@ -48,15 +49,17 @@ pub use block::Starved;
 pub use check::{Against, Check, CheckVerdict, Failure, check};
 pub use compare::{Comparison, Difference, Reference, RowDifference, TestOptions, Verdict, test};
 pub use error::Error;
+pub(crate) use error::format_of;
 pub use hypothesis::{Hypothesis, NamedGraph};
 pub use limits::{GraphBounds, Limits};
 pub use model::{Learned, Method, Model, learn};
 pub use network::Network;
 pub use plan::{Cover, Experiment, Goal, Plan, PlanOptions, Proposal, Target, plan, top_up};
 pub use query::{Answer, Outcome, Query, Unseen};
-pub use rehearse::{GraphErrors, Rehearsal, Round, Study, StudyOptions, System, WorstQuery, rehearse, study};
+pub use rehearse::{GraphErrors, Rehearsal, WorstQuery, rehearse};
 pub use resolve::{
     EdgeKind, Finding, Obstacle, Origin, Reopened, Resolution, ResolveOptions, Status, resolve,
 };
+pub use study::{Round, Study, StudyOptions, System, study};
 pub use table::{DO_COLUMN, ExperimentTable};
 pub use variable::{Assignment, Variable};

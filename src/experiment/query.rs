@@ -18,7 +18,7 @@ use crate::graph::reach;
 
 const MAX_OUTCOMES: usize = 1 << 16;
 /// The multiplications that the draws behind the intervals may take, if that allows the fewest draws.
-const DRAW_BUDGET: usize = 100_000_000;
+const DRAW_BUDGET: usize = 40_000_000;
 const DRAWS: std::ops::RangeInclusive<usize> = 20..=2000;
 
 /// A question: the distribution of the outcomes when some variables are set and others are seen.

@@ -138,11 +138,13 @@ fn unused_columns(variables: &[Variable], table: &ExperimentTable) -> Option<Str
     })
 }
 
-/// The level that a value stands for. Case is forgiven unless the column spells that level properly too.
+/// The level that a value stands for. Case is forgiven unless the column gives it a meaning.
 fn level_of(variable: &Variable, column: &Column, value: &Value) -> Option<usize> {
-    variable.find(&value.text, value.number).or_else(|| {
-        let level = variable.find_folded(&value.text).filter(|_| !value.looks_missing)?;
-        column.values.iter().all(|other| other.text != variable.levels[level]).then_some(level)
+    let usual = value.usual.as_ref().unwrap_or(&value.text);
+    variable.find(&value.text, value.number).or_else(|| variable.find(usual, None)).or_else(|| {
+        let level = variable.find_folded(usual).filter(|_| !value.looks_missing)?;
+        let is_rival = |other: &Value| other.text == variable.levels[level] && other.usual.is_none();
+        (!column.values.iter().any(is_rival)).then_some(level)
     })
 }
 
@@ -205,7 +207,7 @@ pub(super) fn complete_levels(
 fn spelling(value: &Value) -> String {
     match value.number {
         Some(number) if value.text.contains(',') => number.to_string(),
-        _ => value.text.clone(),
+        _ => value.usual.clone().unwrap_or_else(|| value.text.clone()),
     }
 }
 

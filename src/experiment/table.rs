@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::cell::{self, TargetNames, guard, unguard};
 use super::{Error, Variable};
-use crate::data::{TextColumn, TextTable};
+use crate::data::{TextColumn, TextTable, usual_spellings};
 
 /// The usual name of the column that lists the variables set in each row.
 pub const DO_COLUMN: &str = "do";
@@ -37,12 +37,26 @@ pub(super) struct Value {
     pub number: Option<f64>,
     /// A spelling such as `NA`. It is a level nonetheless if the variable declares it.
     pub looks_missing: bool,
+    /// The column's commoner spelling of the same word, as `yes` is of `Yes`.
+    pub usual: Option<String>,
+}
+
+impl Column {
+    fn find_usual_spellings(&mut self) {
+        let mut counts = vec![0; self.values.len()];
+        self.codes.iter().for_each(|&code| counts[code as usize] += 1);
+        let places = self.values.iter().positions(|v| v.number.is_none() && !v.looks_missing).collect_vec();
+        let words = places.iter().map(|&at| (self.values[at].text.as_str(), counts[at])).collect_vec();
+        for (&at, usual) in places.iter().zip(usual_spellings(&words).unwrap_or_default()) {
+            self.values[at].usual = (places[usual] != at).then(|| self.values[places[usual]].text.clone());
+        }
+    }
 }
 
 impl Value {
     fn plain(text: &str) -> Self {
         let number = text.parse().ok().filter(|x: &f64| x.is_finite());
-        Self { text: text.into(), number, looks_missing: text.is_empty() }
+        Self { text: text.into(), number, looks_missing: text.is_empty(), usual: None }
     }
 }
 
@@ -53,6 +67,7 @@ impl ExperimentTable {
             text: unguard(cell).into(),
             number: text.number(cell),
             looks_missing: text.is_missing(cell),
+            usual: None,
         };
         let column = |column: &TextColumn| Column {
             name: unguard(&column.name).into(),
@@ -129,6 +144,7 @@ impl ExperimentTable {
                 Err(_) => {}
             }
         }
+        table.columns.iter_mut().for_each(Column::find_usual_spellings);
         Ok(table)
     }
 

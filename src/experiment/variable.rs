@@ -48,7 +48,7 @@ impl Variable {
         Self { name: name.into(), levels: levels.into_iter().map(Into::into).collect(), cuts: Vec::new() }
     }
 
-    pub(super) fn without_levels(name: impl Into<String>) -> Self {
+    pub(crate) fn without_levels(name: impl Into<String>) -> Self {
         Self::new(name, [""; 0])
     }
 

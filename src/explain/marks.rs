@@ -2,6 +2,7 @@
 
 use super::steps::Shown;
 use super::{Explainer, Explanation, FORMAT, Finding, Reason};
+use crate::data::Grounds;
 use crate::discover::{Basis, Edge, Kind, MarkProbabilities};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::words::probability;
@@ -13,6 +14,15 @@ struct End {
     mark: Mark,
     basis: Basis,
     chances: Option<MarkProbabilities>,
+}
+
+/// The piece of knowledge that states the mark at `at` outright.
+pub(crate) fn stating(knowledge: &Grounds, at: usize, other: usize, mark: Mark) -> Option<String> {
+    match mark {
+        Tail => knowledge.requiring(at, other),
+        Arrow => knowledge.forbidding_ancestry(at, other),
+        Circle => None,
+    }
 }
 
 impl Explainer<'_> {
@@ -119,14 +129,8 @@ impl Explainer<'_> {
         format!("The data alone leave a circle here. Your knowledge decides it: {reason}.")
     }
 
-    /// The piece of knowledge that states the mark outright.
     fn piece_of_knowledge(&self, end: &End) -> Option<String> {
-        let knowledge = self.knowledge.as_ref()?;
-        match end.mark {
-            Tail => knowledge.requiring(end.at, end.other),
-            Arrow => knowledge.forbidding_ancestry(end.at, end.other),
-            Circle => None,
-        }
+        stating(self.knowledge.as_ref()?, end.at, end.other, end.mark)
     }
 
     /// The reading of the mark by one of the two simplest orientation rules, if one applies.
@@ -165,5 +169,20 @@ impl Explainer<'_> {
         } else {
             format!("In the graph, {x} causes {y}, and there are no cycles.")
         })
+    }
+}
+
+impl Edge {
+    /// The same edge with its ends in reading order, so that it points to the right if it points at all.
+    pub(crate) fn forwards(&self) -> Edge {
+        if !Mark::points_back(self.mark_a, self.mark_b) {
+            return self.clone();
+        }
+        let mut edge = self.clone();
+        std::mem::swap(&mut edge.a, &mut edge.b);
+        std::mem::swap(&mut edge.mark_a, &mut edge.mark_b);
+        std::mem::swap(&mut edge.p_mark_a, &mut edge.p_mark_b);
+        std::mem::swap(&mut edge.basis_a, &mut edge.basis_b);
+        edge
     }
 }

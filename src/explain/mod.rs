@@ -18,6 +18,7 @@ use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
 use crate::words::{Page, probability};
 
 pub use experiments::{Experiment, next_experiments};
+pub(crate) use marks::stating;
 
 /// The version of the JSON form of an [`Explanation`].
 pub const FORMAT: &str = "bccd-explanation/1";
@@ -51,6 +52,8 @@ pub struct Finding {
 pub struct Reason {
     /// The remark.
     pub text: String,
+    /// Whether it is evidence that was overruled, by the samples or by stronger evidence.
+    pub overruled: bool,
     /// The steps that the explanation has not shown before, premises first.
     pub steps: Vec<Step>,
 }
@@ -226,8 +229,13 @@ pub(crate) fn path_in_symbols(graph: &MixedGraph, names: &[String], path: &[usiz
 }
 
 impl Reason {
-    fn remark(text: impl Into<String>) -> Self {
-        Self { text: text.into(), steps: Vec::new() }
+    pub(crate) fn remark(text: impl Into<String>) -> Self {
+        Self { text: text.into(), overruled: false, steps: Vec::new() }
+    }
+
+    /// Whether its steps are few and back the claim, so that a reader wants all of them at first sight.
+    pub(crate) fn is_central(&self) -> bool {
+        !self.overruled && self.steps.len() <= 5
     }
 }
 
@@ -250,9 +258,16 @@ impl fmt::Display for Explanation {
                 page.paragraph(1, &reason.text);
                 for step in &reason.steps {
                     page.item(2, &format!("{}. ", step.number), &step.text);
-                    step.proof.iter().for_each(|line| page.item(4, "- ", line));
+                    let proof = step.proof.iter().filter(|_| reason.is_central());
+                    proof.for_each(|line| page.item(4, "- ", line));
                 }
             }
+        }
+        let mut reasons = self.findings.iter().flat_map(|finding| &finding.reasons);
+        if reasons
+            .any(|reason| !reason.is_central() && reason.steps.iter().any(|step| !step.proof.is_empty()))
+        {
+            page.heading("The report and --format json have the lemmas behind every step.");
         }
         f.write_str(&page.finish())
     }

@@ -37,7 +37,10 @@ impl Explainer<'_> {
             about.iter().partition(|&&at| step(at).lost_to.is_empty());
         let mut reasons = Vec::new();
         let single = standing.into_iter().filter(|&at| step(at).claim.kind != Kind::CauseEither);
-        for index in single.unique_by(|&at| step(at).claim.kind) {
+        // Knowledge that says the same has been quoted already.
+        let is_news =
+            |&at: &usize| step(at).source != Source::Knowledge || claimed != Some(step(at).claim.kind);
+        for index in single.unique_by(|&at| step(at).claim.kind).filter(is_news) {
             let steps = self.steps_behind(&[index], shown);
             let (claim, cited) = (&step(index).claim, shown.cite(&[index]));
             let text = match claimed {
@@ -51,7 +54,7 @@ impl Explainer<'_> {
                     "Local evidence says that {claim} ({cited}), but the legal PAG that was chosen does not show it."
                 ),
             };
-            reasons.push(Reason { text, steps });
+            reasons.push(Reason { text, overruled: claimed != Some(claim.kind), steps });
         }
         for index in lost {
             let Evidence { claim, lost_to, .. } = step(index);
@@ -60,7 +63,7 @@ impl Explainer<'_> {
             let text = format!(
                 "The evidence that {claim} ({loser}) lost a conflict to stronger evidence ({winners})."
             );
-            reasons.push(Reason { text, steps });
+            reasons.push(Reason { text, overruled: true, steps });
         }
         reasons
     }

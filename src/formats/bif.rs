@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use crate::data::limits::MAX_COLUMNS;
 use crate::experiment::{Network, Variable};
 
 /// The most cells in all of a network's tables. A `default` row could otherwise ask for any number.
@@ -34,6 +35,9 @@ pub fn read(text: &str) -> Result<Network, BifError> {
     while let Some(word) = tokens.word()? {
         match word.as_str() {
             "network" => tokens.skip_block()?,
+            "variable" if variables.len() == MAX_COLUMNS => {
+                return Err(tokens.error(format!("the network has more than {MAX_COLUMNS} variables")));
+            }
             "variable" => variables.push((tokens, tokens.variable()?)),
             "probability" => {
                 table_starts.push(tokens);

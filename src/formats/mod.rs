@@ -6,6 +6,7 @@ mod dot;
 mod drawing;
 mod edge_table;
 mod format;
+mod hypothesis;
 mod markup;
 mod matrix;
 mod named;
@@ -15,3 +16,4 @@ pub mod tetrad;
 
 pub use format::{Format, render};
 pub use named::{AnyGraph, GraphFileError, NamedGraph};
+pub(crate) use summary::cautions;

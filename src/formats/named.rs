@@ -1,12 +1,10 @@
 //! Graphs with named nodes, read from any file that holds one.
 
-use itertools::Itertools;
-use serde::Deserialize;
-
 use super::dagitty::{self, DagittyError, GraphKind};
 use super::tetrad::{self, TetradError};
 use crate::discover::{Discovery, ResultError};
-use crate::graph::{CausalGraph, GraphError, MixedGraph};
+use crate::experiment::{self, Resolution, format_of};
+use crate::graph::{CausalGraph, MixedGraph};
 
 /// A graph and the names of its nodes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +36,9 @@ pub enum GraphFileError {
     /// It is faulty dagitty text.
     #[error(transparent)]
     Dagitty(#[from] DagittyError),
-    /// It is a faulty result of `resolve`.
-    #[error("the arrows form no causal graph: {0}; run `bccd resolve` again")]
-    Resolved(GraphError),
+    /// It is a result of `resolve` that is faulty, or still has a cycle.
+    #[error(transparent)]
+    Resolved(#[from] experiment::Error),
     /// It is none of these.
     #[error(
         "this is no graph that bccd reads; give a result of `discover` or `resolve`, Tetrad's text, or dagitty's"
@@ -48,28 +46,14 @@ pub enum GraphFileError {
     Unknown,
 }
 
-/// What a result of `resolve` says about the graph.
-#[derive(Deserialize)]
-struct Resolved {
-    #[serde(default)]
-    variables: Vec<Named>,
-    directed: Vec<[String; 2]>,
-    bidirected: Vec<[String; 2]>,
-}
-
-#[derive(Deserialize)]
-struct Named {
-    name: String,
-}
-
 impl NamedGraph {
     /// Reads a result of `discover` or `resolve`, Tetrad's text or dagitty's, whichever the text is.
     pub fn parse(text: &str) -> Result<Self, GraphFileError> {
         let text = text.trim_start_matches('\u{feff}');
         if text.trim_start().starts_with('{') {
-            return match serde_json::from_str(text) {
-                Ok(resolved) => Self::from_resolved(resolved),
-                Err(_) => Ok(Self::from_result(&Discovery::from_json(text)?)?),
+            return match format_of(text) {
+                Ok(format) if format.starts_with("bccd-graph/") => Self::from_resolution(text),
+                _ => Ok(Self::from_result(&Discovery::from_json(text)?)?),
             };
         }
         if tetrad::is_graph(text) {
@@ -94,19 +78,9 @@ impl NamedGraph {
         Ok(Self { names: result.names(), graph: AnyGraph::Marked(result.graph()?) })
     }
 
-    fn from_resolved(Resolved { variables, directed, bidirected }: Resolved) -> Result<Self, GraphFileError> {
-        let mentioned = directed.iter().chain(&bidirected).flatten().cloned();
-        let names = variables
-            .into_iter()
-            .map(|variable| variable.name)
-            .chain(mentioned)
-            .sorted()
-            .dedup()
-            .collect_vec();
-        let nodes = |pair: &[String; 2]| {
-            pair.each_ref().map(|name| names.partition_point(|other| other < name)).into()
-        };
-        let graph = CausalGraph::new(names.len(), directed.iter().map(nodes), bidirected.iter().map(nodes));
-        Ok(Self { graph: AnyGraph::Causal(graph.map_err(GraphFileError::Resolved)?), names })
+    fn from_resolution(text: &str) -> Result<Self, GraphFileError> {
+        let Resolution { variables, graph, .. } = Resolution::from_json(text)?;
+        let graph = AnyGraph::Causal(graph.bind(&variables)?);
+        Ok(Self { names: variables.into_iter().map(|variable| variable.name).collect(), graph })
     }
 }

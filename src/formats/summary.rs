@@ -3,11 +3,10 @@
 use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tetrad::points_back;
 use crate::data::VariableKind;
-use crate::discover::{Absence, Basis, Discovery, Edge, Kind, MarkProbabilities, NonEdge, Statement};
+use crate::discover::{Absence, Basis, Discovery, Edge, Kind, MarkProbabilities, NonEdge, Source, Statement};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::words::{Page, count, list, probability, short_list};
+use crate::words::{Page, count, list, printable, probability, short_list};
 
 /// The most entries of a list that is not shown in full.
 const SHOWN: usize = 8;
@@ -62,6 +61,16 @@ pub(crate) fn headline(result: &Discovery) -> String {
         count(result.variables.len(), "variable"),
         count(result.rows, "row"),
     )
+}
+
+/// What a user who does not see the summary must still be told, a line each.
+pub(crate) fn cautions(result: &Discovery) -> Vec<String> {
+    let reasons = result.set_aside.iter().filter(|column| !column.is_ignored());
+    let reasons = reasons.map(|column| format!("{} ({})", column.name, column.reason)).collect_vec();
+    let set_aside = (!reasons.is_empty()).then(|| format!("Set aside: {}.", short_list(&reasons, SHOWN)));
+    let contradicted = result.knowledge.iter().flat_map(|knowledge| &knowledge.contradicted).take(SHOWN);
+    let cautions = set_aside.iter().chain(contradicted).chain(&result.notes);
+    cautions.map(|caution| printable(caution).into_owned()).collect()
 }
 
 fn columns(page: &mut Page, result: &Discovery) {
@@ -178,7 +187,11 @@ fn statements(page: &mut Page, result: &Discovery) {
             Kind::CauseEither => false,
         }
     };
-    let likely = || result.statements.iter().filter(|statement| statement.p >= 0.5);
+    let is_news = |statement: &Statement| {
+        let step = statement.evidence.and_then(|at| result.evidence.get(at));
+        step.is_none_or(|step| step.source != Source::Knowledge)
+    };
+    let likely = || result.statements.iter().filter(|statement| statement.p >= 0.5 && is_news(statement));
     let (causes, others): (Vec<_>, Vec<_>) =
         likely().filter(telling).partition(|s| s.claim.kind == Kind::Cause);
     let mut shown = causes.into_iter().take(SHOWN).chain(others.into_iter().take(SHOWN)).collect_vec();
@@ -233,20 +246,5 @@ fn bullets(page: &mut Page, title: &str, items: &[String]) {
     if !items.is_empty() {
         page.heading(title);
         items.iter().for_each(|item| page.item(1, "- ", item));
-    }
-}
-
-impl Edge {
-    /// The same edge with its ends in reading order, so that it points to the right if it points at all.
-    pub(crate) fn forwards(&self) -> Edge {
-        if !points_back(self.mark_a, self.mark_b) {
-            return self.clone();
-        }
-        let mut edge = self.clone();
-        std::mem::swap(&mut edge.a, &mut edge.b);
-        std::mem::swap(&mut edge.mark_a, &mut edge.mark_b);
-        std::mem::swap(&mut edge.p_mark_a, &mut edge.p_mark_b);
-        std::mem::swap(&mut edge.basis_a, &mut edge.basis_b);
-        edge
     }
 }

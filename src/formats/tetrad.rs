@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AnyGraph, NamedGraph};
+use crate::data::limits::MAX_COLUMNS;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::{CausalGraph, MixedGraph};
 use crate::words::quoted;
@@ -56,6 +57,10 @@ pub fn read(text: &str) -> Result<NamedGraph, TetradError> {
                     line,
                     problem: format!("{} is listed twice; keep one", quoted(name)),
                 });
+            }
+            if names.len() == MAX_COLUMNS {
+                let problem = format!("the graph has more than {MAX_COLUMNS} variables");
+                return Err(TetradError { line, problem });
             }
             observed.extend(latent.is_none().then_some(names.len()));
             names.push(name.to_owned());
@@ -126,15 +131,9 @@ pub fn write(names: &[String], graph: &MixedGraph) -> String {
 pub(super) fn forward_edges(graph: &MixedGraph) -> impl Iterator<Item = (usize, usize, Mark, Mark)> + '_ {
     graph.edges().map(
         |edge @ (a, b, mark_a, mark_b)| {
-            if points_back(mark_a, mark_b) { (b, a, mark_b, mark_a) } else { edge }
+            if Mark::points_back(mark_a, mark_b) { (b, a, mark_b, mark_a) } else { edge }
         },
     )
-}
-
-/// Whether an edge reads better from its second end, as `B --> A` does for `A <-- B`.
-pub(crate) fn points_back(first: Mark, second: Mark) -> bool {
-    let rank = |mark: Mark| [0, 2, 1][mark as usize];
-    rank(first) > rank(second)
 }
 
 /// The names with `_` for each space, comma and semicolon, and for an opening bracket, which would

@@ -21,6 +21,12 @@ impl Mark {
         let symbol = |mark: Mark, arrow: char| ['-', arrow, 'o'][mark as usize];
         String::from_iter([symbol(left, '<'), '-', symbol(right, '>')])
     }
+
+    /// Whether an edge reads better from its second end, as `B --> A` does for `A <-- B`.
+    pub(crate) fn points_back(first: Mark, second: Mark) -> bool {
+        let rank = |mark: Mark| [0, 2, 1][mark as usize];
+        rank(first) > rank(second)
+    }
 }
 
 /// An edge as seen from one of its ends.

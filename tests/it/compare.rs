@@ -35,7 +35,9 @@ fn marks_are_counted_as_by_hand() {
 
 #[test]
 fn two_causal_graphs_are_compared_by_their_ancestry() {
-    let resolved = graph(r#"{"directed": [["B", "A"]], "bidirected": [], "resolved": true}"#);
+    let desk = Desk::new();
+    desk.write("t.csv", "A,B\n0,0\n1,1\n");
+    let resolved = graph(&desk.run(&["resolve", "dag { B -> A }", "t.csv", "--format", "json"]));
     assert_eq!(compare(&resolved, &graph("dag { A -> B }")).unwrap().wrong_marks, 2);
     let latent = graph("Graph Nodes:\nA;B;(L)\n\nGraph Edges:\n1. L --> A\n2. L --> B\n");
     assert_eq!(compare(&latent, &graph("dag { B <-> A }")).unwrap().wrong_marks, 0);

@@ -169,6 +169,36 @@ fn a_missing_cell_costs_only_the_tables_that_need_it() {
 }
 
 #[test]
+fn spellings_of_one_level_are_joined_unless_case_has_a_meaning() {
+    let desk = Desk::new();
+    desk.write("g.txt", "dag { gene -> ill }");
+    desk.write("t.csv", "gene,ill\nAA,YES\nAa,yes\naa,yes.\nAA,no\nAa,yes\naa,No\naa,no\n");
+    let model: Value = serde_json::from_str(&run(&desk, "learn g.txt t.csv")).unwrap();
+    assert_eq!(model["variables"][0]["levels"], json!(["AA", "Aa", "aa"]));
+    assert_eq!(model["variables"][1]["levels"], json!(["no", "yes"]));
+    assert_eq!(model["tables"][1]["counts"], json!([1, 1, 0, 2, 2, 1]));
+}
+
+#[test]
+fn a_plan_may_carry_remarks() {
+    let desk = beach();
+    desk.write("plain.csv", "sea,rows\n,10\ncalm,10\n");
+    desk.write("noted.csv", "sea,rows,Notes\n,10,first week\ncalm,10,\n");
+    let rows = |plan: &str| run(&desk, &format!("simulate beach.bif --plan {plan}"));
+    assert_eq!(rows("noted.csv"), rows("plain.csv"));
+}
+
+#[test]
+fn tetrad_text_is_taken_as_open() {
+    let desk = Desk::new();
+    desk.write("g.txt", "Graph Nodes:\rA;B\r\rGraph Edges:\r1. A --> B\r");
+    desk.write("t.csv", "A,B\n0,0\n1,1\n");
+    assert!(refusal(&desk, "learn g.txt t.csv").contains("still open"));
+    let graph = run_json(&desk, "resolve g.txt t.csv");
+    assert_eq!((&graph["directed"], &graph["bidirected"]), (&json!([["A", "B"]]), &json!([["A", "B"]])));
+}
+
+#[test]
 fn continuous_columns_are_cut_at_the_observed_quantiles() {
     let desk = Desk::new();
     desk.write("g.txt", "dag { dose -> ill }");
@@ -193,6 +223,7 @@ fn bad_input_is_refused_by_name() {
     desk.write("cycle.txt", "dag { a -> b -> a }");
     desk.write("selection.txt", "mag { a -- b }");
     desk.write("plan.csv", "sea,rows\ncalm,10\nwild,10\n");
+    desk.write("slip.csv", "sea,rows\n,about 10\ncalm,10\nrough,10\n");
     desk.write("hidden.csv", "heat,rows\nhot,10\n");
     desk.write("typo.csv", "sea,rescues,do\ncalm,no,\nrough,no,see\n");
     for (line, expected) in [
@@ -203,6 +234,7 @@ fn bad_input_is_refused_by_name() {
         ("plan beach.dag.txt --cannot-set see", "did you mean \"sea\""),
         ("plan beach.dag.txt --levels beach.csv --cover full --rows 2", "at least a row each"),
         ("simulate beach.bif --plan plan.csv", "plan.csv, line 3: \"sea\" has no level \"wild\""),
+        ("simulate beach.bif --plan slip.csv", "slip.csv, line 2"),
         ("simulate beach.bif --hide heat --plan hidden.csv", "hidden"),
         ("simulate beach.bif --rows 99999999999", "give 1 to"),
         ("check beach.dag.txt typo.csv", "typo.csv, line 3"),

@@ -105,6 +105,15 @@ fn the_summary_shows_every_kind_of_doubt() {
 }
 
 #[test]
+fn a_column_set_aside_is_named_though_no_summary_is_printed() {
+    let desk = Desk::new();
+    desk.write("t.csv", format!("site,a,b\n{}", "x,no,no\nx,no,yes\nx,yes,yes\n".repeat(20)));
+    let output = desk.command(&["discover", "t.csv", "-o", "r.json"]).output().unwrap();
+    assert!(output.stdout.is_empty());
+    assert!(String::from_utf8(output.stderr).unwrap().contains("Set aside: site (constant)"));
+}
+
+#[test]
 fn extensions_and_the_format_option_choose_the_format() {
     let (desk, result) = (Desk::new(), ideal_result(&AWKWARD, &every_kind_of_edge()));
     desk.write("r.json", result.to_json());

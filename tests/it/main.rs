@@ -22,5 +22,6 @@ mod graphs;
 mod linear;
 mod results;
 mod rules_command;
+mod stored;
 mod support;
 mod systems;

@@ -5,7 +5,7 @@ use bccd_rules::audit::{self, Counterexample, Coverage, Finding, Unit};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::Destination;
+use crate::cli::answer::{AnswerArgs, Besides};
 use crate::words::{Page, count};
 
 /// The audit's graphs call their nodes A to E.
@@ -19,7 +19,7 @@ pub struct Args {
     unsound: bool,
 
     #[command(flatten)]
-    destination: Destination,
+    answer: AnswerArgs,
 }
 
 struct Report {
@@ -30,13 +30,13 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.destination.check()?;
+        let out = self.answer.check(&[""; 0], Besides::Nothing)?;
         let report = Report {
             rules: audit::sound_rules(),
             coverage: audit::coverage(),
             unsound: self.unsound.then(audit::unsound_readings),
         };
-        self.destination.emit(&report.text(), &report.json())
+        out.emit_texts(&report.text(), &report.json())
     }
 }
 

@@ -5,7 +5,7 @@ use bccd_rules::{Derivations, Fact, MAX_NODES, SmallDag, Statement, Step, derive
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::Destination;
+use crate::cli::answer::{AnswerArgs, Besides};
 use crate::words::{Page, list, printable};
 
 /// List the causal statements that a DAG on up to five variables entails, each with its reason
@@ -24,17 +24,17 @@ pub struct Args {
     dag: String,
 
     #[command(flatten)]
-    destination: Destination,
+    answer: AnswerArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.destination.check()?;
+        let out = self.answer.check(&[""; 0], Besides::Nothing)?;
         let names = self.nodes.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).collect_vec();
         check_names(&names)?;
         let dag = parse_dag(&self.dag, &names)?;
         let derivations = derive(&dag);
-        self.destination.emit(&text(dag, &derivations, &names), &json(dag, &derivations, &names))
+        out.emit_texts(&text(dag, &derivations, &names), &json(dag, &derivations, &names))
     }
 }
 

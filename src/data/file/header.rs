@@ -38,18 +38,19 @@ impl Row<'_> {
 
     /// Whether this row may give the units or the longer descriptions of the names in `above`.
     fn may_describe(&self, above: &Row) -> bool {
-        let is_unit = |cell: &&str| {
-            cell.starts_with(['(', '[', '-', ':'])
-                || cell.contains(['%', '°', '/', 'µ', '$', '€']) && !cell.contains(' ')
-                || UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(cell))
-        };
         let spaces = |row: &Row| row.cells.iter().map(|cell| cell.matches(' ').count()).sum::<usize>();
-        self.cells.iter().any(is_unit) || spaces(self) > spaces(above)
+        self.cells.iter().any(|cell| is_unit(cell)) || spaces(self) > spaces(above)
     }
 
     fn is_comment(&self) -> bool {
         is_comment(self.cells[0])
     }
+}
+
+fn is_unit(cell: &str) -> bool {
+    cell.starts_with(['(', '[', '-', ':'])
+        || cell.contains(['%', '°', '/', 'µ', '$', '€']) && !cell.contains(' ') && !cell.starts_with('#')
+        || UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(cell))
 }
 
 /// Whether a row that starts with this cell may be a comment, or the fence of a pasted block.
@@ -247,7 +248,9 @@ impl<'a> Kinds<'a> {
     /// Whether a row below the header is too unlike the data to be data with a slip in it.
     fn is_subheading(&self, row: &Row) -> bool {
         let Votes { usual, words, novel } = self.votes(row);
-        usual == 0 && (words > 1 || words + novel > 2 && row.distinct() > 1 || words == row.filled())
+        let is_label =
+            words == row.filled() && (row.reach() == 1 || row.cells.iter().any(|cell| is_unit(cell)));
+        usual == 0 && (words > 1 || words + novel > 2 && row.distinct() > 1 || is_label)
     }
 }
 

@@ -36,11 +36,12 @@ impl Lines {
         line + (row - first) as u64
     }
 
-    fn push(&mut self, line: u64) {
+    /// Adds rows on successive lines.
+    fn extend(&mut self, line: u64, rows: usize) {
         if self.jumps.last().is_none_or(|&(first, start)| start + (self.rows - first) as u64 != line) {
             self.jumps.push((self.rows, line));
         }
-        self.rows += 1;
+        self.rows += rows;
     }
 }
 
@@ -69,30 +70,33 @@ impl TableFile {
         let (batch, share) =
             if threads == 1 { (1, columns.len()) } else { (8 * threads, columns.len() / (2 * threads)) };
         let mut sieve = Sieve::new(&self.layout);
-        loop {
+        let mut read = || -> Result<Vec<Vec<u8>>, DataFault> {
             let blocks = std::iter::from_fn(|| self.source.block(separator, 16 * self.row_bytes).transpose());
-            let blocks: Vec<Vec<u8>> = blocks.take(batch).collect::<Result<_, _>>()?;
-            let is_parallel = blocks.len() > 1;
-            let split = |block| Grid::new(block, separator);
-            let mut grids: Vec<Grid> = if is_parallel {
-                blocks.into_par_iter().map(split).collect()
-            } else {
-                blocks.into_iter().map(split).collect()
+            blocks.take(batch).collect()
+        };
+        let mut store = |blocks: Vec<Vec<u8>>| -> Result<(), DataError> {
+            let split = |block| {
+                let grid = Grid::new(block, separator);
+                (is_all_data(&grid, &self.layout.names), grid)
             };
-            if grids.is_empty() {
-                break;
-            }
-            grids.iter_mut().try_for_each(|grid| sieve.keep_data(grid))?;
+            let mut grids: Vec<_> = blocks.into_par_iter().map(split).collect();
+            grids.iter_mut().try_for_each(|(is_all_data, grid)| sieve.keep_data(grid, *is_all_data))?;
             let fill = |columns: &mut [C]| {
-                grids
-                    .iter()
-                    .try_for_each(|grid| columns.iter_mut().try_for_each(|column| extend(column, grid)))
+                let mut grids = grids.iter().map(|(_, grid)| grid);
+                grids.try_for_each(|grid| columns.iter_mut().try_for_each(|column| extend(column, grid)))
             };
-            if is_parallel {
-                columns.par_chunks_mut(share.max(1)).try_for_each(fill)?
-            } else {
-                fill(columns)?
-            }
+            Ok(columns.par_chunks_mut(share.max(1)).try_for_each(fill)?)
+        };
+        let mut blocks = read()?;
+        while !blocks.is_empty() {
+            let mut stored = Ok(());
+            // The next blocks are read, and decompressed, while these are parsed.
+            let next = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| stored = store(blocks));
+                read()
+            });
+            stored?;
+            blocks = next?;
         }
         let Sieve { lines, footer, .. } = sieve;
         if lines.rows == 0 {
@@ -101,6 +105,18 @@ impl TableFile {
         self.layout.notes.extend(footer.map(|line| format!("the remarks from line {line} on were skipped")));
         Ok(lines)
     }
+}
+
+/// Whether each line of the block is plainly a row of data, as nearly all are, so that none need be sifted.
+fn is_all_data(grid: &Grid, names: &[String]) -> bool {
+    let is_data = |(row, record): (usize, &Record)| {
+        let first = grid.at(row, 0).text();
+        let is_filled = |column| grid.at(row, column).text().starts_with(|c: char| c.is_ascii_graphic());
+        (1..record.len as usize).any(is_filled) && (first.len() < names[0].len() || first.trim() != names[0])
+    };
+    grid.records.len() == grid.lines as usize
+        && grid.records.iter().all(|record| record.len as usize == names.len())
+        && grid.records.iter().enumerate().all(is_data)
 }
 
 /// Tells the rows of data from the headings, blank rows, comments and closing remarks.
@@ -128,24 +144,34 @@ impl<'a> Sieve<'a> {
         }
     }
 
-    fn keep_data(&mut self, grid: &mut Grid) -> Result<(), DataError> {
-        let mut kept = 0;
-        for index in 0..grid.records.len() {
-            let record = grid.records[index];
-            let line = self.lines_before + u64::from(record.line);
-            if line > self.layout.top && self.is_data(grid, record, line)? {
-                self.lines.push(line);
-                grid.records[kept] = record;
-                kept += 1;
-            }
+    fn keep_data(&mut self, grid: &mut Grid, is_all_data: bool) -> Result<(), DataError> {
+        if is_all_data && self.lines_before >= self.layout.top && self.footer.is_none() {
+            self.lines.extend(self.lines_before + 1, grid.rows());
+            self.after_blank = false;
+        } else {
+            self.sift(grid)?;
         }
-        grid.records.truncate(kept);
         if let Some((line, fault)) = grid.fault.take() {
             return Err(fault.at(self.lines_before + u64::from(line)));
         }
         self.lines_before += u64::from(grid.lines);
         // Blank lines count too, past a generous allowance, or a file of nothing else would never end.
         Ok(check_shape(self.lines.rows.max(self.lines_before as usize / 4), self.layout.names.len())?)
+    }
+
+    fn sift(&mut self, grid: &mut Grid) -> Result<(), DataError> {
+        let mut kept = 0;
+        for index in 0..grid.records.len() {
+            let record = grid.records[index];
+            let line = self.lines_before + u64::from(record.line);
+            if line > self.layout.top && self.is_data(grid, record, line)? {
+                self.lines.extend(line, 1);
+                grid.records[kept] = record;
+                kept += 1;
+            }
+        }
+        grid.records.truncate(kept);
+        Ok(())
     }
 
     fn is_data(&mut self, grid: &Grid, record: Record, line: u64) -> Result<bool, DataError> {

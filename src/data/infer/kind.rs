@@ -1,12 +1,12 @@
 //! What one column is, judged from its cells alone.
 
 use itertools::Itertools;
-use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{Cells, Entry, Store};
 use super::choices::Choice;
 use super::labels::{self, Label};
 use crate::data::limits::{MAX_LEVELS, too_many_levels};
+use crate::data::names::usual_spellings;
 use crate::data::notation::{Blanks, is_number, readings};
 use crate::data::{DataFault, MISSING, Values};
 
@@ -28,7 +28,7 @@ pub(super) enum Verdict {
 pub(super) struct Typed {
     pub values: Values,
     pub guesses: Vec<Guess>,
-    /// The same cells as categories, if they are numbered 0, 1, 2... or 1, 2, 3... and might be either.
+    /// The same cells as categories, if they are a few whole numbers and might be either.
     pub as_categories: Option<Values>,
     pub label: Option<Label>,
 }
@@ -37,6 +37,7 @@ pub(super) struct Typed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Guess {
     Codes,
+    Unordered,
     Scale,
     NumbersAndWords,
     MergedSpellings,
@@ -140,7 +141,6 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Verdic
             let seen = cells.entries.iter().zip(counts).enumerate().filter(|(_, (_, count))| **count > 0);
             let seen = seen.filter_map(|(code, (entry, &count))| Some((number(entry)?, code, count)));
             let seen = seen.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
-            let (low, high) = (seen[0].0, seen[seen.len() - 1].0);
             if seen.len() == 1 {
                 return constant();
             }
@@ -159,8 +159,7 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Verdic
                 return Verdict::Keep(Typed { values: as_categories(), ..typed });
             }
             typed.guesses.extend(is_code.then_some(Guess::Scale));
-            let counts_up = (low == 0.0 || low == 1.0) && high - low < FEW_NUMBERS as f64;
-            typed.as_categories = (is_code && counts_up).then(as_categories);
+            typed.as_categories = is_code.then(as_categories);
             cells.to_numbers().unwrap_or_default()
         }
         Store::Dense(numbers) => numbers,
@@ -239,27 +238,12 @@ fn categories(
 /// A category's name, and the entries that spell it.
 type Level = (String, Vec<usize>);
 
-/// Joins `Yes`, `yes` and `yes.` under the commoner spelling. `None` if nothing joins, or if case has a meaning, as in
-/// the genotypes `AA`, `Aa` and `aa`.
+/// The levels with their spellings joined, or `None` if nothing joins.
 fn merge_spellings(words: &[Level], counts: &[usize]) -> Option<Vec<Level>> {
-    let groups = words
-        .iter()
-        .into_group_map_by(|(text, _)| text.nfkc().collect::<String>().trim_end_matches('.').to_lowercase());
-    let is_genotype = |folded: &str| {
-        let letters = folded.chars().filter(|c| c.is_alphabetic()).collect_vec();
-        letters.chunks(2).all(|pair| pair.len() == 2 && pair[0] == pair[1])
-            || letters.len() == 1 && groups.len() > 3
-    };
-    let has_meaning =
-        groups.len() == 1 || groups.iter().any(|(folded, group)| group.len() > 1 && is_genotype(folded));
-    if groups.len() == words.len() || has_meaning {
-        return None;
-    }
-    let merge = |group: Vec<&Level>| {
-        let commonest = group.iter().max_by_key(|(text, codes)| (counts[codes[0]], text))?;
-        Some((commonest.0.clone(), group.iter().map(|(_, codes)| codes[0]).collect()))
-    };
-    Some(groups.into_values().filter_map(merge).sorted().collect())
+    let counted = words.iter().map(|(text, codes)| (text.as_str(), counts[codes[0]])).collect_vec();
+    let groups =
+        usual_spellings(&counted)?.into_iter().zip(words.iter().map(|word| word.1[0])).into_group_map();
+    Some(groups.into_iter().map(|(usual, codes)| (words[usual].0.clone(), codes)).sorted().collect())
 }
 
 fn recode(codes: &[u16], entries: usize, levels: impl Iterator<Item = Level>) -> Values {

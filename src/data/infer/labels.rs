@@ -58,6 +58,11 @@ pub(super) fn of_numbers(name: &str, numbers: &[f64], is_varied: bool) -> Option
     if names_date && observed().all(|x| (10_000.0..80_000.0).contains(&x) || x > 1e8) {
         return Some(Label::Date);
     }
+    // Seconds or milliseconds since 1970, which no duration reaches.
+    let names_time = words.iter().any(|word| ["time", "ts", "epoch", "created"].contains(&word.as_str()));
+    if names_time && observed().all(|x| (6e8..4e9).contains(&x) || (6e11..4e12).contains(&x)) {
+        return Some(Label::Date);
+    }
     // With a weaker hint in the name, the days must lie between 1970 and 2050.
     let hints_date = words.iter().any(|word| EVENTS.contains(&word.as_str()));
     if hints_date && observed().all(|x| (25_569.0..54_789.0).contains(&x) && x.fract() == 0.0) {

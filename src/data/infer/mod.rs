@@ -2,6 +2,7 @@
 
 mod cells;
 mod choices;
+mod codes;
 mod kind;
 mod labels;
 mod raw;
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 use super::names::{check_distinct, list};
 use super::{Column, DataError, DataFault, MISSING, SetAside, Table, Values, screen};
 pub(super) use cells::Cells;
+use cells::Entry;
 pub(super) use choices::{Choice, choices};
 use kind::{Guess, Typed, Verdict};
 use labels::Label;
@@ -43,6 +45,7 @@ pub(super) fn assemble(
     }
     drafts.retain(|draft| !draft.name.is_empty());
     check_distinct(drafts.iter().filter(|draft| draft.cells.is_some()).map(|draft| &draft.name))?;
+    check_observed(&drafts)?;
 
     let judge = |Draft { name, choice, cells }| {
         let verdict =
@@ -70,7 +73,7 @@ pub(super) fn assemble(
     set_aside.dedup();
     check_enough(kept.len(), &set_aside)?;
 
-    settle_scales(&mut kept);
+    codes::settle(&mut kept);
     let notes = notes(&kept);
     let mut columns =
         kept.into_iter().map(|(name, typed)| Column { name, values: typed.values }).collect_vec();
@@ -113,22 +116,18 @@ fn take_labels(kept: &mut Vec<(String, Typed)>) -> Vec<SetAside> {
     set_aside
 }
 
-/// In a table of categories with nothing else in it, a few longer runs of codes are categories too.
-fn settle_scales(kept: &mut [(String, Typed)]) {
-    let discrete = kept.iter().filter(|(_, typed)| matches!(typed.values, Values::Discrete { .. })).count();
-    let undecided = kept.iter().filter(|(_, typed)| typed.as_categories.is_some()).count();
-    if discrete + undecided < kept.len() || discrete <= undecided {
-        return;
-    }
-    for (_, typed) in kept {
-        if let Some(values) = typed.as_categories.take() {
-            typed.values = values;
-            typed
-                .guesses
-                .iter_mut()
-                .filter(|guess| **guess == Guess::Scale)
-                .for_each(|guess| *guess = Guess::Codes);
+/// Refuses a table whose `do` column says that variables were set: such rows are no observations.
+fn check_observed(drafts: &[Draft]) -> Result<(), DataFault> {
+    let is_column = |name: &str| drafts.iter().any(|draft| draft.name == name.trim());
+    let lists_columns =
+        |entry: &Entry| matches!(entry, Entry::Word { text, .. } if text.split('+').all(is_column));
+    match drafts.iter().find(|draft| draft.name == "do" && draft.choice == Choice::Infer) {
+        Some(Draft { cells: Some(cells), .. }) if cells.entries.iter().any(lists_columns) => {
+            let problem = "the column \"do\" lists variables that were set, and this command needs rows that were \
+                           only observed; keep those rows, and give the others to `bccd resolve`";
+            Err(DataFault::Invalid(problem.into()))
         }
+        _ => Ok(()),
     }
 }
 
@@ -142,6 +141,9 @@ fn notes(kept: &[(String, Typed)]) -> Vec<String> {
         match guess {
             Guess::Codes => format!(
                 "The few whole numbers in {names} are read as categories; --continuous reads them as a scale."
+            ),
+            Guess::Unordered => format!(
+                "The few whole numbers in {names} are read as categories, since other columns do not rise or fall with them; --continuous reads them as a scale."
             ),
             Guess::Scale => format!(
                 "The few whole numbers in {names} are read as a scale; --discrete reads them as categories."

@@ -6,8 +6,6 @@ mod parse;
 mod witness;
 mod write;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use fixedbitset::FixedBitSet;
@@ -15,8 +13,8 @@ use fixedbitset::FixedBitSet;
 use super::{SetAside, UnknownNames};
 pub use grounds::Grounds;
 
-/// The largest knowledge file, in bytes.
-const MAX_BYTES: u64 = 32 << 20;
+/// The largest knowledge file.
+const MAX_MEGABYTES: u64 = 32;
 
 /// What is known about the variables before the data are seen, by their names.
 ///
@@ -91,8 +89,8 @@ impl Knowledge {
     /// Reads a knowledge file.
     pub fn read(path: &Path) -> Result<Self, KnowledgeError> {
         let file = Some(path.display().to_string());
-        let parsed = read_file(path).and_then(|text| parse::parse(&text));
-        match parsed {
+        let text = crate::file::read_text(path, MAX_MEGABYTES).map_err(KnowledgeFault::Io);
+        match text.and_then(|text| parse::parse(&text)) {
             Ok(knowledge) => Ok(Self { file, ..knowledge }),
             Err(fault) => Err(KnowledgeError { file, fault }),
         }
@@ -177,18 +175,6 @@ impl Knowledge {
     fn error(&self, fault: KnowledgeFault) -> KnowledgeError {
         KnowledgeError { file: self.file.clone(), fault }
     }
-}
-
-fn read_file(path: &Path) -> Result<String, KnowledgeFault> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(KnowledgeFault::Io)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(KnowledgeFault::TooLarge(format!("the file is over {} MB", MAX_BYTES >> 20)));
-    }
-    // A damaged character can only give an unknown name, and the message about that shows it.
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Why background knowledge cannot be used.

@@ -11,6 +11,9 @@ use crate::experiment::{Error, Variable};
 
 const ROWS: &str = "rows";
 const RANDOM: &str = "?";
+/// Columns that an experimenter may add. Any other unknown one could be a misspelt variable.
+const REMARKS: [&str; 8] =
+    ["note", "notes", "remark", "remarks", "comment", "comments", "purpose", "experiment"];
 
 /// Experiments to run.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -71,7 +74,12 @@ impl Plan {
             Ok::<_, Error>(Experiment { set: Vec::new(), rows: rows as usize, purpose: String::new() })
         };
         let mut experiments: Vec<Experiment> = (0..text.rows()).map(experiment).try_collect()?;
-        let is_used = |column: &TextColumn| column.values.iter().any(|cell| !cell.is_empty());
+        let is_remark = |name: &String| {
+            REMARKS.contains(&name.to_lowercase().as_str()) && variables.iter().all(|v| v.name != *name)
+        };
+        let is_used = |column: &TextColumn| {
+            column.values.iter().any(|cell| !cell.is_empty()) && !is_remark(&column.name)
+        };
         for (_, column) in
             text.columns.iter().enumerate().filter(|(at, column)| *at != counts && is_used(column))
         {

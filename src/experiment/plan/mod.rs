@@ -141,13 +141,13 @@ pub fn top_up(
     }
     let design = planner.pack(&needs, &blocks.sizes, needs.is_empty())?;
     let mut proposal = planner.finish(Goal::TopUp, &design, &needs, &blocks.sizes, needs.is_empty())?;
+    let note = match (&needs[..], &uncovered[..]) {
+        ([], []) => "No table is starved, so this plan only observes.",
+        ([], _) => "No feasible experiment would fill a starved table, so this plan only observes.",
+        _ => "The tables that chose this top-up may train the learner, but a test needs fresh data.",
+    };
+    proposal.notes.push(note.into());
     proposal.uncovered = uncovered;
-    proposal.notes.push(match needs.is_empty() {
-        true => "No feasible experiment would fill a starved table, so this plan only observes.".into(),
-        false => {
-            "The tables that chose this top-up may train the learner, but a test needs fresh data.".into()
-        }
-    });
     Ok(proposal)
 }
 

@@ -86,10 +86,8 @@ impl Display for Resolution {
         table("Untested", Status::Untested);
         if absent > 0 {
             page.heading("Not found (a weak edge may still be there)");
-            page.paragraph(
-                1,
-                &short_list(&with(Status::NotFound).map(Finding::to_string).collect_vec(), LISTED),
-            );
+            page.entries(1, &with(Status::NotFound).take(LISTED).map(Finding::to_string).collect_vec());
+            rest(&mut page, absent.saturating_sub(LISTED));
         }
         let by_reason = self.reopened.iter().chunk_by(|entry| &entry.reason);
         let reopened = by_reason
@@ -128,10 +126,10 @@ fn remark(edge: &Finding) -> String {
         Some(Obstacle::NoExperiment) => "awaits its experiment".into(),
         Some(Obstacle::Suggestive) => format!("suggestive, {p}"),
         Some(Obstacle::Indirect) if edge.is_kept() => {
-            "kept: the experiments within reach cannot rule it out".into()
+            "kept: experiments like these cannot rule it out".into()
         }
         Some(Obstacle::Indirect) => {
-            "left out, as the first graph says: no experiment within reach decides it".into()
+            "left out, as the first graph says: experiments like these cannot decide it".into()
         }
     }
 }

@@ -41,12 +41,13 @@ impl Display for Proposal {
             );
         }
         page.paragraph(0, "");
-        for (at, experiment) in experiments.iter().enumerate().take(LISTED) {
+        let listed = if experiments.len() > LISTED { LISTED / 4 } else { LISTED };
+        for (at, experiment) in experiments.iter().enumerate().take(listed) {
             let (action, rows) = (action(&self.plan.variables, experiment), many(experiment.rows, "row"));
             page.item(0, &format!("{:>2}. ", at + 1), &format!("{action} ({rows})"));
             page.paragraph(2, &experiment.purpose);
         }
-        rest(&mut page, experiments.len().saturating_sub(LISTED));
+        rest(&mut page, experiments.len().saturating_sub(listed));
         items(&mut page, "Uncovered within the limits", self.uncovered.iter().cloned(), LISTED);
         notes(&mut page, &self.notes);
         page.heading(match self.goal {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{LISTED, grouped, items, many, upper};
+use super::{LISTED, grouped, many, rest, upper};
 use crate::experiment::{Rehearsal, Round, Study};
 use crate::words::Page;
 
@@ -30,7 +30,10 @@ impl Study {
         let header = ["step", "experiments", "rows", "edges left open"].map(String::from).to_vec();
         page.paragraph(0, "");
         page.table("<>>>", &[header].into_iter().chain(self.rounds.iter().map(row)).collect::<Vec<_>>());
-        items(page, "Graph", self.resolution.graph.in_words(), LISTED);
+        let edges = self.resolution.graph.in_words();
+        page.heading(&format!("Graph ({})", many(edges.len(), "edge")));
+        page.entries(1, &edges[..edges.len().min(5 * LISTED)]);
+        rest(page, edges.len().saturating_sub(5 * LISTED));
         match &self.test {
             Some(test) => {
                 page.heading("Fresh experiments against the learned model");

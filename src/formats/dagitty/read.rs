@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use crate::data::limits::MAX_COLUMNS;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::{CausalGraph, GraphError, MixedGraph};
 
@@ -192,6 +193,9 @@ impl Parser<'_> {
             self.graph.names.push(name.clone());
             self.graph.names.len() - 1
         });
+        if node == MAX_COLUMNS {
+            return Err(self.error(format!("the graph has more than {MAX_COLUMNS} variables")));
+        }
         Ok(vec![node])
     }
 

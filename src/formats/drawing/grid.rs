@@ -14,7 +14,7 @@ use super::layout::Part;
 /// The cells for each node.
 const SPARSENESS: f64 = 5.0;
 /// The costs, in rows of an edge's length, of two nodes in cells that touch and of an edge behind a node.
-const CROWDING: f64 = 1.5;
+const CROWDING: f64 = 3.0;
 const OBSTRUCTION: f64 = 2.5;
 /// The most moves of each kind, which bounds the time.
 const MOVES: usize = 1_500_000;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{CONFIDENT, DOUBTFUL, Drawing, Key, Line, Link, Node, Style, Tone};
 use crate::discover::{Basis, Discovery, Edge, Kind, MarkProbabilities, ResultError};
+use crate::explain::{stating, stored_knowledge};
 use crate::formats::summary::{LEGEND, headline};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::words::probability;
@@ -19,13 +20,18 @@ impl Drawing {
             .iter()
             .map(|s| ((s.claim.kind, &*s.claim.from, &*s.claim.to[0]), s.p))
             .collect();
+        let grounds =
+            stored_knowledge(result, |knowledge| knowledge.grounds(&result.names(), &result.set_aside))?;
+        let is_known = |at: &str, other: &str, mark: Mark| {
+            grounds.as_ref().is_some_and(|grounds| stating(grounds, node[at], node[other], mark).is_some())
+        };
         let link = |edge: Edge| {
             let end =
                 |at: &str, other: &str, mark: Mark, basis: Basis, chances: Option<MarkProbabilities>| {
                     let kind = if mark == Tail { Kind::Cause } else { Kind::NotCause };
                     let p = match chances {
                         _ if basis == Basis::Knowledge => return (1.0, Tone::Known),
-                        _ if mark == Circle => 1.0,
+                        _ if mark == Circle || is_known(at, other, mark) => 1.0,
                         Some(chances) => chances.of(mark) / edge.p_adjacent.max(f64::MIN_POSITIVE),
                         None => stated.get(&(kind, at, other)).copied().unwrap_or(0.5),
                     };

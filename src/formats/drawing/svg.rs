@@ -78,7 +78,7 @@ impl Drawing {
         };
         let shapes = draw_edge(link.style, route, interactive.then_some([link.chances[1], link.chances[2]]));
         let label = link.label.as_ref().zip(label_at).map_or(String::new(), |(label, at)| {
- let width = LABEL.x;
+            let width = LABEL.x;
             format!(
                 "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"12\" rx=\"3\" fill=\"#fff\"/>\
                  <text x=\"{:.1}\" y=\"{:.1}\" font-size=\"11\" text-anchor=\"middle\" fill=\"#52606d\">{}</text>",

@@ -31,10 +31,12 @@ pub fn discovery(result: &Discovery) -> Result<String, ResultError> {
     if !result.complete {
         page.warning(INCOMPLETE);
     }
-    for piece in result.knowledge.iter().flat_map(|knowledge| &knowledge.contradicted) {
-        page.warning(&format!("The data contradict this knowledge, which was obeyed: {piece}"));
+    let contradicted = result.knowledge.as_ref().map_or(&[][..], |knowledge| &knowledge.contradicted);
+    if !contradicted.is_empty() {
+        page.warning("The data contradict some of your knowledge, which was obeyed all the same. See below.");
     }
     page.figure(&drawing, &explanations);
+    page.list("Contradicted knowledge", contradicted);
     page.list("Notes", &result.notes);
     edges(&mut page, result);
     statements(&mut page, result, &explained);

@@ -28,7 +28,8 @@ pub fn comparison(result: &Comparison) -> String {
         let text = "The test takes this edge as given: it comes from the graph that you supplied.";
         report.sketch.add(kind, [a, b], Look::Plain, text.into());
     }
-    report.caption = (!result.variables.is_empty()).then_some("The systems differ at the orange variables.");
+    report.caption =
+        (!result.variables.is_empty()).then_some("A variable whose mechanism differs is orange.");
     let mut page = report.page();
     differences(&mut page, &result.differences);
     report.finish(page)
@@ -143,7 +144,7 @@ impl Sketch {
             EdgeKind::Arrow => format!("The edge says that {a} is a direct cause of {b}."),
             EdgeKind::Confounder => format!("The edge says that a hidden cause acts on both {a} and {b}."),
         };
-        let reasons = vec![Reason { text: evidence, steps: Vec::new() }];
+        let reasons = vec![Reason::remark(evidence)];
         let findings = vec![explain::Finding { claim: "Why it is drawn".into(), p: None, reasons }];
         self.explanations.push(Explanation {
             format: explain::FORMAT,
@@ -211,7 +212,7 @@ fn status(finding: &Finding) -> &'static str {
         (Status::Found, _) => "found",
         (Status::NotFound, _) => "not found",
         (_, Some(Obstacle::Suggestive)) => "untested: the signs are too weak",
-        (_, Some(Obstacle::Indirect)) => "untested: no feasible experiment decides it",
+        (_, Some(Obstacle::Indirect)) => "untested: experiments like these cannot decide it",
         _ => "untested: it awaits its experiment",
     }
 }

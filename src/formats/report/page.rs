@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::explain::Explanation;
 use crate::formats::drawing::Drawing;
 use crate::formats::markup::escape;
-use crate::words::probability;
+use crate::words::{count, probability};
 
 /// The page can load nothing, and so send nothing.
 const POLICY: &str =
@@ -170,8 +170,12 @@ fn explanation_html(explanation: &Explanation) -> String {
                 };
                 format!("<li value=\"{}\">{}{proof}</li>", step.number, escape(&step.text))
             });
-            if !reason.steps.is_empty() {
-                html += &format!("<ol>{}</ol>", steps.format(""));
+            let steps = format!("<ol>{}</ol>", steps.format(""));
+            if !reason.is_central() && !reason.steps.is_empty() {
+                let summary = count(reason.steps.len(), "step");
+                html += &format!("<details><summary>{summary}</summary>{steps}</details>");
+            } else if !reason.steps.is_empty() {
+                html += &steps;
             }
         }
     }

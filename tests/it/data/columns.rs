@@ -53,6 +53,27 @@ fn a_longer_code_among_nothing_but_categories_is_one_too() {
 }
 
 #[test]
+fn codes_are_told_from_a_scale_by_how_the_other_columns_follow_them() {
+    let is_discrete = |seed: u64, means: [f64; 6]| {
+        let codes = draws(seed, 600, 6);
+        let outcome = normal(seed, 600).into_iter().zip(&codes).map(|(noise, &code)| noise + means[code]);
+        let columns = [words("code", &codes), numbers("y", outcome), numbers("z", normal(seed + 500, 600))];
+        levels(&infer(columns).unwrap(), "code").is_some()
+    };
+    for seed in 0..100 {
+        assert!(is_discrete(seed, [0.0, 1.5, -1.0, 1.0, -0.5, 0.5]));
+        assert!(!is_discrete(seed, [0.0; 6]) && !is_discrete(seed, [2.0, 0.3, 0.3, 0.3, 0.2, -1.0]));
+    }
+}
+
+#[test]
+fn rows_of_experiments_are_not_taken_for_observations() {
+    let rows = "no,no,\nno,yes,\nyes,yes,dose\n".repeat(9);
+    assert_refused(format!("dose,ill,do\n{rows}"), &["\"do\" lists variables that were set"]);
+    assert_eq!(set_aside(&table(format!("dose,ill,do\n{}", rows.replace("dose", "")))), ["do"]);
+}
+
+#[test]
 fn options_override_the_inference() {
     let columns = beside([
         words("code", draws(1, ROWS, 3)),
@@ -157,6 +178,7 @@ fn labels_of_rows_are_set_aside_and_measurements_are_not() {
         words("british", days().map(|day| format!("{}/01/2024", day % 3 + 1))),
         words("spelled", days().map(|day| format!("{day} Jan 2024"))),
         words("visit", days().map(|day| 44_000 + 9 * day)),
+        words("time", days().map(|day| 1_700_000_000 + 3600 * day)),
         words("packed", days().map(|day| 20_240_100 + day)),
         words("visit date", days().map(|day| 45_000 + day)),
     ];

@@ -210,6 +210,15 @@ fn broken_files_are_refused_at_the_line() {
 }
 
 #[test]
+fn headers_comments_and_blank_rows_are_skipped_deep_in_a_long_file() {
+    let part = (0..20_000).map(|row| format!("{}.5,{}\n", row % 97, row % 89)).join("");
+    let clean = table(format!("dose,lab\n{}", part.repeat(4)));
+    let joined = format!("dose,lab\n{part}dose,lab\n{part}# a remark,\n{part} , \n{part}");
+    assert_eq!(table(&joined), clean);
+    assert_refused(format!("{joined}1,oops\n{part}"), &["line 80005", "\"oops\""]);
+}
+
+#[test]
 fn files_past_the_limits_are_refused() {
     let is_too_large =
         |result: Result<Data, DataError>| matches!(result.unwrap_err().fault, DataFault::TooLarge(_));
