@@ -129,7 +129,7 @@ fn power() {
     let graph = Hypothesis::of_network(&base);
     for change in CHANGES {
         let rates = |(kind, method)| {
-            let runs = if change == Change::Nothing && method == Method::Pooled { 1000 } else { 400 };
+            let runs = if change == Change::Nothing && method == Method::Pooled { 4000 } else { 400 };
             let options = TestOptions { method, ..options.clone() };
             [1000, 4000]
                 .map(|rows| rejections(&graph, &cover(&graph, kind, rows), change, &options, runs))
@@ -235,7 +235,8 @@ fn bounds() {
     };
     row("Equal systems, guaranteed bound", medians(|result| result.bound));
     row("Equal systems, estimated bound", medians(|result| result.estimated_bound));
-    row("Rows said to be needed", medians(|result| Some(result.rows_needed? as f64)));
+    let needed = |runs: &Vec<Comparison>| median(runs.iter().filter_map(|run| Some(run.rows_needed? as f64)));
+    row("Rows said to be needed", equal.iter().map(|runs| needed(runs).to_string()));
     for change in &CHANGES[1..] {
         let (distance, runs) =
             (r6(Change::Nothing).distance(&r6(*change)).unwrap().unwrap(), runs(*change, 16_000));
@@ -360,7 +361,7 @@ fn whole_loop() {
     for (label, tables, observed) in
         [("Logistic", signed, 1000), ("Logistic", signed, 10_000), ("Uniform tables", uniform, 10_000)]
     {
-        let runs = repeat(100, |seed| {
+        let runs = repeat(200, |seed| {
             let mut rng = rng(seed);
             let options = StudyOptions {
                 observed_rows: Some(observed),

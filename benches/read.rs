@@ -7,6 +7,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use bccd::data::{ReadOptions, read};
+use cpu_time::ProcessTime;
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -53,16 +54,16 @@ fn table(kind: &str, rows: usize, columns: usize) -> Result<String, std::fmt::Er
     Ok(text)
 }
 
-/// Prints the fastest of a second's worth of runs, and at least two.
+/// Prints the least processor time and wall time in a second's worth of runs, and at least two.
 fn report(name: &str, path: &Path) -> anyhow::Result<()> {
-    let mut times = Vec::new();
-    while times.len() < 2 || times.iter().sum::<Duration>() < Duration::from_secs(1) {
-        let start = Instant::now();
+    let (began, mut runs) = (Instant::now(), Vec::new());
+    while runs.len() < 2 || began.elapsed() < Duration::from_secs(1) {
+        let (processor, wall) = (ProcessTime::now(), Instant::now());
         std::hint::black_box(read(path, &ReadOptions::default())?);
-        times.push(start.elapsed());
+        runs.push([processor.elapsed(), wall.elapsed()]);
     }
-    let seconds = times.iter().min().map_or(0.0, Duration::as_secs_f64);
+    let [processor, wall] = [0, 1].map(|clock| runs.iter().map(|run| run[clock]).min().unwrap_or_default());
     let megabytes = path.metadata()?.len() as f64 / 1e6;
-    println!("{name:<28} {megabytes:>7.1} MB {:>9.2} ms {:>6.0} MB/s", 1e3 * seconds, megabytes / seconds);
+    println!("{name:<28} {megabytes:>7.1} MB {processor:>10.1?} processor {wall:>10.1?} wall");
     Ok(())
 }

@@ -4,7 +4,16 @@ import csv
 from pathlib import Path
 
 DATASETS = Path(__file__).resolve().parent.parent / "datasets"
-NAMES = ["<b>", "Größe", "blood pressure", "=1+1", "</script><img src=x>", 'say "hi" &amp;', "a;b,c", "back\\n"]
+NAMES = [
+    "<b>",
+    "Größe",
+    "blood pressure",
+    "=1+1",
+    "</script><img src=x>",
+    'say "hi" &amp;',
+    "a;b,c",
+    "back\\n",
+]
 
 
 def write_table(path: Path) -> None:

@@ -30,7 +30,9 @@ def first_failure(lines: list[str], binary: Path) -> str | None:
         environment = os.environ | {"PATH": tools + os.pathsep + os.environ["PATH"]}
         for line in lines:
             shell = ["bash", "-o", "pipefail", "-c", line]
-            done = subprocess.run(shell, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                shell, cwd=folder, env=environment, capture_output=True, text=True, check=False
+            )
             if done.returncode != 0:
                 return f"`{line}` exits with {done.returncode}: {done.stderr.strip()}"
     return None
@@ -49,7 +51,13 @@ def main() -> None:
         text = page.read_text(encoding="utf-8")
         lines = commands(text)
         problems = [*filter(None, [first_failure(lines, binary)]), *broken_links(page, text)]
-        print("FAIL" if problems else "ok  ", f"{page.name}: {len(lines)} examples", *problems, sep=" ", flush=True)
+        print(
+            "FAIL" if problems else "ok  ",
+            f"{page.name}: {len(lines)} examples",
+            *problems,
+            sep=" ",
+            flush=True,
+        )
         examples, failures = examples + len(lines), failures + len(problems)
     if failures or not examples:
         sys.exit(1)

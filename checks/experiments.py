@@ -36,14 +36,18 @@ def sachs(desk: Desk, folder: Path) -> None:
     counted = [(seen.count(level) + 0.5) / (len(seen) + 1.5) for level in "123"]
     error = max(abs(outcome["p"] - p) for outcome, p in zip(answer["distribution"], counted, strict=True))
     desk.expect(error < 1e-12, "Sachs: P(Erk | do(Mek, PKA)) equals a direct count")
-    desk.expect(any("reject" in note for note in answer["notes"]), "Sachs: the answer says that the graph is rejected")
+    desk.expect(
+        any("reject" in note for note in answer["notes"]), "Sachs: the answer says that the graph is rejected"
+    )
 
     splits, alarms = 100, 0
     for seed in range(splits):
         random.Random(seed).shuffle(rows)
         for name, half in (("a.csv", rows[::2]), ("b.csv", rows[1::2])):
             desk.write(name, "".join(",".join(row) + "\n" for row in [header, *half]))
-        alarms += desk.json("test", "sachs.txt", "a.csv", "b.csv", "--do-column", "INT")["verdict"] == "differ"
+        alarms += (
+            desk.json("test", "sachs.txt", "a.csv", "b.csv", "--do-column", "INT")["verdict"] == "differ"
+        )
     # At a true rate of 0.05, more than 10 has chance 0.011.
     desk.expect(alarms <= 10, f"Sachs: {alarms} of {splits} random half-splits raise an alarm")
 

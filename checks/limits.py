@@ -35,9 +35,13 @@ def write_inputs(desk: Desk) -> None:
     rows = [names(1_000)] + [[f"{chance.random():.4f}" for _ in range(1_000)] for _ in range(30)]
     desk.write("thousand.csv", "".join(",".join(row) + "\n" for row in rows))
     # Members of a gzip file simply follow each other, so a long file is cheap to make.
-    (desk.folder / "long.gz").write_bytes(gzip.compress(b"a,b\n") + gzip.compress(b"0,1\n1,1\n" * 500_000) * 51)
+    (desk.folder / "long.gz").write_bytes(
+        gzip.compress(b"a,b\n") + gzip.compress(b"0,1\n1,1\n" * 500_000) * 51
+    )
     (desk.folder / "line.gz").write_bytes(gzip.compress(b"x" * 10_000_000) * 1_000)
-    (desk.folder / "quote.gz").write_bytes(gzip.compress(b'a,b\n1,"') + gzip.compress(b"1,2\n" * 1_000_000) * 500)
+    (desk.folder / "quote.gz").write_bytes(
+        gzip.compress(b'a,b\n1,"') + gzip.compress(b"1,2\n" * 1_000_000) * 500
+    )
     for name, start in (("huge.csv", b"a,b\n"), ("huge.xlsx", b"PK\3\4"), ("huge.json", b"{")):
         (desk.folder / name).write_bytes(start)
         os.truncate(desk.folder / name, 600_000_000 if name.endswith("xlsx") else 21_000_000_000)
@@ -86,7 +90,9 @@ def main() -> None:
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
             seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
             is_refused = done.returncode == 2 and words in done.stderr
-            desk.expect(is_refused, f"{seconds:5.2f} s  {command}{'' if is_refused else ': ' + done.stderr[:300]}")
+            desk.expect(
+                is_refused, f"{seconds:5.2f} s  {command}{'' if is_refused else ': ' + done.stderr[:300]}"
+            )
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ stopifnot(dagitty::graphType(graph) == "pag")
 edges <- dagitty::edges(graph)
 mark <- function(symbol) c("-" = "tail", "<" = "arrow", ">" = "arrow", "@" = "circle")[symbol]
 last <- nchar(edges$e)
-ends <- rbind(cbind(edges$v, edges$w, mark(substr(edges$e, 1, 1))), cbind(edges$w, edges$v, mark(substr(edges$e, last, last))))
+near <- cbind(edges$v, edges$w, mark(substr(edges$e, 1, 1)))
+ends <- rbind(near, cbind(edges$w, edges$v, mark(substr(edges$e, last, last))))
 cat(jsonlite::toJSON(list(names(graph), unname(ends))))
 """
 
@@ -55,7 +56,8 @@ R_MATRIX = """
 amat <- as.matrix(read.table("graph.pcalg.txt", check.names = FALSE, encoding = "UTF-8"))
 stopifnot(identical(rownames(amat), colnames(amat)))
 at <- which(amat != 0, arr.ind = TRUE)
-ends <- cbind(colnames(amat)[at[, "col"]], rownames(amat)[at[, "row"]], c("circle", "arrow", "tail")[amat[at]])
+marks <- c("circle", "arrow", "tail")[amat[at]]
+ends <- cbind(colnames(amat)[at[, "col"]], rownames(amat)[at[, "row"]], marks)
 cat(jsonlite::toJSON(list(colnames(amat), ends)))
 """
 
@@ -75,7 +77,9 @@ def load_in_graphviz(folder: Path) -> tuple[list[str], Ends]:
     mark = {"none": "tail", "normal": "arrow", "odot": "circle"}
     sides = [("tail", "head"), ("head", "tail")]
     return names, {
-        (names[edge[at]], names[edge[other]], mark[edge[f"arrow{at}"]]) for edge in drawn["edges"] for at, other in sides
+        (names[edge[at]], names[edge[other]], mark[edge[f"arrow{at}"]])
+        for edge in drawn["edges"]
+        for at, other in sides
     }
 
 
@@ -92,7 +96,13 @@ def main() -> None:
         folder, binary = Path(scratch), args.binary.resolve()
         awkward.write_table(folder / "data.csv")
         extensions = ["json", "dot", "txt", "dagitty", "pcalg.txt", "causal-learn.txt"]
-        run(folder, binary, "discover", "data.csv", *(f"--output=graph.{extension}" for extension in extensions))
+        run(
+            folder,
+            binary,
+            "discover",
+            "data.csv",
+            *(f"--output=graph.{extension}" for extension in extensions),
+        )
         result = json.loads((folder / "graph.json").read_text(encoding="utf-8"))
         names = [variable["name"] for variable in result["variables"]]
         ends = {(e[at], e[other], e[f"mark_{at}"]) for e in result["edges"] for at, other in ("ab", "ba")}

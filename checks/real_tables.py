@@ -27,18 +27,26 @@ def disobeyed(result: Any, knowledge: str) -> list[tuple[str, str]]:
     tiers = [names.split() for names in re.findall(r"^\s*\d+\*?[ \t]+(.*)$", knowledge, re.MULTILINE)]
     assert len(tiers) > 1
     marks = {(e[at], e[other]): e[f"mark_{at}"] for e in result["edges"] for at, other in ("ab", "ba")}
-    later = [(b, a) for at, tier in enumerate(tiers) for rest in tiers[at + 1 :] for a, b in product(tier, rest)]
+    later = [
+        (b, a) for at, tier in enumerate(tiers) for rest in tiers[at + 1 :] for a, b in product(tier, rest)
+    ]
     return [pair for pair in later if marks.get(pair, "arrow") != "arrow"]
 
 
 def tables(desk: Desk, folder: Path) -> None:
     for name, (knowledge, rows, variables, discrete) in TABLES.items():
-        result = desk.json("discover", folder / name, *(["--knowledge", folder / knowledge] if knowledge else []))
+        result = desk.json(
+            "discover", folder / name, *(["--knowledge", folder / knowledge] if knowledge else [])
+        )
         types = {variable["name"] for variable in result["variables"] if variable["type"] == "discrete"}
         found = (result["rows"], len(result["variables"]), types, result["complete"])
-        desk.expect(found == (rows, variables, discrete, True), f"{name}: {rows} rows of {variables} variables")
+        desk.expect(
+            found == (rows, variables, discrete, True), f"{name}: {rows} rows of {variables} variables"
+        )
         if knowledge:
-            desk.expect(not disobeyed(result, (folder / knowledge).read_text()), f"{name}: the tiers are obeyed")
+            desk.expect(
+                not disobeyed(result, (folder / knowledge).read_text()), f"{name}: the tiers are obeyed"
+            )
     done = desk.attempt(
         "discover", folder / "abalone.mixed.maximum.3.txt", "--knowledge", folder / "abalone.knowledge.txt"
     )

@@ -33,7 +33,9 @@ def check_quiet(browser: Browser) -> None:
     assert not browser.texts("b, img")
     for event in browser.events:
         assert event["method"] not in ("Runtime.exceptionThrown", "Log.entryAdded"), event
-    requests = [e["params"]["request"]["url"] for e in browser.events if e["method"] == "Network.requestWillBeSent"]
+    requests = [
+        e["params"]["request"]["url"] for e in browser.events if e["method"] == "Network.requestWillBeSent"
+    ]
     assert len([url for url in requests if not url.startswith("data:")]) == 1, requests
 
 
@@ -59,7 +61,9 @@ def check_camera(browser: Browser) -> None:
     browser.mouse("mouseReleased", x + 80, y, button="left", clickCount=1)
     assert view()[0] < zoomed[0] and view()[2] == zoomed[2]
     browser.mouse("mouseWheel", x, y, deltaX=0, deltaY=-100, modifiers=2)
-    browser.call("Runtime.evaluate", expression="new Promise(done => setTimeout(done, 300))", awaitPromise=True)
+    browser.call(
+        "Runtime.evaluate", expression="new Promise(done => setTimeout(done, 300))", awaitPromise=True
+    )
     assert view()[2] < zoomed[2]
     browser.click("#fit")
     assert view() == start
@@ -84,12 +88,14 @@ def check_search_and_click(browser: Browser, result: Any, binary: Path, stored: 
     assert len(browser.texts("#detail li")) == sum(edge["a"] in (e["a"], e["b"]) for e in result["edges"])
     x, y = browser.value(f"""{{
         const path = document.querySelector('[data-edge="{index}"] .target');
-        const at = share => path.getPointAtLength(share * path.getTotalLength()).matrixTransform(path.getScreenCTM());
-        const on = [0.5, 0.3, 0.7, 0.1, 0.9].map(at).find(p => path.parentNode.contains(document.elementFromPoint(p.x, p.y)));
+        const along = share => path.getPointAtLength(share * path.getTotalLength());
+        const at = share => along(share).matrixTransform(path.getScreenCTM());
+        const isOnTop = p => path.parentNode.contains(document.elementFromPoint(p.x, p.y));
+        const on = [0.5, 0.3, 0.7, 0.1, 0.9].map(at).find(isOnTop);
         [on.x, on.y]
     }}""")
     browser.click_at(x, y)
-    command = [binary, "explain", stored, "--format", "json", "--", edge["a"], edge["b"]]
+    command = [str(binary), "explain", str(stored), "--format", "json", "--", edge["a"], edge["b"]]
     explanation = json.loads(subprocess.check_output(command))
     assert browser.texts("#detail h3") == [explanation["title"]]
     for reason in (reason for finding in explanation["findings"] for reason in finding["reasons"]):
@@ -99,7 +105,9 @@ def check_search_and_click(browser: Browser, result: Any, binary: Path, stored: 
 
 def check_tables(browser: Browser, result: Any) -> None:
     headings = browser.texts("h2")
-    assert {"Edges", "Statements", "Experiments that would settle the most", "Columns", "Assumptions"} <= {*headings}
+    assert {"Edges", "Statements", "Experiments that would settle the most", "Columns", "Assumptions"} <= {
+        *headings
+    }
     table = f"#section-{headings.index('Statements')} + p + .table"
     assert len(browser.texts(f"{table} tbody tr")) == min(len(result["statements"]), 3000)
     for descending in (True, False):
@@ -136,7 +144,9 @@ def check_experiments(browser: Browser, binary: Path, folder: Path, screenshots:
     model = (awkward.DATASETS / "beach.bif").read_text()
     (folder / "beach.bif").write_text(model)
     # The same model with `headline`'s levels swapped: only that variable's mechanism differs.
-    (folder / "other.bif").write_text(re.sub(r"(variable headline .*?\{ )(\w+), (\w+)", r"\1\3, \2", model, count=1, flags=re.S))
+    (folder / "other.bif").write_text(
+        re.sub(r"(variable headline .*?\{ )(\w+), (\w+)", r"\1\3, \2", model, count=1, flags=re.S)
+    )
     (folder / "graph.txt").write_text((awkward.DATASETS / "beach.dag.txt").read_text())
     for command in [
         "simulate beach.bif --hide heat --rows 3000 -o seen.csv",
@@ -150,10 +160,16 @@ def check_experiments(browser: Browser, binary: Path, folder: Path, screenshots:
         subprocess.run([binary, *command.split()], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     for name in ("resolve", "test", "rehearse"):
         result = json.loads((folder / f"{name}.json").read_text())
-        graphs = {"resolve": lambda r: [r], "test": lambda r: [r["graph"]], "rehearse": lambda r: [r["resolution"], r["errors"]["missing"]]}[name](result)
+        graphs = {
+            "resolve": lambda r: [r],
+            "test": lambda r: [r["graph"]],
+            "rehearse": lambda r: [r["resolution"], r["errors"]["missing"]],
+        }[name](result)
         browser.open(folder / f"{name}.html")
         assert len(browser.texts(".node")) == 8
-        assert len(browser.texts(".edge")) == sum(len(graph["directed"] + graph["bidirected"]) for graph in graphs)
+        assert len(browser.texts(".edge")) == sum(
+            len(graph["directed"] + graph["bidirected"]) for graph in graphs
+        )
         check_camera(browser)
         browser.click(".node")
         chosen = browser.texts("#detail li")[0]

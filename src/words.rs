@@ -45,7 +45,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text.into() }
 }
 
-/// A name in double quotes, as R and Graphviz read it.
+/// A name in double quotes, as Graphviz reads it.
 pub(crate) fn quoted(name: &str) -> String {
     format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""))
 }

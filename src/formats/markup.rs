@@ -1,7 +1,9 @@
-//! Users' text inside HTML and SVG.
+//! Users' text inside HTML, SVG and R's files.
+
+use crate::words::printable;
 
 /// Text that stays text in an element or a quoted attribute. XML forbids control characters.
-pub(crate) fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {
@@ -15,4 +17,17 @@ pub(crate) fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// A name in double quotes. `read.table` and dagitty keep a backslash as it is, so one is doubled only where it
+/// would escape what follows.
+pub(super) fn quoted_for_r(name: &str) -> String {
+    let name = printable(name);
+    let mut text = String::from('"');
+    for (at, letter) in name.char_indices() {
+        let escapes = || name[at + 1..].chars().next().is_none_or(|next| "\"\\".contains(next));
+        text.extend((letter == '"' || letter == '\\' && escapes()).then_some('\\'));
+        text.push(letter);
+    }
+    text + "\""
 }

@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 
+use super::markup::quoted_for_r;
 use crate::graph::MixedGraph;
-use crate::words::quoted;
 
 /// pcalg's `amat.pag` as R's `write.table` writes it: entry (i, j) is the mark at j.
 pub(super) fn pcalg(names: &[String], graph: &MixedGraph) -> String {
-    let mut text = names.iter().map(|name| quoted(name)).join(" ") + "\n";
+    let mut text = names.iter().map(|name| quoted_for_r(name)).join(" ") + "\n";
     for (i, name) in names.iter().enumerate() {
         let code = |j| graph.marks(i, j).map_or("0", |(_, at_j)| ["3", "2", "1"][at_j as usize]);
-        text += &format!("{} {}\n", quoted(name), (0..names.len()).map(code).join(" "));
+        text += &format!("{} {}\n", quoted_for_r(name), (0..names.len()).map(code).join(" "));
     }
     text
 }
