@@ -108,14 +108,18 @@ pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<Comparison,
     notes.extend((!further.is_empty()).then(|| format!("Taken as hidden: {}.", list(&further))));
     let both_causal = matches!((&found.graph, &truth), (AnyGraph::Causal(_), AnyGraph::Causal(_)));
     notes.extend(both_causal.then(|| "Both are causal graphs, and are compared as MAGs.".into()));
-    let [got, want] = [(&found.graph, "first graph"), (&truth, "reference")].map(|(graph, which)| match graph {
-        AnyGraph::Marked(graph) => graph.clone(),
-        AnyGraph::Causal(graph) if both_causal => MixedGraph::clone(&graph.to_mag()),
-        AnyGraph::Causal(graph) => {
-            notes.push(format!("The {which} is a causal graph, and is compared by its PAG: all that observation can reveal."));
-            MixedGraph::clone(&graph.to_mag().to_pag())
-        }
-    });
+    let [got, want] =
+        [(&found.graph, "first graph"), (&truth, "reference")].map(|(graph, which)| match graph {
+            AnyGraph::Marked(graph) => graph.clone(),
+            AnyGraph::Causal(graph) if both_causal => MixedGraph::clone(&graph.to_mag()),
+            AnyGraph::Causal(graph) => {
+                notes.push(format!(
+                    "The {which} is a causal graph, and is compared by its PAG: all that observation can \
+                     reveal."
+                ));
+                MixedGraph::clone(&graph.to_mag().to_pag())
+            }
+        });
 
     let names = &found.names;
     let pairs =

@@ -60,7 +60,8 @@ impl RenderArgs {
         if let Some(format) = printed.filter(|&format| destinations.iter().all(|found| found.1 != format)) {
             ensure!(
                 self.output.is_empty() || matches!(format, Format::Text | Format::Json),
-                "the extension after -o asks for another format than --format does; end the name in .txt, or leave --format out"
+                "the extension after -o asks for another format than --format does; end the name in .txt, \
+                 or leave --format out"
             );
             destinations.push((None, format));
         }

@@ -33,7 +33,8 @@ pub(super) fn check_shape(rows: usize, columns: usize) -> Result<(), DataFault> 
 pub(super) fn too_many_levels(column: &str) -> DataFault {
     let column = super::names::quote(column);
     DataFault::TooLarge(format!(
-        "column {column} is past the limit of {MAX_LEVELS} categories; merge some, or leave it out with --ignore"
+        "column {column} is past the limit of {MAX_LEVELS} categories; merge some, or leave it out with \
+         --ignore"
     ))
 }
 

@@ -85,7 +85,8 @@ impl Estimates {
         let mut found = Self { contrasts: Vec::new(), rows: rows.len(), notes: Vec::new() };
         if rows.len() < all_rows {
             found.notes.push(format!(
-                "{} of {all_rows} rows lack a cell of these variables and are left out. That is sound if cells are missing for reasons unrelated to the values.",
+                "{} of {all_rows} rows lack a cell of these variables and are left out. That is sound if \
+                 cells are missing for reasons unrelated to the values.",
                 all_rows - rows.len()
             ));
         }
@@ -113,7 +114,8 @@ impl Estimates {
         });
         let note = match fit {
             Some(_) => {
-                "The estimate is a least-squares slope, and takes all relations to be linear with normal errors. From correlations, its units are standard deviations."
+                "The estimate is a least-squares slope, and takes all relations to be linear with normal \
+                 errors. From correlations, its units are standard deviations."
             }
             None => {
                 "There is no estimate: these variables' covariances are singular, or rest on too few rows."
@@ -135,7 +137,8 @@ impl Estimates {
             ));
         };
         self.add(None, &fits, outcomes);
-        let note = "The estimate is a least-squares slope. If the effect is not a straight line, it is a weighted average of the slopes.";
+        let note = "The estimate is a least-squares slope. If the effect is not a straight line, it is a \
+                    weighted average of the slopes.";
         self.notes.push(if categories(covariates).is_some() {
             note.into()
         } else {
@@ -153,7 +156,8 @@ impl Estimates {
                     .push(format!("There is no estimate: {} has one level in these rows.", column.name));
             }
             Some(categories) => {
-                let note = "Rows are compared within each combination of the adjustment set's levels, with no model.";
+                let note = "Rows are compared within each combination of the adjustment set's levels, with \
+                            no model.";
                 self.notes.extend((!covariates.is_empty()).then(|| note.into()));
                 Adjustment::Strata(number_strata(&categories, self.rows))
             }
@@ -172,16 +176,24 @@ impl Estimates {
                 Adjustment::Strata(strata) => Comparison::new(strata, cause, pair).map(|comparison| {
                     if comparison.rows < self.rows {
                         self.notes.push(format!(
-                            "The change from {from} to {to} is the effect in {} of the {} rows. In the others' combinations, one of the two never occurs.",
+                            "The change from {from} to {to} is the effect in {} of the {} rows. In the \
+                             others' combinations, one of the two never occurs.",
                             comparison.rows, self.rows
                         ));
                     }
-                    outcomes.columns.iter().map(|outcome| comparison.fit(outcome, outcomes.levels[0].is_some())).collect()
+                    outcomes
+                        .columns
+                        .iter()
+                        .map(|outcome| comparison.fit(outcome, outcomes.levels[0].is_some()))
+                        .collect()
                 }),
             };
             match fits {
                 Some(fits) => self.add(Some(&change), &fits, outcomes),
-                None => self.notes.push(format!("There is no estimate for the change from {from} to {to}: too few comparable rows have both.")),
+                None => self.notes.push(format!(
+                    "There is no estimate for the change from {from} to {to}: too few comparable rows have \
+                     both."
+                )),
             }
         }
     }

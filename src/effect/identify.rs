@@ -91,7 +91,8 @@ pub(super) fn obstacles(query: Query, graph: &MixedGraph, names: &[String]) -> (
         let problem = match graph.marks(query.cause, v) {
             Some((Mark::Tail, _)) => {
                 format!(
-                    "{x} causes {w}, but nothing in the graph rules out a hidden cause of both (the edge is not visible)."
+                    "{x} causes {w}, but nothing in the graph rules out a hidden cause of both (the edge is \
+                     not visible)."
                 )
             }
             marks => {
@@ -102,7 +103,8 @@ pub(super) fn obstacles(query: Query, graph: &MixedGraph, names: &[String]) -> (
                     String::new()
                 };
                 format!(
-                    "the circle at {x} leaves open whether it causes {w}{reverse} or they only share a hidden cause."
+                    "the circle at {x} leaves open whether it causes {w}{reverse} or they only share a \
+                     hidden cause."
                 )
             }
         };
@@ -114,7 +116,8 @@ pub(super) fn obstacles(query: Query, graph: &MixedGraph, names: &[String]) -> (
             .difference(&graph.possible_descendants(first_steps))
             .collect_vec();
         let walk = query.open_walk(graph, &allowed).unwrap_or_else(|| vec![query.cause]);
-        let problem = "this path can carry an association that is no effect, and no set closes all such paths without blocking the effect or opening another.";
+        let problem = "this path can carry an association that is no effect, and no set closes all such \
+                       paths without blocking the effect or opening another.";
         obstacles.push(Obstacle { marks: path_in_symbols(graph, names, &walk), problem: problem.into() });
     }
     let mut experiment =

@@ -31,7 +31,14 @@ impl fmt::Display for Effect {
             Verdict::NotIdentified => {
                 page.heading(&format!("The effect of {x} on {y} is not identified by adjustment."));
                 if let Some(p) = self.p_cause {
-                    page.paragraph(1, &format!("The probability that {x} causes {y} at all is {}; where there are circles, it largely reflects the prior.", probability(p)));
+                    page.paragraph(
+                        1,
+                        &format!(
+                            "The probability that {x} causes {y} at all is {}; where there are circles, it \
+                             largely reflects the prior.",
+                            probability(p)
+                        ),
+                    );
                 }
                 page.heading("In the way");
                 for obstacle in &self.obstacles {

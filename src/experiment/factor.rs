@@ -130,7 +130,8 @@ impl<'a> Elimination<'a> {
             return Ok(());
         }
         Err(Error::TooLarge(format!(
-            "the answer needs a table of more than {MAX_STEP_CELLS} cells, as the variables are densely linked; \
+            "the answer needs a table of more than {MAX_STEP_CELLS} cells, as the variables are densely \
+             linked; \
              ask about fewer variables, or set or condition on more of their causes"
         )))
     }

@@ -52,7 +52,8 @@ impl Network {
                 || !values.chunks(sizes[v]).all(is_row)
             {
                 return Err(Error::Graph(format!(
-                    "the table of {:?} needs distinct parents and, for each of their values, probabilities that sum to 1",
+                    "the table of {:?} needs distinct parents and, for each of their values, probabilities \
+                     that sum to 1",
                     variables[v].name
                 )));
             }

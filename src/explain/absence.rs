@@ -45,7 +45,8 @@ impl Explainer<'_> {
         Explanation {
             format: FORMAT,
             title: format!("{x} and {y} have no edge"),
-            meaning: "The graph says that neither is a direct cause of the other, and that no hidden cause acts directly on both."
+            meaning: "The graph says that neither is a direct cause of the other, and that no hidden cause \
+                      acts directly on both."
                 .into(),
             findings: [separated].into_iter().chain(ancestry).collect(),
         }

@@ -76,7 +76,8 @@ impl Explainer<'_> {
             _ if end.mark == Circle => remarks.push(self.open_question(end, p_cause)),
             Basis::Knowledge => remarks.push(self.knowledge_behind(end)),
             Basis::Samples => remarks.push(
-                "Only the graphs sampled over all variables support this mark: no small set of variables shows it."
+                "Only the graphs sampled over all variables support this mark: no small set of variables \
+                 shows it."
                     .into(),
             ),
             Basis::Completion => remarks.push(

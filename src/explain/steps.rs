@@ -48,10 +48,12 @@ impl Explainer<'_> {
                     format!("The reasoning from local evidence ends in {cited}.")
                 }
                 _ if self.result.method.sampling.is_some() => format!(
-                    "Local evidence says that {claim} ({cited}), but the graphs sampled over all variables do not bear that out."
+                    "Local evidence says that {claim} ({cited}), but the graphs sampled over all variables \
+                     do not bear that out."
                 ),
                 _ => format!(
-                    "Local evidence says that {claim} ({cited}), but the legal PAG that was chosen does not show it."
+                    "Local evidence says that {claim} ({cited}), but the legal PAG that was chosen does not \
+                     show it."
                 ),
             };
             reasons.push(Reason { text, overruled: claimed != Some(claim.kind), steps });
@@ -100,7 +102,8 @@ impl Explainer<'_> {
                 let arrows = dag.iter().map(|&(a, b)| format!("{} -> {}", name(a), name(b))).join(", ");
                 let dag = if dag.is_empty() { "has no edges".into() } else { format!("is {arrows}") };
                 format!(
-                    "{weighed}, from scoring {}. The likeliest DAG on them that entails it {dag}; the rule is {rule}.",
+                    "{weighed}, from scoring {}. The likeliest DAG on them that entails it {dag}; the rule \
+                     is {rule}.",
                     list(variables)
                 )
             }

@@ -52,11 +52,6 @@ const ENDINGS: &[(&str, Format)] = &[
 ];
 
 impl Format {
-    /// The format with this name, as `--format` takes it.
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::from_str(name, true).ok()
-    }
-
     /// The format that a file's extension asks for.
     pub fn from_path(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();

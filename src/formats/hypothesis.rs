@@ -7,7 +7,8 @@ use super::{AnyGraph, tetrad};
 use crate::discover::Discovery;
 use crate::experiment::{Error, Hypothesis, Resolution, Variable, format_of};
 
-const NO_GRAPH: &str = "this is no graph; give the JSON file of `bccd discover` or `bccd resolve`, Tetrad's text, \
+const NO_GRAPH: &str = "this is no graph; give the JSON file of `bccd discover` or `bccd resolve`, Tetrad's \
+                        text, \
                         or dagitty text such as `dag { A -> B  A <-> C }`";
 
 impl Hypothesis {

@@ -41,7 +41,8 @@ pub enum GraphFileError {
     Resolved(#[from] experiment::Error),
     /// It is none of these.
     #[error(
-        "this is no graph that bccd reads; give a result of `discover` or `resolve`, Tetrad's text, or dagitty's"
+        "this is no graph that bccd reads; give a result of `discover` or `resolve`, Tetrad's text, or \
+         dagitty's"
     )]
     Unknown,
 }

@@ -52,7 +52,8 @@ impl Report {
     fn text(&self) -> String {
         let mut page = Page::default();
         page.heading(
-            "Each rule against every admissible MAG on 2 to 5 variables. A firing is a labelled DAG, or DAG class, \
+            "Each rule against every admissible MAG on 2 to 5 variables. A firing is a labelled DAG, or DAG \
+             class, \
              with one conclusion. It is a violation if a MAG meets the premises and refutes the conclusion.",
         );
         findings(

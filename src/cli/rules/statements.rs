@@ -123,7 +123,10 @@ fn text(dag: SmallDag, derivations: &Derivations, names: &[&str]) -> String {
         page.heading("It entails nothing: with no independence, any causal order could be the true one.");
         return page.finish();
     }
-    page.heading("If no simpler DAG fits the data, these hold whatever hidden common causes there are. A cause may be indirect.");
+    page.heading(
+        "If no simpler DAG fits the data, these hold whatever hidden common causes there are. A cause may \
+         be indirect.",
+    );
     let section = |page: &mut Page, title: &str, steps: &[&Step]| {
         if !steps.is_empty() {
             page.heading(title);

@@ -12,8 +12,10 @@ use crate::data::{DataError, DataFault};
 const JUDGED_COLUMNS: usize = 24;
 
 /// Words that mark a row of units or types, where the row above could as well be a title.
-const UNITS: &str = "kg g mg lb m cm mm km nm l ml s ms sec min h hours days months years yrs pa kpa bar mmhg bpm hz \
-                     db ppm kcal kw usd eur euro points unit units int integer float double numeric string text";
+const UNITS: &str = "kg g mg lb m cm mm km nm l ml s ms sec min h hours days months years yrs pa kpa bar \
+                     mmhg bpm hz \
+                     db ppm kcal kw usd eur euro points unit units int integer float double numeric string \
+                     text";
 
 /// A row that is not blank.
 pub(super) struct Row<'a> {

@@ -131,7 +131,9 @@ impl Entries {
             for row in rows(&grid) {
                 let line = lines_before + row.line;
                 if row.cells[0].eq_ignore_ascii_case("/knowledge") {
-                    notes.push(format!("the knowledge from line {line} on counts only if the file is also given to --knowledge"));
+                    notes.push(format!(
+                        "the knowledge from line {line} on counts only if the file is also given to --knowledge"
+                    ));
                     break 'file;
                 }
                 if line > top && !is_comment(row.cells[0]) {
@@ -161,7 +163,8 @@ impl Entries {
         let (size, position) = (self.names.len(), self.rows.len());
         let Some(name) = self.names.get(position) else {
             return Err(format!(
-                "a matrix of {size} variables has {size} rows, and here is another; for a table of observations, \
+                "a matrix of {size} variables has {size} rows, and here is another; for a table of \
+                 observations, \
                  leave --rows out"
             ));
         };

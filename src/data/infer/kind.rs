@@ -119,7 +119,8 @@ fn not_a_number(column: &str, cell: &str, is_coded: bool) -> DataFault {
                 .into()
         }
         _ => format!(
-            "correct it, or give --missing if it stands for a missing cell, {}or --ignore to leave the column out",
+            "correct it, or give --missing if it stands for a missing cell, {}or --ignore to leave the \
+             column out",
             if is_coded { "--discrete if the column holds categories, " } else { "" }
         ),
     };

@@ -123,7 +123,8 @@ fn check_observed(drafts: &[Draft]) -> Result<(), DataFault> {
         |entry: &Entry| matches!(entry, Entry::Word { text, .. } if text.split('+').all(is_column));
     match drafts.iter().find(|draft| draft.name == "do" && draft.choice == Choice::Infer) {
         Some(Draft { cells: Some(cells), .. }) if cells.entries.iter().any(lists_columns) => {
-            let problem = "the column \"do\" lists variables that were set, and this command needs rows that were \
+            let problem = "the column \"do\" lists variables that were set, and this command needs rows \
+                           that were \
                            only observed; keep those rows, and give the others to `bccd resolve`";
             Err(DataFault::Invalid(problem.into()))
         }
@@ -143,23 +144,27 @@ fn notes(kept: &[(String, Typed)]) -> Vec<String> {
                 "The few whole numbers in {names} are read as categories; --continuous reads them as a scale."
             ),
             Guess::Unordered => format!(
-                "The few whole numbers in {names} are read as categories, since other columns do not rise or fall with them; --continuous reads them as a scale."
+                "The few whole numbers in {names} are read as categories, since other columns do not rise \
+                 or fall with them; --continuous reads them as a scale."
             ),
             Guess::Scale => format!(
                 "The few whole numbers in {names} are read as a scale; --discrete reads them as categories."
             ),
             Guess::NumbersAndWords => format!(
-                "The numbers and words in {names} are read as categories; if a word means that a cell is missing, give it to --missing."
+                "The numbers and words in {names} are read as categories; if a word means that a cell is \
+                 missing, give it to --missing."
             ),
             Guess::MergedSpellings => format!(
-                "Categories of {names} that differ only in case or a full stop are joined; --discrete keeps them apart."
+                "Categories of {names} that differ only in case or a full stop are joined; --discrete keeps \
+                 them apart."
             ),
             Guess::RareLevels => format!(
                 "A category has fewer than 5 rows in {names}, which is too few to learn much about it."
             ),
             Guess::MissingCode(code) => {
                 format!(
-                    "{code} stands far from the other values in {names}; if it marks missing cells, give --missing={code}."
+                    "{code} stands far from the other values in {names}; if it marks missing cells, give \
+                     --missing={code}."
                 )
             }
         }

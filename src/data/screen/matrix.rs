@@ -90,7 +90,8 @@ fn first_relation(correlations: &DMatrix<f64>, ridge: f64, tolerance: f64) -> Op
 
 fn indefinite(names: &[String]) -> DataFault {
     DataFault::Invalid(format!(
-        "no data can have these covariances: the matrix is not positive semi-definite at {}; check those entries, \
+        "no data can have these covariances: the matrix is not positive semi-definite at {}; check those \
+         entries, \
          give them with more digits, or leave one variable out with --ignore",
         list(names)
     ))

@@ -63,7 +63,8 @@ pub(super) fn compare(
         Reference::Model(model) => {
             let same_names = model.variables.iter().map(|v| &v.name).eq(&result.names);
             if !same_names || model.blocks.order.graph != graph || model.method != method {
-                let problem = "the model was learned on another graph, or by another --method; give the same as to `bccd learn`";
+                let problem = "the model was learned on another graph, or by another --method; give the \
+                               same as to `bccd learn`";
                 return Err(Error::Graph(problem.into()));
             }
             model.variables.clone()

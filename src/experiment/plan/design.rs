@@ -64,7 +64,8 @@ impl Design {
             return Ok(());
         }
         Err(Error::TooLarge(format!(
-            "the plan would have more than {most} experiments; use --cover lean on a known graph, or smaller bounds"
+            "the plan would have more than {most} experiments; use --cover lean on a known graph, or \
+             smaller bounds"
         )))
     }
 

@@ -101,7 +101,8 @@ pub fn plan(hypothesis: &Hypothesis, options: &PlanOptions) -> Result<Proposal, 
     let unbinned = variables.iter().find(|v| v.levels.is_empty() && hypothesis.continuous.contains(&v.name));
     if let Some(Variable { name, .. }) = unbinned {
         return Err(Error::Levels(format!(
-            "{name:?} is continuous, and experiments need discrete variables; give --levels DATA --bins K to cut \
+            "{name:?} is continuous, and experiments need discrete variables; give --levels DATA --bins K \
+             to cut \
              it at the quantiles of the observed rows"
         )));
     }
@@ -199,7 +200,8 @@ impl Planner<'_> {
                 .push(format!("The limits leave some parents of {blocks} observed rather than set."));
         }
         if !uncovered.is_empty() {
-            let note = "No feasible intervention needs the uncovered blocks. Give `test` the same limits, so that \
+            let note = "No feasible intervention needs the uncovered blocks. Give `test` the same limits, \
+                        so that \
                         its bound is over feasible interventions only.";
             proposal.notes.push(note.into());
         }
@@ -222,7 +224,8 @@ impl Planner<'_> {
                 let mut design = Design::new(sizes.len());
                 RandomCover::new(&sizes, &self.feasible, bounds.max_parents, self.options.seed)
                     .extend(&mut design, size as usize)?;
-                let note = "There are too many graphs to verify. Without limits, these random experiments cover the \
+                let note = "There are too many graphs to verify. Without limits, these random experiments \
+                            cover the \
                             true one with probability 0.95 (Lemma 10).";
                 let proposal = self.finish(Goal::UnknownGraph, &design, &[], &sizes, false)?;
                 let paper_size = Some(bounds.paper_size(&sizes));
@@ -273,7 +276,8 @@ impl Planner<'_> {
         match targets.map(|v| &self.variables[v]).find(|variable| variable.levels.is_empty()) {
             None => Ok(variable::sizes(self.variables)),
             Some(Variable { name, .. }) => Err(Error::Levels(format!(
-                "the plan sets {name:?}, and the graph does not list its levels; give --levels a table or a BIF model"
+                "the plan sets {name:?}, and the graph does not list its levels; give --levels a table or a \
+                 BIF model"
             ))),
         }
     }

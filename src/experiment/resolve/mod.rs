@@ -271,7 +271,8 @@ fn notes(before: &Hypothesis, variables: &[Variable], samples: &Samples) -> Vec<
     let mut notes = samples.notes.clone();
     if samples.rows() < before.rows {
         notes.push(format!(
-            "The graph was resolved from {} rows, and these tables have only {}. Give `resolve` every table so far.",
+            "The graph was resolved from {} rows, and these tables have only {}. Give `resolve` every table \
+             so far.",
             before.rows,
             samples.rows()
         ));

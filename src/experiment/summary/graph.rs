@@ -111,8 +111,13 @@ impl Display for Resolution {
             && !self.cycle.is_empty()
             && with(Status::Untested).all(|edge| edge.obstacle == Some(Obstacle::Indirect));
         page.heading(match (self.resolved, is_stuck) {
-            (true, _) => "Next: `bccd plan` on this graph gives the experiments for `bccd learn` and `bccd test`.",
-            (_, true) => "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use that.",
+            (true, _) => {
+                "Next: `bccd plan` on this graph gives the experiments for `bccd learn` and `bccd test`."
+            }
+            (_, true) => {
+                "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use \
+                 that."
+            }
             _ => "Next: `bccd plan` on this graph gives another round.",
         });
         f.write_str(&page.finish())

@@ -14,12 +14,19 @@ impl Display for Learned {
         let (tables, variables) = (many(self.tables, "table"), many(self.variables, "variable"));
         page.heading(&format!("Learned {tables} over {variables} from {}.", many(self.rows, "row")));
         match self.bound {
-            Some(1.0) => page.paragraph(0, "No bound holds yet for all interventions at once. Each query has its own interval."),
-            Some(bound) => page.paragraph(0, &format!(
-                "If the graph is right, then with 95% confidence every intervention's distribution is within {} of the \
+            Some(1.0) => page.paragraph(
+                0,
+                "No bound holds yet for all interventions at once. Each query has its own interval.",
+            ),
+            Some(bound) => page.paragraph(
+                0,
+                &format!(
+                    "If the graph is right, then with 95% confidence every intervention's distribution is \
+                 within {} of the \
                  model's, in total variation.",
-                upper(bound)
-            )),
+                    upper(bound)
+                ),
+            ),
             None => {}
         }
         starved(&mut page, &self.starved);

@@ -36,14 +36,16 @@ impl Drawing {
         let mut whole =
             if self.legend.is_empty() { size } else { (graph_at + size).sup(&(legend_at + legend_size)) };
         let mut body = format!(
-            "<g transform=\"translate({})\">\n{graph}</g>\n<g transform=\"translate({}) scale({scale:.2})\">\n{legend}</g>\n",
+            "<g transform=\"translate({})\">\n{graph}</g>\n<g transform=\"translate({}) \
+             scale({scale:.2})\">\n{legend}</g>\n",
             xy(graph_at),
             xy(legend_at),
         );
         if let Some(banner) = &self.banner {
             whole = whole.sup(&Point::new(1.1 * text_width(banner, FONT_SIZE), 0.0)) + Point::y() * 32.0;
             body = format!(
-                "<text y=\"14\" fill=\"#b42318\" font-weight=\"bold\">{}</text>\n<g transform=\"translate(0 32)\">\n{body}</g>\n",
+                "<text y=\"14\" fill=\"#b42318\" font-weight=\"bold\">{}</text>\n<g transform=\"translate(0 \
+                 32)\">\n{body}</g>\n",
                 escape(banner)
             );
         }
@@ -81,7 +83,8 @@ impl Drawing {
             let width = LABEL.x;
             format!(
                 "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"12\" rx=\"3\" fill=\"#fff\"/>\
-                 <text x=\"{:.1}\" y=\"{:.1}\" font-size=\"11\" text-anchor=\"middle\" fill=\"#52606d\">{}</text>",
+                 <text x=\"{:.1}\" y=\"{:.1}\" font-size=\"11\" text-anchor=\"middle\" \
+                 fill=\"#52606d\">{}</text>",
                 at.x - width / 2.0,
                 at.y - 6.0,
                 at.x,
@@ -107,7 +110,8 @@ impl Drawing {
             let ends =
                 if about_marks { "<text y=\"15\">A</text><text x=\"64\" y=\"15\">B</text>" } else { "" };
             format!(
-                "<g transform=\"translate({})\" font-size=\"{KEY_FONT_SIZE}\">{sample}{ends}<text x=\"{KEY_SAMPLE}\" y=\"15\">{}</text></g>\n",
+                "<g transform=\"translate({})\" font-size=\"{KEY_FONT_SIZE}\">{sample}{ends}<text \
+                 x=\"{KEY_SAMPLE}\" y=\"15\">{}</text></g>\n",
                 xy(corner),
                 escape(text)
             )
@@ -120,9 +124,11 @@ impl Drawing {
 fn document(title: &str, size: Point, body: &str) -> String {
     let (width, height) = ((size.x + 2.0 * MARGIN).ceil(), (size.y + 2.0 * MARGIN).ceil());
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 \
+         {width} {height}\" \
          font-family=\"{FONTS}\" font-size=\"{FONT_SIZE}\" fill=\"{INK}\" role=\"img\">\n<title>{}</title>\n\
-         <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n<g transform=\"translate({MARGIN} {MARGIN})\">\n{body}</g>\n</svg>\n",
+         <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n<g transform=\"translate({MARGIN} \
+         {MARGIN})\">\n{body}</g>\n</svg>\n",
         escape(title)
     )
 }
@@ -136,7 +142,8 @@ fn draw_node(node: &Node, &Rectangle { centre, size }: &Rectangle) -> String {
         format!("<text x=\"{:.1}\" y=\"{y:.1}\" text-anchor=\"middle\">{}</text>", centre.x, escape(line))
     };
     format!(
-        "<g class=\"node\"><rect x=\"{:.1}\" y=\"{:.1}\" width=\"{:.1}\" height=\"{:.1}\" rx=\"6\" fill=\"{fill}\" stroke=\"{stroke}\"/>{}</g>\n",
+        "<g class=\"node\"><rect x=\"{:.1}\" y=\"{:.1}\" width=\"{:.1}\" height=\"{:.1}\" rx=\"6\" \
+         fill=\"{fill}\" stroke=\"{stroke}\"/>{}</g>\n",
         corner.x,
         corner.y,
         size.x,
@@ -205,7 +212,8 @@ fn draw_mark(mark: Mark, tone: Tone, ink: &str, tip: Point, along: Point) -> Str
         Mark::Circle => {
             let centre = tip + along * (RADIUS + 2.2);
             format!(
-                "<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"{RADIUS}\" fill=\"#fff\" stroke=\"{colour}\" stroke-width=\"1.4\"/>",
+                "<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"{RADIUS}\" fill=\"#fff\" stroke=\"{colour}\" \
+                 stroke-width=\"1.4\"/>",
                 centre.x, centre.y
             )
         }

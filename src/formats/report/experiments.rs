@@ -257,7 +257,8 @@ fn findings(page: &mut Page, result: &Resolution, sketch: &Sketch) {
     });
     page.table(
         "Candidate edges",
-        "An edge that is not found may still be there, if it is weak. The p-values are adjusted for all tests of their kind.",
+        "An edge that is not found may still be there, if it is weak. The p-values are adjusted for all \
+         tests of their kind.",
         ["Edge", "Status", "p-value", "Rows", "Why a candidate"],
         rows,
     );
@@ -290,7 +291,8 @@ fn differences(page: &mut Page, differences: &[Difference]) {
     });
     page.table(
         "Differences",
-        "The rows that differ most clearly, in each local table that differs. The p-value is the whole table's.",
+        "The rows that differ most clearly, in each local table that differs. The p-value is the whole \
+         table's.",
         ["Variable", "When", "Chance of", "First", "Second", "Gap", "p-value"],
         rows,
     );

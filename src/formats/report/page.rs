@@ -114,7 +114,8 @@ impl Page {
     pub fn figure(&mut self, drawing: &Drawing, explanations: &[Explanation]) {
         let [graph, legend] = drawing.to_inline_svgs();
         let slider = if drawing.links.iter().any(|link| link.chances != [1.0; 3]) {
-            "<label title=\"Less likely edges fade, and less likely marks turn into circles\">Least probability \
+            "<label title=\"Less likely edges fade, and less likely marks turn into circles\">Least \
+             probability \
              <input id=\"confidence\" type=\"range\" min=\"0\" max=\"0.99\" step=\"0.01\" value=\"0\"> \
              <output id=\"threshold\"></output></label>"
         } else {
@@ -122,8 +123,10 @@ impl Page {
         };
         self.body += &format!(
             "<div class=\"explorer\"><div class=\"stage\"><div class=\"tools\">\
-             <input id=\"search\" type=\"search\" placeholder=\"Find a variable\" aria-label=\"Find a variable\">{slider}\
-             <span id=\"status\" role=\"status\"></span><button id=\"zoom-out\" aria-label=\"Zoom out\">−</button>\
+             <input id=\"search\" type=\"search\" placeholder=\"Find a variable\" aria-label=\"Find a \
+             variable\">{slider}\
+             <span id=\"status\" role=\"status\"></span><button id=\"zoom-out\" aria-label=\"Zoom \
+             out\">−</button>\
              <button id=\"zoom-in\" aria-label=\"Zoom in\">+</button><button id=\"fit\">Fit</button></div>\n\
              <div id=\"graph\">{graph}</div></div>\n<aside><div id=\"detail\" aria-live=\"polite\">\
              <p class=\"hint\">Click an edge to see why it is there, or a variable to list its edges. \
@@ -142,7 +145,8 @@ impl Page {
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n<link rel=\"icon\" href=\"data:,\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n<link rel=\"icon\" \
+             href=\"data:,\">\n\
              <title>{title}</title>\n<style>\n{}</style></head>\n<body><header><h1>{title}</h1><p>{lead}</p><nav>{}</nav></header>\n\
              <main>\n{body}</main>\n<footer>Written by bccd {}</footer>\n<script>\n{}</script></body></html>\n",
             include_str!("page.css"),
