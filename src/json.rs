@@ -7,7 +7,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-pub(crate) fn to_lines(value: &impl Serialize) -> String {
+/// Any of the library's results as JSON, as the command writes it.
+pub fn to_lines(value: &impl Serialize) -> String {
     let mut bytes = Vec::new();
     value
         .serialize(&mut Serializer::with_formatter(&mut bytes, Lines::default()))

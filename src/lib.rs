@@ -12,6 +12,6 @@ pub mod explain;
 pub mod file;
 pub mod formats;
 pub mod graph;
-mod json;
+pub mod json;
 pub mod score;
 mod words;

@@ -22,7 +22,7 @@ pub use file::{TextColumn, TextTable, read_text};
 pub use infer::{RawCells, RawColumn};
 pub use knowledge::{Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault};
 pub(crate) use names::usual_spellings;
-pub use names::{UnknownNames, find_name, nearest_name};
+pub use names::{UnknownNames, find_name, nearest_name, tidy};
 pub use options::{DecimalMark, FileOptions, ReadOptions};
 pub use read::read;
 pub use table::{Column, Data, MISSING, SetAside, Table, Values, Variable, VariableKind};

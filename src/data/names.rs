@@ -72,7 +72,7 @@ pub fn nearest_name<'a, S: AsRef<str>>(name: &str, known: &'a [S]) -> Option<&'a
 }
 
 /// Text without the differences that cannot be seen: in spacing, control characters and the coding of accents.
-pub(super) fn tidy(text: &str) -> String {
+pub fn tidy(text: &str) -> String {
     let is_unseen = |c: char| c.is_control() && !c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
     let visible: String = text.chars().filter(|&c| !is_unseen(c)).nfc().collect();
     visible.split_whitespace().join(" ")

@@ -189,6 +189,11 @@ impl Blanks {
         MISSING.contains(&cell) || self.words.iter().any(|word| word == cell)
     }
 
+    /// Whether this is a usual spelling of a missing cell, and not one of the user's.
+    pub fn is_only_usual(&self, cell: &str) -> bool {
+        MISSING.contains(&cell) && !self.words.iter().any(|word| word == cell)
+    }
+
     /// Whether this trimmed cell is missing in a column of numbers.
     pub fn has_word_among_numbers(&self, cell: &str) -> bool {
         self.has_word(cell) || MISSING_NUMBER.iter().any(|word| word.eq_ignore_ascii_case(cell))

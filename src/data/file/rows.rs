@@ -26,6 +26,11 @@ pub(in crate::data) struct Lines {
 }
 
 impl Lines {
+    /// Rows that are numbered from 1.
+    pub fn counting(rows: usize) -> Self {
+        Self { jumps: Vec::new(), rows }
+    }
+
     pub fn rows(&self) -> usize {
         self.rows
     }

@@ -9,6 +9,7 @@ use super::{Grid, Lines, Source, TableFile};
 use crate::data::limits::reserve;
 use crate::data::names::{check_distinct, tidy};
 use crate::data::notation::{Blanks, Notation};
+use crate::data::table::{bad_code, common_length};
 use crate::data::{DataError, DataFault, FileOptions};
 
 /// A column of text, each distinct cell stored once.
@@ -42,6 +43,25 @@ pub struct TextTable {
 }
 
 impl TextTable {
+    /// A table from another program's memory, tidied as a file's cells are. Its lines are its rows.
+    pub fn new(columns: Vec<TextColumn>, missing: &[String]) -> Result<Self, DataError> {
+        let rows = common_length(columns.iter().map(|column| (&column.name, column.codes.len())))?;
+        let tidied = |column: TextColumn| {
+            let mut coder = Coder::new(0, &tidy(&column.name));
+            let mut known = vec![None; column.values.len()];
+            for code in column.codes.iter().map(|&code| code as usize) {
+                let text = column.values.get(code).ok_or_else(|| bad_code(&column.name))?;
+                let code = *known[code].get_or_insert_with(|| coder.learn(text));
+                coder.column.codes.push(code);
+            }
+            Ok::<_, DataFault>(coder.column)
+        };
+        let columns: Vec<_> = columns.into_iter().map(tidied).try_collect()?;
+        check_distinct(columns.iter().map(|column| &column.name))?;
+        let (lines, blanks) = (Lines::counting(rows), Blanks::new(missing));
+        Ok(Self { columns, file_notes: Vec::new(), lines, notation: Notation::POINT, blanks })
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.lines.rows()

@@ -132,6 +132,14 @@ impl Cells {
         Ok(code)
     }
 
+    /// Keeps a declared category such as `NA` from being taken for a missing cell, unless the user says that it is.
+    pub(super) fn declare(&mut self, level: &str) {
+        if !level.is_empty() && self.blanks.is_only_usual(level) && !self.spellings.contains_key(level) {
+            let code = self.add(Entry::Word { text: level.into(), first_row: 0 });
+            self.spellings.insert(level.into(), code);
+        }
+    }
+
     /// Adds a finite number, or NaN for a missing cell, and returns its entry if it has one.
     pub(super) fn push_number(&mut self, number: f64) -> Result<Option<u16>, DataFault> {
         let code = match &mut self.store {

@@ -25,6 +25,13 @@ pub enum RawCells {
     Numbers(Vec<f64>),
     /// Text, read as a file's cells are.
     Text(Vec<Option<String>>),
+    /// The same, with each distinct text stored once.
+    CodedText {
+        /// The distinct texts, in any order.
+        texts: Vec<String>,
+        /// Each cell's index in `texts`.
+        codes: Vec<Option<u32>>,
+    },
     /// Declared categories, which are discrete unless the options say otherwise.
     Categories {
         /// The categories, in any order.
@@ -65,15 +72,20 @@ impl Table {
 }
 
 impl RawCells {
-    fn len(&self) -> usize {
+    /// The number of cells.
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
         match self {
             Self::Numbers(numbers) => numbers.len(),
             Self::Text(texts) => texts.len(),
-            Self::Categories { codes, .. } => codes.len(),
+            Self::CodedText { codes, .. } | Self::Categories { codes, .. } => codes.len(),
         }
     }
 
-    fn pour_into(&self, cells: &mut Cells, name: &str) -> Result<(), DataFault> {
+    pub(super) fn pour_into(&self, cells: &mut Cells, name: &str) -> Result<(), DataFault> {
+        if let Self::Categories { levels, .. } = self {
+            levels.iter().for_each(|level| cells.declare(level));
+        }
         match self {
             Self::Numbers(numbers) => numbers.iter().try_for_each(|&number| match number.is_infinite() {
                 true => cells.push_text(&number.to_string()).map(drop),
@@ -82,10 +94,12 @@ impl RawCells {
             Self::Text(texts) => {
                 texts.iter().try_for_each(|text| cells.push_text(text.as_deref().unwrap_or("")).map(drop))
             }
-            Self::Categories { levels, codes } => codes.iter().try_for_each(|code| {
-                let level = code.map_or(Some(""), |code| levels.get(code as usize).map(String::as_str));
-                cells.push_text(level.ok_or_else(|| crate::data::table::bad_code(name))?).map(drop)
-            }),
+            Self::CodedText { texts: levels, codes } | Self::Categories { levels, codes } => {
+                codes.iter().try_for_each(|code| {
+                    let level = code.map_or(Some(""), |code| levels.get(code as usize).map(String::as_str));
+                    cells.push_text(level.ok_or_else(|| crate::data::table::bad_code(name))?).map(drop)
+                })
+            }
         }
     }
 }

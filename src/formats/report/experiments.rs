@@ -20,6 +20,11 @@ pub fn resolution(result: &Resolution) -> String {
     report.finish(page)
 }
 
+/// That graph alone, as SVG.
+pub fn resolution_svg(result: &Resolution) -> String {
+    Sketch::of_resolution(result).drawing("Graph from experiments").to_svg()
+}
+
 /// The page for a comparison of two systems.
 pub fn comparison(result: &Comparison) -> String {
     let mut report = Report::new("Comparison of two systems", result);

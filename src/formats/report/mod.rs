@@ -5,4 +5,4 @@ mod experiments;
 mod page;
 
 pub use discovery::discovery;
-pub use experiments::{comparison, rehearsal, resolution};
+pub use experiments::{comparison, rehearsal, resolution, resolution_svg};

@@ -1,0 +1,36 @@
+from ._answers import Answer as Answer
+from ._answers import Check as Check
+from ._answers import Comparison as Comparison
+from ._answers import Model as Model
+from ._answers import Plan as Plan
+from ._answers import Resolution as Resolution
+from ._discover import discover as discover
+from ._errors import DataError as DataError
+from ._errors import Error as Error
+from ._errors import ExperimentError as ExperimentError
+from ._errors import GraphError as GraphError
+from ._errors import KnowledgeError as KnowledgeError
+from ._errors import MissingFileError as MissingFileError
+from ._errors import Note as Note
+from ._experiments import check as check
+from ._experiments import learn as learn
+from ._experiments import plan as plan
+from ._experiments import query as query
+from ._experiments import resolve as resolve
+from ._experiments import test as test
+from ._graphs import GraphComparison as GraphComparison
+from ._graphs import compare as compare
+from ._knowledge import Knowledge as Knowledge
+from ._load import load as load
+from ._network import Network as Network
+from ._report import Report as Report
+from ._result import Discovery as Discovery
+from ._result import Effect as Effect
+from ._result import Explanation as Explanation
+from ._studies import Rehearsal as Rehearsal
+from ._studies import Study as Study
+from ._studies import rehearse as rehearse
+from ._studies import simulate as simulate
+from ._studies import study as study
+
+__version__: str

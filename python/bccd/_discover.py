@@ -1,0 +1,70 @@
+"""From a table to a PAG."""
+
+import warnings
+from typing import Unpack
+
+from . import _native
+from ._errors import Note
+from ._jobs import Job, Progress, Score, Search, check_time_limit, reporting
+from ._knowledge import KnowledgeLike, Known
+from ._result import Discovery
+from ._tables import Names, Table, TableOptions, reading, source
+
+
+def discover(
+    data: Table,
+    *,
+    knowledge: KnowledgeLike = None,
+    ignore: Names = (),
+    discrete: Names = (),
+    continuous: Names = (),
+    refine: bool = True,
+    score: Score = "sparse-qnml",
+    seed: int = 1,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    progress: bool | Progress | None = None,
+    **options: Unpack[TableOptions],
+) -> Discovery:
+    """Finds what causes what in a table, allowing for hidden common causes.
+
+    The same data, options and seed give the same result as `bccd discover`, whatever the threads. Other
+    Python threads keep running, and Ctrl-C raises `KeyboardInterrupt` at once.
+
+    Args:
+        data: A pandas or polars frame, an Arrow table, a two-dimensional NumPy array, a dict of columns, or
+            the path of a CSV, Excel, Parquet or Feather file. Nulls are missing cells, and categorical
+            columns are discrete. A Dask frame is summarised on its workers.
+        knowledge: A `Knowledge`, a dict of its fields, sentences such as `"dose causes lab"`, or the path
+            of a knowledge file.
+        ignore: Columns to leave out.
+        discrete: Columns to take as categories.
+        continuous: Columns to take as numbers. Ordered categories become a scale.
+        refine: False stops after local evidence and ranked logic, as the BCCD paper does: quicker, with more
+            errors.
+        score: The score of a table whose columns are all discrete.
+        seed: The seed of every random choice.
+        threads: The number of threads. The default is one per processor.
+        time_limit: After this many seconds, return the best result so far, marked incomplete.
+        progress: Whether to draw a bar, or a function to call with (stage, done, total). By default,
+            notebooks and terminals get a bar.
+        **options: `names` names an array's columns, which are otherwise X1, X2 and so on. `missing` lists
+            further spellings of a missing cell, such as -999. `rows` marks the data as a covariance matrix
+            with this sample size. `separator`, `decimal`, `encoding`, `sheet` and `header` describe a file.
+
+    Raises:
+        DataError: The table cannot be read or analysed.
+        KnowledgeError: The knowledge names an unknown column, or contradicts itself.
+    """
+    check_time_limit(time_limit)
+    how = reading(ignore, discrete, continuous, **options)
+    search = Search(Known(knowledge), refine, score, seed, time_limit)
+    with reporting(progress) as report:
+        job = Job(threads, report)
+        found, notes = _native.discover(source(data, how), search, job)
+    result = Discovery(found)
+    if time_limit is not None and not result.complete:
+        notes.append("the run was cut short, so the result is incomplete")
+    for note in notes:
+        warnings.warn(note, Note, stacklevel=2)
+    return result

@@ -1,0 +1,242 @@
+"""The steps of a study with experiments. Variables must be discrete, or be cut into `bins`."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, Unpack, cast
+
+from . import _native
+from ._answers import Answer, Check, Comparison, Model, Plan, Resolution, Settings
+from ._columns import spell
+from ._errors import Error, check_whole, naming
+from ._graphs import GraphLike, graph_text
+from ._network import Network, network
+from ._tables import FilePath, Layout, Names, Reading, Source, Table, listed, reading, source, sources
+
+Tables: TypeAlias = "Table | Sequence[Table]"
+Method: TypeAlias = Literal["pooled", "paper"]
+Levels: TypeAlias = Mapping[Any, Iterable[Any]]
+
+
+class GraphOptions(Layout, total=False):
+    """How tables are matched to a graph."""
+
+    levels: "Levels | Network | Table"
+    bins: int
+    do_column: str
+
+
+@dataclass(frozen=True)
+class Graph:
+    text: str
+    levels: list[tuple[str, list[str]]] | None
+    levels_of: Source | None
+    bins: int | None
+    do_column: str
+
+
+def spell_levels(levels: Levels) -> list[tuple[str, list[str]]]:
+    return [(spell(name), list(dict.fromkeys(listed(values)))) for name, values in levels.items()]
+
+
+def limits(max_targets: int | None, cannot_set: Names) -> tuple[int | None, list[str]]:
+    check_whole("max_targets", max_targets, 0)
+    return max_targets, listed(cannot_set)
+
+
+def _has_suffix(value: object, suffix: str) -> bool:
+    return isinstance(value, str | os.PathLike) and Path(value).suffix.lower() == suffix
+
+
+def _graph(graph: GraphLike, options: GraphOptions) -> tuple[Graph, Reading]:
+    levels: Any = options.pop("levels", graph if isinstance(graph, Network) else None)
+    bins, do_column = options.pop("bins", None), options.pop("do_column", "do")
+    check_whole("bins", bins, 0)
+    how = reading(**cast(Layout, options))
+    if isinstance(levels, Network) or _has_suffix(levels, ".bif"):
+        levels = network(levels, ()).levels
+    if isinstance(levels, Mapping):
+        return Graph(graph_text(graph), spell_levels(levels), None, bins, do_column), how
+    table = None if levels is None else source(levels, how, "levels")
+    return Graph(graph_text(graph), None, table, bins, do_column), how
+
+
+def plan(
+    graph: GraphLike,
+    *,
+    rows: int | None = None,
+    cover: Literal["lean", "full", "random", "resampled"] = "lean",
+    max_targets: int | None = None,
+    cannot_set: Names = (),
+    unknown_graph: bool = False,
+    max_component: int | None = None,
+    max_parents: int | None = None,
+    top_up: "Tables | None" = None,
+    seed: int = 1,
+    **options: Unpack[GraphOptions],
+) -> Plan:
+    """Proposes the experiments that a graph needs next.
+
+    While anything in the graph is open, they are experiments that settle it. Once it is a causal graph, they
+    are a covering set for `test` and `learn`.
+
+    Args:
+        graph: A result of `discover` or `resolve`, dagitty text such as `"dag { A -> B  A <-> C }"`, a
+            `Network`, a networkx DiGraph whose hidden nodes have `latent=True`, or a file's path.
+        rows: The rows to share among the experiments: by default 10,000, or 200 each if that is more.
+        cover: The kind of covering set.
+        max_targets: The most variables that one experiment can set.
+        cannot_set: The variables that no experiment can set.
+        unknown_graph: Use only the graph's variables, and cover every graph within the next two bounds.
+        max_component: The most variables that hidden causes tie together.
+        max_parents: The most parents of a variable.
+        top_up: Propose only what fills the tables that these experiments starved.
+        seed: The seed of the random choices.
+        **options: `levels` gives the variables' levels, as a dict of lists, a table or a network. `bins` cuts
+            each continuous column into that many bins. `do_column` names the column that lists what each
+            row set. `missing`, `separator`, `decimal`, `encoding`, `sheet` and `header` describe a file.
+    """
+    _check_bounds(unknown_graph, max_component, max_parents)
+    if unknown_graph and (max_component is None or max_parents is None):
+        raise Error("unknown_graph needs both bounds; give max_component and max_parents")
+    if top_up is not None and (unknown_graph or cover != "lean"):
+        raise Error("top_up makes a plan of its own kind; leave out cover and unknown_graph")
+    check_whole("rows", rows, 0)
+    check_whole("seed", seed, 0)
+    hypothesis, how = _graph(graph, options)
+    planning = {
+        "cover": cover,
+        "rows": rows,
+        "limits": limits(max_targets, cannot_set),
+        "unknown_graph": (max_component, max_parents) if unknown_graph else None,
+        "seed": seed,
+    }
+    return Plan(_native.plan(hypothesis, [] if top_up is None else sources(top_up, how), planning))
+
+
+def _check_bounds(unknown_graph: bool, max_component: int | None, max_parents: int | None) -> None:
+    check_whole("max_component", max_component, 0)
+    check_whole("max_parents", max_parents, 0)
+    if not unknown_graph and (max_component, max_parents) != (None, None):
+        raise Error("max_component and max_parents bound an unknown graph; give unknown_graph=True too")
+
+
+def resolve(
+    graph: GraphLike,
+    experiments: Tables,
+    *,
+    alpha: float = 0.01,
+    max_targets: int | None = None,
+    cannot_set: Names = (),
+    **options: Unpack[GraphOptions],
+) -> Resolution:
+    """Settles a graph's arrows and hidden causes. Alternate `plan` and `resolve` until it is `resolved`.
+
+    Args:
+        graph: As for `plan`, as are the limits and `options`.
+        experiments: Every table so far. Its column `do` lists the variables that were set in each row, as
+            `"a+b"` or as a list.
+        alpha: The chance of finding any false arrow, of any false confounder, and of a false rejection.
+    """
+    hypothesis, how = _graph(graph, options)
+    return Resolution(
+        _native.resolve(hypothesis, sources(experiments, how), alpha, limits(max_targets, cannot_set))
+    )
+
+
+def check(
+    graph: GraphLike, experiments: Tables, *, alpha: float = 0.05, **options: Unpack[GraphOptions]
+) -> Check:
+    """Tests a causal graph against experiments, and says where it fails.
+
+    Args:
+        graph: As for `plan`, as are the `options`.
+        experiments: One table or several, best with an observational run and not those that chose the graph.
+        alpha: The chance of rejecting a correct graph.
+    """
+    hypothesis, how = _graph(graph, options)
+    return Check(_native.check(hypothesis, sources(experiments, how), alpha))
+
+
+def test(
+    graph: GraphLike,
+    first: Tables,
+    second: "Tables | Model | Network",
+    *,
+    hide: Names = (),
+    epsilon: float = 0.1,
+    alpha: float = 0.05,
+    method: Method = "pooled",
+    unknown_graph: bool = False,
+    max_component: int | None = None,
+    max_parents: int | None = None,
+    max_targets: int | None = None,
+    cannot_set: Names = (),
+    **options: Unpack[GraphOptions],
+) -> Comparison:
+    """Tests whether two systems, or a system and a model, respond alike to every intervention.
+
+    Args:
+        graph: As for `plan`, as are the bounds, the limits and `options`.
+        first: Experiments on the first system.
+        second: Experiments on the second, best under the same plan; or a `Model`, a `Network`, or the path
+            of either.
+        hide: The network's hidden variables. Those that the graph lacks are hidden anyway.
+        epsilon: The total variation distance within which systems count as equal.
+        alpha: The chance of a false "differ", and of a false "equal".
+        method: Which rows count towards a local table.
+        unknown_graph: Use only the graph's variables, and compare every small set of them.
+    """
+    _check_bounds(unknown_graph, max_component, max_parents)
+    hypothesis, how = _graph(graph, options)
+    reference: _native.Model | _native.Network | list[Source]
+    if isinstance(second, Model) or _has_suffix(second, ".json"):
+        reference = _model(cast("Model | FilePath", second))._model
+    elif isinstance(second, Network) or _has_suffix(second, ".bif"):
+        reference = network(cast("Network | FilePath", second), hide)._network
+    else:
+        reference = sources(second, how, "second table")
+    testing = {
+        "alpha": alpha,
+        "epsilon": epsilon,
+        "method": method,
+        "unknown_graph": unknown_graph,
+        "max_component": max_component,
+        "max_parents": max_parents,
+        "limits": limits(max_targets, cannot_set),
+    }
+    return Comparison(_native.test(hypothesis, sources(first, how, "first table"), reference, testing))
+
+
+# Otherwise pytest would collect it from any test module that imports it.
+test.__test__ = False  # type: ignore[attr-defined]
+
+
+def learn(
+    graph: GraphLike, experiments: Tables, *, method: Method = "pooled", **options: Unpack[GraphOptions]
+) -> Model:
+    """Learns a model that answers any interventional query.
+
+    Args:
+        graph: A causal graph, given as for `plan`, as are the `options`.
+        experiments: One table or several. Observations count too.
+        method: Which rows count towards a local table.
+    """
+    hypothesis, how = _graph(graph, options)
+    return Model(_native.learn(hypothesis, sources(experiments, how), method))
+
+
+def query(
+    model: Model | FilePath, outcomes: Names, *, do: Settings | None = None, given: Settings | None = None
+) -> Answer:
+    """Asks a learned model, or its file, what happens if something is set. See `Model.query`."""
+    return _model(model).query(outcomes, do=do, given=given)
+
+
+def _model(model: Model | FilePath) -> Model:
+    if isinstance(model, Model):
+        return model
+    text = _native.read_text(Path(model).expanduser())
+    with naming(model):
+        return Model.from_json(text)

@@ -1,0 +1,80 @@
+"""Whatever users pass as a graph, and the comparison of two."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import pandas as pd
+
+from . import _native
+from ._answers import Resolution
+from ._columns import spell
+from ._network import Network
+from ._report import Report, frame
+from ._result import Discovery
+from ._tables import FilePath
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+GraphLike: TypeAlias = "Discovery | Resolution | Network | nx.DiGraph[Any] | FilePath"
+
+
+def graph_text(graph: GraphLike) -> str:
+    """The graph as a file would hold it."""
+    if isinstance(graph, Discovery | Resolution):
+        return graph.to_json()
+    if isinstance(graph, Network):
+        return _dagitty(graph.levels, graph.directed, graph.bidirected)
+    if isinstance(graph, str) and ("{" in graph or "\n" in graph) and not os.path.exists(graph):
+        return graph
+    if isinstance(graph, str | os.PathLike):
+        return _native.read_text(Path(graph).expanduser())
+    import networkx as nx
+
+    if not isinstance(graph, nx.DiGraph):
+        raise TypeError(
+            f"a {type(graph).__name__} is no causal graph; give a result of `discover` or `resolve`, "
+            "dagitty text such as 'dag { A -> B  A <-> C }', a networkx DiGraph or a file's path"
+        )
+    latent = [node for node in graph if graph.nodes[node].get("latent")]
+    return _dagitty(graph.nodes, graph.edges(), [], latent)
+
+
+def _dagitty(
+    nodes: Iterable[object],
+    directed: Iterable[tuple[object, object]],
+    bidirected: Iterable[tuple[object, object]],
+    latent: Iterable[object] = (),
+) -> str:
+    def quoted(node: object) -> str:
+        return '"' + re.sub(r'["\\]', r"\\\g<0>", _native.tidy(spell(node))) + '"'
+
+    lines = [*map(quoted, nodes), *(f"{quoted(node)} [latent]" for node in latent)]
+    lines += [f"{quoted(a)} -> {quoted(b)}" for a, b in directed]
+    lines += [f"{quoted(a)} <-> {quoted(b)}" for a, b in bidirected]
+    return "\n".join(["dag {", *lines, "}"])
+
+
+class GraphComparison(Report):
+    """How one graph differs from a reference."""
+
+    wrong_marks: int
+    error: float
+    false_claims: int | None
+    adjacencies: dict[str, Any]
+    arrowheads: dict[str, Any]
+    tails: dict[str, Any]
+    notes: list[str]
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """The pairs on which the two differ, with the edge that each has."""
+        return frame(self._fields["differences"], a=str, b=str, found=object, reference=object)
+
+
+def compare(graph: GraphLike, reference: GraphLike) -> GraphComparison:
+    """Scores a graph against one that is taken as true. Either may also be Tetrad's text."""
+    return GraphComparison(_native.compare(graph_text(graph), graph_text(reference)))

@@ -1,0 +1,64 @@
+"""How a search is run: its settings, its threads and its progress bar."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ._errors import Error, check_whole
+from ._knowledge import Known
+
+Score: TypeAlias = Literal["sparse-qnml", "qnml", "bdeu"]
+Progress: TypeAlias = Callable[[str, int, int], object]
+
+# A shorter run shows no bar.
+_QUIET_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Search:
+    knowledge: Known
+    refine: bool
+    score: Score
+    seed: int
+    time_limit: float | None = None
+
+    def __post_init__(self) -> None:
+        check_whole("seed", self.seed, 0)
+
+
+@dataclass(frozen=True)
+class Job:
+    threads: int | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        check_whole("threads", self.threads, 1, 1024)
+
+
+def check_time_limit(seconds: float | None) -> None:
+    if seconds is not None and not seconds >= 0:
+        raise Error(f"time_limit is {seconds}; give a number of seconds, such as 30 or 0.5")
+
+
+@contextmanager
+def reporting(progress: bool | Progress | None) -> Iterator[Progress | None]:
+    """The user's own function, or one that draws a bar. By default, only notebooks and terminals get one."""
+    if callable(progress):
+        yield progress
+    elif progress or (progress is None and ("ipykernel" in sys.modules or sys.stderr.isatty())):
+        # The plain bar, since the widget needs a further package and warns without it.
+        from tqdm import tqdm
+
+        layout = "{elapsed} {bar:30} {percentage:3.0f}% {desc}"
+        with tqdm(total=1, leave=False, delay=_QUIET_SECONDS, miniters=0, bar_format=layout) as bar:
+
+            def draw(stage: str, done: int, total: int) -> None:
+                bar.set_description_str(stage, refresh=False)
+                bar.total = max(total, 1)
+                bar.update(done - bar.n)
+
+            yield draw
+    else:
+        yield None

@@ -1,0 +1,82 @@
+"""What every answer can do: print, save, pickle and show its fields."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import _native
+from ._errors import Error
+from ._tables import FilePath
+
+
+class Report:
+    """An answer. It prints as the command's summary, and each field of the command's JSON is an attribute."""
+
+    def __init__(self, report: _native.Report) -> None:
+        forms = {
+            "json": report.json,
+            "txt": report.text,
+            "html": report.html,
+            "svg": report.svg,
+            "csv": report.csv,
+        }
+        self._forms = {extension: text for extension, text in forms.items() if text is not None}
+
+    def to_json(self) -> str:
+        """The JSON that the command writes."""
+        return self._forms["json"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, parsed."""
+        return dict(json.loads(self.to_json()))
+
+    def save(self, path: FilePath) -> None:
+        """Writes a file in the format of its extension: .json, .txt and, for some, .html, .svg or .csv."""
+        save_form(path, self._forms)
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    def __getattr__(self, name: str) -> Any:
+        # The JSON leaves out a field that has no value, so the class's annotations count too.
+        if not name.startswith("_") and (name in self._fields or name in type(self).__annotations__):
+            return self._fields.get(name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
+
+    def __dir__(self) -> Iterable[str]:
+        return {*super().__dir__(), *self._fields}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Report) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+    def __repr__(self) -> str:
+        return self._forms["txt"].rstrip("\n")
+
+    def _repr_svg_(self) -> str | None:
+        return self._forms.get("svg")
+
+
+def save_form(path: FilePath, forms: Mapping[str, str]) -> None:
+    path = Path(path).expanduser()
+    if (text := forms.get(path.suffix.lower()[1:])) is None:
+        raise Error(f"{path}: the extension names no format; use .{' or .'.join(forms)}")
+    _native.write_text(path, text)
+
+
+def frame(records: Iterable[Mapping[str, Any]], **columns: type) -> pd.DataFrame:
+    """A frame that has these columns, with these types, even if it has no rows."""
+    return pd.DataFrame(list(records), columns=list(columns)).astype(columns)
+
+
+def symbol(mark_a: str, mark_b: str) -> str:
+    """An edge as Tetrad writes it, such as `o->`."""
+    left, right = {"tail": "-", "circle": "o", "arrow": "<"}, {"tail": "-", "circle": "o", "arrow": ">"}
+    return f"{left[mark_a]}-{right[mark_b]}"

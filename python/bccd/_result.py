@@ -1,0 +1,262 @@
+"""The result of discovery, and the answers that it gives."""
+
+import json
+from collections.abc import Hashable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
+
+import numpy as np
+import pandas as pd
+
+from . import _native
+from ._columns import spell
+from ._errors import Error
+from ._report import Report, frame, symbol
+from ._tables import FilePath, Table, TableOptions, reading, source
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from causallearn.graph.GeneralGraph import GeneralGraph
+
+Format: TypeAlias = Literal[
+    "text", "json", "tetrad", "svg", "html", "dot", "dagitty", "csv", "pcalg", "causal-learn"
+]
+
+# A notebook shows the summary of a graph with more edges: its picture would be too small to read.
+_MOST_DRAWN = 300
+
+
+class Explanation(Report):
+    """What a result claims about two variables, how likely that is, and why."""
+
+    title: str
+    meaning: str
+    findings: list[dict[str, Any]]
+
+
+class Effect(Report):
+    """A total effect: whether the graph identifies it and, if so, its size with a 95% interval."""
+
+    identified: bool
+    verdict: Literal["zero", "adjustment", "not_identified"]
+    adjustment: list[str] | None
+    estimate: float | None
+    interval: list[float] | None
+    rows: int | None
+    valid_share: float | None
+    p_cause: float | None
+    experiment: str | None
+    notes: list[str]
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        """Every estimate: the change in the outcome's mean, or in the probability of its `level`."""
+        rows = (
+            contrast | dict(zip(("low", "high"), contrast["interval"], strict=True))
+            for contrast in self._fields["contrasts"]
+        )
+        return frame(rows, change=object, level=object, estimate=float, low=float, high=float)
+
+
+class Discovery:
+    """A partial ancestral graph (PAG) with its probabilities and reasons. It draws itself in a notebook.
+
+    At each end of an edge, a tail says that this variable causes the other, directly or not. An arrowhead
+    says that it does not, and a circle that the data leave it open. Variables are sorted by name.
+    """
+
+    def __init__(self, result: _native.Discovery) -> None:
+        self._result = result
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Reads what `to_json` or the command wrote. `bccd.load` reads a file."""
+        return cls(_native.Discovery(text))
+
+    @property
+    def names(self) -> list[str]:
+        """The variables' names."""
+        return [variable["name"] for variable in self._fields["variables"]]
+
+    @property
+    def variables(self) -> pd.DataFrame:
+        """Each variable's `name` and `type`, and its `levels` if it is discrete."""
+        rows = ({"levels": None} | variable for variable in self._fields["variables"])
+        return frame(rows, name=str, type=str, levels=object)
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """A row for each edge: its marks, their probabilities, and what backs them."""
+
+        def row(edge: dict[str, Any]) -> dict[str, Any]:
+            chances = {
+                f"p_{mark}": edge.get(f"p_{mark}", {}).get(edge[mark]) for mark in ("mark_a", "mark_b")
+            }
+            # The sampled graphs' marks are a PAG's, with a circle where only knowledge decides.
+            known = {f"p_mark_{end}": None for end in "ab" if edge[f"basis_{end}"] == "knowledge"}
+            return edge | chances | known | {"edge": symbol(edge["mark_a"], edge["mark_b"])}
+
+        return frame(
+            map(row, self._fields["edges"]),
+            **dict.fromkeys(["a", "edge", "b", "mark_a", "mark_b"], str),
+            **dict.fromkeys(["p_adjacent", "p_mark_a", "p_mark_b"], float),
+            **dict.fromkeys(["basis_a", "basis_b"], str),
+        )
+
+    @property
+    def statements(self) -> pd.DataFrame:
+        """Claims about ancestry, the most probable first. Only the kind `cause_either` has an `or_to`."""
+        rows = (
+            statement | dict(zip(("to", "or_to"), [*statement["to"], None], strict=False))
+            for statement in self._fields["statements"]
+        )
+        return frame(rows, **{"kind": str, "from": str, "to": str, "or_to": object, "p": float})
+
+    @property
+    def non_edges(self) -> pd.DataFrame:
+        """Pairs without an edge: what separates them, and how far the data support that."""
+        rows = self._fields["non_edges"]
+        return frame(
+            rows, a=str, b=str, p_adjacent=float, verdict=str, separator=object, largest_effect=float
+        )
+
+    @property
+    def set_aside(self) -> pd.DataFrame:
+        """The columns that took no part, with the reasons."""
+        return frame(self._fields["set_aside"], name=str, reason=str)
+
+    @property
+    def next_experiments(self) -> pd.DataFrame:
+        """The variables most worth randomising, and the neighbours to watch."""
+        return frame(
+            json.loads(self._result.next_experiments()), target=str, watch=object, expected_circles=float
+        )
+
+    @property
+    def complete(self) -> bool:
+        """False if a time limit cut the run short."""
+        return bool(self._fields["complete"])
+
+    @property
+    def rows(self) -> int:
+        """The number of rows analysed."""
+        return int(self._fields["rows"])
+
+    @property
+    def notes(self) -> list[str]:
+        """What you should know about this run, including any knowledge that the data contradict."""
+        return [*self._fields["notes"], *self._fields.get("knowledge", {}).get("contradicted", [])]
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What the result takes for granted."""
+        return list(self._fields["assumptions"])
+
+    def explain(self, a: Hashable, b: Hashable) -> Explanation:
+        """Says what the result claims about two variables, with or without an edge, and why."""
+        return Explanation(self._result.explain(spell(a), spell(b)))
+
+    def effect(
+        self, of: Hashable, on: Hashable, data: "Table | None" = None, **options: Unpack[TableOptions]
+    ) -> Effect:
+        """Says whether the graph identifies the total effect of `of` on `on`, and estimates it from `data`.
+
+        `data` may be new rows. Only the two variables and the adjustment set are read, into memory, with the
+        types that they have here. Without `data`, you get the adjustment set and no estimate.
+        """
+        of, on, how = spell(of), spell(on), reading(**options)
+        effect = Effect(self._result.effect(of, on, None))
+        if data is None:
+            return effect
+        needed = [effect.of, effect.on, *(effect.adjustment or [])]
+        if how.rows is not None:
+            return Effect(self._result.effect(of, on, source(data, how)))
+        types = {variable["name"]: variable["type"] for variable in self._fields["variables"]}
+        discrete = [name for name in needed if types[name] == "discrete"]
+        how = reading((), discrete, [name for name in needed if name not in discrete], **options)
+        return Effect(self._result.effect(of, on, source(data, how, only=needed)))
+
+    def to_json(self) -> str:
+        """The whole result, byte for byte as the command writes it."""
+        return self.render("json")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, parsed."""
+        return dict(json.loads(self.to_json()))
+
+    def render(self, format: Format = "text") -> str:
+        """The result in any of the command's formats."""
+        return self._result.render(format)
+
+    def save(self, path: FilePath, format: Format | None = None) -> None:
+        """Writes a file in the format of its extension. Only .json holds everything, and can be loaded."""
+        path = Path(path).expanduser()
+        _native.write_text(path, self._result.render(format or _native.format_of(path)))
+
+    def to_networkx(self, edges: Literal["all", "causal", "possible"] = "all") -> "nx.Graph[str]":
+        """The graph for networkx. Each edge has `p_adjacent`, and `marks`: a dict from each end to its mark.
+
+        Args:
+            edges: `"all"` gives an undirected graph. `"causal"` gives a directed one with only the edges
+                `A --> B`. `"possible"` has an arc from A to B wherever A may cause B, so `A o-o B` has two.
+        """
+        import networkx as nx
+
+        leaving = {"all": {"tail", "circle", "arrow"}, "causal": {"tail"}, "possible": {"tail", "circle"}}
+        if edges not in leaving:
+            raise Error(f"edges is {edges!r}; give 'all', 'causal' or 'possible'")
+        graph: nx.Graph[str] = nx.Graph() if edges == "all" else nx.DiGraph()
+        result = self.to_dict()
+        graph.add_nodes_from((variable.pop("name"), variable) for variable in result["variables"])
+        for edge in result["edges"]:
+            marks = {edge["a"]: edge["mark_a"], edge["b"]: edge["mark_b"]}
+            for start, end in (edge["a"], edge["b"]), (edge["b"], edge["a"]):
+                if marks[start] in leaving[edges]:
+                    graph.add_edge(start, end, marks=marks, p_adjacent=edge["p_adjacent"])
+        return graph
+
+    def to_causal_learn(self) -> "GeneralGraph":
+        """The graph as a `GeneralGraph`, with nodes in the order of `names`. Needs causal-learn."""
+        from causallearn.graph.Edge import Edge
+        from causallearn.graph.Endpoint import Endpoint
+        from causallearn.graph.GeneralGraph import GeneralGraph
+        from causallearn.graph.GraphNode import GraphNode
+
+        nodes = {name: GraphNode(name) for name in self.names}
+        graph = GeneralGraph(list(nodes.values()))
+        for edge in self._fields["edges"]:
+            ends = (Endpoint[edge[mark].upper()] for mark in ("mark_a", "mark_b"))
+            graph.add_edge(Edge(nodes[edge["a"]], nodes[edge["b"]], *ends))
+        return graph
+
+    def to_matrix(self, convention: Literal["pcalg", "causal-learn"]) -> pd.DataFrame:
+        """The adjacency matrix in one of two conventions, which differ in both index and code.
+
+        In pcalg's, entry (i, j) is the mark at j: 1 circle, 2 arrowhead, 3 tail. In causal-learn's, it is the
+        mark at i: -1 tail, 1 arrowhead, 2 circle.
+        """
+        if convention not in ("pcalg", "causal-learn"):
+            raise Error(f"convention is {convention!r}; give 'pcalg' or 'causal-learn'")
+        names = self.names
+        rows = [line.split(" ")[-len(names) :] for line in self.render(convention).split("\n")[1:-1]]
+        return pd.DataFrame(np.array(rows, dtype=int), index=names, columns=names)
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_json, (self.to_json(),)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Discovery) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+    def __repr__(self) -> str:
+        return self.render("text").rstrip("\n")
+
+    def _repr_svg_(self) -> str | None:
+        return self.render("svg") if len(self._fields["edges"]) <= _MOST_DRAWN else None

@@ -1,0 +1,150 @@
+//! Discovery, and the questions that its result answers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bccd::data::{Knowledge, tidy};
+use bccd::effect;
+use bccd::formats::{Format, NamedGraph};
+use pyo3::prelude::*;
+
+use crate::data::{Content, Source};
+use crate::errors::{Outcome, Refusal, choice};
+use crate::job::{self, Job};
+use crate::report::Report;
+
+#[derive(FromPyObject)]
+struct Known {
+    file: Option<PathBuf>,
+    text: String,
+    tiers: Vec<Vec<String>>,
+    causes: Vec<(String, String)>,
+    does_not_cause: Vec<(String, String)>,
+    directly_causes: Vec<(String, String)>,
+    does_not_directly_cause: Vec<(String, String)>,
+    nothing_causes: Vec<String>,
+    causes_nothing: Vec<String>,
+}
+
+impl Known {
+    fn read(self) -> Outcome<Knowledge> {
+        let mut known = self.file.as_deref().map_or_else(|| Knowledge::parse(&self.text), Knowledge::read)?;
+        known = self.tiers.into_iter().fold(known, Knowledge::tier);
+        known = self.nothing_causes.into_iter().fold(known, Knowledge::nothing_causes);
+        known = self.causes_nothing.into_iter().fold(known, Knowledge::causes_nothing);
+        type Add = fn(Knowledge, String, String) -> Knowledge;
+        let relations: [(_, Add); 4] = [
+            (self.causes, Knowledge::causes),
+            (self.does_not_cause, Knowledge::does_not_cause),
+            (self.directly_causes, Knowledge::require_direct),
+            (self.does_not_directly_cause, Knowledge::forbid_direct),
+        ];
+        for (pairs, add) in relations {
+            known = pairs.into_iter().fold(known, |known, (cause, effect)| add(known, cause, effect));
+        }
+        Ok(known)
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct Search {
+    knowledge: Known,
+    refine: bool,
+    score: String,
+    seed: u64,
+    time_limit: Option<f64>,
+}
+
+impl Search {
+    pub fn options(self) -> Outcome<bccd::discover::Options> {
+        Ok(bccd::discover::Options {
+            refine: self.refine,
+            discrete_score: choice("score", &self.score)?,
+            knowledge: self.knowledge.read()?,
+            seed: self.seed,
+            time_limit: self
+                .time_limit
+                .and_then(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).ok()),
+        })
+    }
+}
+
+/// Returns the result, and notes on the lines of the file that were passed over.
+#[pyfunction]
+pub fn discover(
+    py: Python<'_>,
+    data: Source,
+    search: Search,
+    job: Job,
+) -> PyResult<(Discovery, Vec<String>)> {
+    job.run(py, |caller| {
+        let (started, mut options) = (Instant::now(), search.options()?);
+        let data = data.read()?;
+        options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
+        let result = bccd::discover::discover_observed(&data, &options, &**caller)?;
+        Ok((result.into(), data.file_notes().to_vec()))
+    })
+}
+
+#[pyclass(frozen, module = "bccd._native")]
+pub struct Discovery(pub Arc<bccd::discover::Discovery>);
+
+impl From<bccd::discover::Discovery> for Discovery {
+    fn from(result: bccd::discover::Discovery) -> Self {
+        Self(Arc::new(result))
+    }
+}
+
+#[pymethods]
+impl Discovery {
+    #[new]
+    fn from_json(py: Python<'_>, text: String) -> PyResult<Self> {
+        job::run(py, move || Ok(bccd::discover::Discovery::from_json(&text)?.into()))
+    }
+
+    fn render(&self, py: Python<'_>, format: &str) -> PyResult<String> {
+        let (result, format) = (Arc::clone(&self.0), choice("format", format)?);
+        job::run(py, move || Ok(bccd::formats::render(&result, format)?))
+    }
+
+    fn explain(&self, py: Python<'_>, a: String, b: String) -> PyResult<Report> {
+        let result = Arc::clone(&self.0);
+        job::run(py, move || Ok(Report::of(&bccd::explain::explain(&result, &tidy(&a), &tidy(&b))?)))
+    }
+
+    fn next_experiments(&self) -> String {
+        bccd::json::to_lines(&bccd::explain::next_experiments(&self.0))
+    }
+
+    fn effect(&self, py: Python<'_>, of: String, on: String, data: Option<Source>) -> PyResult<Report> {
+        let (result, of, on) = (Arc::clone(&self.0), tidy(&of), tidy(&on));
+        job::run(py, move || {
+            Ok(Report::of(&match data {
+                None => effect::identify(&result, &of, &on)?,
+                Some(Source { content: Content::File(path), reading, .. }) => {
+                    effect::effect_from_file(&result, &path, &reading.into(), &of, &on)?
+                }
+                Some(columns) => effect::effect(&result, &columns.read()?, &of, &on)?,
+            }))
+        })
+    }
+}
+
+/// The format that a file's name asks for.
+#[pyfunction]
+pub fn format_of(path: PathBuf) -> Outcome<String> {
+    let format = Format::from_path(&path).and_then(|format| clap::ValueEnum::to_possible_value(&format));
+    format.map(|format| format.get_name().to_owned()).ok_or_else(|| {
+        let endings: Vec<_> = Format::extensions().collect();
+        let (path, endings) = (path.display(), endings.join(" "));
+        Refusal::new(format!("{path}: the extension names no format; use one of {endings}, or give `format`"))
+    })
+}
+
+#[pyfunction]
+pub fn compare(py: Python<'_>, graph: String, reference: String) -> PyResult<Report> {
+    job::run(py, move || {
+        Ok(Report::of(&bccd::compare::compare(&NamedGraph::parse(&graph)?, &NamedGraph::parse(&reference)?)?))
+    })
+}

@@ -1,0 +1,39 @@
+//! Any answer of the library, in each form that the command writes.
+
+use std::fmt::Display;
+
+use pyo3::prelude::*;
+use serde::Serialize;
+
+#[pyclass(frozen, get_all, module = "bccd._native")]
+pub struct Report {
+    json: String,
+    text: String,
+    html: Option<String>,
+    svg: Option<String>,
+    csv: Option<String>,
+}
+
+impl Report {
+    pub fn of(answer: &(impl Display + Serialize)) -> Self {
+        Self {
+            json: bccd::json::to_lines(answer),
+            text: answer.to_string(),
+            html: None,
+            svg: None,
+            csv: None,
+        }
+    }
+
+    pub fn with_html(self, html: String) -> Self {
+        Self { html: Some(html), ..self }
+    }
+
+    pub fn with_svg(self, svg: String) -> Self {
+        Self { svg: Some(svg), ..self }
+    }
+
+    pub fn with_csv(self, csv: String) -> Self {
+        Self { csv: Some(csv), ..self }
+    }
+}
