@@ -13,5 +13,7 @@ pub mod file;
 pub mod formats;
 pub mod graph;
 pub mod json;
+pub mod parts;
 pub mod score;
+pub mod stability;
 mod words;

@@ -27,6 +27,8 @@ from ._report import Report as Report
 from ._result import Discovery as Discovery
 from ._result import Effect as Effect
 from ._result import Explanation as Explanation
+from ._stability import Stability as Stability
+from ._stability import stability as stability
 from ._studies import Rehearsal as Rehearsal
 from ._studies import Study as Study
 from ._studies import rehearse as rehearse

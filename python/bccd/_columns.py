@@ -42,7 +42,7 @@ def spell(value: object) -> str:
 def named_cells(data: object, names: Iterable[object] | None) -> list[tuple[str, Any]]:
     """The columns of a table in memory, as yet unconverted. An index is no column."""
     found: list[tuple[object, Any]]
-    if isinstance(data, pd.DataFrame) or isinstance(data, Mapping):
+    if isinstance(data, pd.DataFrame | Mapping):
         found = list(data.items())
     elif isinstance(data, np.ndarray) and data.dtype.names:
         found = [(name, data[name]) for name in data.dtype.names]

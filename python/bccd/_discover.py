@@ -8,7 +8,7 @@ from ._errors import Note
 from ._jobs import Job, Progress, Score, Search, check_time_limit, reporting
 from ._knowledge import KnowledgeLike, Known
 from ._result import Discovery
-from ._tables import Names, Table, TableOptions, reading, source
+from ._tables import Names, Table, TableOptions, is_dask, reading, source
 
 
 def discover(
@@ -61,7 +61,13 @@ def discover(
     search = Search(Known(knowledge), refine, score, seed, time_limit)
     with reporting(progress) as report:
         job = Job(threads, report)
-        found, notes = _native.discover(source(data, how), search, job)
+        notes: list[str] = []
+        if is_dask(data):
+            from . import _dask
+
+            found = _dask.discover(data, how, search, job)
+        else:
+            found, notes = _native.discover(source(data, how), search, job)
     result = Discovery(found)
     if time_limit is not None and not result.complete:
         notes.append("the run was cut short, so the result is incomplete")

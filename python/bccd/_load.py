@@ -9,12 +9,14 @@ from . import _native
 from ._answers import Model, Resolution
 from ._errors import GraphError, naming
 from ._result import Discovery
+from ._stability import Stability
 from ._tables import FilePath
 
 _READERS: dict[str, Callable[[str], object]] = {
     "bccd-result": Discovery.from_json,
     "bccd-graph": Resolution.from_json,
     "bccd-model": Model.from_json,
+    "bccd-stability": Stability.from_json,
 }
 
 

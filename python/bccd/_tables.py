@@ -103,10 +103,10 @@ def reading(
 
 
 def is_dask(data: object) -> TypeGuard["dd.DataFrame"]:
-    return _is_instance(data, "dask.dataframe", "DataFrame")
+    return is_instance(data, "dask.dataframe", "DataFrame")
 
 
-def _is_instance(value: object, module: str, name: str) -> bool:
+def is_instance(value: object, module: str, name: str) -> bool:
     """Nothing can be of a type whose module was never imported, so optional packages need not be."""
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
@@ -126,7 +126,7 @@ def source(data: Table, how: Reading, label: str = "the table", only: Sequence[s
             only is None or how.names is not None or tidy(spell(name)) in only for name in data.columns
         ]
         table = data[list(data.columns[is_wanted])].compute()
-    elif _is_instance(data, "polars", "LazyFrame"):
+    elif is_instance(data, "polars", "LazyFrame"):
         table = table.collect()
     cells = named_cells(table, how.names)
     if only is not None:

@@ -51,7 +51,7 @@ impl Known {
 pub struct Search {
     knowledge: Known,
     refine: bool,
-    score: String,
+    pub score: String,
     seed: u64,
     time_limit: Option<f64>,
 }

@@ -5,7 +5,10 @@ mod discovery;
 mod errors;
 mod experiments;
 mod job;
+mod parts;
+mod pickle;
 mod report;
+mod stability;
 
 use pyo3::prelude::*;
 
@@ -25,7 +28,11 @@ mod _native {
         Model, Network, check, learn, plan, read_plan, read_resolution, rehearse, resolve, study, test,
     };
     #[pymodule_export]
+    use super::parts::{Census, Counts, Encoding, Scatter, Tally, witnesses};
+    #[pymodule_export]
     use super::report::Report;
+    #[pymodule_export]
+    use super::stability::{Bootstrap, prepare_bootstrap, read_stability, tally_resamples};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,3 +1,6 @@
+import logging
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -5,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import Client, LocalCluster
 
 import bccd
 
@@ -72,3 +76,35 @@ def wide():
         cells[:, at] += cells[:, random.choice(at, 4, replace=False)].sum(axis=1) * 0.35
         cells[:, at] /= cells[:, at].std()
     return cells
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """Two worker processes on loopback, each restarted if it dies."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def client(cluster):
+    with Client(cluster) as client:
+        client.wait_for_workers(2)
+        yield client
+
+
+@pytest.fixture
+def kill_worker(client):
+    """Kills a worker that holds results, once, and checks afterwards that it did."""
+    killed = []
+
+    def kill():
+        if not killed:
+            holdings = client.has_what()
+            address = max(holdings, key=lambda address: len(holdings[address]))
+            killed.append(address)
+            os.kill(client.run(os.getpid, workers=[address])[address], signal.SIGKILL)
+
+    yield kill
+    assert killed
+    assert killed[0] not in client.nthreads()

@@ -14,6 +14,7 @@ mod notation;
 mod options;
 mod read;
 mod screen;
+mod select;
 mod table;
 
 pub use covariance::Covariance;

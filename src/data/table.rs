@@ -11,7 +11,7 @@ use super::{Covariance, DataError, DataFault};
 pub const MISSING: u16 = u16::MAX;
 
 /// The cells of one column.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Values {
     /// Finite numbers, with NaN for a missing cell.
     Continuous(Vec<f64>),
@@ -58,7 +58,7 @@ impl PartialEq for Values {
 }
 
 /// A named column.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     /// Its name, unique in the table.
     pub name: String,

@@ -24,6 +24,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 
 pub use knowledge::{MagSearch, find_mag, shared_marks};
+pub(crate) use missing::complete_part;
 pub use prepare::Subject;
 pub use result::*;
 pub use watch::{Observer, Stage};

@@ -11,9 +11,11 @@ mod markup;
 mod matrix;
 mod named;
 pub mod report;
+mod stability;
 mod summary;
 pub mod tetrad;
 
 pub use format::{Format, render};
 pub use named::{AnyGraph, GraphFileError, NamedGraph};
 pub(crate) use summary::cautions;
+pub use stability::stability_svg;

@@ -9,7 +9,7 @@ use crate::data::names::tidy;
 use crate::data::notation::{Blanks, Notation, short_decimal};
 
 /// A column with more distinct words is free text, and its cells are let go.
-const MAX_WORDS: usize = 2_048;
+pub(super) const MAX_WORDS: usize = 2_048;
 const RECENT: usize = 64;
 const LAST_WORDS: usize = 8;
 

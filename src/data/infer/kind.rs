@@ -17,7 +17,7 @@ const MAX_CODES: usize = 4;
 /// Past this many categories, a column is set aside unless the user asks for it.
 const MAX_INFERRED_LEVELS: usize = 100;
 /// A category with fewer rows is pointed out.
-const RARE: usize = 5;
+pub(super) const RARE: usize = 5;
 
 /// A column's type, or the reason why it has none.
 pub(super) enum Verdict {
@@ -109,7 +109,7 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Verdict,
 
 const MANY_WORDS: &str = "an identifier or free text: too many different values for categories";
 
-fn not_a_number(column: &str, cell: &str, is_coded: bool) -> DataFault {
+pub(super) fn not_a_number(column: &str, cell: &str, is_coded: bool) -> DataFault {
     let remedy = match readings(cell) {
         [Some(point), Some(comma)] => {
             format!("that may be {point} or {comma}, so give --decimal point or --decimal comma")

@@ -5,6 +5,7 @@ mod choices;
 mod codes;
 mod kind;
 mod labels;
+mod part;
 mod raw;
 
 use std::collections::BTreeMap;

@@ -5,6 +5,7 @@
 //! carry no dependence that it lacks, and the completions differ as much as the data leave open.
 
 mod families;
+mod part;
 
 use std::borrow::Cow;
 
@@ -18,6 +19,7 @@ use super::watch::{Stage, Steps, Watch};
 use crate::data::Constraints;
 use crate::score::{self, DiscreteScore, Encoded, Scores};
 use families::Network;
+pub(crate) use part::complete_part;
 
 /// Parameters and cells are redrawn this many times under each DAG.
 const DRAWS_PER_DAG: usize = 4;

@@ -1,0 +1,97 @@
+//! Bootstrap discoveries, one call each, for any executor to run.
+
+use std::sync::Arc;
+
+use bccd::data::{Data, Knowledge};
+use bccd::discover::{Options, discover_observed};
+use bccd::stability::{self, Edges, Resampler, Stability};
+use pyo3::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::data::Source;
+use crate::discovery::{Discovery, Search};
+use crate::errors::{Refusal, choice, exception};
+use crate::job::{self, Job};
+use crate::pickle::picklable;
+use crate::report::Report;
+
+/// All that a worker needs. The knowledge is text, since a worker may not see its file.
+#[derive(Serialize, Deserialize)]
+pub struct Resampling {
+    resampler: Resampler,
+    knowledge: String,
+    refine: bool,
+    score: String,
+    seed: u64,
+}
+
+picklable!(Bootstrap(Resampling) {
+    /// One resample's edges, as JSON.
+    fn run(&self, py: Python<'_>, index: u64, job: Job) -> PyResult<String> {
+        let shared = Arc::clone(&self.0);
+        job.run(py, move |caller| {
+            let Resampling { resampler, knowledge, refine, score, seed } = &*shared;
+            let (knowledge, discrete_score) = (Knowledge::parse(knowledge)?, choice("score", score)?);
+            let options = Options { refine: *refine, discrete_score, knowledge, seed: *seed, time_limit: None };
+            Ok(bccd::json::to_lines(&resampler.discover(index, &options, &**caller)?))
+        })
+    }
+});
+
+/// Discovers on all rows, which also checks the input. Returns the notes on the file too.
+#[pyfunction]
+pub fn prepare_bootstrap(
+    py: Python<'_>,
+    data: Source,
+    search: Search,
+    job: Job,
+) -> PyResult<(Bootstrap, Discovery, Vec<String>)> {
+    job.run(py, |caller| {
+        let (score, options, data) = (search.score.clone(), search.options()?, data.read()?);
+        let Data::Table(table) = &data else {
+            return Err(exception::DataError::new_err(
+                "a covariance matrix has no rows to resample; give the observations",
+            )
+            .into());
+        };
+        let result = discover_observed(&data, &options, &**caller)?;
+        let knowledge = result.knowledge.as_ref().map(|known| known.text.clone()).unwrap_or_default();
+        let resampling = Resampling {
+            resampler: Resampler::new(table),
+            knowledge,
+            refine: options.refine,
+            score,
+            seed: options.seed,
+        };
+        Ok((resampling.into(), result.into(), data.file_notes().to_vec()))
+    })
+}
+
+fn report(stability: &Stability) -> Report {
+    Report::of(stability).with_svg(bccd::formats::stability_svg(stability))
+}
+
+#[pyfunction]
+pub fn tally_resamples(py: Python<'_>, result: &Discovery, resamples: Vec<String>) -> PyResult<Report> {
+    let result = Arc::clone(&result.0);
+    job::run(py, move || {
+        let edges: Result<Vec<Edges>, _> = resamples.iter().map(|text| serde_json::from_str(text)).collect();
+        Ok(report(&Stability::tally(&result, &edges.map_err(Refusal::new)?)))
+    })
+}
+
+#[pyfunction]
+pub fn read_stability(py: Python<'_>, text: String) -> PyResult<Report> {
+    job::run(py, move || {
+        let problem = match serde_json::from_str::<Stability>(&text) {
+            Ok(found) if found.format == stability::FORMAT => return Ok(report(&found)),
+            Ok(found) => format!(
+                "the format is `{}`, and this version reads `{}`; upgrade bccd",
+                found.format,
+                stability::FORMAT
+            ),
+            Err(error) => format!("not a result of `stability` ({error}); run it again"),
+        };
+        Err(exception::GraphError::new_err(problem).into())
+    })
+}

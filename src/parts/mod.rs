@@ -1,0 +1,26 @@
+//! Discovery on a table that is held in parts, perhaps on many machines.
+//!
+//! Each step reduces every part to a summary. Summaries merge exactly, in any order, and can be serialised.
+//! Where the parts are and who visits them is the caller's business.
+//!
+//! ```text
+//! a sample of the rows                -> Encoding    types, levels and the columns set aside
+//! each part -> Census, until settled  -> Encoding    the ranks of the continuous columns
+//! each part -> Part -> Scatter        -> discovery   if any column is continuous
+//!                   -> Tally          -> discovery   if none is; through a Remote if the tallies stay apart
+//! ```
+
+mod encoding;
+mod ranks;
+mod remote;
+mod scatter;
+mod tally;
+
+pub use encoding::{Census, Encoding, Part};
+pub(crate) use ranks::sort_key;
+pub use remote::Remote;
+pub use scatter::Scatter;
+pub use tally::{Counts, Tally};
+
+/// The most rows: a cell's count must fit in 32 bits.
+pub const MAX_ROWS: u64 = u32::MAX as u64;
