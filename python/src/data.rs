@@ -12,6 +12,9 @@ use pyo3::prelude::*;
 
 use crate::errors::{Outcome, Refusal};
 
+/// The largest stored result, graph or network, as for the command.
+const MAX_MEGABYTES: u64 = 1_000;
+
 /// A copy of an array, which Python can then no longer change under the work.
 pub fn array<T: Element>(array: &Bound<'_, PyAny>) -> PyResult<Vec<T>> {
     // An empty array's address need not be aligned, as a buffer's must.
@@ -178,9 +181,8 @@ pub fn tidy(name: &str) -> String {
 /// Reads a text file: UTF-8, or what its byte-order mark says.
 #[pyfunction]
 pub fn read_text(path: PathBuf) -> Outcome<String> {
-    let bytes = std::fs::read(&path)
-        .map_err(|error| Refusal::of_file(&error, format!("cannot read {}: {error}", path.display())))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    bccd::file::read_text(&path, MAX_MEGABYTES)
+        .map_err(|error| Refusal::of_file(&error, format!("cannot read {}: {error}", path.display())))
 }
 
 /// Writes a file whole or not at all.

@@ -17,5 +17,5 @@ pub mod tetrad;
 
 pub use format::{Format, render};
 pub use named::{AnyGraph, GraphFileError, NamedGraph};
-pub(crate) use summary::cautions;
 pub use stability::stability_svg;
+pub(crate) use summary::cautions;
