@@ -38,12 +38,17 @@ fn the_beach_gives_its_true_pag_with_every_score() {
     };
     let truth = edges(&std::fs::read_to_string(dataset("beach.pag.txt")).unwrap());
     assert_eq!(truth.len(), 8);
-    for flags in [&[][..], &["--no-refine"], &["--score", "bdeu"], &["--score", "qnml"]] {
-        assert_eq!(
-            edges(&desk.run(&[&["discover", "beach.csv", "--format", "tetrad"], flags].concat())),
-            truth,
-            "{flags:?}"
-        );
+    // At 3,000 rows BDeu itself gives a rival graph 1.8 more than the truth, so it needs the larger sample.
+    let model = dataset("beach.bif");
+    desk.run(&["simulate", model.to_str().unwrap(), "--hide", "heat", "--rows", "30000", "-o", "large.csv"]);
+    let runs: [&[&str]; 4] = [
+        &["beach.csv"],
+        &["beach.csv", "--no-refine"],
+        &["beach.csv", "--score", "qnml"],
+        &["large.csv", "--score", "bdeu"],
+    ];
+    for run in runs {
+        assert_eq!(edges(&desk.run(&[&["discover", "--format", "tetrad"], run].concat())), truth, "{run:?}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! The paper's method: local evidence from small sets of variables, ranked logic, and a legal PAG.
 
+mod classes;
 mod completion;
 mod findings;
 mod logic;

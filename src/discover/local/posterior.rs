@@ -1,19 +1,17 @@
 //! The posterior over the DAG classes on two to five variables, and from it that of each statement.
 
 use std::array::from_fn;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use bccd_rules::{Class, MAX_NODES, SmallDag, Statement, classes};
+use bccd_rules::{Class, SmallDag, Statement};
 use multiversion::multiversion;
 use smallvec::SmallVec;
 
+use super::classes::{SUBSETS, for_each_likely_class, members};
 use crate::score::Scores;
 
-/// Classes whose score is further than this below the best are skipped.
-const MARGIN: f64 = 10.0;
 /// The number of neighbours that the prior expects of a variable in a large table, generously.
 const EXPECTED_DEGREE: f64 = 8.0;
-const SUBSETS: usize = 1 << MAX_NODES;
 
 /// What stage 1 asks of the data. The tests answer from a known graph instead.
 pub trait LocalModel: Sync {
@@ -27,7 +25,7 @@ pub trait LocalModel: Sync {
 }
 
 /// The classes that matter, each with a weight in proportion to its probability.
-pub struct Posterior(pub SmallVec<[(&'static Class, f32); 128]>);
+pub struct Posterior(pub SmallVec<[(&'static Class, f32); 256]>);
 
 impl Posterior {
     /// The summed probability of the classes that entail `statement`.
@@ -102,113 +100,24 @@ impl LocalModel for Bayesian<'_> {
         bayes_factor + self.edge_log_odds
     }
 
-    /// Branch and bound over [`Branch`]es. The bound is the best DAG on the nodes still to be given
-    /// parents, so the walk enters only branches that hold a class within the margin.
     fn posterior(&self, set: &[usize]) -> Posterior {
-        let all = (1usize << set.len()) - 1;
         let (mut keys, mut f) = ([0; SUBSETS], [0.0; SUBSETS]);
-        for subset in 1..=all {
+        for subset in 1..1usize << set.len() {
             keys[subset] =
                 keys[subset & (subset - 1)] ^ self.scores.key(set[subset.trailing_zeros() as usize]);
             f[subset] = self.scores.keyed(keys[subset], members(subset).map(|at| set[at]));
         }
-        let mut family = [[f64::NEG_INFINITY; SUBSETS]; MAX_NODES];
-        let (mut best_family, mut best) = (family, [0.0; SUBSETS]);
-        for subset in 1..=all {
-            best[subset] = f64::NEG_INFINITY;
-            for v in members(subset) {
-                let parents = subset & !(1 << v);
-                family[v][parents] =
-                    f[subset] - f[parents] + f64::from(parents.count_ones()) * self.edge_log_odds;
-                let fewer = members(parents).map(|u| best_family[v][parents & !(1 << u)]);
-                best_family[v][parents] = fewer.fold(family[v][parents], f64::max);
-                best[subset] = best[subset].max(best[parents] + best_family[v][parents]);
-            }
-        }
-        let (branches, classes) = (branches(set.len()), classes(set.len()));
         let mut found = SmallVec::new();
-        let mut above = [-best[all]; MAX_NODES];
-        let mut at = 0;
-        while let Some(branch) = branches.get(at) {
-            let depth = usize::from(branch.depth);
-            above[depth + 1] = above[depth] + family[usize::from(branch.sink)][usize::from(branch.parents)];
-            let bound = above[depth + 1] + best[usize::from(branch.rest)];
-            if bound < -MARGIN {
-                at = usize::from(branch.end);
-                continue;
-            }
-            if branch.rest.is_power_of_two() {
-                let class = &classes[usize::from(branch.class)];
-                found.push((class, class.members as f32 * (bound as f32).exp()));
-            }
-            at += 1;
-        }
+        for_each_likely_class(set.len(), &f, self.edge_log_odds, |class, shortfall| {
+            found.push((class, class.members as f32 * (-shortfall as f32).exp()));
+        });
         Posterior(found)
     }
 }
 
-fn members(mask: usize) -> impl Iterator<Item = usize> {
-    let next = |rest: &usize| Some(rest & (rest - 1)).filter(|&rest| rest != 0);
-    std::iter::successors(Some(mask).filter(|&mask| mask != 0), next)
-        .map(|rest| rest.trailing_zeros() as usize)
-}
-
-/// A node of the tree that spells out one DAG per class by removing a sink at a time, stored in preorder.
-#[derive(Clone, Copy, Default)]
-struct Branch {
-    sink: u8,
-    parents: u8,
-    /// The nodes that remain. With only one, the DAG is complete.
-    rest: u8,
-    depth: u8,
-    /// Where this branch's subtree ends.
-    end: u16,
-    /// The first class in the subtree.
-    class: u16,
-}
-
-fn branches(nodes: usize) -> &'static [Branch] {
-    static TREES: [OnceLock<Vec<Branch>>; MAX_NODES + 1] = [const { OnceLock::new() }; MAX_NODES + 1];
-    TREES[nodes].get_or_init(|| {
-        let mut spellings: Vec<(u32, u16)> =
-            classes(nodes).iter().map(|class| spell(&class.dag)).zip(0..).collect();
-        spellings.sort_unstable();
-        let mut tree: Vec<Branch> = Vec::with_capacity(2 * spellings.len());
-        let (mut open, mut previous) = ([0; MAX_NODES], u32::MAX);
-        for (spelling, class) in spellings {
-            let shared = (spelling ^ previous).leading_zeros() as usize / 8;
-            let mut rest = (1u8 << nodes) - 1;
-            for (depth, letter) in spelling.to_be_bytes().into_iter().enumerate().take(nodes - 1) {
-                let (sink, parents) = (letter >> MAX_NODES, letter % SUBSETS as u8);
-                rest &= !(1 << sink);
-                if depth >= shared {
-                    open[depth] = tree.len();
-                    tree.push(Branch { sink, parents, rest, depth: depth as u8, end: 0, class });
-                }
-            }
-            let end = tree.len() as u16;
-            open[..nodes - 1].iter().for_each(|&at| tree[at].end = end);
-            previous = spelling;
-        }
-        tree
-    })
-}
-
-/// A byte for each sink in turn: its number, then the mask of its parents.
-fn spell(dag: &SmallDag) -> u32 {
-    let mut rest = (1usize << dag.len()) - 1;
-    let mut letters = [0; MAX_NODES - 1];
-    for letter in &mut letters[..dag.len() - 1] {
-        let have_children = members(rest).fold(0, |mask, v| mask | usize::from(dag.parents(v)));
-        let sink = (rest & !have_children).trailing_zeros() as usize;
-        *letter = (sink as u8) << MAX_NODES | dag.parents(sink);
-        rest &= !(1 << sink);
-    }
-    u32::from_be_bytes(letters)
-}
-
 #[cfg(test)]
 mod tests {
+    use bccd_rules::classes;
     use proptest::prelude::*;
 
     use super::*;
