@@ -13,9 +13,9 @@ use super::output::{self, has_extension};
 enum Format {
     Text,
     Json,
-    /// The command's own kind of file.
+    /// One of the command's own kinds of file, by its extension.
     #[value(skip)]
-    Own,
+    Own(&'static str),
 }
 
 #[derive(clap::Args)]
@@ -34,8 +34,8 @@ pub struct AnswerArgs {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Besides {
     Nothing,
-    /// A page, for `-o FILE.html`.
-    Page,
+    /// A page or a picture, for an output with one of these extensions.
+    Views(&'static [&'static str]),
     /// The file that it exists to make, with this extension. Without `-o`, that file is printed.
     Product(&'static str),
 }
@@ -51,21 +51,21 @@ impl AnswerArgs {
     pub fn check(&self, inputs: &[impl AsRef<Path>], besides: Besides) -> Result<Destinations<'_>> {
         output::check(&self.output, inputs)?;
         let (own, usual) = match besides {
-            Besides::Nothing => (None, None),
-            Besides::Page => (Some("html"), None),
-            Besides::Product(extension) => (Some(extension), Some(Format::Own)),
+            Besides::Nothing => (Vec::new(), None),
+            Besides::Views(extensions) => (extensions.to_vec(), None),
+            Besides::Product(extension) => (vec![extension], Some(Format::Own(extension))),
         };
         let printed = self.format.or(usual).unwrap_or(Format::Text);
         let format_of = |path: &Path| match path.extension() {
             _ if output::is_standard(path) => Some(printed),
             None => self.format.or(usual).or(Some(Format::Json)),
-            _ if own.is_some_and(|own| has_extension(path, own)) => Some(Format::Own),
+            _ if let Some(own) = own.iter().find(|own| has_extension(path, own)) => Some(Format::Own(own)),
             _ if has_extension(path, "json") => Some(Format::Json),
             _ => self.format.or(has_extension(path, "txt").then_some(Format::Text)),
         };
         let mut places = Vec::new();
         for path in &self.output {
-            let known = own.into_iter().chain(["txt", "json"]).unique().join(" or .");
+            let known = own.iter().chain(&["txt", "json"]).unique().join(" or .");
             let format = format_of(path).with_context(|| {
                 format!("{}: the extension names no format; use .{known}", path.display())
             })?;
@@ -89,17 +89,17 @@ impl Destinations<'_> {
         unwritten.map_or(Ok(()), |format| output::print(contents(format)))
     }
 
-    /// For a step of a study, whose text is shown wherever its files go. `own` makes its page or its product.
-    pub fn emit_step(&self, answer: &(impl Display + Serialize), own: impl Fn() -> String) -> Result<()> {
+    /// For a step of a study, whose text is shown wherever its files go. `own` makes its other files.
+    pub fn emit_step(&self, answer: &(impl Display + Serialize), own: impl Fn(&str) -> String) -> Result<()> {
         let contents = |format| match format {
             Format::Text => answer.to_string(),
             Format::Json => crate::json::to_lines(answer),
-            Format::Own => own(),
+            Format::Own(extension) => own(extension),
         };
         self.places.iter().try_for_each(|&(path, format)| output::send(path, &contents(format)))?;
         match self.places.iter().find(|place| place.0.is_none()) {
             None => output::print(&contents(self.asked.unwrap_or(Format::Text)))?,
-            Some((_, Format::Own)) => eprint!("{answer}"),
+            Some((_, Format::Own(_))) => eprint!("{answer}"),
             Some(_) => {}
         }
         Ok(())

@@ -29,6 +29,6 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Product("json"))?;
         let model = experiment::learn(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.method)?;
-        out.emit_step(&model.summary(), || model.to_json())
+        out.emit_step(&model.summary(), |_| model.to_json())
     }
 }

@@ -71,6 +71,6 @@ impl Args {
             [] => experiment::plan(&graph, &options)?,
             paths => experiment::top_up(&graph, &self.graph.tables(paths)?, &options)?,
         };
-        out.emit_step(&proposal, || proposal.plan.to_csv())
+        out.emit_step(&proposal, |_| proposal.plan.to_csv())
     }
 }

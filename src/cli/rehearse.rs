@@ -51,11 +51,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let out = self.answer.check(&[&self.model], Besides::Page)?;
+        let out = self.answer.check(&[&self.model], Besides::Views(&["html"]))?;
         let Self { rows, observed_rows, max_rounds, epsilon, seed, .. } = self;
         let options =
             StudyOptions { rows, observed_rows, max_rounds, limits: self.limits.limits(), epsilon, seed };
         let rehearsal = experiment::rehearse(&read_network(&self.model, &self.hide)?, &options, &|| false)?;
-        out.emit_step(&rehearsal, || report::rehearsal(&rehearsal))
+        out.emit_step(&rehearsal, |_| report::rehearsal(&rehearsal))
     }
 }

@@ -14,7 +14,7 @@ use crate::formats::report;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bccd resolve result.json round1.csv -o graph1.json
-  bccd resolve graph1.json round1.csv round2.csv -o graph2.json")]
+  bccd resolve graph1.json round1.csv round2.csv -o graph2.json -o graph.svg")]
 pub struct Args {
     /// The chance of finding any false arrow, of finding any false confounder, and of a false rejection
     #[arg(long, value_name = "A", default_value_t = ResolveOptions::default().alpha)]
@@ -36,10 +36,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Page)?;
+        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Views(&["html", "svg"]))?;
         let options = ResolveOptions { alpha: self.alpha, limits: self.limits.limits() };
         let resolution =
             experiment::resolve(&self.graph.read()?, &self.graph.tables(&self.tables)?, &options)?;
-        out.emit_step(&resolution, || report::resolution(&resolution))
+        out.emit_step(&resolution, |extension| match extension {
+            "svg" => report::resolution_svg(&resolution),
+            _ => report::resolution(&resolution),
+        })
     }
 }

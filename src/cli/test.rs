@@ -75,7 +75,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let paths = [&self.first].into_iter().chain(&self.second).cloned().collect_vec();
-        let out = self.answer.check(&self.graph.inputs(paths.iter().chain(&self.model)), Besides::Page)?;
+        let out = self
+            .answer
+            .check(&self.graph.inputs(paths.iter().chain(&self.model)), Besides::Views(&["html"]))?;
         let options = TestOptions {
             alpha: self.alpha,
             epsilon: self.epsilon,
@@ -94,6 +96,6 @@ impl Args {
             None => Reference::Tables(second),
         };
         let comparison = experiment::test(&graph, first, reference, &options)?;
-        out.emit_step(&comparison, || report::comparison(&comparison))
+        out.emit_step(&comparison, |_| report::comparison(&comparison))
     }
 }

@@ -49,6 +49,8 @@ fn one_study_from_table_to_query() {
         (&json!(true), &json!([["ice_cream", "swimmers"]]))
     );
     assert_eq!(graph["directed"].as_array().unwrap().len(), 7);
+    run(&desk, &format!("resolve graph2.json{tables} -o graph.svg"));
+    assert_eq!(desk.read("graph.svg").matches("class=\"edge\"").count(), 8);
     assert_eq!(run_json(&desk, "check graph2.json beach.csv")["verdict"], "not_rejected");
     assert_eq!(
         run_json(&desk, "test graph2.json round1.csv --model beach.bif --hide heat --epsilon 0.5")["verdict"],

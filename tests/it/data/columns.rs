@@ -56,7 +56,8 @@ fn a_longer_code_among_nothing_but_categories_is_one_too() {
 fn codes_are_told_from_a_scale_by_how_the_other_columns_follow_them() {
     let is_discrete = |seed: u64, means: [f64; 6]| {
         let codes = draws(seed, 600, 6);
-        let outcome = normal(seed, 600).into_iter().zip(&codes).map(|(noise, &code)| noise + means[code]);
+        let outcome =
+            normal(seed + 200, 600).into_iter().zip(&codes).map(|(noise, &code)| noise + means[code]);
         let columns = [words("code", &codes), numbers("y", outcome), numbers("z", normal(seed + 500, 600))];
         levels(&infer(columns).unwrap(), "code").is_some()
     };
