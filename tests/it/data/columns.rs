@@ -20,7 +20,7 @@ fn as_csv(columns: &[RawColumn]) -> String {
     let cell = |column: &RawColumn, row: usize| match &column.cells {
         RawCells::Numbers(numbers) => numbers[row].to_string(),
         RawCells::Text(texts) => texts[row].clone().unwrap_or_default(),
-        RawCells::Categories { .. } => unreachable!(),
+        RawCells::CodedText { .. } | RawCells::Categories { .. } => unreachable!(),
     };
     let rows = (0..ROWS).map(|row| columns.iter().map(|column| cell(column, row)).join(","));
     format!("{}\n{}\n", columns.iter().map(|column| &column.name).join(","), rows.format("\n"))
