@@ -226,7 +226,9 @@ impl Layers {
         let mut points = vec![start];
         for (before, bend, after) in chain.iter().map(|&i| &self.items[i]).tuple_windows() {
             if before.layer == after.layer {
-                let top = bands[after.layer].0 - bands[after.layer].1 - 0.72 * LAYER_GAP;
+                // A wider arch is higher, so that it clears those within it.
+                let height = (0.58 + (end.x - start.x).abs() / 800.0).min(0.95) * LAYER_GAP;
+                let top = bands[after.layer].0 - bands[after.layer].1 - height;
                 points.extend([0.25, 0.75].map(|share| Point::new(start.lerp(&end, share).x, top)));
             } else {
                 let ((middle, depth), stiff) = (bands[bend.layer], stiffness[bend.layer] as f64);

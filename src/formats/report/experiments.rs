@@ -34,7 +34,7 @@ pub fn comparison(result: &Comparison) -> String {
         report.sketch.add(kind, [a, b], Look::Plain, text.into());
     }
     report.caption =
-        (!result.variables.is_empty()).then_some("A variable whose mechanism differs is orange.");
+        (!result.variables.is_empty()).then(|| "A variable whose mechanism differs is orange.".into());
     let mut page = report.page();
     differences(&mut page, &result.differences);
     report.finish(page)
@@ -57,6 +57,8 @@ pub fn rehearsal(result: &Rehearsal) -> String {
         let evidence = finding_of(resolution, edge).map_or("It was never a candidate.".into(), in_words);
         report.sketch.add(kind, [a, b], look, format!("{verdict} {evidence}"));
     }
+    report.caption =
+        Some(format!("Against the truth, the graph has {}.", count(result.errors.count(), "error")));
     let mut page = report.page();
     let rounds = result.study.rounds.iter().zip(1..).map(|(round, number)| {
         let [number, experiments, rows, untested] =
@@ -78,7 +80,7 @@ pub fn rehearsal(result: &Rehearsal) -> String {
 struct Report {
     title: &'static str,
     summary: String,
-    caption: Option<&'static str>,
+    caption: Option<String>,
     sketch: Sketch,
 }
 
@@ -88,7 +90,8 @@ impl Report {
     }
 
     fn page(&self) -> Page {
-        let verdict = self.summary.lines().take_while(|line| !line.is_empty()).chain(self.caption).join(" ");
+        let verdict =
+            self.summary.lines().take_while(|line| !line.is_empty()).chain(self.caption.as_deref()).join(" ");
         let mut page = Page::new(self.title, &verdict);
         page.figure(&self.sketch.drawing(&verdict), &self.sketch.explanations);
         page
