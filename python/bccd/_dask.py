@@ -4,6 +4,7 @@ Every intermediate is a task's result, never scattered data, so Dask rebuilds wh
 """
 
 import math
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,19 +12,19 @@ from functools import partial, reduce
 from itertools import count
 from typing import Any, TypeAlias
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.base import compute, get_scheduler, persist
+from dask.callbacks import Callback
 from dask.delayed import Delayed, delayed
 from dask.system import CPU_COUNT
-from distributed import default_client
 from numpy.typing import NDArray
 
 from . import _native
 from ._columns import Column, named_cells
 from ._errors import Error, naming
-from ._jobs import Job, Search
+from ._jobs import Job, Progress, Search
 from ._knowledge import Known
 from ._native import Counts, Encoding, Tally
 from ._tables import Reading, columns, source
@@ -49,60 +50,78 @@ Part: TypeAlias = NDArray[np.int16]
 def discover(frame: dd.DataFrame, how: Reading, search: Search, job: Job) -> _native.Discovery:
     if how.rows is not None:
         raise Error("`rows` marks a covariance matrix, which needs no cluster; give it as a pandas frame")
-    started, report = time.monotonic(), job.progress or (lambda *_: None)
+    started, follow = time.monotonic(), partial(_follow, job.progress or (lambda *_: None))
 
     def remaining() -> Search:
         spent = time.monotonic() - started
         return search if search.time_limit is None else replace(search, time_limit=search.time_limit - spent)
 
-    report("typing the columns", 0, 1)
     names = [name for name, _ in named_cells(frame._meta, how.names)]
-    blank = _infer(frame, names, how).persist()
-    outline: Encoding = blank.without_ranks().compute()
+    encoding = _infer(frame, replace(how, names=names), follow)
+    outline: Encoding = encoding.without_ranks().compute()
     # This refuses bad knowledge before the long passes.
     known = Known(outline.knowledge_text(search).splitlines())
 
-    tidy = [_native.tidy(name) for name in names]
-    kept = frame[[frame.columns[tidy.index(name)] for name in outline.names()]]
-    partitions = kept.to_delayed()
-    encoding = blank
+    labels = dict(zip(map(_native.tidy, names), frame.columns, strict=True))
+    partitions = frame[[labels[name] for name in outline.names()]].to_delayed()
     for number in count(1):
-        report(f"counting the rows and their ranks, pass {number}", 0, 1)
         censuses = [_task(_census, encoding, each, at, how) for at, each in enumerate(partitions)]
-        encoding = _task(Encoding.refined, encoding, _merge(_merged, censuses)).persist()
-        if settled := encoding.settled().compute():
+        refined = _task(Encoding.refined, encoding, _merge(_merged, censuses))
+        [encoding] = follow(f"counting rows and ranks, pass {number}", censuses, refined)
+        outline, settled = compute(encoding.without_ranks(), encoding.settled())
+        if settled:
             break
     rows, missing_cells = settled
     if missing_cells and rows <= BLOCK_ROWS and rows * len(names) <= TALLY_CELLS:
         # The table is one block, and few rows need the several completions that discovery in memory draws.
         return _native.discover(source(frame, how), remaining(), job)[0]
 
-    outline = encoding.without_ranks().compute()
-    report("summarising the rows", 0, 1)
     parts = [_task(_encode, encoding, each, how) for each in partitions]
     if missing_cells:
         parts = _completed(parts, outline, rows, replace(search, knowledge=known, time_limit=None))
     if not outline.is_discrete():
-        scatter = _merge(_merged, [_task(_scatter, outline, part) for part in parts]).compute()
-        return outline.discover(scatter, remaining(), job)
+        scatters = [_task(_scatter, outline, part) for part in parts]
+        [scatter] = follow("summarising the rows", scatters, _merge(_merged, scatters))
+        return outline.discover(scatter.compute(), remaining(), job)
 
-    tasks = max(_threads(), math.ceil(rows * len(outline.names()) / COUNT_CELLS))
     tallies = [_task(_tally, outline, part) for part in parts]
-    held = dask.persist(
-        *(_merge(Tally.merge_all, tallies[at::tasks]) for at in range(min(tasks, len(tallies))))
+    tasks = min(len(tallies), max(_threads(), math.ceil(rows * len(outline.names()) / COUNT_CELLS)))
+    held = follow(
+        "summarising the rows", tallies, *(_merge(Tally.merge_all, tallies[at::tasks]) for at in range(tasks))
     )
     if whole := _merge(partial(_merged_if_small, TALLY_CELLS), held).compute():
         return outline.discover(whole, remaining(), job)
+    counted = sum(compute(*(_task(Tally.rows, tally) for tally in held)))
+    waiting = Job(job.threads or COUNTING_THREADS, job.progress)
+    return outline.discover((counted, partial(_count, held)), remaining(), waiting)
 
-    def count_on_workers(sets: list[list[int]]) -> list[Counts]:
-        # Dask would search a list for tasks, element by element.
-        request = delayed(sets, traverse=False)
-        return list(_merge(_merged_each, [_task(Tally.count, tally, request) for tally in held]).compute())
 
-    counted = sum(dask.compute(*(_task(Tally.rows, tally) for tally in held)))
-    return outline.discover(
-        (counted, count_on_workers), remaining(), Job(job.threads or COUNTING_THREADS, job.progress)
-    )
+def _count(tallies: list[Delayed], sets: list[list[int]]) -> list[Counts]:
+    """One trip to the workers."""
+    # Dask would search a list for tasks, element by element.
+    request = delayed(sets, traverse=False)
+    return list(_merge(_merged_each, [_task(Tally.count, tally, request) for tally in tallies]).compute())
+
+
+def _follow(report: Progress, stage: str, steps: list[Delayed], *wanted: Delayed) -> list[Delayed]:
+    """Computes `wanted` and leaves it on the workers, reporting each of the `steps` that lead to it."""
+    # Waiting on the steps themselves would keep them all in memory.
+    marks, done = [_task(id, step) for step in steps], count()
+    keys = {mark.key for mark in marks}
+
+    def advance() -> None:
+        report(stage, next(done), len(steps))
+
+    advance()
+    # A local scheduler calls back while it works. A cluster returns futures at once.
+    with Callback(posttask=lambda key, *_: advance() if key in keys else None):
+        held = persist(*wanted, *marks)
+    if (distributed := sys.modules.get("distributed")) and (
+        futures := distributed.futures_of(held[len(wanted) :])
+    ):
+        for _ in distributed.as_completed(futures, with_results=True):
+            advance()
+    return list(held[: len(wanted)])
 
 
 def _task(function: Callable[..., Any], *arguments: object) -> Delayed:
@@ -130,18 +149,17 @@ def _merged_if_small(most_cells: int, tallies: list[Tally | None]) -> Tally | No
 
 
 def _threads() -> int:
-    try:
-        return int(sum(default_client().nthreads().values()))
-    except ValueError:
-        return CPU_COUNT
+    client = getattr(get_scheduler(), "__self__", None)
+    return int(sum(client.nthreads().values())) if client else CPU_COUNT
 
 
-def _infer(frame: dd.DataFrame, names: list[str], how: Reading) -> Delayed:
-    """A task for the first encoding, from a bounded sample that stays on the workers."""
-    size = min(SAMPLE_ROWS, SAMPLE_CELLS // max(len(names), 1))
-    quota, named = math.ceil(size / frame.npartitions), replace(how, names=names)
-    samples = [_task(_sample, each, at, quota, named) for at, each in enumerate(frame.to_delayed())]
-    return _task(_encoding, _merge(partial(_merged_samples, named), samples), named)
+def _infer(frame: dd.DataFrame, how: Reading, follow: Callable[..., list[Delayed]]) -> Delayed:
+    """The first encoding, from a bounded sample that stays on the workers."""
+    size = min(SAMPLE_ROWS, SAMPLE_CELLS // max(len(frame.columns), 1))
+    quota = math.ceil(size / frame.npartitions)
+    samples = [_task(_sample, each, at, quota, how) for at, each in enumerate(frame.to_delayed())]
+    encoding = _task(_encoding, _merge(partial(_merged_samples, how), samples), how)
+    return follow("typing the columns", samples, encoding)[0]
 
 
 def _cells(rows: pd.DataFrame, how: Reading) -> list[Column]:
@@ -194,7 +212,7 @@ def _tally(encoding: Encoding, part: Part) -> Tally:
 
 
 def _completed(parts: list[Delayed], encoding: Encoding, rows: int, search: Search) -> list[Delayed]:
-    """Deals the rows into blocks at random, since a partition may be one site or one year, and completes each."""
+    """Completes the rows in blocks. They are dealt at random, since a partition may be one site or year."""
     meta = _dealt(np.empty((len(encoding.names()), 0), np.int16), 0, search.seed)
     dealt = dd.from_delayed([_task(_dealt, part, at, search.seed) for at, part in enumerate(parts)], meta)
     blocks = dealt.shuffle("lot", npartitions=max(rows // BLOCK_ROWS, 1), ignore_index=True).to_delayed()

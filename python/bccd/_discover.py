@@ -1,6 +1,8 @@
 """From a table to a PAG."""
 
+import os
 import warnings
+from pathlib import Path
 from typing import Unpack
 
 from . import _native
@@ -68,7 +70,9 @@ def discover(
             found = _dask.discover(data, how, search, job)
         else:
             found, notes = _native.discover(source(data, how), search, job)
-    result = Discovery(found)
+    result = Discovery(
+        found, Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None
+    )
     if time_limit is not None and not result.complete:
         notes.append("the run was cut short, so the result is incomplete")
     for note in notes:

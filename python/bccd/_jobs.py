@@ -47,7 +47,9 @@ def reporting(progress: bool | Progress | None) -> Iterator[Progress | None]:
     """The user's own function, or one that draws a bar. By default, only notebooks and terminals get one."""
     if callable(progress):
         yield progress
-    elif progress or (progress is None and ("ipykernel" in sys.modules or sys.stderr.isatty())):
+    elif progress or (
+        progress is None and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()))
+    ):
         # The plain bar, since the widget needs a further package and warns without it.
         from tqdm import tqdm
 

@@ -1,5 +1,7 @@
 """The result of discovery, and the answers that it gives."""
 
+import base64
+import html
 import json
 from collections.abc import Hashable
 from functools import cached_property
@@ -66,8 +68,8 @@ class Discovery:
     says that it does not, and a circle that the data leave it open. Variables are sorted by name.
     """
 
-    def __init__(self, result: _native.Discovery) -> None:
-        self._result = result
+    def __init__(self, result: _native.Discovery, data_file: Path | None = None) -> None:
+        self._result, self._data_file = result, data_file
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -145,8 +147,8 @@ class Discovery:
 
     @property
     def notes(self) -> list[str]:
-        """What you should know about this run, including any knowledge that the data contradict."""
-        return [*self._fields["notes"], *self._fields.get("knowledge", {}).get("contradicted", [])]
+        """What you should know, such as columns set aside and knowledge that the data contradict."""
+        return self._result.cautions()
 
     @property
     def assumptions(self) -> list[str]:
@@ -192,6 +194,8 @@ class Discovery:
     def save(self, path: FilePath, format: Format | None = None) -> None:
         """Writes a file in the format of its extension. Only .json holds everything, and can be loaded."""
         path = Path(path).expanduser()
+        if path.resolve() == self._data_file:
+            raise Error(f"{path} holds the data, and would be overwritten; give another name")
         _native.write_text(path, self._result.render(format or _native.format_of(path)))
 
     def to_networkx(self, edges: Literal["all", "causal", "possible"] = "all") -> "nx.Graph[str]":
@@ -260,3 +264,11 @@ class Discovery:
 
     def _repr_svg_(self) -> str | None:
         return self.render("svg") if len(self._fields["edges"]) <= _MOST_DRAWN else None
+
+    def _repr_html_(self) -> str | None:
+        """The picture with the notes under it, since it alone would not show that a column is absent."""
+        if not self.notes or (svg := self._repr_svg_()) is None:
+            return None
+        source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+        notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
+        return f'<img src="{source}" alt="The graph" style="max-width: 100%"><ul>{notes}</ul>'

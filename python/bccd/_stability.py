@@ -35,7 +35,7 @@ class Stability(Report):
 
     @property
     def edges(self) -> pd.DataFrame:
-        """A row for each pair that ever has an edge, the most frequent first. Numbers are shares of resamples.
+        """A row for each pair that ever has an edge, the most frequent first, in shares of the resamples.
 
         `frequency` is that of any edge, and `edge_frequency` that of the commonest, `edge`. The columns
         `tail_a` to `circle_b` give each mark at each end. `all_rows` is the edge from the whole table, or "".

@@ -113,6 +113,10 @@ impl Discovery {
         job::run(py, move || Ok(Report::of(&bccd::explain::explain(&result, &tidy(&a), &tidy(&b))?)))
     }
 
+    fn cautions(&self) -> Vec<String> {
+        bccd::formats::cautions(&self.0)
+    }
+
     fn next_experiments(&self) -> String {
         bccd::json::to_lines(&bccd::explain::next_experiments(&self.0))
     }

@@ -21,12 +21,13 @@ def graph(result):
 def trips(monkeypatch):
     """Makes every tally too large for the client, and lists the trips to the workers."""
     monkeypatch.setattr(_dask, "TALLY_CELLS", 0)
-    made, merge = [], _dask._merge
-    monkeypatch.setattr(
-        _dask,
-        "_merge",
-        lambda how, parts: (how is _dask._merged_each and made.append(1), merge(how, parts))[1],
-    )
+    made, count = [], _dask._count
+
+    def counted(tallies, sets):
+        made.append(sets)
+        return count(tallies, sets)
+
+    monkeypatch.setattr(_dask, "_count", counted)
     return made
 
 
@@ -51,6 +52,15 @@ def test_a_mixed_table_gives_the_same_bytes(partitions, clinic, client):
 
 def test_a_discrete_table_gives_the_same_bytes(beach, result, client):
     assert bccd.discover(dd.from_pandas(beach, npartitions=5)).to_json() == result.to_json()
+
+
+@pytest.mark.parametrize("scheduler", ["threads", "distributed"])
+def test_progress_counts_the_partitions(scheduler, beach, client):
+    seen = []
+    with dask.config.set(scheduler=scheduler):
+        bccd.discover(dd.from_pandas(beach, npartitions=3), progress=lambda *report: seen.append(report))
+    stages = ["typing the columns", "counting rows and ranks, pass 1", "summarising the rows"]
+    assert seen[:12] == [(stage, done, 3) for stage in stages for done in range(4)]
 
 
 def test_many_distinct_values_give_the_same_graph_however_they_are_split(clinic, client):
@@ -141,7 +151,7 @@ def test_a_worker_dies_while_it_reads(clinic, client, tmp_path):
 
 def test_a_worker_dies_with_the_merged_quantiles(clinic, kill_worker):
     def watch(stage, done, total):
-        if stage == "summarising the rows":
+        if (stage, done) == ("summarising the rows", 2):
             kill_worker()
 
     table = clinic(5000)

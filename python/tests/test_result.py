@@ -77,9 +77,22 @@ def test_bad_files_are_refused(result, stored, datasets, tmp_path):
         bccd.load(stored)
 
 
+def test_the_data_are_not_saved_over(beach, tmp_path):
+    beach.to_csv(tmp_path / "days.csv", index=False)
+    with pytest.raises(bccd.Error, match="holds the data"):
+        bccd.discover(tmp_path / "days.csv").save(tmp_path / "days.csv")
+
+
 def test_it_prints_and_draws_itself(result, stored, command):
     assert f"{result}\n" == command("show", stored)
     assert set(result.names) <= set(ElementTree.fromstring(result._repr_svg_()).itertext())
+
+
+def test_a_notebook_shows_the_notes_as_text(result, beach):
+    assert result._repr_html_() is None
+    page = bccd.discover(beach.assign(**{"<b>site": 1}))._repr_html_()
+    assert "<img" in page
+    assert "Set aside: &lt;b&gt;site (constant)" in page
 
 
 def test_explain(result, stored, command):

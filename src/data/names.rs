@@ -78,10 +78,14 @@ pub fn tidy(text: &str) -> String {
     visible.split_whitespace().join(" ")
 }
 
+/// What the spellings of one category have in common.
+pub(super) fn fold(text: &str) -> String {
+    text.nfkc().collect::<String>().trim_end_matches('.').to_lowercase()
+}
+
 /// For distinct words with their counts, the position of each one's commonest spelling, which joins `Yes`, `yes`
 /// and `yes.`. `None` if nothing joins, or if case has a meaning, as in the genotypes `AA`, `Aa` and `aa`.
 pub(crate) fn usual_spellings(words: &[(&str, usize)]) -> Option<Vec<usize>> {
-    let fold = |text: &str| text.nfkc().collect::<String>().trim_end_matches('.').to_lowercase();
     let groups = (0..words.len()).into_group_map_by(|&at| fold(words[at].0));
     let is_genotype = |folded: &str| {
         let letters = folded.chars().filter(|c| c.is_alphabetic()).collect_vec();

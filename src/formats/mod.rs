@@ -18,4 +18,4 @@ pub mod tetrad;
 pub use format::{Format, render};
 pub use named::{AnyGraph, GraphFileError, NamedGraph};
 pub use stability::stability_svg;
-pub(crate) use summary::cautions;
+pub use summary::cautions;

@@ -64,7 +64,7 @@ pub(crate) fn headline(result: &Discovery) -> String {
 }
 
 /// What a user who does not see the summary must still be told, a line each.
-pub(crate) fn cautions(result: &Discovery) -> Vec<String> {
+pub fn cautions(result: &Discovery) -> Vec<String> {
     let reasons = result.set_aside.iter().filter(|column| !column.is_ignored());
     let reasons = reasons.map(|column| format!("{} ({})", column.name, column.reason)).collect_vec();
     let set_aside = (!reasons.is_empty()).then(|| format!("Set aside: {}.", short_list(&reasons, SHOWN)));

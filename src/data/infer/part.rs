@@ -2,13 +2,12 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
 
 use super::cells::{Entry, MAX_WORDS, Store};
 use super::kind::{FEW_NUMBERS, RARE, not_a_number};
 use super::{Choice, RawCells, RawColumn, choices};
 use crate::data::limits::{MAX_LEVELS, too_many_levels};
-use crate::data::names::{quote, tidy};
+use crate::data::names::{fold, quote, tidy};
 use crate::data::notation::{Blanks, Notation};
 use crate::data::{DataError, DataFault, MISSING, ReadOptions, Values, Variable, VariableKind};
 
@@ -57,7 +56,6 @@ impl RawColumn {
             return Ok(Values::Continuous(cells.to_numbers().unwrap_or_default()));
         };
         let Store::Coded(codes) = &cells.store else { return Err(too_many_levels(name).into()) };
-        let folded = |text: &str| text.nfkc().collect::<String>().trim_end_matches('.').to_lowercase();
         let exact: FxHashMap<&str, u16> = levels.iter().map(String::as_str).zip(0..).collect();
         let code = |(entry, count): (&Entry, usize)| {
             let text = match entry {
@@ -65,7 +63,7 @@ impl RawColumn {
                 Entry::Word { text, .. } if count > 0 => text,
                 _ => return Ok(MISSING),
             };
-            let joined = || levels.iter().position(|level| folded(level) == folded(text)).map(|at| at as u16);
+            let joined = || levels.iter().position(|level| fold(level) == fold(text)).map(|at| at as u16);
             exact.get(text.as_str()).copied().or_else(joined).or(is_blank(text).then_some(MISSING)).ok_or_else(|| {
                 DataFault::Invalid(format!(
                     "column {} now holds {}, which it did not when first read; keep the data fixed during the run",
