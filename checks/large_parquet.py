@@ -87,7 +87,9 @@ def main() -> None:
     parser.add_argument("--table", choices=TABLES, default="mixed")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+        with Client(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as client:
             starts = range(0, options.rows, PARTITION_ROWS)
             client.gather(client.map(write_partition, starts, **vars(options), folder=Path(folder)))
             idle, started = peak_megabytes(), time.monotonic()

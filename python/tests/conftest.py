@@ -1,3 +1,4 @@
+import functools
 import logging
 import os
 import signal
@@ -78,33 +79,40 @@ def wide():
     return cells
 
 
+def two_workers():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
+    return LocalCluster(n_workers=2, threads_per_worker=1, **options)
+
+
 @pytest.fixture(scope="session")
 def cluster():
-    """Two worker processes on loopback, each restarted if it dies."""
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    with two_workers() as cluster:
         yield cluster
 
 
 @pytest.fixture
 def client(cluster):
     with Client(cluster) as client:
-        client.wait_for_workers(2)
         yield client
 
 
 @pytest.fixture
-def kill_worker(client):
-    """Kills a worker that holds results, once, and checks afterwards that it did."""
-    killed = []
+def mortal():
+    """The client of a cluster that is to lose a worker. It is not shared, since Dask may not replace that."""
+    with two_workers() as cluster, Client(cluster) as client:
+        workers = set(client.nthreads())
+        yield client
+        assert len(workers - set(client.nthreads())) == 1
 
+
+@pytest.fixture
+def kill_worker(mortal):
+    """Kills the worker that holds the most results. Later calls do nothing."""
+
+    @functools.cache
     def kill():
-        if not killed:
-            holdings = client.has_what()
-            address = max(holdings, key=lambda address: len(holdings[address]))
-            killed.append(address)
-            os.kill(client.run(os.getpid, workers=[address])[address], signal.SIGKILL)
+        holdings = mortal.has_what()
+        address = max(holdings, key=lambda address: len(holdings[address]))
+        os.kill(mortal.run(os.getpid, workers=[address])[address], signal.SIGKILL)
 
-    yield kill
-    assert killed
-    assert killed[0] not in client.nthreads()
+    return kill

@@ -135,7 +135,7 @@ def test_nulls_that_depend_on_other_cells_make_no_edges(kind, clinic, datasets, 
     assert f"({is_lost.sum()} in all). Each was drawn once" in found.assumptions[-1]
 
 
-def test_a_worker_dies_while_it_reads(clinic, client, tmp_path):
+def test_a_worker_dies_while_it_reads(clinic, mortal, tmp_path):
     table, marker = clinic(5000), tmp_path / "died"
 
     def read(part, partition_info):

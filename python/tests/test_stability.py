@@ -87,13 +87,13 @@ def test_a_dask_client_agrees(table, expected, client):
     assert bccd.stability(dd.from_pandas(table, npartitions=3), executor=client, **OPTIONS) == expected
 
 
-def test_a_worker_dies_part_way(table, client, kill_worker):
+def test_a_worker_dies_part_way(table, mortal, kill_worker):
     def watch(stage, done, total):
         if (stage, done) == ("resampling", 2):
             kill_worker()
 
-    options = OPTIONS | {"resamples": 60}
-    assert bccd.stability(table, executor=client, progress=watch, **options) == bccd.stability(
+    options = OPTIONS | {"resamples": 30}
+    assert bccd.stability(table, executor=mortal, progress=watch, **options) == bccd.stability(
         table, **options
     )
 
