@@ -203,12 +203,17 @@ def _part(encoding: Encoding, cells: bytes) -> Part:
     return np.frombuffer(cells, np.int16).reshape(len(encoding.names()), -1)
 
 
+def _flat(part: Part) -> Part:
+    """An array that came from another worker may start at an odd address."""
+    return np.require(part.ravel(), requirements="A")
+
+
 def _scatter(encoding: Encoding, part: Part) -> _native.Scatter:
-    return encoding.scatter(part.ravel())
+    return encoding.scatter(_flat(part))
 
 
 def _tally(encoding: Encoding, part: Part) -> Tally:
-    return encoding.tally(part.ravel())
+    return encoding.tally(_flat(part))
 
 
 def _completed(parts: list[Delayed], encoding: Encoding, rows: int, search: Search) -> list[Delayed]:
@@ -228,5 +233,5 @@ def _dealt(part: Part, number: int, seed: int) -> pd.DataFrame:
 
 
 def _complete(encoding: Encoding, block: pd.DataFrame, search: Search) -> Part:
-    cells = block.drop(columns="lot").to_numpy().T.ravel()
+    cells = _flat(block.drop(columns="lot").to_numpy().T)
     return _part(encoding, encoding.complete(cells, search, Job(threads=1)))

@@ -135,6 +135,15 @@ def test_nulls_that_depend_on_other_cells_make_no_edges(kind, clinic, datasets, 
     assert f"({is_lost.sum()} in all). Each was drawn once" in found.assumptions[-1]
 
 
+def test_parts_may_arrive_at_odd_addresses(clinic, beach, monkeypatch):
+    def shifted(encoding, cells):
+        return np.frombuffer(b" " + cells, np.int16, offset=1).reshape(len(encoding.names()), -1)
+
+    monkeypatch.setattr(_dask, "_part", shifted)
+    for table in clinic(300), beach:
+        assert bccd.discover(dd.from_pandas(table, npartitions=2)) == bccd.discover(table)
+
+
 def test_a_worker_dies_while_it_reads(clinic, mortal, tmp_path):
     table, marker = clinic(5000), tmp_path / "died"
 
