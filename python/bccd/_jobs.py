@@ -42,14 +42,18 @@ def check_time_limit(seconds: float | None) -> None:
         raise Error(f"time_limit is {seconds}; give a number of seconds, such as 30 or 0.5")
 
 
+def _is_watched() -> bool:
+    """Whether this is a notebook's kernel, or writes to a terminal."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel") or bool(sys.stderr and sys.stderr.isatty())
+
+
 @contextmanager
 def reporting(progress: bool | Progress | None) -> Iterator[Progress | None]:
     """The user's own function, or one that draws a bar. By default, only notebooks and terminals get one."""
     if callable(progress):
         yield progress
-    elif progress or (
-        progress is None and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()))
-    ):
+    elif progress or (progress is None and _is_watched()):
         # The plain bar, since the widget needs a further package and warns without it.
         from tqdm import tqdm
 
