@@ -4,6 +4,8 @@ Usage: python checks/stability_noise.py
 """
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +16,7 @@ TABLES, RESAMPLES, ROWS, COLUMNS = 10, 10, 1000, 10
 
 def main() -> None:
     random = np.random.default_rng(1)
-    draws = {
+    draws: dict[str, Callable[[int], np.typing.NDArray[Any]]] = {
         "normal": lambda rows: random.normal(size=(rows, COLUMNS)),
         "three levels": lambda rows: random.integers(3, size=(rows, COLUMNS)),
     }

@@ -128,7 +128,8 @@ _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def _codes(array: pa.DictionaryArray) -> NDArray[np.int32]:
-    return np.require(pc.fill_null(array.indices.cast(pa.int32()), -1).to_numpy(), requirements="A")
+    codes: NDArray[np.int32] = pc.fill_null(array.indices.cast(pa.int32()), -1).to_numpy()
+    return np.require(codes, requirements="A")
 
 
 def as_scale(column: Column) -> Column:

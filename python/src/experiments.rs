@@ -21,6 +21,9 @@ use crate::report::Report;
 /// Each variable's name and levels.
 type Levels = Vec<(String, Vec<String>)>;
 
+/// A column's name, its distinct cells, and the rows' codes as unsigned 32-bit numbers.
+type Simulated = (String, Vec<String>, Py<PyBytes>);
+
 fn variables(levels: Levels) -> Vec<Variable> {
     let variable =
         |(name, levels): (String, Vec<String>)| Variable::new(tidy(&name), levels.iter().map(|l| tidy(l)));
@@ -52,7 +55,6 @@ impl Network {
         [graph.directed().collect(), graph.bidirected().collect()]
     }
 
-    /// Each column's name, its distinct cells, and the rows' codes as unsigned 32-bit numbers.
     fn simulate(
         &self,
         py: Python<'_>,
@@ -60,7 +62,7 @@ impl Network {
         plan: Option<Source>,
         seed: u64,
         do_column: String,
-    ) -> PyResult<Vec<(String, Vec<String>, Py<PyBytes>)>> {
+    ) -> PyResult<Vec<Simulated>> {
         let network = Arc::clone(&self.0);
         let columns = job::run(py, move || {
             let table = match plan {
