@@ -135,8 +135,8 @@ fn run<'a>(
     let logic = Logic::rank(local::findings(&model, &skeleton, watch), &skeleton, constraints);
     let refined =
         options.refine.then(|| refine::refine(&prepared.tables, &skeleton, constraints, options.seed, watch));
-    let (draws, sampling) =
-        refined.flatten().map_or((Vec::new(), None), |found| (found.draws, Some(found.sampling)));
+    let (draws, sampling, hubs) =
+        refined.flatten().map(|found| (found.draws, Some(found.sampling), found.hubs)).unwrap_or_default();
 
     let tally = Tally::of(&draws);
     let admissible = |pag: &Pag| {
@@ -158,6 +158,7 @@ fn run<'a>(
     found.settle_edges();
 
     let complete = !watch.was_stopped();
+    notes.extend(hubs.iter().map(|hub| remarks::hub(hub, &names)));
     notes.extend(remarks::notes(&names, &prepared, sampling.as_ref().filter(|_| complete)));
     let sample = |draw: &Draw| Sample {
         directed: draw.graph.directed().collect(),

@@ -64,12 +64,7 @@ fn listed_pairs(found: &Found) -> Vec<(usize, usize)> {
 /// The root of the likelihood-ratio statistic is about normal, with unit variance, around the root of
 /// noncentrality + degrees of freedom - 1. That bounds the information that the pair shares.
 fn largest_effect(scores: &Scores, (a, b): (usize, usize), given: &[usize], rows: usize) -> f64 {
-    let (mut statistic, mut freedom) = (0.0, 0.0);
-    for (extra, sign) in [(&[a, b][..], 1.0), (&[a], -1.0), (&[b], -1.0), (&[], 1.0)] {
-        let fit = scores.fit(given.iter().chain(extra).copied());
-        statistic += sign * 2.0 * fit.log_likelihood;
-        freedom += sign * fit.parameters;
-    }
+    let (statistic, freedom) = scores.likelihood_ratio(a, b, given);
     let chance = (freedom - 1.0).max(0.0);
     let noncentrality = (statistic.max(chance).sqrt() + Z_95).powi(2) - chance;
     let usable_rows = rows.saturating_sub(given.len() + 2) as f64;

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::local::Origin;
 use super::local::Proposition::Cause;
 use super::prepare::Prepared;
+use super::refine::Hub;
 use super::statements::Found;
 use super::{Options, Sampling};
 use crate::data::{Constraints, Variable, VariableKind};
@@ -61,6 +62,20 @@ pub(super) fn assumptions(
         assumptions.push("At a circle the data cannot decide, so the probability of a cause there largely reflects the prior.".to_owned());
     }
     assumptions
+}
+
+pub(super) fn hub(hub: &Hub, names: &[String]) -> String {
+    match hub {
+        Hub::Drawn(around) => format!(
+            "One hidden variable seems to tie {} together. No column can stand in for it, so its effects are all \
+             adjacent; measuring it would settle the most.",
+            short_list(&around.iter().map(|&v| &names[v]).collect_vec(), 12)
+        ),
+        Hub::Pervasive(effects) => format!(
+            "One hidden cause, such as a batch, seems to affect {effects} variables. That is too many to draw, so do \
+             not trust the edges among them; add it as a column, or adjust for it first."
+        ),
+    }
 }
 
 /// Reasons to trust this result less than usual.

@@ -14,6 +14,8 @@ pub enum Stage {
     Statements,
     /// Searching for the optimal uDAG over all variables.
     Search,
+    /// Trying hidden causes of many variables.
+    Hubs,
     /// Sampling causal graphs, in this round counted from 1.
     Sampling(usize),
 }
@@ -25,6 +27,7 @@ impl std::fmt::Display for Stage {
             Self::Skeleton(size) => write!(f, "scoring sets of {size} variables"),
             Self::Statements => write!(f, "weighing causal statements"),
             Self::Search => write!(f, "searching for the best DAG"),
+            Self::Hubs => write!(f, "looking for hidden causes of many variables"),
             Self::Sampling(round) => write!(f, "sampling causal graphs, round {round}"),
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Part;
-use crate::score::Counter;
+use crate::score::{Counter, Rows};
 
 /// Up to this many cells, a set's rows are counted in a histogram.
 pub(super) const DENSE_CELLS: usize = 1 << 16;
@@ -109,6 +109,12 @@ impl Counter for Tally {
 
     fn with_counts<T>(&self, set: &[usize], read: impl FnOnce(&[u32]) -> T) -> T {
         read(self.count(set).cells())
+    }
+
+    fn to_rows(&self) -> Option<Rows<'_>> {
+        let repeat = |(&code, &weight): (&u16, &u32)| std::iter::repeat_n(code, weight as usize);
+        let columns = self.columns.iter().map(|column| column.iter().zip(&self.weights).flat_map(repeat).collect());
+        Some(Rows::new(columns.zip(self.levels.iter().copied()).collect()))
     }
 }
 

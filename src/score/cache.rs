@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use super::{Fit, Set, SetScore};
+use super::{Augmented, Fit, Set, SetScore};
 
 const WAYS: usize = 4;
 /// Entries per variable. A cheap score does better with a cache that the processor's own can hold, while
@@ -23,10 +23,11 @@ struct Bucket([(AtomicU64, AtomicU64); WAYS]);
 /// A [`SetScore`] with its cache. A set's key is the xor of random 64-bit keys of its members.
 ///
 /// A value depends on its key alone, so what is cached, and by which thread, never changes an answer.
+#[derive(Clone)]
 pub(crate) struct Scores<'a> {
     score: Arc<dyn SetScore + 'a>,
     keys: Vec<u64>,
-    buckets: Vec<Bucket>,
+    buckets: Arc<[Bucket]>,
 }
 
 impl<'a> Scores<'a> {
@@ -42,8 +43,22 @@ impl<'a> Scores<'a> {
         Self { score, keys, buckets: (0..entries / WAYS).map(|_| Bucket::default()).collect() }
     }
 
+    pub fn augmented(&self) -> Option<Augmented<'_>> {
+        self.score.augmented()
+    }
+
+    /// The scores with the hidden variables that were added to [`Self::augmented`]. They share this cache.
+    pub fn with_hidden<'b>(&self, augmented: &Augmented<'b>) -> Scores<'b> {
+        let keys = [&self.keys, augmented.keys()].concat();
+        Scores { score: augmented.score(), keys, buckets: self.buckets.clone() }
+    }
+
     pub fn variables(&self) -> usize {
         self.keys.len()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.score.rows()
     }
 
     pub fn key(&self, v: usize) -> u64 {
@@ -104,7 +119,21 @@ impl<'a> Scores<'a> {
         with(&[x, y]) - with(&[x]) - with(&[y]) + with(&[])
     }
 
-    pub fn fit(&self, members: impl Iterator<Item = usize>) -> Fit {
+    /// The likelihood-ratio statistic for that edge, and its degrees of freedom.
+    pub fn likelihood_ratio(&self, x: usize, y: usize, given: &[usize]) -> (f64, f64) {
+        let signed = [(&[x, y][..], 1.0), (&[x], -1.0), (&[y], -1.0), (&[], 1.0)];
+        signed.into_iter().fold((0.0, 0.0), |(statistic, freedom), (extra, sign)| {
+            let fit = self.fit(given.iter().chain(extra).copied());
+            (statistic + sign * 2.0 * fit.log_likelihood, freedom + sign * fit.parameters)
+        })
+    }
+
+    /// The evidence for `child` given `parents`.
+    pub fn family(&self, child: usize, parents: impl Iterator<Item = usize> + Clone) -> f64 {
+        self.of(parents.clone().chain([child])) - self.of(parents)
+    }
+
+    fn fit(&self, members: impl Iterator<Item = usize>) -> Fit {
         let set = sorted(members);
         if set.is_empty() { Fit::default() } else { self.score.fit(&set) }
     }

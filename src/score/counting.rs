@@ -1,11 +1,14 @@
 //! Contingency tables: bit sets for small ones, a histogram for larger, hashing for the huge.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use multiversion::multiversion;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
+
+use super::put;
 
 /// Up to this many cells, intersecting bit sets beats visiting every row: see `benches/kernels.rs`.
 const BIT_SET_CELLS: usize = 512;
@@ -33,22 +36,39 @@ pub trait Counter: Send + Sync {
     fn cross_tabulate(&self, _set: &[usize], _extras: &[usize]) -> Option<Vec<u32>> {
         None
     }
+
+    /// The rows themselves, in any order, if they are at hand.
+    fn to_rows(&self) -> Option<Rows<'_>> {
+        None
+    }
 }
 
-/// Complete discrete columns in memory.
+/// Complete discrete columns in memory. Clones share them.
+#[derive(Clone)]
 pub struct Rows<'a> {
-    codes: Vec<Cow<'a, [u16]>>,
+    codes: Vec<Arc<Cow<'a, [u16]>>>,
     levels: Vec<usize>,
     /// For each column, block and level, which rows of the block have that level.
-    bits: Vec<Vec<Vector>>,
+    bits: Vec<Arc<Vec<Vector>>>,
 }
 
 impl<'a> Rows<'a> {
     /// Takes equally long columns as (codes, number of levels), every code being below that number.
     pub(crate) fn new(columns: Vec<(Cow<'a, [u16]>, usize)>) -> Self {
-        let bits = columns.par_iter().map(|(codes, levels)| bit_sets(codes, *levels)).collect();
-        let (codes, levels) = columns.into_iter().unzip();
+        let bits = columns.par_iter().map(|(codes, levels)| bit_sets(codes, *levels).into()).collect();
+        let (codes, levels) = columns.into_iter().map(|(codes, levels)| (codes.into(), levels)).unzip();
         Self { codes, levels, bits }
+    }
+
+    pub(super) fn codes(&self, v: usize) -> &[u16] {
+        &self.codes[v]
+    }
+
+    /// Replaces column `v`, or adds it after the last.
+    pub(super) fn set_column(&mut self, v: usize, codes: Vec<u16>, levels: usize) {
+        put(&mut self.bits, v, bit_sets(&codes, levels).into());
+        put(&mut self.codes, v, Arc::new(codes.into()));
+        put(&mut self.levels, v, levels);
     }
 
     fn cells(&self, set: &[usize]) -> usize {
@@ -121,6 +141,10 @@ impl Counter for Rows<'_> {
             self.count(set, extras, &mut counts);
             counts
         })
+    }
+
+    fn to_rows(&self) -> Option<Rows<'_>> {
+        Some(self.clone())
     }
 }
 

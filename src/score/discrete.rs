@@ -1,9 +1,12 @@
 //! Scores of contingency tables: qNML, its sparse form, and BDeu.
 
+use std::sync::Arc;
+
 use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::ln_gamma;
 
-use super::{Counter, DiscreteScore, Fit, SetScore};
+use super::hidden::{LatentClasses, Model};
+use super::{Augmented, Counter, DiscreteScore, Fit, SetScore};
 
 const EQUIVALENT_SAMPLE_SIZE: f64 = 1.0;
 /// The weight of the sparse penalty against qNML's in a small table. It fades as the cells outnumber the rows:
@@ -15,14 +18,15 @@ const TABULATED_COUNTS: usize = 8192;
 const TABULATED_CELLS: u32 = 512;
 
 /// The score of tables whose columns are all discrete.
+#[derive(Clone)]
 pub struct Multinomial<C> {
-    counter: C,
+    pub(super) counter: C,
     kind: DiscreteScore,
-    n_ln_n: Vec<i64>,
+    n_ln_n: Arc<[i64]>,
     /// n ln n for the number of rows.
     all_rows: i64,
     /// The regret for each small number of cells.
-    regrets: Vec<f64>,
+    regrets: Arc<[f64]>,
 }
 
 impl<C: Counter> Multinomial<C> {
@@ -126,6 +130,11 @@ impl<C: Counter> SetScore for Multinomial<C> {
             evidence(&counts, contexts * levels[child] as f64) - evidence(&margin, contexts)
         };
         Some(candidates.iter().map(grown).collect())
+    }
+
+    fn augmented(&self) -> Option<Augmented<'_>> {
+        let rows = (self.rows() <= LatentClasses::MOST_ROWS).then(|| self.counter.to_rows())??;
+        Some(Augmented::new(Model::Classes(LatentClasses::new(Multinomial::new(rows, self.kind)))))
     }
 
     fn fit(&self, set: &[usize]) -> Fit {

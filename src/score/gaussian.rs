@@ -2,12 +2,14 @@
 
 use std::f64::consts::LN_2;
 use std::ops::Range;
+use std::sync::Arc;
 
 use nalgebra::DMatrix;
 use smallvec::SmallVec;
 use statrs::function::gamma::ln_gamma;
 
-use super::{Encoded, Fit, SetScore, scatter};
+use super::hidden::Model;
+use super::{Augmented, Encoded, Fit, SetScore, put, scatter};
 
 /// A set of l coordinates has an inverse-Wishart prior with l + 4 degrees of freedom and scale 3I,
 /// whose mean is the identity.
@@ -17,13 +19,14 @@ const PRIOR_SCALE: f64 = EXTRA_DEGREES - 1.0;
 /// The score of continuous and mixed tables. A discrete variable spans several coordinates.
 #[derive(Clone, Debug)]
 pub struct Gaussian {
-    correlation: DMatrix<f64>,
+    /// The lower triangle by rows, which clones share.
+    correlation: Vec<Arc<[f64]>>,
     coordinates: Vec<Range<usize>>,
     /// Whether every variable is its own coordinate.
     one_each: bool,
     rows: usize,
     /// The part of the score that depends only on the number of coordinates.
-    constants: Vec<f64>,
+    constants: Arc<[f64]>,
 }
 
 impl Gaussian {
@@ -58,7 +61,7 @@ impl Gaussian {
         }
         let n = rows as f64;
         let mut gammas = 0.0;
-        let constants = (0..=matrix.nrows()).map(|l| {
+        let constants = (0..=matrix.nrows() + Augmented::MOST_HIDDEN).map(|l| {
             let degrees = EXTRA_DEGREES + l as f64;
             if l > 0 {
                 gammas += ln_gamma((degrees + n) / 2.0) - ln_gamma(degrees / 2.0);
@@ -68,14 +71,31 @@ impl Gaussian {
         });
         Self {
             constants: constants.collect(),
-            correlation: matrix,
+            correlation: (0..matrix.nrows()).map(|i| matrix.column(i).as_slice()[..=i].into()).collect(),
             coordinates,
             one_each: widths.iter().all(|&width| width == 1),
             rows,
         }
     }
 
-    fn coordinates_of(&self, set: &[usize]) -> SmallVec<[usize; 24]> {
+    #[inline(always)]
+    pub(super) fn correlation(&self, i: usize, j: usize) -> f64 {
+        self.correlation[i.max(j)][i.min(j)]
+    }
+
+    /// Replaces the variable `v` of one coordinate, or adds it after the last, as the sum of weighted other
+    /// coordinates and of independent noise. Its variance must come to 1.
+    pub(super) fn set_variable(&mut self, v: usize, weights: &[(usize, f64)]) {
+        let width = self.correlation.len();
+        let at = self.coordinates.get(v).map_or(width, |span| span.start);
+        let with = |other: usize| weights.iter().map(|&(i, weight)| weight * self.correlation(i, other)).sum::<f64>();
+        let all: Vec<f64> = (0..width).map(with).collect();
+        put(&mut self.coordinates, v, at..at + 1);
+        put(&mut self.correlation, at, all[..at].iter().copied().chain([1.0]).collect());
+        (at + 1..width).for_each(|later| Arc::make_mut(&mut self.correlation[later])[at] = all[later]);
+    }
+
+    pub(super) fn coordinates_of(&self, set: &[usize]) -> SmallVec<[usize; 24]> {
         set.iter().flat_map(|&v| self.coordinates[v].clone()).collect()
     }
 
@@ -123,11 +143,11 @@ impl Gaussian {
         scaled: &mut [f64],
         row: &mut [f64],
     ) -> f64 {
-        let (source, stride) =
-            (&self.correlation.as_slice()[next * self.correlation.nrows()..], scaled.len());
-        let mut variance = source[next] + ridge;
+        let stride = scaled.len();
+        let mut variance = self.correlation(next, next) + ridge;
         for j in 0..factored.len() {
-            scaled[j] = source[factored[j]] - (0..j).map(|k| scaled[k] * lower[j * stride + k]).sum::<f64>();
+            let explained = (0..j).map(|k| scaled[k] * lower[j * stride + k]).sum::<f64>();
+            scaled[j] = self.correlation(next, factored[j]) - explained;
             row[j] = scaled[j] * lower[j * stride + j];
             variance -= scaled[j] * row[j];
         }
@@ -178,7 +198,7 @@ impl SetScore for Gaussian {
         let own = self.residual(child, parents, lower, ridge, scaled, child_row);
         let grown = |&candidate: &usize| {
             let other = self.residual(candidate, parents, lower, ridge, scaled, row);
-            let shared = self.correlation[(candidate, child)]
+            let shared = self.correlation(candidate, child)
                 - scaled.iter().zip(&*child_row).map(|(a, b)| a * b).sum::<f64>();
             let without_child = base + other.ln();
             self.evidence(size + 2, without_child + (own - shared * shared / other).max(ridge).ln())
@@ -189,6 +209,10 @@ impl SetScore for Gaussian {
 
     fn is_cheap(&self) -> bool {
         true
+    }
+
+    fn augmented(&self) -> Option<Augmented<'_>> {
+        Some(Augmented::new(Model::Factors(self.clone())))
     }
 
     fn fit(&self, set: &[usize]) -> Fit {

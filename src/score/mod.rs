@@ -8,6 +8,7 @@ mod counting;
 mod discrete;
 mod encode;
 mod gaussian;
+mod hidden;
 mod scatter;
 
 use std::sync::Arc;
@@ -17,6 +18,8 @@ pub use counting::{Counter, Rows};
 pub use discrete::Multinomial;
 pub(crate) use encode::{Encoded, encode};
 pub use gaussian::Gaussian;
+pub use hidden::Augmented;
+pub(crate) use hidden::Family;
 
 /// A set of variables. Few are large enough to need the heap.
 pub(crate) type Set = smallvec::SmallVec<[usize; 12]>;
@@ -44,6 +47,19 @@ pub trait SetScore: Send + Sync {
     /// Whether a score takes little longer to compute than to look up.
     fn is_cheap(&self) -> bool {
         false
+    }
+
+    /// The data in a form to which hidden variables can be added, if there is one.
+    fn augmented(&self) -> Option<Augmented<'_>> {
+        None
+    }
+}
+
+/// Replaces an entry, or adds it after the last.
+fn put<T>(list: &mut Vec<T>, at: usize, entry: T) {
+    match list.get_mut(at) {
+        Some(slot) => *slot = entry,
+        None => list.push(entry),
     }
 }
 

@@ -14,7 +14,7 @@ use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::refine::{best_dag, stream};
+use super::refine::{Work, best_dag};
 use super::watch::{Stage, Steps, Watch};
 use crate::data::Constraints;
 use crate::score::{self, DiscreteScore, Encoded, Scores};
@@ -23,8 +23,6 @@ pub(crate) use part::complete_part;
 
 /// Parameters and cells are redrawn this many times under each DAG.
 const DRAWS_PER_DAG: usize = 4;
-/// The random streams below this belong to the sampler.
-const FIRST_STREAM: usize = 64;
 
 /// Several independent completions of the columns. The more is missing, the more there are.
 pub(super) fn completions(
@@ -45,7 +43,7 @@ pub(super) fn completions(
     };
     let steps = watch.begin(Stage::Imputation, count * rounds);
     let complete = |index: usize| {
-        let mut random = stream(seed, FIRST_STREAM + index);
+        let mut random = Work::Completion.stream(seed, index);
         let mut table = columns.clone();
         table
             .iter_mut()

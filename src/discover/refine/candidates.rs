@@ -7,7 +7,7 @@ use crate::discover::local::Skeleton;
 
 const USUAL_CANDIDATES: usize = 32;
 /// A variable's candidate parents fit in one mask.
-const MOST_CANDIDATES: usize = 64;
+pub const MOST_CANDIDATES: usize = 64;
 
 /// For each variable, the others that it may be adjacent to, the likeliest first: its neighbours in the
 /// skeleton, then theirs, then those that it is most associated with.

@@ -125,8 +125,7 @@ impl View<'_> {
     }
 
     fn given(&self, v: usize, parents: &[usize]) -> f64 {
-        let others = parents.iter().copied().filter(|&parent| parent != v);
-        self.scores.of(others.clone().chain([v])) - self.scores.of(others)
+        self.scores.family(v, parents.iter().copied().filter(|&parent| parent != v))
     }
 
     fn parents(&self, v: usize) -> Set {

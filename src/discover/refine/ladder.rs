@@ -24,19 +24,21 @@ const PARALLEL_FROM: usize = 100;
 /// Chains from the coldest, whose graphs are the samples, to the hottest.
 pub struct Ladder<'a> {
     chains: Vec<(Chain<'a>, Xoshiro256PlusPlus)>,
+    candidates: &'a [Vec<usize>],
 }
 
 impl<'a> Ladder<'a> {
     pub fn new(
         starts: impl Iterator<Item = Draft<'a>>,
         scores: &'a Scores<'a>,
+        candidates: &'a [Vec<usize>],
         prior: Prior,
         mut random: Xoshiro256PlusPlus,
     ) -> Self {
         let chains = starts.zip(TEMPERATURES).map(|(start, temperature)| {
             (Chain::new(start, scores, Target::new(prior, temperature)), random.fork())
         });
-        Self { chains: chains.collect() }
+        Self { chains: chains.collect(), candidates }
     }
 
     pub fn coldest(&self) -> &Chain<'a> {
@@ -50,7 +52,8 @@ impl<'a> Ladder<'a> {
     }
 
     /// Takes `steps` steps around each variable in each chain, then lets neighbouring chains trade.
-    pub fn sweep(&mut self, candidates: &[Vec<usize>], steps: usize) {
+    pub fn sweep(&mut self, steps: usize) {
+        let candidates = self.candidates;
         let sweep = |(chain, random): &mut (Chain, Xoshiro256PlusPlus)| {
             for (v, candidates) in candidates.iter().enumerate() {
                 (0..steps).for_each(|_| step(chain, v, candidates, random));

@@ -8,16 +8,25 @@ use smallvec::SmallVec;
 use super::district::bits;
 use crate::data::Constraints;
 use crate::discover::watch::Steps;
-use crate::score::Scores;
+use crate::score::{Scores, Set};
 
 const MOST_PASSES: usize = 20;
 /// Gains below this are rounding.
 const TOLERANCE: f64 = 1e-6;
 
 /// A DAG with its score, prior included.
-pub struct Found {
-    pub arrows: Vec<(usize, usize)>,
+#[derive(Clone)]
+pub struct Dag {
+    pub parents: Vec<Set>,
+    /// The variables, causes before effects.
+    pub order: Vec<usize>,
     pub score: f64,
+}
+
+impl Dag {
+    pub fn arrows(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.parents.iter().zip(0..).flat_map(|(parents, v)| parents.iter().map(move |&parent| (parent, v)))
+    }
 }
 
 pub struct OrderSearch<'a> {
@@ -62,42 +71,50 @@ impl<'a> OrderSearch<'a> {
         Self { choosers: choosers.collect(), relatives, constraints }
     }
 
-    /// Climbs from a random order. Cut short, it returns the DAG of the order so far.
-    pub fn climb(&mut self, random: &mut Xoshiro256PlusPlus, steps: &Steps) -> Option<Found> {
-        let mut turns: Vec<usize> = (0..self.choosers.len()).collect();
-        turns.shuffle(random);
+    /// Climbs from a random order. `None` if the run is stopped.
+    pub fn climb(&mut self, random: &mut Xoshiro256PlusPlus, steps: &Steps) -> Option<Dag> {
+        let mut order: Vec<usize> = (0..self.choosers.len()).collect();
+        order.shuffle(random);
+        self.climb_from(order.clone(), order, random, steps)
+    }
+
+    /// Climbs from this order, moving only the `movable` variables.
+    pub fn climb_from(
+        &mut self,
+        mut order: Vec<usize>,
+        mut movable: Vec<usize>,
+        random: &mut Xoshiro256PlusPlus,
+        steps: &Steps,
+    ) -> Option<Dag> {
         // Places are real numbers, so that a move renumbers nothing.
-        let mut places = vec![0.0; turns.len()];
-        let mut available = vec![0; turns.len()];
-        for pass in 0..MOST_PASSES {
-            turns.iter().enumerate().for_each(|(place, &v)| places[v] = place as f64);
+        let mut places = vec![0.0; order.len()];
+        let mut available = vec![0; order.len()];
+        for _ in 0..MOST_PASSES {
+            order.iter().enumerate().for_each(|(place, &v)| places[v] = place as f64);
             for (v, relatives) in self.relatives.iter().enumerate() {
-                available[v] = relatives
-                    .iter()
-                    .filter(|w| places[w.node] < places[v])
-                    .fold(0, |mask, w| mask | w.as_parent);
+                let earlier = relatives.iter().filter(|w| places[w.node] < places[v]);
+                available[v] = earlier.fold(0, |mask, w| mask | w.as_parent);
             }
-            turns.shuffle(random);
+            movable.shuffle(random);
             let mut moved = false;
-            for &v in &turns {
+            for &v in &movable {
                 if steps.should_stop() {
                     return None;
                 }
                 moved |= self.relocate(v, &mut places, &mut available);
             }
-            turns.sort_by(|&a, &b| places[a].total_cmp(&places[b]));
-            if !moved && pass > 0 {
+            order.sort_by(|&a, &b| places[a].total_cmp(&places[b]));
+            if !moved {
                 break;
             }
         }
-        let mut found = Found { arrows: Vec::new(), score: 0.0 };
-        for &v in &turns {
-            let chooser = &mut self.choosers[v];
-            let (parents, score) = chooser.choose(available[v]);
-            found.arrows.extend(bits(parents).map(|at| (chooser.candidates[at], v)));
-            found.score += score;
+        let mut dag = Dag { parents: Vec::new(), order, score: 0.0 };
+        for (chooser, available) in self.choosers.iter_mut().zip(available) {
+            let (parents, score) = chooser.choose(available);
+            dag.parents.push(bits(parents).map(|at| chooser.candidates[at]).collect());
+            dag.score += score;
         }
-        Some(found)
+        Some(dag)
     }
 
     /// Moves `v` to the best gap between its relatives, and says whether that gained anything.
@@ -179,8 +196,7 @@ impl<'a> ParentChooser<'a> {
     }
 
     fn score(&self, parents: u64) -> f64 {
-        let members = bits(parents).map(|at| self.candidates[at]);
-        let evidence = self.scores.of(members.clone().chain([self.child])) - self.scores.of(members);
+        let evidence = self.scores.family(self.child, bits(parents).map(|at| self.candidates[at]));
         evidence + self.arrow_log_odds * f64::from(parents.count_ones())
     }
 

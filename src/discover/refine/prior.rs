@@ -31,11 +31,10 @@ impl Prior {
     }
 
     pub fn from_graphs(graphs: &[Draft]) -> Self {
-        let all: Vec<usize> = (0..graphs[0].variables()).collect();
-        let mean =
-            |count: &dyn Fn(&Draft) -> f64| graphs.iter().map(count).sum::<f64>() / graphs.len() as f64;
-        let arrows = mean(&|graph| all.iter().flat_map(|&v| graph.linked(v, Link::FORWARD)).count() as f64);
-        Self::expecting(all.len(), arrows, mean(&|graph| hidden_causes(graph, &all).0))
+        let mean = |count: fn(&Draft) -> f64| graphs.iter().map(count).sum::<f64>() / graphs.len() as f64;
+        let arrows = mean(|graph| (0..graph.variables()).flat_map(|v| graph.linked(v, Link::FORWARD)).count() as f64);
+        let hidden = mean(|graph| hidden_causes(graph, &Vec::from_iter(0..graph.variables())).0);
+        Self::expecting(graphs[0].variables(), arrows, hidden)
     }
 
     /// The prior for a table that seems to have these numbers of arrows and hidden causes.

@@ -12,7 +12,11 @@ pub struct Draw {
 }
 
 impl Draw {
-    pub fn new(graph: CausalGraph) -> Self {
+    /// Any nodes past the `observed` ones are projected out.
+    pub fn new(mut graph: CausalGraph, observed: usize) -> Self {
+        if observed < graph.node_count() {
+            graph = graph.project(&Vec::from_iter(0..observed)).expect("the graph has these nodes");
+        }
         Self { pag: graph.to_mag().to_pag(), graph }
     }
 }
@@ -78,6 +82,6 @@ impl Tally {
             apart += (marks + (p_edge - q_edge).powi(2)) / 2.0;
             ends += (p_edge + q_edge) / 2.0;
         }
-        apart / f64::max(ends, 10.0)
+        (apart / f64::max(ends, 10.0)).min(1.0)
     }
 }

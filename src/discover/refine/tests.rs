@@ -6,9 +6,12 @@ use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::chain::Chain;
+use super::ladder::Ladder;
 use super::prior::{Target, hidden_causes};
 use super::*;
 use crate::data::Knowledge;
+use crate::discover::draft::{Draft, Link};
+use crate::discover::watch::Stage;
 use crate::discover::testing::{linear_scores, random_graph, seeded};
 use crate::graph::reach;
 
@@ -81,11 +84,11 @@ fn distances_from_enumeration(knowledge: &Knowledge, obeys: impl Fn(&CausalGraph
     let scores = linear_scores(4, 60, 5);
     let constraints = knowledge.resolve(&["a", "b", "c", "d"].map(String::from), &[]).unwrap();
     let start = Draft::nearest(4, [], Some(&constraints));
-    let mut ladder = Ladder::new(std::iter::repeat(start), &scores, PRIOR, stream(1, 0));
     let (candidates, sweeps) = (everyone(4), 40_000);
+    let mut ladder = Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(1, 0));
     let mut gaps: HashMap<CausalGraph, f64> = HashMap::new();
     for _ in 0..sweeps {
-        ladder.sweep(&candidates, 8);
+        ladder.sweep(8);
         *gaps.entry(ladder.coldest().graph().to_causal()).or_default() += 1.0 / f64::from(sweeps);
     }
     assert!(gaps.keys().all(&obeys));
@@ -140,9 +143,10 @@ proptest! {
     fn incremental_scores_equal_the_definition(seed: u64) {
         let scores = linear_scores(9, 40, seed);
         let start = draft(&random_graph(9, 0.25, 0.1, seed));
-        let mut ladder = Ladder::new(std::iter::repeat(start), &scores, PRIOR, stream(seed, 0));
+        let candidates = everyone(9);
+        let mut ladder = Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(seed, 0));
         for _ in 0..10 {
-            ladder.sweep(&everyone(9), 40);
+            ladder.sweep(40);
             let graph = ladder.coldest().graph().to_causal();
             prop_assert!((ladder.coldest().log_weight() - weight_by_definition(&graph, &scores)).abs() < 1e-6);
             prop_assert!((0..9).all(|v| *ladder.coldest().graph().ancestors(v) == graph.ancestors([v])));
@@ -159,7 +163,7 @@ proptest! {
             order[..at].iter().copied().powerset().map(|parents| family(order[at], parents)).fold(f64::MIN, f64::max)
         };
         let best = (0..5).permutations(5).map(|order| (0..5).map(|at| best_family(&order, at)).sum()).fold(f64::MIN, f64::max);
-        let (candidates, watch, mut random) = (everyone(5), Watch::new(&(), None), stream(seed, 0));
+        let (candidates, watch, mut random) = (everyone(5), Watch::new(&(), None), Work::Ladder.stream(seed, 0));
         let mut search = OrderSearch::new(&scores, &candidates, -2.0, None);
         let climbs = (0..10).filter_map(|_| search.climb(&mut random, &watch.begin(Stage::Search, 1)));
         prop_assert!((climbs.map(|dag| dag.score).fold(f64::MIN, f64::max) - best).abs() < 1e-6);

@@ -1,0 +1,61 @@
+//! Groups of variables that may share a hidden cause: every pair in them is dependent, whichever single
+//! other variable is held fixed.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::hubs::FEWEST_EFFECTS;
+use crate::score::{Scores, Set};
+
+const LARGEST_GROUP: usize = 8;
+/// Of a variable's candidates, so many are tried as its partners, and so many as separators.
+const PARTNERS: usize = 10;
+const SEPARATORS: usize = 6;
+/// A lax test, in standard deviations: a wrong suspicion costs only time.
+const DEPENDENT: f64 = 2.0;
+
+/// The groups, the most strongly tied first. None lies mostly inside an earlier one.
+pub fn suspects(scores: &Scores, candidates: &[Vec<usize>]) -> Vec<Set> {
+    let partners = |v: usize| candidates[v].iter().copied().take(PARTNERS);
+    let pairs = (0..candidates.len()).flat_map(|a| partners(a).map(move |b| (a.min(b), a.max(b))));
+    let pairs = pairs.sorted_unstable().dedup().collect_vec();
+    let ties: FxHashMap<(usize, usize), f64> =
+        pairs.into_par_iter().filter_map(|(a, b)| Some(((a, b), tie(scores, candidates, a, b)?))).collect();
+    let grow = |&(a, b): &(usize, usize)| {
+        let (mut group, mut total) = (Set::from_slice(&[a, b]), 0.0);
+        while group.len() < LARGEST_GROUP {
+            let weakest = |c: usize| {
+                let mut each = group.iter().map(|&v| ties.get(&(c.min(v), c.max(v))));
+                Some((each.try_fold(f64::MAX, |least, tie| Some(least.min(*tie?)))?, c))
+            };
+            let joining = partners(a).chain(partners(b)).filter_map(weakest).max_by(|x, y| x.0.total_cmp(&y.0));
+            let Some((strength, c)) = joining else { break };
+            group.push(c);
+            total += strength;
+        }
+        group.sort_unstable();
+        (group.len() >= FEWEST_EFFECTS).then_some((total, group))
+    };
+    let mut groups: Vec<Set> = Vec::new();
+    for (_, group) in ties.keys().filter_map(grow).sorted_by(|x, y| y.0.total_cmp(&x.0).then(x.1.cmp(&y.1))) {
+        let covers = |other: &Set| 2 * group.iter().filter(|v| other.contains(v)).count() > group.len();
+        if !groups.iter().any(covers) {
+            groups.push(group);
+        }
+    }
+    groups
+}
+
+/// The weakest that the pair's dependence gets, unless it vanishes.
+fn tie(scores: &Scores, candidates: &[Vec<usize>], a: usize, b: usize) -> Option<f64> {
+    // Fisher's normal approximation to the chi-squared distribution.
+    let deviations = |given: &[usize]| {
+        let (statistic, freedom) = scores.likelihood_ratio(a, b, given);
+        (2.0 * statistic.max(0.0)).sqrt() - (2.0 * freedom.max(1.0) - 1.0).sqrt()
+    };
+    let near = |v: usize| candidates[v].iter().copied().take(SEPARATORS);
+    let separators = near(a).interleave(near(b)).filter(|&c| c != a && c != b);
+    let mut each = std::iter::once(deviations(&[])).chain(separators.map(|c| deviations(&[c])));
+    each.try_fold(f64::MAX, |least, found| (found > DEPENDENT).then_some(least.min(found)))
+}
