@@ -44,7 +44,7 @@ impl Resampler {
         let cells = |row: usize| {
             columns.iter().map(move |column| match &column.values {
                 Values::Continuous(numbers) if numbers[row].is_nan() => u64::MAX,
-                Values::Continuous(numbers) => crate::parts::sort_key(numbers[row]),
+                Values::Continuous(numbers) => crate::score::sort_key(numbers[row]),
                 Values::Discrete { codes, .. } => codes[row].into(),
             })
         };

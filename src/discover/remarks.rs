@@ -101,7 +101,7 @@ pub(super) fn notes(names: &[String], data: &Prepared, sampling: Option<&Samplin
     }
     if let Some(sampling) = sampling.filter(|sampling| !sampling.converged) {
         notes.push(format!(
-            "Independent chains still differ on {:.0}% of the marks after the longest run, so the probabilities are \
+            "Independent chains still differ on {:.0}% of the marks after longer runs, so the probabilities are \
              rough, and another seed may give another graph.",
             100.0 * sampling.disagreement
         ));

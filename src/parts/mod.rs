@@ -17,7 +17,6 @@ mod scatter;
 mod tally;
 
 pub use encoding::{Census, Encoding, Part};
-pub(crate) use ranks::sort_key;
 pub use remote::Remote;
 pub use scatter::Scatter;
 pub use tally::{Counts, Tally};

@@ -9,19 +9,13 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::score::Encoded;
+use crate::score::sort_key;
 
 /// The variance that buckets may take from the normal scores, times their budget: 1e-6 for 65,536 of them.
 /// A partial correlation is biased by about as much, and 100 million rows can only detect 4e-4.
 const TOLERANCE: f64 = 0.065;
 /// A bucket that is split gets at least this much of the budget.
 const FEWEST_PIECES: usize = 16;
-
-/// A whole number that sorts as the numbers do.
-pub(crate) fn sort_key(number: f64) -> u64 {
-    // Adding zero turns -0 into 0.
-    let bits = (number + 0.0).to_bits();
-    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
-}
 
 /// The least and the greatest key in a bucket, and how many there are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

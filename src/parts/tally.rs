@@ -113,7 +113,8 @@ impl Counter for Tally {
 
     fn to_rows(&self) -> Option<Rows<'_>> {
         let repeat = |(&code, &weight): (&u16, &u32)| std::iter::repeat_n(code, weight as usize);
-        let columns = self.columns.iter().map(|column| column.iter().zip(&self.weights).flat_map(repeat).collect());
+        let columns =
+            self.columns.iter().map(|column| column.iter().zip(&self.weights).flat_map(repeat).collect());
         Some(Rows::new(columns.zip(self.levels.iter().copied()).collect()))
     }
 }

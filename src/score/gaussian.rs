@@ -88,7 +88,9 @@ impl Gaussian {
     pub(super) fn set_variable(&mut self, v: usize, weights: &[(usize, f64)]) {
         let width = self.correlation.len();
         let at = self.coordinates.get(v).map_or(width, |span| span.start);
-        let with = |other: usize| weights.iter().map(|&(i, weight)| weight * self.correlation(i, other)).sum::<f64>();
+        let with = |other: usize| {
+            weights.iter().map(|&(i, weight)| weight * self.correlation(i, other)).sum::<f64>()
+        };
         let all: Vec<f64> = (0..width).map(with).collect();
         put(&mut self.coordinates, v, at..at + 1);
         put(&mut self.correlation, at, all[..at].iter().copied().chain([1.0]).collect());

@@ -9,6 +9,7 @@ mod discrete;
 mod encode;
 mod gaussian;
 mod hidden;
+mod ranks;
 mod scatter;
 
 use std::sync::Arc;
@@ -19,7 +20,9 @@ pub use discrete::Multinomial;
 pub(crate) use encode::{Encoded, encode};
 pub use gaussian::Gaussian;
 pub use hidden::Augmented;
-pub(crate) use hidden::Family;
+pub(crate) use ranks::sort_key;
+
+use crate::data::{Column, Table};
 
 /// A set of variables. Few are large enough to need the heap.
 pub(crate) type Set = smallvec::SmallVec<[usize; 12]>;
@@ -82,6 +85,12 @@ pub enum DiscreteScore {
     Qnml,
     /// The Dirichlet score of the BCCD paper, with an equivalent sample size of 1.
     Bdeu,
+}
+
+/// The score that discovery gives a table, its variables being in the table's order. `None` if a cell is missing.
+pub fn of_table(table: &Table, discrete: DiscreteScore) -> Option<Arc<dyn SetScore + '_>> {
+    let columns: Vec<&Column> = table.columns().iter().collect();
+    columns.iter().all(|column| column.missing() == 0).then(|| for_columns(encode(&columns), discrete))
 }
 
 /// The score that suits these complete columns: multinomial if all are discrete, and otherwise Gaussian.

@@ -8,9 +8,9 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::SplitMix64;
 
-/// Names that sort as their numbers do: A, B, C and so on.
+/// Names that sort as their numbers do: A to Z, then Z26, Z27 and so on.
 pub fn name(v: usize) -> String {
-    char::from(b'A' + v as u8).into()
+    if v < 26 { char::from(b'A' + v as u8).into() } else { format!("Z{v}") }
 }
 
 /// A column for each node, with weights of 0.5 to 0.9 on standardised causes.

@@ -122,7 +122,7 @@ fn spell(dag: &SmallDag) -> [Family; MAX_NODES - 1] {
     let mut rest = (1u8 << dag.len()) - 1;
     let mut families = [0; MAX_NODES - 1];
     for family in &mut families[..dag.len() - 1] {
-        let have_children = (0..dag.len()).fold(0, |mask, v| mask | dag.parents(v) * (rest >> v & 1));
+        let have_children = (0..dag.len()).fold(0, |mask, v| mask | (dag.parents(v) * (rest >> v & 1)));
         let sink = (rest & !have_children).trailing_zeros() as usize;
         *family = (sink as u8) << MAX_NODES | dag.parents(sink);
         rest &= !(1 << sink);

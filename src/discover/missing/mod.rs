@@ -5,7 +5,6 @@
 //! carry no dependence that it lacks, and the completions differ as much as the data leave open.
 
 mod families;
-mod part;
 
 use std::borrow::Cow;
 
@@ -15,14 +14,14 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::refine::{Work, best_dag};
-use super::watch::{Stage, Steps, Watch};
+use super::watch::{Observer, Stage, Steps, Watch};
 use crate::data::Constraints;
 use crate::score::{self, DiscreteScore, Encoded, Scores};
 use families::Network;
-pub(crate) use part::complete_part;
 
 /// Parameters and cells are redrawn this many times under each DAG.
 const DRAWS_PER_DAG: usize = 4;
+const NEGLIGIBLE_SHARE: f64 = 0.01;
 
 /// Several independent completions of the columns. The more is missing, the more there are.
 pub(super) fn completions(
@@ -31,30 +30,69 @@ pub(super) fn completions(
     seed: u64,
     watch: &Watch,
 ) -> Vec<Vec<Encoded<'static>>> {
-    let columns = informative_rows_in_order(columns);
-    let rows = columns.first().map_or(0, Encoded::rows);
-    let holes: Vec<Vec<usize>> =
-        columns.iter().map(|column| (0..rows).filter(|&row| column.is_missing(row)).collect()).collect();
-    let worst = holes.iter().map(Vec::len).max().unwrap_or(0) as f64 / rows.max(1) as f64;
-    let (count, rounds) = match worst {
-        ..0.01 => (2, 2),
-        ..0.2 => (8, 3),
-        _ => (8, 3 + (12.0 * worst) as usize),
-    };
-    let steps = watch.begin(Stage::Imputation, count * rounds);
-    let complete = |index: usize| {
-        let mut random = Work::Completion.stream(seed, index);
-        let mut table = columns.clone();
+    let table = Incomplete::new(columns);
+    let count = if table.worst_share() < NEGLIGIBLE_SHARE { 2 } else { 8 };
+    let steps = watch.begin(Stage::Imputation, count * table.rounds());
+    (0..count).into_par_iter().map(|index| table.complete(constraints, seed, index, &steps)).collect()
+}
+
+/// One completion of a part of a large table, from a DAG that is learned on it alone. With many rows, one is enough.
+pub(crate) fn complete_part(
+    columns: &[Encoded],
+    constraints: Option<&Constraints>,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Vec<Encoded<'static>> {
+    let (table, watch) = (Incomplete::new(columns), Watch::new(observer, None));
+    table.complete(constraints, seed, 0, &watch.begin(Stage::Imputation, table.rounds()))
+}
+
+struct Incomplete {
+    columns: Vec<Encoded<'static>>,
+    /// For each column, the rows in which it is missing.
+    holes: Vec<Vec<usize>>,
+}
+
+impl Incomplete {
+    fn new(columns: &[Encoded]) -> Self {
+        let columns = informative_rows_in_order(columns);
+        let holes = |column: &Encoded| (0..column.rows()).filter(|&row| column.is_missing(row)).collect();
+        Self { holes: columns.iter().map(holes).collect(), columns }
+    }
+
+    /// The largest share of any column that is missing.
+    fn worst_share(&self) -> f64 {
+        let rows = self.columns.first().map_or(0, Encoded::rows);
+        self.holes.iter().map(Vec::len).max().unwrap_or(0) as f64 / rows.max(1) as f64
+    }
+
+    /// The more is missing, the longer the draws take to forget their start.
+    fn rounds(&self) -> usize {
+        match self.worst_share() {
+            0.0 => 0,
+            ..NEGLIGIBLE_SHARE => 2,
+            ..0.2 => 3,
+            share => 3 + (12.0 * share) as usize,
+        }
+    }
+
+    fn complete(
+        &self,
+        constraints: Option<&Constraints>,
+        seed: u64,
+        index: usize,
+        steps: &Steps,
+    ) -> Vec<Encoded<'static>> {
+        let (mut table, mut random) = (self.columns.clone(), Work::Completion.stream(seed, index));
         table
             .iter_mut()
-            .zip(&holes)
+            .zip(&self.holes)
             .for_each(|(column, holes)| fill_from_observed(column, holes, &mut random));
-        for _ in (0..rounds).take_while(|_| steps.proceed()) {
-            redraw(&mut table, &holes, constraints, &mut random, &steps);
+        for _ in (0..self.rounds()).take_while(|_| steps.proceed()) {
+            redraw(&mut table, &self.holes, constraints, &mut random, steps);
         }
         table
-    };
-    (0..count).into_par_iter().map(complete).collect()
+    }
 }
 
 fn redraw(

@@ -31,7 +31,7 @@ const HOPELESS: f64 = 0.03;
 /// Fitting and searching alternate until a round gains less than this, or for so many rounds.
 const LEAST_PROGRESS: f64 = 3.0;
 const MOST_ROUNDS: usize = 6;
-/// Besides a hub's effects, so many of the variables that depend on it may move in the order.
+/// Besides a hub's effects, so many of the variables that it concerns may move in the order.
 const BYSTANDERS: usize = 6;
 
 /// A hidden cause of many variables.
@@ -66,9 +66,11 @@ pub struct HubSearch<'a, 'b> {
 impl<'a, 'b> HubSearch<'a, 'b> {
     /// Adds hubs to the DAG, the most rewarding first. There is no model if none is worth it.
     pub fn run(search: &'b Search<'b>, scores: &'a Scores<'a>, dag: Dag) -> (Option<HubModel<'a>>, Vec<Hub>) {
-        let groups = if search.watch.should_stop() { Vec::new() } else { suspects(scores, search.candidates) };
+        let groups =
+            if search.watch.should_stop() { Vec::new() } else { suspects(scores, search.candidates) };
         let Some(data) = groups.first().and_then(|_| scores.augmented()) else { return (None, Vec::new()) };
-        let this = Self { search, scores, steps: search.watch.begin(Stage::Hubs, groups.len()), widest: 0.into() };
+        let this =
+            Self { search, scores, steps: search.watch.begin(Stage::Hubs, groups.len()), widest: 0.into() };
         let plain = HubModel { data, dag };
         let attempt = |model: &HubModel<'a>, index: usize| {
             let random = &mut Work::Hub.stream(search.seed, index + groups.len() * model.dag.parents.len());
@@ -76,31 +78,53 @@ impl<'a, 'b> HubSearch<'a, 'b> {
         };
         let alone = |index: usize| Some((index, this.steps.proceed().then(|| attempt(&plain, index))??));
         let trials: Vec<(usize, Trial)> = (0..groups.len()).into_par_iter().filter_map(alone).collect();
-        let mut ranked = trials.into_iter().sorted_by(|a, b| b.1.gain.total_cmp(&a.1.gain)).take(Augmented::MOST_HIDDEN);
+        let mut ranked =
+            trials.into_iter().sorted_by(|a, b| b.1.gain.total_cmp(&a.1.gain)).take(Augmented::MOST_HIDDEN);
         let model = ranked.next().map(|(_, best)| {
             let rest = ranked.take_while(|_| !search.watch.should_stop());
-            rest.fold(best.model, |model, (index, _)| attempt(&model, index).map_or(model, |trial| trial.model))
+            rest.fold(best.model, |model, (index, _)| {
+                attempt(&model, index).map_or(model, |trial| trial.model)
+            })
         });
         let observed = scores.variables();
         let drawn = model.iter().flat_map(|model| {
             let around = |hub: usize| model.neighbours(hub).filter(|&v| v < observed).sorted().collect();
             (observed..model.dag.parents.len()).map(around).map(Hub::Drawn)
         });
-        let pervasive = Some(this.widest.into_inner()).filter(|&count| count > MOST_EFFECTS).map(Hub::Pervasive);
+        let pervasive =
+            Some(this.widest.into_inner()).filter(|&count| count > MOST_EFFECTS).map(Hub::Pervasive);
         let hubs = drawn.chain(pervasive).collect();
         (model, hubs)
     }
 
     /// Tries a hub as a root, in place of the arrows within the group, with ever more states while that helps.
-    fn sketch(&self, before: &HubModel<'a>, group: &[usize], random: &mut Xoshiro256PlusPlus) -> Option<HubModel<'a>> {
+    fn sketch(
+        &self,
+        before: &HubModel<'a>,
+        group: &[usize],
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Option<HubModel<'a>> {
         let (mut model, hub) = (before.clone(), before.dag.parents.len());
         model.data.add(group, random);
         model.dag.parents.push(Set::new());
         model.dag.order.insert(0, hub);
+        let scores = self.scores.with_hidden(&before.data);
+        // A parent that matters only given the others may be making up for the hub, which would absorb it.
+        let is_stand_in =
+            |parent: usize, v: usize| group.contains(&parent) || scores.dependence(parent, v, &[]) < 0.0;
+        let stand_ins = group
+            .iter()
+            .flat_map(|&v| before.dag.parents[v].iter().filter(move |&&parent| is_stand_in(parent, v)));
+        // If it is also below the group, its arrow from there is likely the wrong way round: a collider with the hub.
+        let is_below = |v: &&usize| {
+            **v < self.scores.variables() && before.dag.parents[**v].iter().any(|p| group.contains(p))
+        };
+        let effects = group.iter().chain(stand_ins.filter(is_below)).copied().unique().collect_vec();
         let (mut best, mut misses) = (None::<Trial>, 0);
         loop {
-            for &v in group {
-                model.dag.parents[v].retain(|parent| !group.contains(parent) && *parent != hub);
+            for &v in &effects {
+                model.dag.parents[v]
+                    .retain(|&mut parent| parent != hub && !(group.contains(&v) && is_stand_in(parent, v)));
                 model.dag.parents[v].push(hub);
             }
             match until_settled(|| self.trade_parents(&mut model, before, random)) {
@@ -116,13 +140,19 @@ impl<'a, 'b> HubSearch<'a, 'b> {
     }
 
     /// Fits the newest hub, lets every variable trade its old parents for it, and returns the gain.
-    fn trade_parents(&self, model: &mut HubModel, before: &HubModel, random: &mut Xoshiro256PlusPlus) -> Option<f64> {
+    fn trade_parents(
+        &self,
+        model: &mut HubModel,
+        before: &HubModel,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Option<f64> {
         let (hub, mut gain) = (before.dag.parents.len(), model.refit(before.dag.parents.len(), random));
         let scores = self.scores.with_hidden(&model.data);
         gain += scores.of([hub].into_iter());
+        let effects = model.neighbours(hub).collect_vec();
         let observed = model.dag.parents.iter_mut().zip(&before.dag.parents).take(self.scores.variables());
         for (v, (parents, old)) in observed.enumerate() {
-            if parents.contains(&hub) || scores.dependence(v, hub, &[]) > 0.0 {
+            if parents.contains(&hub) || concern(&scores, v, old, hub, &effects) > 0.0 {
                 let (better, chosen) = self.best_trade(&scores, v, old, hub);
                 (gain, *parents) = (gain + better, chosen);
             }
@@ -136,7 +166,10 @@ impl<'a, 'b> HubSearch<'a, 'b> {
     /// The best parents for `v` among the hub and its `old` ones, and their gain over those.
     fn best_trade(&self, scores: &Scores, v: usize, old: &[usize], hub: usize) -> (f64, Set) {
         let scored = |parents: Set| {
-            (scores.family(v, parents.iter().copied()) + self.search.prior.arrow * parents.len() as f64, parents)
+            (
+                scores.family(v, parents.iter().copied()) + self.search.prior.arrow * parents.len() as f64,
+                parents,
+            )
         };
         let better = |a: &(f64, Set), b: &(f64, Set)| a.0.total_cmp(&b.0);
         // All the way down to the hub alone, since its stand-ins may be worth dropping only together.
@@ -152,12 +185,19 @@ impl<'a, 'b> HubSearch<'a, 'b> {
 
     /// Searches the order around the newest hub, which may give it parents, and compares the outcome with
     /// that of the same search without the hub.
-    fn settle(&self, mut model: HubModel<'a>, before: &HubModel, random: &mut Xoshiro256PlusPlus) -> Option<Trial<'a>> {
+    fn settle(
+        &self,
+        mut model: HubModel<'a>,
+        before: &HubModel,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Option<Trial<'a>> {
         let (hub, scores) = (before.dag.parents.len(), self.scores.with_hidden(&model.data));
-        let dependent = (0..hub).map(|v| (scores.dependence(v, hub, &[]), v));
-        let bystanders = dependent.filter(|&(odds, v)| odds > 0.0 && !model.dag.parents[v].contains(&hub));
-        let bystanders = bystanders.k_largest_by(BYSTANDERS, |a, b| a.0.total_cmp(&b.0)).map(|entry| entry.1);
-        let active = [hub].into_iter().chain(model.neighbours(hub)).chain(bystanders).collect_vec();
+        let effects = model.neighbours(hub).collect_vec();
+        let others = (0..hub).filter(|v| !effects.contains(v));
+        let concerned = others.map(|v| (concern(&scores, v, &model.dag.parents[v], hub, &effects), v));
+        let bystanders =
+            concerned.filter(|entry| entry.0 > 0.0).k_largest_by(BYSTANDERS, |a, b| a.0.total_cmp(&b.0));
+        let active = [hub].into_iter().chain(effects).chain(bystanders.map(|entry| entry.1)).collect_vec();
         let baseline = self.reorder(before, &active[1..], random)?.score;
         let gain = until_settled(|| {
             let correction = model.refit(hub, random);
@@ -177,9 +217,16 @@ impl<'a, 'b> HubSearch<'a, 'b> {
             candidates[v] = others.unique().take(MOST_CANDIDATES).collect();
         }
         let scores = self.scores.with_hidden(&model.data);
-        let mut search = OrderSearch::new(&scores, &candidates, self.search.prior.arrow, self.search.constraints);
+        let mut search =
+            OrderSearch::new(&scores, &candidates, self.search.prior.arrow, self.search.constraints);
         search.climb_from(model.dag.order.clone(), active.to_vec(), random, &self.steps)
     }
+}
+
+/// Positive if the hub may change `v`'s family: `v` depends on it, or seems to need several of its effects.
+fn concern(scores: &Scores, v: usize, parents: &[usize], hub: usize, effects: &[usize]) -> f64 {
+    let stand_ins = parents.iter().filter(|parent| effects.contains(parent)).count();
+    if stand_ins > 1 { f64::MAX } else { scores.dependence(v, hub, &[]) }
 }
 
 /// Repeats a round while it gains enough, and returns its last score.
@@ -203,7 +250,8 @@ impl<'a> HubModel<'a> {
 
     fn refit(&mut self, hub: usize, random: &mut Xoshiro256PlusPlus) -> f64 {
         let holds = |&(v, parents): &(usize, &Set)| v == hub || parents.contains(&hub);
-        let families = self.dag.parents.iter().enumerate().filter(holds).map(|(v, parents)| (v, parents.clone()));
+        let families =
+            self.dag.parents.iter().enumerate().filter(holds).map(|(v, parents)| (v, parents.clone()));
         self.data.refit(hub, &families.collect_vec(), random)
     }
 

@@ -32,7 +32,8 @@ impl Prior {
 
     pub fn from_graphs(graphs: &[Draft]) -> Self {
         let mean = |count: fn(&Draft) -> f64| graphs.iter().map(count).sum::<f64>() / graphs.len() as f64;
-        let arrows = mean(|graph| (0..graph.variables()).flat_map(|v| graph.linked(v, Link::FORWARD)).count() as f64);
+        let arrows =
+            mean(|graph| (0..graph.variables()).flat_map(|v| graph.linked(v, Link::FORWARD)).count() as f64);
         let hidden = mean(|graph| hidden_causes(graph, &Vec::from_iter(0..graph.variables())).0);
         Self::expecting(graphs[0].variables(), arrows, hidden)
     }

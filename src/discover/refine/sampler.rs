@@ -21,6 +21,9 @@ const MOST_DRAWS: usize = 512;
 const TOLERANCE: f64 = 0.08;
 /// Until this many sweeps times variables are spent, the tolerance is tighter in proportion: precision is cheap.
 const CHEAP_WORK: f64 = 6400.0;
+/// Twice the sweeps halve a disagreement that is noise. If this share of it is left, the ladders sit in modes
+/// that do not mix, and more sweeps would not help.
+const STUCK: f64 = 0.8;
 
 /// Runs ever longer rounds until two groups of ladders agree. Within a round the ladders are independent and
 /// their target is fixed; only the last round's draws are kept. `None` if there is no ladder.
@@ -54,11 +57,12 @@ pub fn sample(
         let draws = drawn.into_iter().flatten().collect_vec();
         let converged = disagreement <= TOLERANCE && !watch.was_stopped();
         let sampling = Sampling { chains, graphs: draws.len(), disagreement, converged };
+        let is_stuck = best.as_ref().is_some_and(|earlier| disagreement > STUCK * earlier.1.disagreement);
         if best.as_ref().is_none_or(|earlier| earlier.0.len() <= draws.len()) {
             best = Some((draws, sampling));
         }
-        let work = (sweeps * chains * observed) as f64;
-        if watch.was_stopped() || disagreement <= TOLERANCE * (work / CHEAP_WORK).min(1.0) {
+        let spent = (sweeps * chains * observed) as f64 / CHEAP_WORK;
+        if watch.was_stopped() || disagreement <= TOLERANCE * spent.min(1.0) || is_stuck && spent > 1.0 {
             break;
         }
         sweeps *= 2;

@@ -29,7 +29,8 @@ pub fn suspects(scores: &Scores, candidates: &[Vec<usize>]) -> Vec<Set> {
                 let mut each = group.iter().map(|&v| ties.get(&(c.min(v), c.max(v))));
                 Some((each.try_fold(f64::MAX, |least, tie| Some(least.min(*tie?)))?, c))
             };
-            let joining = partners(a).chain(partners(b)).filter_map(weakest).max_by(|x, y| x.0.total_cmp(&y.0));
+            let joining =
+                partners(a).chain(partners(b)).filter_map(weakest).max_by(|x, y| x.0.total_cmp(&y.0));
             let Some((strength, c)) = joining else { break };
             group.push(c);
             total += strength;

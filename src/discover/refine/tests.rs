@@ -11,8 +11,8 @@ use super::prior::{Target, hidden_causes};
 use super::*;
 use crate::data::Knowledge;
 use crate::discover::draft::{Draft, Link};
-use crate::discover::watch::Stage;
 use crate::discover::testing::{linear_scores, random_graph, seeded};
+use crate::discover::watch::Stage;
 use crate::graph::reach;
 
 const PRIOR: Prior = Prior { arrow: -1.0, hidden: -1.6 };
@@ -85,7 +85,8 @@ fn distances_from_enumeration(knowledge: &Knowledge, obeys: impl Fn(&CausalGraph
     let constraints = knowledge.resolve(&["a", "b", "c", "d"].map(String::from), &[]).unwrap();
     let start = Draft::nearest(4, [], Some(&constraints));
     let (candidates, sweeps) = (everyone(4), 40_000);
-    let mut ladder = Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(1, 0));
+    let mut ladder =
+        Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(1, 0));
     let mut gaps: HashMap<CausalGraph, f64> = HashMap::new();
     for _ in 0..sweeps {
         ladder.sweep(8);

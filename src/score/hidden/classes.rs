@@ -49,13 +49,15 @@ impl<'a> LatentClasses<'a> {
     pub fn guess(&mut self, group: &[usize]) {
         let rows = &self.score.counter;
         let (patterns, pattern_of) = distinct_rows(rows, group.iter().copied());
-        let apart = |a: usize, b: usize| group.iter().filter(|&&v| rows.codes(v)[a] != rows.codes(v)[b]).count();
+        let apart =
+            |a: usize, b: usize| group.iter().filter(|&&v| rows.codes(v)[a] != rows.codes(v)[b]).count();
         let centre = |worth: &dyn Fn(usize) -> usize| {
             patterns.iter().max_by_key(|(row, weight)| worth(*row) * weight).map_or(0, |best| best.0)
         };
         let first = centre(&|_| 1);
         let second = centre(&|row| apart(first, row).pow(2));
-        let states = patterns.iter().map(|&(row, _)| u16::from(apart(second, row) < apart(first, row))).collect_vec();
+        let states =
+            patterns.iter().map(|&(row, _)| u16::from(apart(second, row) < apart(first, row))).collect_vec();
         let codes = pattern_of.iter().map(|&pattern| states[pattern as usize]).collect();
         self.score.counter.set_column(self.score.variables(), codes, 2);
     }
@@ -74,7 +76,11 @@ impl<'a> LatentClasses<'a> {
         let best = group.iter().array_combinations().filter_map(of_pair).max_by(|x, y| x.0.total_cmp(&y.0));
         let Some((_, marks)) = best.filter(|_| states < MOST_STATES) else { return false };
         let leaves = |row: usize| marks.iter().all(|&(v, code)| rows.codes(v)[row] == code);
-        let codes = rows.codes(hidden).iter().enumerate().map(|(row, &h)| if leaves(row) { states as u16 } else { h });
+        let codes = rows
+            .codes(hidden)
+            .iter()
+            .enumerate()
+            .map(|(row, &h)| if leaves(row) { states as u16 } else { h });
         self.score.counter.set_column(hidden, codes.collect(), states + 1);
         true
     }
@@ -86,9 +92,14 @@ impl<'a> LatentClasses<'a> {
         let (patterns, pattern_of) = distinct_rows(rows, members.filter(|&v| v != hidden).unique());
         let tables = Tables::new(rows, hidden, families, &patterns);
         // The present values are the start, blurred so that no probability begins at zero.
-        let blur = |&(_, weight): &(usize, usize)| std::array::from_fn(|h| if h < states { 0.01 * weight as f64 } else { 0.0 });
+        let blur = |&(_, weight): &(usize, usize)| {
+            std::array::from_fn(|h| if h < states { 0.01 * weight as f64 } else { 0.0 })
+        };
         let mut shares: Vec<States> = patterns.iter().map(blur).collect();
-        pattern_of.iter().zip(rows.codes(hidden)).for_each(|(&at, &h)| shares[at as usize][usize::from(h)] += 1.0);
+        pattern_of
+            .iter()
+            .zip(rows.codes(hidden))
+            .for_each(|(&at, &h)| shares[at as usize][usize::from(h)] += 1.0);
         let mut likelihoods = vec![0.0; patterns.len()];
         for _ in 0..(WORK / patterns.len()).clamp(ITERATIONS.0, ITERATIONS.1) {
             iterate(&tables, states, &patterns, &mut shares, &mut likelihoods);
@@ -104,7 +115,10 @@ impl<'a> LatentClasses<'a> {
         let codes = pattern_of.iter().zip(&*self.row_keys).map(draw).collect();
         self.score.counter.set_column(hidden, codes, states);
         let fit = |set: &[usize]| if set.is_empty() { 0.0 } else { self.score.fit(set).log_likelihood };
-        let filled: f64 = families.iter().map(|(child, parents)| fit(&[parents, &[*child][..]].concat()) - fit(parents)).sum();
+        let filled: f64 = families
+            .iter()
+            .map(|(child, parents)| fit(&[parents, &[*child][..]].concat()) - fit(parents))
+            .sum();
         patterns.iter().zip(likelihoods).map(|(pattern, p)| pattern.1 as f64 * p.ln()).sum::<f64>() - filled
     }
 }
@@ -116,13 +130,17 @@ impl Tables {
             let levels = if *child == hidden { 1 } else { rows.levels()[*child] };
             let mut starts = FxHashMap::default();
             for (at, &(row, _)) in patterns.iter().enumerate() {
-                let context = parents.iter().filter(|&&v| v != hidden).fold(0, |hash, &v| mix(hash, rows.codes(v)[row].into()));
+                let context = parents
+                    .iter()
+                    .filter(|&&v| v != hidden)
+                    .fold(0, |hash, &v| mix(hash, rows.codes(v)[row].into()));
                 let start = *starts.entry(context).or_insert_with(|| {
                     let start = tables.size();
                     tables.contexts.push(start..start + levels);
                     start
                 });
-                tables.cells[at * families.len() + family] = (start + usize::from(rows.codes(*child)[row]) % levels) as u32;
+                tables.cells[at * families.len() + family] =
+                    (start + usize::from(rows.codes(*child)[row]) % levels) as u32;
             }
         }
         tables
@@ -135,7 +153,13 @@ impl Tables {
 
 /// One step of EM: from each distinct row's shares of the states to the tables, and back.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn iterate(tables: &Tables, states: usize, patterns: &[(usize, usize)], shares: &mut [States], likelihoods: &mut [f64]) {
+fn iterate(
+    tables: &Tables,
+    states: usize,
+    patterns: &[(usize, usize)],
+    shares: &mut [States],
+    likelihoods: &mut [f64],
+) {
     let mut table = vec![[PSEUDO_COUNT; MOST_STATES]; tables.size()];
     let cells = || tables.cells.chunks(tables.cells.len() / patterns.len());
     for (cells, shares) in cells().zip(&*shares) {
@@ -166,9 +190,13 @@ fn iterate(tables: &Tables, states: usize, patterns: &[(usize, usize)], shares: 
 fn largest_residual(table: &[u32], width: usize) -> (f64, usize) {
     let total = f64::from(table.iter().sum::<u32>().max(1));
     let rows = table.chunks(width).map(|row| f64::from(row.iter().sum::<u32>())).collect_vec();
-    let columns = (0..width).map(|at| f64::from(table[at..].iter().step_by(width).sum::<u32>())).collect_vec();
+    let columns =
+        (0..width).map(|at| f64::from(table[at..].iter().step_by(width).sum::<u32>())).collect_vec();
     let expected = rows.iter().cartesian_product(&columns).map(|(row, column)| row * column / total);
-    let residuals = table.iter().zip(expected).map(|(&count, expected)| (f64::from(count) - expected) / (expected + 1.0).sqrt());
+    let residuals = table
+        .iter()
+        .zip(expected)
+        .map(|(&count, expected)| (f64::from(count) - expected) / (expected + 1.0).sqrt());
     residuals.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
 }
 

@@ -6,7 +6,9 @@ use nalgebra::{DMatrix, DVector};
 use super::Family;
 use crate::score::{Gaussian, SetScore};
 
-const MOST_ITERATIONS: usize = 40;
+const MOST_ITERATIONS: usize = 60;
+/// EM stops once no correlation moves by more than this many standard errors.
+const TOLERANCE: f64 = 0.01;
 /// Keeps every matrix regular, and a hidden variable from becoming a copy of an observed one.
 const RIDGE: f64 = 1e-6;
 
@@ -28,7 +30,9 @@ pub fn refit(score: &mut Gaussian, hidden: usize, families: &[Family]) -> f64 {
         let coordinates = score.coordinates_of(members);
         (0..picked.len()).filter(|&at| coordinates.contains(&picked[at])).collect_vec()
     };
-    let terms = families.iter().flat_map(|(child, parents)| [(1.0, local(&[parents, &[*child][..]].concat())), (-1.0, local(parents))]);
+    let terms = families.iter().flat_map(|(child, parents)| {
+        [(1.0, local(&[parents, &[*child][..]].concat())), (-1.0, local(parents))]
+    });
     let terms = terms.filter(|term| term.1.first() == Some(&0)).collect_vec();
 
     let mut covariance = block(score, &picked);
@@ -36,21 +40,24 @@ pub fn refit(score: &mut Gaussian, hidden: usize, families: &[Family]) -> f64 {
     for _ in 0..MOST_ITERATIONS {
         let mut row = DVector::<f64>::zeros(picked.len());
         for (sign, set) in &terms {
-            let part = DMatrix::from_fn(set.len(), set.len(), |i, j| covariance[(set[i], set[j])] + RIDGE * f64::from(i == j));
+            let part = DMatrix::from_fn(set.len(), set.len(), |i, j| {
+                covariance[(set[i], set[j])] + RIDGE * f64::from(i == j)
+            });
             let unit = DVector::from_fn(set.len(), |i, _| f64::from(i == 0));
             let Some(factor) = part.cholesky() else { continue };
             set.iter().zip(&factor.solve(&unit)).for_each(|(&at, value)| row[at] += sign * value);
         }
-        let (before, unexplained) = (noise, std::mem::take(&mut row[0]).max(1.0).recip());
+        let unexplained = std::mem::take(&mut row[0]).max(1.0).recip();
         weights = row * -unexplained;
         let shared = &covariance * &weights;
         let variance = shared.dot(&weights) + unexplained;
         let mut shared = shared / variance.sqrt();
         shared[0] = 1.0;
         (weights, noise) = (weights / variance.sqrt(), unexplained / variance);
+        let change = (&shared - covariance.column(0)).amax();
         covariance.set_column(0, &shared);
         covariance.set_row(0, &shared.transpose());
-        if (noise / before - 1.0).abs() < 1e-3 {
+        if change < TOLERANCE / (score.rows() as f64).sqrt() {
             break;
         }
     }

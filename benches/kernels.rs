@@ -1,0 +1,130 @@
+//! Times the scores' kernels on one thread, each beside what the machine can do at best:
+//! `cargo bench --bench kernels`.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use bccd::data::{Column, Table, Values};
+use bccd::score::{DiscreteScore, of_table};
+use itertools::Itertools;
+use multiversion::multiversion;
+use nalgebra::DMatrix;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+fn main() -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
+    ranks()?;
+    scatter()?;
+    determinants()?;
+    counting()
+}
+
+fn ranks() -> Result<()> {
+    for rows in [2_000, 100_000, 10_000_000] {
+        let table = table(rows, 4, None)?;
+        let ours = seconds(|| of_table(&table, DiscreteScore::default()));
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let keys = (0..rows).map(|_| random.random::<u64>()).collect_vec();
+        let sort = seconds(|| black_box(keys.clone()).sort_unstable());
+        let (ours, sort) = (ours / (4 * rows) as f64 * 1e9, sort / rows as f64 * 1e9);
+        println!("ranks and scatter, {rows} x 4: {ours:.0} ns a cell; the standard sort alone: {sort:.0} ns");
+    }
+    Ok(())
+}
+
+fn scatter() -> Result<()> {
+    let (rows, columns) = (2_000, 4_000);
+    let table = table(rows, columns, None)?;
+    let ours = (rows * columns * columns) as f64 / seconds(|| of_table(&table, DiscreteScore::default()));
+    let square = DMatrix::<f64>::from_fn(1024, 1024, |i, j| (i ^ j) as f64);
+    let peak = 2.0 * 1024f64.powi(3) / seconds(|| &square * &square);
+    println!(
+        "ranks and scatter, {rows} x {columns}: {:.0} GFLOP/s; a square product: {:.0}",
+        ours / 1e9,
+        peak / 1e9
+    );
+    Ok(())
+}
+
+fn determinants() -> Result<()> {
+    let table = table(200, 16, None)?;
+    let score = of_table(&table, DiscreteScore::default()).context("no cell is missing")?;
+    for size in [3, 5, 8] {
+        let set = (0..size).collect_vec();
+        let ours = seconds(|| score.log_evidence(black_box(&set)));
+        let block = DMatrix::<f64>::from_fn(size, size, |i, j| if i == j { 1.0 } else { 0.1 });
+        let general =
+            seconds(|| black_box(&block).clone().cholesky().map(|factor| factor.determinant().ln()));
+        println!(
+            "BGe of {size} variables: {:.0} ns; nalgebra's Cholesky: {:.0} ns",
+            ours * 1e9,
+            general * 1e9
+        );
+    }
+    Ok(())
+}
+
+fn counting() -> Result<()> {
+    let rows = 100_000;
+    let table = table(rows, 40, Some(2))?;
+    let score = of_table(&table, DiscreteScore::default()).context("no cell is missing")?;
+    // Sets of up to 9 binary variables are counted with bit sets, and larger ones in a histogram.
+    for size in [3, 5, 7, 9, 10] {
+        let set = (0..size).collect_vec();
+        println!(
+            "qNML of {size} variables, {rows} rows: {:.1} µs",
+            seconds(|| score.log_evidence(&set)) * 1e6
+        );
+    }
+    let candidates = (8..40).collect_vec();
+    let time = seconds(|| score.with_each(0, &[1, 2, 3], &candidates));
+    let ours = (16 * candidates.len() * rows) as f64 / time;
+    let words = vec![u64::MAX; 1024];
+    let peak = 64.0 * words.len() as f64 / seconds(|| common_bits(black_box(&words), black_box(&words)));
+    println!(
+        "32 candidate parents at once: {:.0} Gbit/s; a bare loop in the cache: {:.0}",
+        ours / 1e9,
+        peak / 1e9
+    );
+    Ok(())
+}
+
+#[multiversion(targets(
+    "x86_64+avx512f+avx512vl+avx512vpopcntdq+popcnt",
+    "x86_64+avx2+popcnt",
+    "x86_64+popcnt"
+))]
+fn common_bits(a: &[u64], b: &[u64]) -> u64 {
+    a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum()
+}
+
+/// Independent columns of numbers, or of so many levels.
+fn table(rows: usize, columns: usize, levels: Option<u16>) -> Result<Table> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let column = |v: usize| {
+        let values = match levels {
+            None => Values::Continuous((0..rows).map(|_| random.random()).collect()),
+            Some(count) => Values::Discrete {
+                levels: (0..count).map(|level| level.to_string()).collect(),
+                codes: (0..rows).map(|_| random.random_range(0..count)).collect(),
+            },
+        };
+        Column { name: format!("X{v}"), values }
+    };
+    Ok(Table::new((0..columns).map(column).collect())?)
+}
+
+/// The time of one call, from the first batch of calls that takes long enough to measure.
+fn seconds<T>(mut work: impl FnMut() -> T) -> f64 {
+    let mut calls = 1;
+    loop {
+        let start = Instant::now();
+        (0..calls).for_each(|_| drop(black_box(work())));
+        if start.elapsed() > Duration::from_millis(200) {
+            return start.elapsed().as_secs_f64() / f64::from(calls);
+        }
+        calls *= 2;
+    }
+}
