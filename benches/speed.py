@@ -52,7 +52,11 @@ def peer_seconds(peer: str, suite: Path, out: Path, family: str) -> tuple[float,
     rows = []
     for _ in range(1 if family.startswith("scale-") else 3):
         subprocess.run([*command, "--timeout", str(PEER_TIMEOUT)], check=True, capture_output=True)
-        rows += [(row["wall_s"], row["error"]) for name, row in score.score(suite, out, family).items() if name == family]
+        rows += [
+            (row["wall_s"], row["error"])
+            for name, row in score.score(suite, out, family).items()
+            if name == family
+        ]
     return min(rows, default=(np.inf, np.inf))
 
 
@@ -62,7 +66,12 @@ def peers(binary: Path, work: Path) -> None:
         cases = sorted(suite.glob(f"{family}.*"))
         runs = [timed(binary, case / "data.csv", out / f"{case.name}.json", flags) for case in cases]
         ours, row = fmean(run[0] for run in runs), score.score(suite, out, family)[family]
-        print(family, *flags, f"{ours:.3f} s, {max(run[1] for run in runs):.0f} MB, error {row['error']:.3f},", end=" ")
+        print(
+            family,
+            *flags,
+            f"{ours:.3f} s, {max(run[1] for run in runs):.0f} MB, error {row['error']:.3f},",
+            end=" ",
+        )
         print(f"legal {row['legal']:.0%};", end=" ", flush=True)
         theirs, error = peer_seconds(peer, suite, work / peer, family)
         print(f"{peer} {theirs:.3f} s, error {error:.3f}; {theirs / ours:.1f} times", flush=True)
@@ -71,7 +80,10 @@ def peers(binary: Path, work: Path) -> None:
 def threads(binary: Path, work: Path) -> None:
     for data in sorted(work.glob("main/scale-*/data.csv")):
         one, two = (timed(binary, data, work / "timed" / "last.json", [], count)[0] for count in (1, 2))
-        print(f"{data.parent.name}: {one:.2f} s on one thread, {two:.2f} s on two; {one / two:.2f} times", flush=True)
+        print(
+            f"{data.parent.name}: {one:.2f} s on one thread, {two:.2f} s on two; {one / two:.2f} times",
+            flush=True,
+        )
 
 
 def sizes(binary: Path, work: Path) -> None:

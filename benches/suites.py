@@ -2,8 +2,8 @@
 
 Usage: PYTHONPATH=KIT python benches/suites.py WORK [SEED]
 
-WORK/main is the kit's suite, WORK/missing the same with a tenth of the cells blanked at random, and WORK/shapes
-holds models that the kit lacks.
+WORK/main is the kit's suite, WORK/missing the same with a tenth of the cells blanked at random, and
+WORK/shapes holds models that the kit lacks.
 """
 
 import shutil

@@ -35,7 +35,9 @@ def public_tables(desk: Desk, data: Path) -> None:
         known = {frozenset(row) for row in csv.reader(file)}
     for name, flags, fewest in (("default", [], 5), ("--no-refine", ["--no-refine"], 6)):
         text = desk.run("discover", data / "pcalg" / "gmL.csv", "--format", "tetrad", *flags)
-        desk.expect(text.split() == (data / "pcalg" / "gmL.pag.txt").read_text().split(), f"{name}: gmL is exact")
+        desk.expect(
+            text.split() == (data / "pcalg" / "gmL.pag.txt").read_text().split(), f"{name}: gmL is exact"
+        )
         edges = desk.json("discover", data / "sachs" / "observational.csv", *flags)["edges"]
         found = sum(frozenset((edge["a"], edge["b"])) in known for edge in edges)
         claim = f"{name}: Sachs has {found} known adjacencies and {len(edges) - found} others"
