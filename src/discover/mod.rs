@@ -4,6 +4,7 @@
 //! data -> scores of sets -> local evidence -> ranked logic -> refinement -> PAG, statements
 //! ```
 
+mod bits;
 mod draft;
 mod knowledge;
 mod local;

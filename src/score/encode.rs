@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::ranks::{normal_quantiles, normal_scores};
+use super::ranks::{Scratch, normal_quantiles, normal_scores};
 use crate::data::{Column, MISSING, Values};
 
 /// A column ready for scoring.
@@ -67,9 +67,9 @@ pub(crate) fn encode<'a>(columns: &[&'a Column]) -> Vec<Encoded<'a>> {
         Values::Discrete { .. } => None,
     });
     let shared = normal_quantiles(longest.unwrap_or(0));
-    let encode_one = |column: &&'a Column| match &column.values {
-        Values::Continuous(numbers) => Encoded::Continuous(normal_scores(numbers, &shared)),
+    let encode_one = |scratch: &mut Scratch, column: &&'a Column| match &column.values {
+        Values::Continuous(numbers) => Encoded::Continuous(normal_scores(numbers, &shared, scratch)),
         Values::Discrete { levels, codes } => Encoded::Discrete { codes: codes.into(), levels: levels.len() },
     };
-    columns.par_iter().map(encode_one).collect()
+    columns.par_iter().map_init(Scratch::default, encode_one).collect()
 }

@@ -32,8 +32,17 @@ pub fn sort_key(x: f64) -> u64 {
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
+/// Memory that serves one column after another: fresh pages cost as much as the sorting.
+#[derive(Default)]
+pub struct Scratch {
+    range_of: Vec<u16>,
+    keys: Vec<u64>,
+    dealt: Vec<i16>,
+}
+
 /// The scores of a column in which NaN is missing, given the quantiles for a `complete` one.
-pub fn normal_scores(numbers: &[f64], complete: &[i16]) -> Vec<i16> {
+pub fn normal_scores(numbers: &[f64], complete: &[i16], scratch: &mut Scratch) -> Vec<i16> {
+    let Scratch { range_of, keys, dealt } = scratch;
     let observed = || numbers.iter().filter(|x| !x.is_nan()).map(|&x| sort_key(x));
     let count = observed().count();
     let quantiles =
@@ -41,7 +50,8 @@ pub fn normal_scores(numbers: &[f64], complete: &[i16]) -> Vec<i16> {
     let ranges = count.div_ceil(RANGE_LENGTH).clamp(1, MOST_RANGES);
     let sample = observed().step_by(count / (ranges * SAMPLES_PER_RANGE) + 1).sorted_unstable().collect_vec();
     let limits = (1..ranges).map(|range| sample[range * sample.len() / ranges]).collect_vec();
-    let range_of = observed().map(|key| limits.partition_point(|&limit| limit <= key) as u16).collect_vec();
+    range_of.clear();
+    range_of.extend(observed().map(|key| limits.partition_point(|&limit| limit <= key) as u16));
 
     let mut next = vec![0; ranges + 1];
     range_of.iter().for_each(|&range| next[usize::from(range) + 1] += 1);
@@ -51,18 +61,16 @@ pub fn normal_scores(numbers: &[f64], complete: &[i16]) -> Vec<i16> {
         next[usize::from(range)] += 1;
         next[usize::from(range)] - 1
     };
-    let mut keys = vec![0; count];
-    observed().zip(&range_of).for_each(|(key, &range)| keys[take(&mut next, range)] = key);
-    let mut dealt = vec![0; count];
+    keys.resize(count, 0);
+    observed().zip(&*range_of).for_each(|(key, &range)| keys[take(&mut next, range)] = key);
+    dealt.resize(count, 0);
     for (&start, &end) in starts.iter().tuple_windows() {
         rank(&keys[start..end], &quantiles[start..end], &mut dealt[start..end]);
     }
     next.copy_from_slice(&starts);
-    let mut gathered = range_of.into_iter().map(|range| dealt[take(&mut next, range)]);
-    numbers
-        .iter()
-        .map(|x| (!x.is_nan()).then(|| gathered.next()).flatten().unwrap_or(Encoded::MISSING_NUMBER))
-        .collect()
+    let mut gathered = range_of.iter().map(|&range| dealt[take(&mut next, range)]);
+    let score = |x: &f64| if x.is_nan() { None } else { gathered.next() };
+    numbers.iter().map(score).map(|score| score.unwrap_or(Encoded::MISSING_NUMBER)).collect()
 }
 
 /// Hands out the quantiles in the keys' order. Tied values share the mean of theirs, which is what a normal
@@ -97,12 +105,13 @@ mod tests {
 
     #[test]
     fn scores_follow_the_ranks_and_ties_share_their_mean() {
-        let quantiles = normal_quantiles(5);
+        let (quantiles, scratch) = (normal_quantiles(5), &mut Scratch::default());
         assert_eq!(quantiles, [-5249, -2148, 0, 2148, 5249]);
-        let scores = normal_scores(&[1e300, -0.0, f64::NAN, -7.0, 0.0, -1e-300], &normal_quantiles(6));
+        let scores =
+            normal_scores(&[1e300, -0.0, f64::NAN, -7.0, 0.0, -1e-300], &normal_quantiles(6), scratch);
         assert_eq!(scores, [5249, 1074, Encoded::MISSING_NUMBER, -5249, 1074, -2148]);
         let close = [1f64.next_up().next_up(), 1.0, 1f64.next_up(), 1.0, 1f64.next_down()];
-        assert_eq!(normal_scores(&close, &quantiles), [5249, -1074, 2148, -1074, -5249]);
+        assert_eq!(normal_scores(&close, &quantiles, scratch), [5249, -1074, 2148, -1074, -5249]);
     }
 
     #[test]
@@ -128,6 +137,8 @@ mod tests {
                 .checked_div((through - below) as i64)
                 .map_or(Encoded::MISSING_NUMBER, |q| q as i16)
         };
-        assert!(normal_scores(&numbers, &[]) == numbers.iter().map(plain).collect_vec());
+        assert!(
+            normal_scores(&numbers, &[], &mut Scratch::default()) == numbers.iter().map(plain).collect_vec()
+        );
     }
 }

@@ -9,6 +9,8 @@ use std::sync::OnceLock;
 use bccd_rules::{Class, MAX_NODES, SmallDag, classes};
 use itertools::Itertools;
 
+use crate::discover::bits::bits;
+
 pub const SUBSETS: usize = 1 << MAX_NODES;
 /// Classes whose score is further than this below the best are skipped.
 const MARGIN: f64 = 11.0;
@@ -66,13 +68,11 @@ impl Walk {
     fn descend(&self, from: &Branch, above: f64, visit: &mut impl FnMut(&'static Class, f64)) {
         let score = |branch: &Branch| above + self.family[usize::from(branch.family)];
         let bound = |branch: &Branch| score(branch) + self.best[usize::from(branch.rest) % SUBSETS];
-        for branches in self.tree[from.next.start.into()..from.next.end.into()].chunks(usize::BITS as usize) {
+        for branches in self.tree[from.next.start.into()..from.next.end.into()].chunks(u64::BITS as usize) {
             // A mask first: which branches pass is too irregular for the processor to predict.
-            let passed = branches
-                .iter()
-                .rev()
-                .fold(0, |mask, branch| mask << 1 | usize::from(bound(branch) > -MARGIN));
-            for branch in members(passed).map(|at| &branches[at]) {
+            let passed =
+                branches.iter().rev().fold(0, |mask, branch| mask << 1 | u64::from(bound(branch) > -MARGIN));
+            for branch in bits(passed).map(|at| &branches[at]) {
                 if branch.rest & (branch.rest - 1) == 0 {
                     visit(&self.classes[usize::from(branch.next.start)], -bound(branch));
                 } else {
@@ -81,14 +81,6 @@ impl Walk {
             }
         }
     }
-}
-
-pub fn members(mut mask: usize) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
 }
 
 /// The root, then the branches level by level.

@@ -61,13 +61,14 @@ pub fn findings(model: &impl LocalModel, skeleton: &Skeleton, watch: &Watch) -> 
 fn neighbourhoods(skeleton: &Skeleton) -> Vec<Set> {
     let around = |(a, b): (usize, usize)| {
         let neighbours = skeleton.best_neighbours((a, b), NEIGHBOURS_TRIED, f32::max);
-        let size = neighbours.len().min(3);
-        let sorted = move |others: Vec<usize>| {
-            let mut set: Set = others.into_iter().chain([a, b]).collect();
+        // Of five or more, half the triples hold every pair, and it is pairs that show colliders and separators.
+        let is_few = neighbours.len() < 5;
+        let ranks = (0..neighbours.len()).combinations(neighbours.len().min(3));
+        ranks.filter(move |ranks| is_few || ranks.iter().sum::<usize>() % 2 == 1).map(move |ranks| {
+            let mut set: Set = ranks.into_iter().map(|rank| neighbours[rank]).chain([a, b]).collect();
             set.sort_unstable();
             set
-        };
-        neighbours.into_iter().combinations(size).map(sorted)
+        })
     };
     let mut sets: Vec<Set> = skeleton.edges().flat_map(around).collect();
     sets.par_sort_unstable();

@@ -7,7 +7,8 @@ use bccd_rules::{Class, SmallDag, Statement};
 use multiversion::multiversion;
 use smallvec::SmallVec;
 
-use super::classes::{SUBSETS, for_each_likely_class, members};
+use super::classes::{SUBSETS, for_each_likely_class};
+use crate::discover::bits::bits;
 use crate::score::Scores;
 
 /// The number of neighbours that the prior expects of a variable in a large table, generously.
@@ -105,7 +106,7 @@ impl LocalModel for Bayesian<'_> {
         for subset in 1..1usize << set.len() {
             keys[subset] =
                 keys[subset & (subset - 1)] ^ self.scores.key(set[subset.trailing_zeros() as usize]);
-            f[subset] = self.scores.keyed(keys[subset], members(subset).map(|at| set[at]));
+            f[subset] = self.scores.keyed(keys[subset], bits(subset as u64).map(|at| set[at]));
         }
         let mut found = SmallVec::new();
         for_each_likely_class(set.len(), &f, self.edge_log_odds, |class, shortfall| {
@@ -132,7 +133,7 @@ mod tests {
             let model = Bayesian::new(&scores);
             let score = |class: &Class| -> f64 {
                 let family = |v: usize| {
-                    let parents: Vec<usize> = members(class.dag.parents(v).into()).collect();
+                    let parents: Vec<usize> = bits(class.dag.parents(v).into()).collect();
                     scores.of(parents.iter().copied().chain([v])) - scores.of(parents.iter().copied())
                 };
                 let prior = class.dag.edge_count() as f64 * model.edge_log_odds + f64::from(class.members).ln();

@@ -1,6 +1,5 @@
 //! A Bayesian network fitted to a completed table, and Gibbs draws of single cells from it.
 
-use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -23,11 +22,12 @@ enum Family {
 
 pub struct Network<'a> {
     dag: &'a CausalGraph,
-    families: Vec<Family>,
+    /// Only those that hold an incomplete variable are fitted.
+    families: Vec<Option<Family>>,
 }
 
 impl<'a> Network<'a> {
-    pub fn fit(table: &[Encoded], dag: &'a CausalGraph) -> Self {
+    pub fn fit(table: &[Encoded], dag: &'a CausalGraph, is_incomplete: impl Fn(usize) -> bool) -> Self {
         let discrete = table.iter().all(|column| matches!(column, Encoded::Discrete { .. }));
         let fit = |(v, column): (usize, &Encoded)| match column {
             Encoded::Discrete { codes, levels } if discrete => {
@@ -36,7 +36,12 @@ impl<'a> Network<'a> {
             Encoded::Discrete { codes, levels } => fit_logits(&design(table, dag.parents(v)), codes, *levels),
             Encoded::Continuous(_) => fit_linear(&design(table, dag.parents(v)), &design(table, &[v])),
         };
-        Self { dag, families: table.iter().enumerate().map(fit).collect() }
+        let is_needed =
+            |v: usize| is_incomplete(v) || dag.parents(v).iter().any(|&parent| is_incomplete(parent));
+        Self {
+            dag,
+            families: table.iter().enumerate().map(|entry| is_needed(entry.0).then(|| fit(entry))).collect(),
+        }
     }
 
     /// Draws one cell given the rest of its row.
@@ -45,7 +50,7 @@ impl<'a> Network<'a> {
         let log_density = |table: &mut [Encoded], value: i32, linear: Option<bool>| -> f64 {
             table[v].set_cell(row, value);
             let wanted = |&w: &usize| {
-                linear.is_none_or(|linear| linear == matches!(self.families[w], Family::Linear { .. }))
+                linear.is_none_or(|linear| linear == matches!(self.families[w], Some(Family::Linear { .. })))
             };
             blanket().filter(wanted).map(|w| self.log_density(table, w, row)).sum()
         };
@@ -73,7 +78,8 @@ impl<'a> Network<'a> {
         let (parents, cell) = (self.dag.parents(v), table[v].cell(row));
         let dot =
             |weights: &[f64]| coordinates(table, parents, row).zip(weights).map(|(x, w)| x * w).sum::<f64>();
-        match &self.families[v] {
+        let Some(family) = &self.families[v] else { return 0.0 };
+        match family {
             Family::Linear { intercept, weights, variance } => {
                 -(f64::from(cell) / Encoded::SCALE - intercept - dot(weights.as_slice())).powi(2)
                     / (2.0 * variance)
@@ -113,7 +119,9 @@ fn coordinates<'a>(
 /// The variables' coordinates, a column for each row of the table.
 fn design(table: &[Encoded], variables: &[usize]) -> DMatrix<f64> {
     let (width, rows) = (variables.iter().map(|&v| table[v].width()).sum(), table[0].rows());
-    DMatrix::from_iterator(width, rows, (0..rows).flat_map(|row| coordinates(table, variables, row)))
+    let mut cells = Vec::with_capacity(width * rows);
+    (0..rows).for_each(|row| coordinates(table, variables, row).for_each(|cell| cells.push(cell)));
+    DMatrix::from_vec(width, rows, cells)
 }
 
 /// A hash of the parents' values.
@@ -124,12 +132,9 @@ fn context(table: &[Encoded], parents: &[usize], row: usize) -> u64 {
 }
 
 fn smoothed_margin(codes: &[u16], levels: usize) -> Vec<f64> {
-    let counts = codes.iter().counts();
-    (0..levels as u16)
-        .map(|level| {
-            (counts.get(&level).map_or(0.0, |&n| n as f64) + 0.5) / (codes.len() as f64 + levels as f64 / 2.0)
-        })
-        .collect()
+    let mut counts = vec![0.5; levels];
+    codes.iter().for_each(|&code| counts[usize::from(code)] += 1.0);
+    counts.into_iter().map(|count| count / (codes.len() as f64 + levels as f64 / 2.0)).collect()
 }
 
 fn fit_table(table: &[Encoded], parents: &[usize], codes: &[u16], levels: usize) -> Family {

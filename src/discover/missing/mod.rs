@@ -105,7 +105,7 @@ fn redraw(
     let scores = Scores::new(score::for_columns(table.to_vec(), DiscreteScore::default()));
     let Some(dag) = best_dag(&scores, constraints, random, steps) else { return };
     for _ in (0..DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
-        let network = Network::fit(table, &dag);
+        let network = Network::fit(table, &dag, |v| !holes[v].is_empty());
         for (v, holes) in holes.iter().enumerate() {
             holes.iter().for_each(|&row| network.redraw(table, v, row, random));
         }

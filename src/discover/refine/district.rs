@@ -7,6 +7,7 @@
 
 use smallvec::SmallVec;
 
+use crate::discover::bits::bits;
 use crate::discover::draft::{Draft, Link};
 use crate::score::{Scores, mix};
 
@@ -88,12 +89,4 @@ fn heads(size: usize, ancestors: &Masks, spouses: &Masks) -> Option<SmallVec<[(u
         }
     }
     Some(heads)
-}
-
-pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
 }

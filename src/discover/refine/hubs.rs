@@ -77,7 +77,8 @@ impl<'a, 'b> HubSearch<'a, 'b> {
             this.settle(this.sketch(model, &groups[index], random)?, model, random)
         };
         let alone = |index: usize| Some((index, this.steps.proceed().then(|| attempt(&plain, index))??));
-        let trials: Vec<(usize, Trial)> = (0..groups.len()).into_par_iter().filter_map(alone).collect();
+        let trials: Vec<(usize, Trial)> =
+            (0..groups.len()).into_par_iter().with_max_len(1).filter_map(alone).collect();
         let mut ranked =
             trials.into_iter().sorted_by(|a, b| b.1.gain.total_cmp(&a.1.gain)).take(Augmented::MOST_HIDDEN);
         let model = ranked.next().map(|(_, best)| {

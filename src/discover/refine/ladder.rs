@@ -18,13 +18,15 @@ use crate::score::Scores;
 
 const TEMPERATURES: [f64; 2] = [1.0, 1.5];
 const CLEARLY_BETTER: f64 = 3.0;
-/// From this many variables, a sweep takes long enough to be handed to another thread.
-const PARALLEL_FROM: usize = 100;
+/// From this many variables, or this many cells to count, a sweep is long enough to hand to another thread.
+const PARALLEL_VARIABLES: usize = 100;
+const PARALLEL_CELLS: usize = 1_000_000;
 
 /// Chains from the coldest, whose graphs are the samples, to the hottest.
 pub struct Ladder<'a> {
     chains: Vec<(Chain<'a>, Xoshiro256PlusPlus)>,
     candidates: &'a [Vec<usize>],
+    is_parallel: bool,
 }
 
 impl<'a> Ladder<'a> {
@@ -38,7 +40,9 @@ impl<'a> Ladder<'a> {
         let chains = starts.zip(TEMPERATURES).map(|(start, temperature)| {
             (Chain::new(start, scores, Target::new(prior, temperature)), random.fork())
         });
-        Self { chains: chains.collect(), candidates }
+        let is_parallel =
+            candidates.len() >= PARALLEL_VARIABLES || scores.rows() * candidates.len() >= PARALLEL_CELLS;
+        Self { chains: chains.collect(), candidates, is_parallel }
     }
 
     pub fn coldest(&self) -> &Chain<'a> {
@@ -59,10 +63,10 @@ impl<'a> Ladder<'a> {
                 (0..steps).for_each(|_| step(chain, v, candidates, random));
             }
         };
-        if candidates.len() < PARALLEL_FROM {
-            self.chains.iter_mut().for_each(sweep);
-        } else {
+        if self.is_parallel {
             self.chains.par_iter_mut().for_each(sweep);
+        } else {
+            self.chains.iter_mut().for_each(sweep);
         }
         for rung in (1..self.chains.len()).rev() {
             let (colder, hotter) = self.chains.split_at_mut(rung);

@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::SmallVec;
 
-use super::district::bits;
 use crate::data::Constraints;
+use crate::discover::bits::bits;
 use crate::discover::watch::Steps;
 use crate::score::{Scores, Set};
 
