@@ -2,7 +2,8 @@
 
 Usage: PYTHONPATH=KIT python benches/speed.py BCCD WORK [peers] [threads] [sizes]
 
-Each time is the least of several runs. The peers need what the kit's peers.py lists.
+Each time is the median of three to nine runs, except that a peer runs once on a large case.
+The peers need what the kit's peers.py lists.
 """
 
 import os
@@ -11,7 +12,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median_low
 
 import make_suite as kit
 import numpy as np
@@ -32,17 +33,20 @@ RACES = [
 PEER_TIMEOUT = 150
 
 
-def timed(binary: Path, data: Path, out: Path, flags: list[str], threads: int = 1) -> tuple[float, float]:
-    """Seconds, and megabytes of memory. A quick run is repeated more often."""
+def once(binary: Path, data: Path, out: Path, flags: list[str]) -> tuple[float, float]:
+    """Seconds, and megabytes of memory, which are never less than this script's own."""
+    start = time.perf_counter()
+    child = subprocess.Popen([binary, "discover", data, "-o", out, *flags], stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, data
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def timed(binary: Path, data: Path, out: Path, flags: list[str]) -> tuple[float, float]:
     runs: list[tuple[float, float]] = []
-    while len(runs) < 2 or (len(runs) < 9 and sum(run[0] for run in runs) < 8):
-        start = time.perf_counter()
-        command = [str(binary), "discover", str(data), "-o", str(out), "--threads", str(threads), *flags]
-        child = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, command
-        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return min(runs)
+    while len(runs) < 3 or (len(runs) < 9 and sum(run[0] for run in runs) < 8):
+        runs.append(once(binary, data, out, ["--threads", "1", *flags]))
+    return median_low(runs)
 
 
 def peer_seconds(peer: str, suite: Path, out: Path, family: str) -> tuple[float, float]:
@@ -57,7 +61,7 @@ def peer_seconds(peer: str, suite: Path, out: Path, family: str) -> tuple[float,
             for name, row in score.score(suite, out, family).items()
             if name == family
         ]
-    return min(rows, default=(np.inf, np.inf))
+    return median_low(rows or [(np.inf, np.inf)])
 
 
 def peers(binary: Path, work: Path) -> None:
@@ -79,11 +83,11 @@ def peers(binary: Path, work: Path) -> None:
 
 def threads(binary: Path, work: Path) -> None:
     for data in sorted(work.glob("main/scale-*/data.csv")):
-        one, two = (timed(binary, data, work / "timed" / "last.json", [], count)[0] for count in (1, 2))
-        print(
-            f"{data.parent.name}: {one:.2f} s on one thread, {two:.2f} s on two; {one / two:.2f} times",
-            flush=True,
-        )
+        # In turns, so that a drift in the machine's speed touches both alike.
+        out = work / "timed" / "last.json"
+        pairs = [[once(binary, data, out, ["--threads", count])[0] for count in "12"] for _ in range(5)]
+        one, two = (median_low(times) for times in zip(*pairs, strict=True))
+        print(f"{data.parent.name}: {one:.2f} s on one thread, {two:.2f} s on two; {one / two:.2f} times")
 
 
 def sizes(binary: Path, work: Path) -> None:

@@ -1,6 +1,7 @@
 //! Contingency tables: bit sets for small ones, a histogram for larger, hashing for the huge.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use multiversion::multiversion;
@@ -18,6 +19,8 @@ const HISTOGRAM_CELLS: usize = 1 << 16;
 /// Rows are counted this many at a time, so that the intermediate results stay in the fastest cache.
 const BLOCK_ROWS: usize = 8192;
 const BLOCK_VECTORS: usize = BLOCK_ROWS / 512;
+/// More blocks than this are offered to idle threads.
+const SERIAL_BLOCKS: usize = 8;
 
 /// Counts the rows of a discrete table in each cell of a set of its columns.
 pub trait Counter: Send + Sync {
@@ -81,11 +84,22 @@ impl<'a> Rows<'a> {
 
     /// Fills `counts` as [`Counter::cross_tabulate`] describes.
     fn count(&self, set: &[usize], extras: &[usize], counts: &mut [u32]) {
+        self.count_blocks(0..self.rows().div_ceil(BLOCK_ROWS), set, extras, counts);
+    }
+
+    fn count_blocks(&self, blocks: Range<usize>, set: &[usize], extras: &[usize], counts: &mut [u32]) {
         let has_bits = |&v: &usize| (2..=BIT_SET_LEVELS).contains(&self.levels[v]);
-        if counts.len() <= BIT_SET_CELLS * extras.len() && set.iter().chain(extras).all(has_bits) {
-            count_by_bit_sets(self, set, extras, counts);
+        if blocks.len() > SERIAL_BLOCKS.max(self.rows() / BLOCK_ROWS / rayon::current_num_threads() + 1) {
+            let (middle, mut more) = (blocks.start.midpoint(blocks.end), vec![0; counts.len()]);
+            rayon::join(
+                || self.count_blocks(blocks.start..middle, set, extras, counts),
+                || self.count_blocks(middle..blocks.end, set, extras, &mut more),
+            );
+            counts.iter_mut().zip(more).for_each(|(count, more)| *count += more);
+        } else if counts.len() <= BIT_SET_CELLS * extras.len() && set.iter().chain(extras).all(has_bits) {
+            count_by_bit_sets(self, blocks, set, extras, counts);
         } else {
-            count_by_histogram(self, set, extras, counts);
+            count_by_histogram(self, blocks, set, extras, counts);
         }
     }
 
@@ -176,13 +190,19 @@ fn bit_sets(codes: &[u16], levels: usize) -> Vec<Vector> {
     "x86_64+avx2+popcnt",
     "x86_64+popcnt"
 ))]
-fn count_by_bit_sets(table: &Rows, set: &[usize], extras: &[usize], counts: &mut [u32]) {
+fn count_by_bit_sets(
+    table: &Rows,
+    blocks: Range<usize>,
+    set: &[usize],
+    extras: &[usize],
+    counts: &mut [u32],
+) {
     const DEPTH: usize = BIT_SET_CELLS.ilog2() as usize;
     let width = extras.iter().map(|&v| table.levels[v]).sum::<usize>();
     let vectors = block_vectors(table.rows());
     let mut prefixes: SmallVec<[Vector; 64]> = smallvec![Vector([u64::MAX; 8]); (set.len() + 1) * vectors];
-    for (block, first_row) in (0..table.rows()).step_by(BLOCK_ROWS).enumerate() {
-        let rows = (table.rows() - first_row).min(BLOCK_ROWS);
+    for block in blocks {
+        let rows = (table.rows() - block * BLOCK_ROWS).min(BLOCK_ROWS);
         let vectors = block_vectors(rows);
         let bits = |v: usize| &table.bits[v][block * table.levels[v] * BLOCK_VECTORS..];
         let (mut next_level, mut cell, mut size) = ([0; DEPTH], [0; DEPTH], [rows as u32; DEPTH]);
@@ -237,10 +257,16 @@ fn intersect(a: &[Vector], b: &[Vector], mut keep: impl FnMut(usize, Vector)) ->
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw", "x86_64+avx2"))]
-fn count_by_histogram(table: &Rows, set: &[usize], extras: &[usize], counts: &mut [u32]) {
+fn count_by_histogram(
+    table: &Rows,
+    blocks: Range<usize>,
+    set: &[usize],
+    extras: &[usize],
+    counts: &mut [u32],
+) {
     let width = extras.iter().map(|&v| table.levels[v]).sum::<usize>();
     let mut cells = [0u16; BLOCK_ROWS];
-    for first_row in (0..table.rows()).step_by(BLOCK_ROWS) {
+    for first_row in blocks.map(|block| block * BLOCK_ROWS) {
         let cells = &mut cells[..(table.rows() - first_row).min(BLOCK_ROWS)];
         cells.fill(0);
         for &v in set {
@@ -281,7 +307,7 @@ mod tests {
             &[0, 8],
             &[1, 8, 9, 10, 11, 12],
         ];
-        for rows in [1, 65, BLOCK_ROWS, 2 * BLOCK_ROWS + 700] {
+        for rows in [1, 65, BLOCK_ROWS, SERIAL_BLOCKS * BLOCK_ROWS + 700] {
             let mut column = |levels: usize| {
                 (0..rows).map(|_| (random.random_range(0..7usize).pow(5) % levels) as u16).collect_vec()
             };
