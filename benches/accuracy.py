@@ -5,7 +5,6 @@ Usage: PYTHONPATH=KIT python benches/accuracy.py BCCD WORK DIAGRAM.svg
 
 import json
 import sys
-from fnmatch import fnmatch
 from pathlib import Path
 
 import graphs
@@ -17,15 +16,17 @@ import score
 RUNS = {
     "default": ("main", []),
     "--no-refine": ("main", ["--no-refine"]),
+    "qNML": ("main", ["--score", "qnml"]),
+    "BDeu": ("main", ["--score", "bdeu"]),
     "10% missing": ("missing", []),
     "other shapes": ("shapes", []),
 }
 
 
 def measure(binary: Path, suite: Path, out: Path, flags: list[str]) -> dict[str, dict[str, float]]:
-    families = {case.name.rpartition(".")[0] for case in suite.iterdir()}
-    for family in families:
-        if not fnmatch(family, "scale-*"):
+    truths = {path.parent.stem: json.loads(path.read_text()) for path in suite.glob("*/truth.json")}
+    for family, truth in truths.items():
+        if not family.startswith("scale-") and (truth["kind"] == "discrete" or "--score" not in flags):
             run.run(binary, suite, out, family, flags)
     return dict(score.score(suite, out))
 

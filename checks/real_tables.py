@@ -47,6 +47,9 @@ def tables(desk: Desk, folder: Path) -> None:
             desk.expect(
                 not disobeyed(result, (folder / knowledge).read_text()), f"{name}: the tiers are obeyed"
             )
+    edges = desk.json("discover", folder / "college-plans.discrete.txt")["edges"]
+    of_sex = {edge[end] for edge in edges if "sex" in (edge["a"], edge["b"]) for end in "ab"}
+    desk.expect(not of_sex & {"iq", "ses"}, "college-plans: sex has no edge to what it is independent of")
     done = desk.attempt(
         "discover", folder / "abalone.mixed.maximum.3.txt", "--knowledge", folder / "abalone.knowledge.txt"
     )

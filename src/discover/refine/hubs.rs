@@ -26,6 +26,9 @@ pub const FEWEST_EFFECTS: usize = 4;
 const MOST_EFFECTS: usize = 60;
 /// The log Bayes factor that a hub needs.
 const DECISIVE: f64 = 5.0;
+/// It must also gain this much for each row. A hidden variable can mimic any smooth table a little better
+/// than a DAG can, whatever the causes, and enough rows would make that decisive.
+const LEAST_GAIN: f64 = 0.005;
 /// A trial that has lost more than this for each row is given up.
 const HOPELESS: f64 = 0.03;
 /// Fitting and searching alternate until a round gains less than this, or for so many rounds.
@@ -207,7 +210,7 @@ impl<'a, 'b> HubSearch<'a, 'b> {
             let ties = model.neighbours(hub).count() - model.dag.parents[hub].len().saturating_sub(1);
             (ties >= FEWEST_EFFECTS).then_some(model.dag.score + correction - baseline)
         })?;
-        (gain > DECISIVE).then_some(Trial { gain, model })
+        (gain > DECISIVE.max(LEAST_GAIN * self.scores.rows() as f64)).then_some(Trial { gain, model })
     }
 
     /// The order search among the `active` variables. The others can only lose parents.
