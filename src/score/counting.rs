@@ -11,14 +11,15 @@ use smallvec::{SmallVec, smallvec};
 
 use super::put;
 
-/// Up to this many cells, intersecting bit sets beats visiting every row: see `benches/kernels.rs`.
+/// Up to this many cells, intersecting bit sets beats visiting every row, if candidates are counted together
+/// or many cells are empty. For one full table it is about half as many: see `benches/kernels.rs`.
 const BIT_SET_CELLS: usize = 512;
 /// Past this many levels, a column's bit sets would be larger than its codes.
 const BIT_SET_LEVELS: usize = 16;
 const HISTOGRAM_CELLS: usize = 1 << 16;
 /// Rows are counted this many at a time, so that the intermediate results stay in the fastest cache.
 const BLOCK_ROWS: usize = 8192;
-const BLOCK_VECTORS: usize = BLOCK_ROWS / 512;
+const BLOCK_WORDS: usize = BLOCK_ROWS / 64;
 /// More blocks than this are offered to idle threads.
 const SERIAL_BLOCKS: usize = 8;
 
@@ -52,7 +53,7 @@ pub struct Rows<'a> {
     codes: Vec<Arc<Cow<'a, [u16]>>>,
     levels: Vec<usize>,
     /// For each column, block and level, which rows of the block have that level.
-    bits: Vec<Arc<Vec<Vector>>>,
+    bits: Vec<Arc<Vec<u64>>>,
 }
 
 impl<'a> Rows<'a> {
@@ -162,23 +163,18 @@ impl Counter for Rows<'_> {
     }
 }
 
-/// A bit for each of 512 rows, in one cache line.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Vector([u64; 8]);
-
-/// The vectors of one level in the first block of `rows` rows.
-fn block_vectors(rows: usize) -> usize {
-    rows.min(BLOCK_ROWS).div_ceil(512)
+/// The words of one level in the first block of `rows` rows: whole 512-bit vectors.
+fn block_words(rows: usize) -> usize {
+    rows.min(BLOCK_ROWS).div_ceil(512) * 8
 }
 
-fn bit_sets(codes: &[u16], levels: usize) -> Vec<Vector> {
+fn bit_sets(codes: &[u16], levels: usize) -> Vec<u64> {
     let mut bits = Vec::new();
     for block in codes.chunks(BLOCK_ROWS).filter(|_| levels <= BIT_SET_LEVELS) {
-        let (start, vectors) = (bits.len(), block_vectors(block.len()));
-        bits.resize(start + levels * vectors, Vector::default());
+        let (start, words) = (bits.len(), block_words(block.len()));
+        bits.resize(start + levels * words, 0);
         for (row, &code) in block.iter().enumerate() {
-            bits[start + usize::from(code) * vectors + row / 512].0[row / 64 % 8] |= 1 << (row % 64);
+            bits[start + usize::from(code) * words + row / 64] |= 1 << (row % 64);
         }
     }
     bits
@@ -199,23 +195,23 @@ fn count_by_bit_sets(
 ) {
     const DEPTH: usize = BIT_SET_CELLS.ilog2() as usize;
     let width = extras.iter().map(|&v| table.levels[v]).sum::<usize>();
-    let vectors = block_vectors(table.rows());
-    let mut prefixes: SmallVec<[Vector; 64]> = smallvec![Vector([u64::MAX; 8]); (set.len() + 1) * vectors];
+    let words = block_words(table.rows());
+    let mut prefixes: SmallVec<[u64; 512]> = smallvec![u64::MAX; (set.len() + 1) * words];
     for block in blocks {
         let rows = (table.rows() - block * BLOCK_ROWS).min(BLOCK_ROWS);
-        let vectors = block_vectors(rows);
-        let bits = |v: usize| &table.bits[v][block * table.levels[v] * BLOCK_VECTORS..];
+        let words = block_words(rows);
+        let bits = |v: usize| &table.bits[v][block * table.levels[v] * BLOCK_WORDS..];
         let (mut next_level, mut cell, mut size) = ([0; DEPTH], [0; DEPTH], [rows as u32; DEPTH]);
         let mut depth = 0;
         loop {
-            let (prefix, below) = prefixes[depth * vectors..].split_at_mut(vectors);
+            let (prefix, below) = prefixes[depth * words..].split_at_mut(words);
             match set.get(depth) {
                 None => {
                     let mut at = cell[depth] * width;
                     for &v in extras {
                         let (bits, mut rest) = (bits(v), size[depth]);
                         for level in 1..table.levels[v] {
-                            let found = intersect(prefix, &bits[level * vectors..], |_, _| {});
+                            let found = count_common(prefix, &bits[level * words..]);
                             counts[at + level] += found;
                             rest -= found;
                         }
@@ -226,7 +222,7 @@ fn count_by_bit_sets(
                 Some(&v) if next_level[depth] < table.levels[v] => {
                     let level = next_level[depth];
                     next_level[depth] += 1;
-                    let found = intersect(prefix, &bits(v)[level * vectors..], |at, both| below[at] = both);
+                    let found = intersect(prefix, &bits(v)[level * words..], below);
                     if found > 0 {
                         depth += 1;
                         (next_level[depth], cell[depth], size[depth]) =
@@ -242,18 +238,24 @@ fn count_by_bit_sets(
     }
 }
 
+/// Plain loops over words: given loops over whole vectors, the compiler gathers across them instead.
 #[inline(always)]
-fn intersect(a: &[Vector], b: &[Vector], mut keep: impl FnMut(usize, Vector)) -> u32 {
-    let mut totals = [0u64; 8];
-    for (at, (a, b)) in a.iter().zip(b).enumerate() {
-        let mut both = *a;
-        for (lane, total) in totals.iter_mut().enumerate() {
-            both.0[lane] &= b.0[lane];
-            *total += u64::from(both.0[lane].count_ones());
-        }
-        keep(at, both);
+fn count_common(a: &[u64], b: &[u64]) -> u32 {
+    let mut total = 0;
+    for (a, b) in a.iter().zip(b) {
+        total += u64::from((a & b).count_ones());
     }
-    totals.iter().sum::<u64>() as u32
+    total as u32
+}
+
+#[inline(always)]
+fn intersect(a: &[u64], b: &[u64], both: &mut [u64]) -> u32 {
+    let mut total = 0;
+    for ((a, b), both) in a.iter().zip(b).zip(both) {
+        *both = a & b;
+        total += u64::from(both.count_ones());
+    }
+    total as u32
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw", "x86_64+avx2"))]
