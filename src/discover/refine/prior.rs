@@ -7,6 +7,9 @@ use crate::discover::local::Skeleton;
 /// so the frequency itself would make adjacencies too likely.
 const ARROW_CAUTION: f64 = 0.2;
 const HIDDEN_CAUTION: f64 = 0.6;
+/// The cap on the observed odds, as in stage 1. A small table is soon nearly complete, and there the many graphs
+/// of a complete class would outweigh the evidence for a missing edge.
+const MOST_DENSITY: f64 = 0.5;
 /// Hidden causes per arrow before any are seen, a guess worth so many of them.
 const USUAL_HIDDEN_SHARE: f64 = 0.15;
 const PSEUDO_HIDDEN: f64 = 3.0;
@@ -42,7 +45,7 @@ impl Prior {
     fn expecting(variables: usize, arrows: f64, hidden: f64) -> Self {
         let pairs = (variables * variables.saturating_sub(1) / 2) as f64;
         let arrows = arrows + 1.0;
-        let density = (arrows / (pairs + 2.0 - arrows).max(1.0)).min(1.0);
+        let density = (arrows / (pairs + 2.0 - arrows).max(1.0)).min(MOST_DENSITY);
         let share = (hidden + PSEUDO_HIDDEN) / (arrows + PSEUDO_HIDDEN / USUAL_HIDDEN_SHARE);
         Self { arrow: (ARROW_CAUTION * density).ln(), hidden: (HIDDEN_CAUTION * density * share).ln() }
     }
