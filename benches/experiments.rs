@@ -7,7 +7,7 @@ mod systems;
 
 use bccd::experiment::{
     self, CheckVerdict, Comparison, Cover, GraphBounds, Hypothesis, Limits, Method, Network, Plan,
-    PlanOptions, Query, Reference, ResolveOptions, StudyOptions, TestOptions, Verdict,
+    PlanOptions, Query, Reference, ResolveOptions, StudyOptions, TestOptions, TestVerdict,
 };
 use bccd::graph::CausalGraph;
 use itertools::Itertools;
@@ -63,7 +63,7 @@ fn compare(graph: &Hypothesis, plan: &Plan, change: Change, options: &TestOption
 
 fn rejections(graph: &Hypothesis, plan: &Plan, change: Change, options: &TestOptions, runs: u64) -> String {
     let options = TestOptions { estimate: false, ..options.clone() };
-    share(repeat(runs, |seed| compare(graph, plan, change, &options, seed).verdict == Verdict::Differ))
+    share(repeat(runs, |seed| compare(graph, plan, change, &options, seed).verdict == TestVerdict::Differ))
 }
 
 fn plans() {
@@ -146,7 +146,7 @@ fn power() {
         let test = |seed| {
             experiment::test(&graph, &run(&r6(change), &plan, seed), Reference::Network(&base), &quick)
         };
-        share(repeat(runs, |seed| test(seed).unwrap().verdict == Verdict::Differ))
+        share(repeat(runs, |seed| test(seed).unwrap().verdict == TestVerdict::Differ))
     };
     row(
         "Goodness of fit, N = 1,000: nothing, shift",
@@ -171,7 +171,7 @@ fn power() {
         "Parity, 20 rows each",
         [
             plan.experiments.len().to_string(),
-            share(repeat(400, |seed| test(seed).unwrap().verdict == Verdict::Differ)),
+            share(repeat(400, |seed| test(seed).unwrap().verdict == TestVerdict::Differ)),
         ],
     );
 }
@@ -369,8 +369,7 @@ fn whole_loop() {
                 seed,
                 ..StudyOptions::default()
             };
-            experiment::rehearse(&tables(&sparse_graph(6, 2, &mut rng), &mut rng), &options, &|| false)
-                .unwrap()
+            experiment::rehearse(&tables(&sparse_graph(6, 2, &mut rng), &mut rng), &options).unwrap()
         });
         let rounds = runs
             .iter()

@@ -4,14 +4,15 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use bccd::data::{Column, Table, Values};
+use bccd::data::{Column, Dataset, Values};
 use bccd::score::{DiscreteScore, of_table};
 use itertools::Itertools;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
@@ -50,7 +51,7 @@ fn scatter() -> Result<()> {
 
 fn determinants() -> Result<()> {
     let table = table(200, 16, None)?;
-    let score = of_table(&table, DiscreteScore::default()).context("no cell is missing")?;
+    let score = of_table(&table, DiscreteScore::default()).ok_or("no cell is missing")?;
     for size in [3, 5, 8] {
         let set = (0..size).collect_vec();
         let ours = seconds(|| score.log_evidence(black_box(&set)));
@@ -69,7 +70,7 @@ fn determinants() -> Result<()> {
 fn counting() -> Result<()> {
     let rows = 100_000;
     let table = table(rows, 40, Some(2))?;
-    let score = of_table(&table, DiscreteScore::default()).context("no cell is missing")?;
+    let score = of_table(&table, DiscreteScore::default()).ok_or("no cell is missing")?;
     // Sets of up to 9 binary variables are counted with bit sets, and larger ones in a histogram.
     for size in [3, 5, 7, 9, 10] {
         let set = (0..size).collect_vec();
@@ -101,7 +102,7 @@ fn common_bits(a: &[u64], b: &[u64]) -> u64 {
 }
 
 /// Independent columns of numbers, or of so many levels.
-fn table(rows: usize, columns: usize, levels: Option<u16>) -> Result<Table> {
+fn table(rows: usize, columns: usize, levels: Option<u16>) -> Result<Dataset> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let column = |v: usize| {
         let values = match levels {
@@ -113,7 +114,7 @@ fn table(rows: usize, columns: usize, levels: Option<u16>) -> Result<Table> {
         };
         Column { name: format!("X{v}"), values }
     };
-    Ok(Table::new((0..columns).map(column).collect())?)
+    Ok(Dataset::new((0..columns).map(column).collect())?)
 }
 
 /// The time of one call, from the first batch of calls that takes long enough to measure.

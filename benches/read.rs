@@ -23,7 +23,7 @@ const SHAPES: [(&str, usize, usize); 7] = [
     ("numbers", 10_000_000, 5),
 ];
 
-fn main() -> anyhow::Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let files = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect_vec();
     if !files.is_empty() {
         return files.iter().try_for_each(|file| report(file, Path::new(file)));
@@ -55,7 +55,7 @@ fn table(kind: &str, rows: usize, columns: usize) -> Result<String, std::fmt::Er
 }
 
 /// Prints the least processor time and wall time in a second's worth of runs, and at least two.
-fn report(name: &str, path: &Path) -> anyhow::Result<()> {
+fn report(name: &str, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let (began, mut runs) = (Instant::now(), Vec::new());
     while runs.len() < 2 || began.elapsed() < Duration::from_secs(1) {
         let (processor, wall) = (ProcessTime::now(), Instant::now());

@@ -1,7 +1,5 @@
 //! How far one graph is from another.
 
-use std::fmt;
-
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -10,7 +8,9 @@ use crate::data::UnknownNames;
 use crate::formats::tetrad::legal_names;
 use crate::formats::{AnyGraph, NamedGraph};
 use crate::graph::{Mark, MixedGraph};
-use crate::words::{Page, count, list};
+use crate::remedy::Problem;
+use crate::report::{Page, Summary};
+use crate::words::{count, list};
 
 /// The version of the JSON form of a [`Comparison`].
 pub const FORMAT: &str = "bccd-comparison/1";
@@ -79,6 +79,8 @@ pub enum CompareError {
     #[error("the first graph lacks {}; only a reference without circles may have further variables", list(.0))]
     OnlyInReference(Vec<String>),
 }
+
+impl Problem for CompareError {}
 
 /// Scores `found` against `reference`, matching their variables by name.
 ///
@@ -198,9 +200,8 @@ impl Comparison {
     }
 }
 
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut page = Page::default();
+impl Summary for Comparison {
+    fn summarise(&self, page: &mut Page) {
         page.heading(&format!(
             "Error {:.3}: {} for the reference's {} edge ends (0 is a perfect match; no edges at all score 1).",
             self.error,
@@ -237,6 +238,5 @@ impl fmt::Display for Comparison {
             let titles = vec!["found".into(), "reference".into()];
             page.table("<<", &[titles].into_iter().chain(self.differences.iter().map(row)).collect_vec());
         }
-        f.write_str(&page.finish())
     }
 }

@@ -1,12 +1,8 @@
-//! Numbers, lists and tables as people read them.
+//! Numbers, names and lists as people read them.
 
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use unicode_width::UnicodeWidthStr;
-
-/// The width to which prose is wrapped.
-const WIDTH: usize = 100;
 
 /// A probability to two places. It never rounds to certainty, which no sample can give.
 pub(crate) fn probability(p: f64) -> String {
@@ -50,73 +46,8 @@ pub(crate) fn quoted(name: &str) -> String {
     format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-/// Lines for a terminal.
-#[derive(Default)]
-pub(crate) struct Page(String);
-
-impl Page {
-    /// Starts a section.
-    pub fn heading(&mut self, text: &str) {
-        if !self.0.is_empty() {
-            self.0.push('\n');
-        }
-        self.wrap("", "", text.split(' '));
-    }
-
-    /// Adds prose, indented by `depth` steps.
-    pub fn paragraph(&mut self, depth: usize, text: &str) {
-        let indent = "  ".repeat(depth);
-        self.wrap(&indent, &indent, text.split(' '));
-    }
-
-    /// Adds short entries with commas between them. No line ends within one.
-    pub fn entries(&mut self, depth: usize, entries: &[String]) {
-        let indent = "  ".repeat(depth);
-        let comma = |at: usize| if at + 1 < entries.len() { "," } else { "" };
-        self.wrap(&indent, &indent, entries.iter().enumerate().map(|(at, entry)| entry.clone() + comma(at)));
-    }
-
-    /// Adds an entry of a list, such as `- ` or `1. `.
-    pub fn item(&mut self, depth: usize, bullet: &str, text: &str) {
-        let first = "  ".repeat(depth) + &printable(bullet);
-        self.wrap(&first, &" ".repeat(first.width()), text.split(' '));
-    }
-
-    /// Adds rows of cells, aligned by one `<` or `>` for each column.
-    pub fn table(&mut self, alignment: &str, rows: &[Vec<String>]) {
-        let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|c| c.width()).max();
-        let widths = (0..alignment.len()).map(|column| width(column).unwrap_or(0)).collect_vec();
-        for row in rows {
-            let mut line = String::new();
-            for ((cell, width), side) in row.iter().zip(&widths).zip(alignment.chars()) {
-                let cell = printable(cell);
-                let padding = " ".repeat(width.saturating_sub(cell.width()));
-                line.extend(if side == '<' { ["  ", &cell, &padding] } else { ["  ", &padding, &cell] });
-            }
-            self.0.extend([line.trim_end(), "\n"]);
-        }
-    }
-
-    /// The text.
-    pub fn finish(self) -> String {
-        self.0
-    }
-
-    fn wrap(&mut self, first: &str, later: &str, words: impl Iterator<Item: AsRef<str>>) {
-        self.0.push_str(first);
-        let mut column = first.width();
-        for (index, word) in words.enumerate() {
-            let word = printable(word.as_ref());
-            if index > 0 && column + 1 + word.width() > WIDTH {
-                self.0.extend(["\n", later]);
-                column = later.len();
-            } else if index > 0 {
-                self.0.push(' ');
-                column += 1;
-            }
-            self.0.push_str(&word);
-            column += word.width();
-        }
-        self.0.push('\n');
-    }
+/// "80,000".
+pub(crate) fn grouped(number: impl ToString) -> String {
+    let digits = number.to_string().chars().collect_vec();
+    digits.rchunks(3).rev().map(String::from_iter).join(",")
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bccd::data::{
-    self, Covariance, Data, DecimalMark, FileOptions, RawCells, RawColumn, ReadOptions, Table, TextColumn,
+    self, Covariance, Data, Dataset, DecimalMark, FileOptions, RawCells, RawColumn, ReadOptions, TextColumn,
     TextTable,
 };
 use nalgebra::DMatrix;
@@ -137,7 +137,7 @@ impl Source {
         let options = ReadOptions::from(self.reading);
         Ok(match (self.content, options.rows) {
             (Content::File(path), _) => data::read(&path, &options)?,
-            (Content::Columns(columns), None) => Data::Table(Table::infer(raw(columns), &options)?),
+            (Content::Columns(columns), None) => Data::Table(Dataset::infer(raw(columns), &options)?),
             (Content::Columns(columns), Some(rows)) => Data::Covariance(covariance(columns, rows, &options)?),
         })
     }

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::dialect::Keywords;
 use bccd::data::{Knowledge, tidy};
 use bccd::effect;
-use bccd::formats::{Format, NamedGraph};
+use bccd::formats::NamedGraph;
+use bccd::report::Format;
 use pyo3::prelude::*;
 
 use crate::data::{Content, Source};
@@ -78,11 +80,11 @@ pub fn discover(
     search: Search,
     job: Job,
 ) -> PyResult<(Discovery, Vec<String>)> {
-    job.run(py, |caller| {
+    job.run(py, |_| {
         let (started, mut options) = (Instant::now(), search.options()?);
         let data = data.read()?;
         options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-        let result = bccd::discover::discover_observed(&data, &options, &**caller)?;
+        let result = bccd::discover::discover(&data, &options)?;
         Ok((result.into(), data.file_notes().to_vec()))
     })
 }
@@ -105,7 +107,7 @@ impl Discovery {
 
     fn render(&self, py: Python<'_>, format: &str) -> PyResult<String> {
         let (result, format) = (Arc::clone(&self.0), choice("format", format)?);
-        job::run(py, move || Ok(bccd::formats::render(&result, format)?))
+        job::run(py, move || Ok(bccd::report::render(&result, format, &Keywords)?))
     }
 
     fn explain(&self, py: Python<'_>, a: String, b: String) -> PyResult<Report> {
@@ -114,7 +116,7 @@ impl Discovery {
     }
 
     fn cautions(&self) -> Vec<String> {
-        bccd::formats::cautions(&self.0)
+        bccd::report::cautions(&self.0, &Keywords)
     }
 
     fn next_experiments(&self) -> String {

@@ -98,6 +98,7 @@ raise_as!(ExperimentError: bccd::experiment::Error);
 raise_as!(GraphError:
     bccd::compare::CompareError,
     bccd::discover::ResultError,
+    bccd::json::JsonError,
     bccd::explain::QuestionError,
     bccd::formats::GraphFileError,
     bccd::formats::bif::BifError

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use bccd::data::tidy;
-use bccd::discover::Observer;
+
 use bccd::experiment::{
     self, Assignment, DO_COLUMN, ExperimentTable, GraphBounds, Hypothesis, Limits, Plan, PlanOptions, Query,
     Reference, Resolution, ResolveOptions, StudyOptions, TestOptions, Variable,
 };
-use bccd::formats::{bif, report};
+use bccd::formats::bif;
+use bccd::report::html;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -200,11 +201,11 @@ pub fn plan(py: Python<'_>, graph: Graph, top_up: Vec<Source>, options: Planning
 }
 
 fn resolved(result: &Resolution) -> Report {
-    Report::of(result).with_html(report::resolution(result)).with_svg(report::resolution_svg(result))
+    Report::of(result).with_html(html::resolution(result)).with_svg(html::resolution_svg(result))
 }
 
 fn compared(result: &experiment::Comparison) -> Report {
-    Report::of(result).with_html(report::comparison(result))
+    Report::of(result).with_html(html::comparison(result))
 }
 
 #[pyfunction]
@@ -346,7 +347,7 @@ pub fn study(
                 rows.and_then(|rows| table(rows, &do_column).map_err(|error| refusal = Some(error)).ok());
             table.ok_or(experiment::Error::Cancelled)
         };
-        let study = experiment::study(&mut run, &variables(levels), &options.into(), &|| caller.cancelled());
+        let study = experiment::study(&mut run, &variables(levels), &options.into());
         let study = study.map_err(|error| refusal.unwrap_or_else(|| error.into()))?;
         Ok(studied(Report::of(&study), study))
     })
@@ -354,8 +355,8 @@ pub fn study(
 
 #[pyfunction]
 pub fn rehearse(py: Python<'_>, network: Network, options: Studying) -> PyResult<Studied> {
-    Job::default().run(py, move |caller| {
-        let rehearsal = experiment::rehearse(&network.0, &options.into(), &|| caller.cancelled())?;
-        Ok(studied(Report::of(&rehearsal).with_html(report::rehearsal(&rehearsal)), rehearsal.study))
+    Job::default().run(py, move |_| {
+        let rehearsal = experiment::rehearse(&network.0, &options.into())?;
+        Ok(studied(Report::of(&rehearsal).with_html(html::rehearsal(&rehearsal)), rehearsal.study))
     })
 }

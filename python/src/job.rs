@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bccd::discover::{Observer, Stage};
+use bccd::progress::{Observer, Stage};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
@@ -67,11 +67,11 @@ impl Job {
         py: Python<'_>,
         work: impl FnOnce(&Arc<Caller>) -> Outcome<T> + Send + 'static,
     ) -> PyResult<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
-        let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         let ((errands, mut inbox), (reply, outcome)) = (mpsc::channel(), mpsc::channel());
         let caller = Arc::new(Caller { errands, has_left: false.into(), progress: None.into() });
         let link = Arc::clone(&caller);
+        let pool = bccd::progress::pool(self.threads, caller.clone());
+        let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         pool.spawn(move || {
             // Either fails only if the caller has left.
             let _ = reply.send(catch_unwind(AssertUnwindSafe(|| work(&link))));

@@ -1,6 +1,7 @@
 //! `bccd._native`: the library's entry points, for the Python package to wrap. `_native.pyi` gives their types.
 
 mod data;
+mod dialect;
 mod discovery;
 mod errors;
 mod experiments;

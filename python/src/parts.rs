@@ -1,11 +1,11 @@
-//! The summaries of `bccd::parts`, for `bccd._dask` to compute on a cluster.
+//! The summaries of `bccd::discover::parts`, for `bccd._dask` to compute on a cluster.
 //!
 //! An encoded part crosses to Python as the bytes of 16-bit numbers, a column after another.
 
 use std::sync::Arc;
 
 use bccd::data::RawColumn;
-use bccd::parts::{self, Part, Remote};
+use bccd::discover::parts::{self, Part, Remote};
 use bccd::score::{Multinomial, SetScore};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -84,8 +84,8 @@ picklable!(Encoding(parts::Encoding) {
 
     fn complete<'py>(&self, py: Python<'py>, cells: Cells, search: Search, job: Job) -> PyResult<Bound<'py, PyBytes>> {
         let encoding = Arc::clone(&self.0);
-        let completed = job.run(py, move |caller| {
-            Ok(encoding.complete(cells.split(encoding.variables().len()), &search.options()?, &**caller)?)
+        let completed = job.run(py, move |_| {
+            Ok(encoding.complete(cells.split(encoding.variables().len()), &search.options()?)?)
         })?;
         Ok(joined(py, completed))
     }
@@ -118,7 +118,7 @@ picklable!(Encoding(parts::Encoding) {
                     Arc::new(Multinomial::new(Remote::new(encoding.levels(), rows, fetch), options.discrete_score))
                 }
             };
-            Ok(encoding.discover(score, &options, &**caller)?.into())
+            Ok(encoding.discover(score, &options)?.into())
         })
     }
 });

@@ -1,7 +1,7 @@
 //! Any answer of the library, in each form that the command writes.
 
-use std::fmt::Display;
-
+use crate::dialect::Keywords;
+use bccd::report::Summary;
 use pyo3::prelude::*;
 use serde::Serialize;
 
@@ -15,10 +15,10 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn of(answer: &(impl Display + Serialize)) -> Self {
+    pub fn of(answer: &(impl Summary + Serialize)) -> Self {
         Self {
             json: bccd::json::to_lines(answer),
-            text: answer.to_string(),
+            text: answer.to_text(&Keywords),
             html: None,
             svg: None,
             csv: None,

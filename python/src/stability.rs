@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bccd::data::{Data, Knowledge};
-use bccd::discover::{Options, discover_observed};
-use bccd::stability::{self, Edges, Resampler, Stability};
+use bccd::discover::stability::{self, Edges, Resampler, Stability};
+use bccd::discover::{Options, discover};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -29,11 +29,11 @@ picklable!(Bootstrap(Resampling) {
     /// One resample's edges, as JSON.
     fn run(&self, py: Python<'_>, index: u64, job: Job) -> PyResult<String> {
         let shared = Arc::clone(&self.0);
-        job.run(py, move |caller| {
+        job.run(py, move |_| {
             let Resampling { resampler, knowledge, refine, score, seed } = &*shared;
             let (knowledge, discrete_score) = (Knowledge::parse(knowledge)?, choice("score", score)?);
             let options = Options { refine: *refine, discrete_score, knowledge, seed: *seed, time_limit: None };
-            Ok(bccd::json::to_lines(&resampler.discover(index, &options, &**caller)?))
+            Ok(bccd::json::to_lines(&resampler.discover(index, &options)?))
         })
     }
 });
@@ -46,7 +46,7 @@ pub fn prepare_bootstrap(
     search: Search,
     job: Job,
 ) -> PyResult<(Bootstrap, Discovery, Vec<String>)> {
-    job.run(py, |caller| {
+    job.run(py, |_| {
         let (score, options, data) = (search.score.clone(), search.options()?, data.read()?);
         let Data::Table(table) = &data else {
             return Err(exception::DataError::new_err(
@@ -54,7 +54,7 @@ pub fn prepare_bootstrap(
             )
             .into());
         };
-        let result = discover_observed(&data, &options, &**caller)?;
+        let result = discover(&data, &options)?;
         let knowledge = result.knowledge.as_ref().map(|known| known.text.clone()).unwrap_or_default();
         let resampling = Resampling {
             resampler: Resampler::new(table),
@@ -68,7 +68,7 @@ pub fn prepare_bootstrap(
 }
 
 fn report(stability: &Stability) -> Report {
-    Report::of(stability).with_svg(bccd::formats::stability_svg(stability))
+    Report::of(stability).with_svg(bccd::report::stability_svg(stability))
 }
 
 #[pyfunction]

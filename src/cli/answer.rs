@@ -1,13 +1,14 @@
 //! The options that say where an answer goes, and whether as text or JSON.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::dialect::Flags;
+use super::failure::Result;
 use super::output::{self, has_extension};
+use crate::report::Summary;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -66,9 +67,8 @@ impl AnswerArgs {
         let mut places = Vec::new();
         for path in &self.output {
             let known = own.iter().chain(&["txt", "json"]).unique().join(" or .");
-            let format = format_of(path).with_context(|| {
-                format!("{}: the extension names no format; use .{known}", path.display())
-            })?;
+            let format = format_of(path)
+                .ok_or_else(|| format!("{}: the extension names no format; use .{known}", path.display()))?;
             places.push(((!output::is_standard(path)).then_some(path.as_path()), format));
         }
         places.extend(self.output.is_empty().then_some((None, printed)));
@@ -77,11 +77,11 @@ impl AnswerArgs {
 }
 
 impl Destinations<'_> {
-    pub fn emit(&self, answer: &(impl Display + Serialize)) -> Result<()> {
-        self.emit_texts(&answer.to_string(), &crate::json::to_lines(answer))
+    pub fn emit(&self, answer: &(impl Summary + Serialize)) -> Result {
+        self.emit_texts(&answer.to_text(&Flags), &crate::json::to_lines(answer))
     }
 
-    pub fn emit_texts(&self, text: &str, json: &str) -> Result<()> {
+    pub fn emit_texts(&self, text: &str, json: &str) -> Result {
         let contents = |format| if format == Format::Json { json } else { text };
         self.places.iter().try_for_each(|&(path, format)| output::send(path, contents(format)))?;
         // A format that was asked for and that no file takes is printed.
@@ -90,16 +90,16 @@ impl Destinations<'_> {
     }
 
     /// For a step of a study, whose text is shown wherever its files go. `own` makes its other files.
-    pub fn emit_step(&self, answer: &(impl Display + Serialize), own: impl Fn(&str) -> String) -> Result<()> {
+    pub fn emit_step(&self, answer: &(impl Summary + Serialize), own: impl Fn(&str) -> String) -> Result {
         let contents = |format| match format {
-            Format::Text => answer.to_string(),
+            Format::Text => answer.to_text(&Flags),
             Format::Json => crate::json::to_lines(answer),
             Format::Own(extension) => own(extension),
         };
         self.places.iter().try_for_each(|&(path, format)| output::send(path, &contents(format)))?;
         match self.places.iter().find(|place| place.0.is_none()) {
             None => output::print(&contents(self.asked.unwrap_or(Format::Text)))?,
-            Some((_, Format::Own(_))) => eprint!("{answer}"),
+            Some((_, Format::Own(_))) => eprint!("{}", answer.to_text(&Flags)),
             Some(_) => {}
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
 use super::experiment::GraphArgs;
+use super::failure::Result;
 use crate::experiment;
 
 /// Test a causal graph against experiments, and say where it fails
@@ -26,7 +27,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Nothing)?;
         let check = experiment::check(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.alpha)?;
         out.emit(&check)

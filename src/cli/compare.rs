@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use super::answer::{AnswerArgs, Besides};
+use super::failure::Result;
 use super::input::parse;
 use crate::formats::NamedGraph;
 
@@ -23,7 +22,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.graph, &self.reference], Besides::Nothing)?;
         let [graph, reference] = [&self.graph, &self.reference].map(|path| parse(path, NamedGraph::parse));
         out.emit(&crate::compare::compare(&graph?, &reference?)?)

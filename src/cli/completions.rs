@@ -1,5 +1,6 @@
 //! `bccd completions`.
 
+use super::failure::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
@@ -14,9 +15,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut super::Cli::command(), "bccd", &mut script);
-        super::output::print(&String::from_utf8(script)?)
+        super::output::print(&String::from_utf8_lossy(&script))
     }
 }

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-
+use super::failure::Result;
 use super::input::{KnowledgeArgs, TableArgs};
 use super::progress::Progress;
 use super::render::RenderArgs;
-use crate::discover::{Options, discover_observed};
+use crate::discover::{Options, discover};
 use crate::score::DiscreteScore;
 
 /// Find what causes what in a table
@@ -49,13 +48,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         let started = Instant::now();
         let inputs: Vec<&Path> =
             [&self.data].into_iter().chain(&self.knowledge.knowledge).map(AsRef::as_ref).collect();
         self.render.check(&inputs)?;
         let knowledge = self.knowledge.read()?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()?;
+        let progress = std::sync::Arc::new(Progress::start());
+        let pool = crate::progress::pool(self.threads.map(Into::into), progress)
+            .map_err(|error| error.to_string())?;
         let result = pool.install(|| {
             let data = self.table.read(&self.data)?;
             let options = Options {
@@ -65,7 +66,7 @@ impl Args {
                 seed: self.seed,
                 time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())),
             };
-            anyhow::Ok(discover_observed(&data, &options, &Progress::start())?)
+            Result::Ok(discover(&data, &options)?)
         })?;
         if !result.complete {
             eprintln!("note: the run was cut short, so the result is incomplete");
@@ -75,7 +76,7 @@ impl Args {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("give a number of seconds, such as 30 or 0.5")
 }

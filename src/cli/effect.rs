@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use super::answer::{AnswerArgs, Besides};
+use super::failure::Result;
 use super::input::{TableArgs, parse};
 use crate::discover::Discovery;
 use crate::effect::effect_from_file;
@@ -36,7 +35,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.result, &self.data], Besides::Nothing)?;
         let result = parse(&self.result, Discovery::from_json)?;
         out.emit(&effect_from_file(&result, &self.data, &self.table.options(), &self.of, &self.on)?)

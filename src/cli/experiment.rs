@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
+use super::failure::{Result, ensure};
 use super::input::{FileArgs, parse};
 use super::output::has_extension;
 use crate::experiment::{DO_COLUMN, ExperimentTable, Hypothesis, Limits, Network};
@@ -42,7 +42,9 @@ impl GraphArgs {
     pub fn read(&self) -> Result<Hypothesis> {
         let mut hypothesis =
             match self.graph.to_str().filter(|text| text.contains('{') && !self.graph.exists()) {
-                Some(text) => Hypothesis::from_text(text).context("the graph on the command line")?,
+                Some(text) => Hypothesis::from_text(text).map_err(|problem| {
+                    super::failure::Failure::from(problem).at("the graph on the command line")
+                })?,
                 None => parse(&self.graph, Hypothesis::from_text)?,
             };
         if let Some(bins) = self.bins {
@@ -94,7 +96,9 @@ impl LimitArgs {
 }
 
 pub fn read_network(path: &Path, hide: &[String]) -> Result<Network> {
-    parse(path, bif::read)?.hide(&trimmed(hide)).context("--hide")
+    parse(path, bif::read)?
+        .hide(&trimmed(hide))
+        .map_err(|problem| super::failure::Failure::from(problem).at("--hide"))
 }
 
 fn trimmed(names: &[String]) -> Vec<String> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
+use super::failure::Result;
 use super::input::parse;
 use crate::discover::Discovery;
 
@@ -25,7 +26,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.result], Besides::Nothing)?;
         out.emit(&crate::explain::explain(&parse(&self.result, Discovery::from_json)?, &self.a, &self.b)?)
     }

@@ -2,23 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use clap::Args;
 use itertools::Itertools;
 
+use super::failure::Failure;
+use super::failure::Result;
 use crate::data::{self, Data, DecimalMark, FileOptions, Knowledge, ReadOptions, TextTable};
+use crate::remedy::Problem;
 
 /// The largest stored result, graph or network.
 const MAX_MEGABYTES: u64 = 1_000;
 
 /// Reads a text file and parses it, naming the file in any error.
-pub fn parse<T, E>(path: &Path, parse: impl Fn(&str) -> Result<T, E>) -> Result<T>
-where
-    E: std::error::Error + Send + Sync + 'static,
-{
-    let text = crate::file::read_text(path, MAX_MEGABYTES);
-    parse(&text.with_context(|| format!("cannot read {}", path.display()))?)
-        .with_context(|| path.display().to_string())
+pub fn parse<T, E: Problem>(path: &Path, parse: impl Fn(&str) -> std::result::Result<T, E>) -> Result<T> {
+    let text = crate::file::read_text(path, MAX_MEGABYTES)
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    parse(&text).map_err(|problem| Failure::from(problem).at(path.display()))
 }
 
 /// Flags for a file whose layout cannot be worked out.
@@ -134,7 +133,7 @@ fn report(notes: &[String]) {
     notes.iter().for_each(|note| eprintln!("note: {note}"));
 }
 
-fn separator(text: &str) -> Result<char, &'static str> {
+fn separator(text: &str) -> std::result::Result<char, &'static str> {
     match text {
         "tab" | "\\t" => Ok('\t'),
         "space" => Ok(' '),
@@ -144,7 +143,7 @@ fn separator(text: &str) -> Result<char, &'static str> {
     }
 }
 
-fn decimal_mark(text: &str) -> Result<DecimalMark, &'static str> {
+fn decimal_mark(text: &str) -> std::result::Result<DecimalMark, &'static str> {
     match text {
         "point" | "." => Ok(DecimalMark::Point),
         "comma" | "," => Ok(DecimalMark::Comma),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
 use super::experiment::GraphArgs;
+use super::failure::Result;
 use crate::experiment::{self, Method};
 
 /// Learn a model that answers any interventional query
@@ -26,7 +27,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Product("json"))?;
         let model = experiment::learn(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.method)?;
         out.emit_step(&model.summary(), |_| model.to_json())

@@ -4,10 +4,12 @@ mod answer;
 mod check;
 mod compare;
 mod completions;
+mod dialect;
 mod discover;
 mod effect;
 mod experiment;
 mod explain;
+mod failure;
 mod input;
 mod learn;
 mod output;
@@ -24,6 +26,7 @@ mod test;
 
 use std::ffi::OsString;
 
+use self::failure::Result;
 use clap::{Parser, Subcommand};
 
 /// Finds what causes what in a table of observations, allowing for hidden common causes.
@@ -54,7 +57,7 @@ enum Command {
 }
 
 impl Command {
-    fn run(self) -> anyhow::Result<()> {
+    fn run(self) -> Result {
         match self {
             Self::Discover(args) => args.run(),
             Self::Explain(args) => args.run(),
@@ -88,7 +91,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     match cli.command.run() {
         Ok(()) => 0,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", error.0);
             2
         }
     }

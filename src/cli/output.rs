@@ -1,12 +1,11 @@
 //! Where results go: standard output, or files that are written whole or not at all.
 
+use super::failure::{Result, ensure};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-
 /// Refuses, before any work is done, outputs that could not be written or that would replace an input.
-pub fn check<O: AsRef<Path>, I: AsRef<Path>>(outputs: &[O], inputs: &[I]) -> Result<()> {
+pub fn check<O: AsRef<Path>, I: AsRef<Path>>(outputs: &[O], inputs: &[I]) -> Result {
     for output in outputs.iter().map(AsRef::as_ref) {
         let shown = output.display();
         let is_input = inputs.iter().any(|input| match input.as_ref() {
@@ -35,17 +34,17 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Prints the text, or writes it to a file in one step, so that a failure leaves what was there before.
-pub fn send(path: Option<&Path>, text: &str) -> Result<()> {
+pub fn send(path: Option<&Path>, text: &str) -> Result {
     let Some(path) = path.filter(|path| !is_standard(path)) else { return print(text) };
     crate::file::write_whole(path, text.as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()).into())
 }
 
 /// Prints a result. A reader that stops early, as `head` does, is no error.
-pub fn print(text: &str) -> Result<()> {
+pub fn print(text: &str) -> Result {
     match std::io::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(error).context("cannot write to standard output")
+            Err(format!("cannot write to standard output: {error}").into())
         }
         _ => Ok(()),
     }

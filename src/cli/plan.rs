@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
 use super::experiment::{GraphArgs, LimitArgs};
+use super::failure::Result;
 use crate::experiment::{self, Cover, GraphBounds, PlanOptions};
 
 /// Propose the experiments that a graph needs next
@@ -55,7 +56,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&self.graph.inputs(&self.top_up), Besides::Product("csv"))?;
         let bounds = self.max_component.zip(self.max_parents);
         let options = PlanOptions {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::discover::{Observer, Stage};
+use crate::progress::{Observer, Stage};
 
 /// A shorter run shows no bar.
 const QUIET_FOR: Duration = Duration::from_millis(400);

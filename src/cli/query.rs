@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use itertools::Itertools;
 
 use super::answer::{AnswerArgs, Besides};
+use super::failure::Result;
 use super::input::parse;
 use crate::experiment::{Model, Query};
 
@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.model], Besides::Nothing)?;
         let model = parse(&self.model, Model::from_json)?;
         let assignments = |texts: &[String]| {

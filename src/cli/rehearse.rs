@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
 use super::experiment::{LimitArgs, read_network};
+use super::failure::Result;
 use crate::experiment::{self, StudyOptions};
-use crate::formats::report;
+use crate::report::html;
 
 /// Run a whole study on a known model, and score it against the truth
 ///
@@ -50,12 +51,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.model], Besides::Views(&["html"]))?;
         let Self { rows, observed_rows, max_rounds, epsilon, seed, .. } = self;
         let options =
             StudyOptions { rows, observed_rows, max_rounds, limits: self.limits.limits(), epsilon, seed };
-        let rehearsal = experiment::rehearse(&read_network(&self.model, &self.hide)?, &options, &|| false)?;
-        out.emit_step(&rehearsal, |_| report::rehearsal(&rehearsal))
+        let rehearsal = experiment::rehearse(&read_network(&self.model, &self.hide)?, &options)?;
+        out.emit_step(&rehearsal, |_| html::rehearsal(&rehearsal))
     }
 }

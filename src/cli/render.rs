@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
+use super::dialect::Flags;
+use super::failure::{Result, ensure};
 use super::output;
 use crate::discover::Discovery;
-use crate::formats::{Format, cautions, render};
+use crate::report::{Format, cautions, render};
 
 #[derive(clap::Args)]
 pub struct RenderArgs {
@@ -22,22 +23,22 @@ pub struct RenderArgs {
 
 impl RenderArgs {
     /// Refuses outputs that could not be written. Call it before any work.
-    pub fn check(&self, inputs: &[&Path]) -> Result<()> {
+    pub fn check(&self, inputs: &[&Path]) -> Result {
         output::check(&self.output, inputs)?;
         self.destinations().map(drop)
     }
 
     /// Renders every output, and only then writes them.
-    pub fn emit(&self, result: &Discovery) -> Result<()> {
-        let rendered = |(path, format)| render(result, format).map(|text| (path, text));
+    pub fn emit(&self, result: &Discovery) -> Result {
+        let rendered = |(path, format)| render(result, format, &Flags).map(|text| (path, text));
         let texts: Vec<_> = self.destinations()?.into_iter().map(rendered).try_collect()?;
         texts.iter().try_for_each(|(path, text)| output::send(*path, text))
     }
 
     /// The same for a new result. What must not go unseen is noted, unless the summary is printed.
-    pub fn emit_with_notes(&self, result: &Discovery) -> Result<()> {
+    pub fn emit_with_notes(&self, result: &Discovery) -> Result {
         if !self.destinations()?.contains(&(None, Format::Text)) {
-            cautions(result).iter().for_each(|caution| eprintln!("note: {caution}"));
+            cautions(result, &Flags).iter().for_each(|caution| eprintln!("note: {caution}"));
         }
         self.emit(result)
     }
@@ -46,7 +47,7 @@ impl RenderArgs {
     fn destinations(&self) -> Result<Vec<(Option<&Path>, Format)>> {
         let mut destinations = Vec::new();
         for path in &self.output {
-            let format = self.format_of(path).with_context(|| {
+            let format = self.format_of(path).ok_or_else(|| {
                 format!(
                     "{}: the extension names no format; use one of {}, or give --format",
                     path.display(),

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
 use super::experiment::{GraphArgs, LimitArgs};
+use super::failure::Result;
 use crate::experiment::{self, ResolveOptions};
-use crate::formats::report;
+use crate::report::html;
 
 /// Settle a graph's arrows and hidden causes from experiments
 ///
@@ -35,14 +36,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Views(&["html", "svg"]))?;
         let options = ResolveOptions { alpha: self.alpha, limits: self.limits.limits() };
         let resolution =
             experiment::resolve(&self.graph.read()?, &self.graph.tables(&self.tables)?, &options)?;
         out.emit_step(&resolution, |extension| match extension {
-            "svg" => report::resolution_svg(&resolution),
-            _ => report::resolution(&resolution),
+            "svg" => html::resolution_svg(&resolution),
+            _ => html::resolution(&resolution),
         })
     }
 }

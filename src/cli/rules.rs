@@ -1,9 +1,8 @@
 //! `bccd rules`.
 
+use super::failure::Result;
 mod audit;
 mod statements;
-
-use anyhow::Result;
 
 /// Show what a small DAG entails and why, or audit the rules that say so
 #[derive(clap::Args)]
@@ -19,7 +18,7 @@ enum Command {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         match self.command {
             Command::Statements(args) => args.run(),
             Command::Audit(args) => args.run(),

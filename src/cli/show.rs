@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::failure::Result;
 use super::input::parse;
 use super::render::RenderArgs;
 use crate::discover::Discovery;
@@ -19,7 +20,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         self.render.check(&[&self.result])?;
         self.render.emit(&parse(&self.result, Discovery::from_json)?)
     }

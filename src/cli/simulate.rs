@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use super::experiment::read_network;
+use super::failure::{Result, ensure};
 use super::input::FileArgs;
 use super::output::{self, has_extension};
 use crate::experiment::{DO_COLUMN, Plan};
@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         output::check(&self.output, &self.plan.iter().chain([&self.model]).collect_vec())?;
         for path in &self.output {
             let is_csv =

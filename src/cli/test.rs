@@ -6,10 +6,11 @@ use itertools::Itertools;
 
 use super::answer::{AnswerArgs, Besides};
 use super::experiment::{GraphArgs, LimitArgs, read_network};
+use super::failure::Result;
 use super::input::parse;
 use super::output::has_extension;
 use crate::experiment::{self, Method, Model, Reference, TestOptions};
-use crate::formats::report;
+use crate::report::html;
 
 /// Test whether two systems, or a system and a model, respond alike to every intervention
 ///
@@ -73,7 +74,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> Result {
         let paths = [&self.first].into_iter().chain(&self.second).cloned().collect_vec();
         let out = self
             .answer
@@ -96,6 +97,6 @@ impl Args {
             None => Reference::Tables(second),
         };
         let comparison = experiment::test(&graph, first, reference, &options)?;
-        out.emit_step(&comparison, |_| report::comparison(&comparison))
+        out.emit_step(&comparison, |_| html::comparison(&comparison))
     }
 }

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use nalgebra::DMatrix;
 
+use super::dataset::check_names;
 use super::infer::{CONSTANT, Choice, IGNORED, check_enough, choices};
 use super::limits::check_shape;
 use super::names::{quote, tidy};
-use super::table::check_names;
 use super::{DataError, DataFault, ReadOptions, SetAside, screen};
 
 /// The covariances or correlations of continuous variables, and the number of rows behind them.

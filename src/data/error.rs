@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::UnknownNames;
 use super::names::quote;
+use crate::remedy::Problem;
 
 /// A fault in a table, with its place.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +19,8 @@ pub struct DataError {
     /// What is wrong.
     pub fault: DataFault,
 }
+
+impl Problem for DataError {}
 
 /// What can be wrong with a table. Each text names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]

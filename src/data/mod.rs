@@ -4,8 +4,8 @@
 //! repeat others.
 
 mod covariance;
+mod dataset;
 mod error;
-mod file;
 mod infer;
 mod knowledge;
 pub mod limits;
@@ -15,15 +15,18 @@ mod options;
 mod read;
 mod screen;
 mod select;
-mod table;
+mod variable;
 
 pub use covariance::Covariance;
+pub use dataset::{Column, Data, Dataset, MISSING, SetAside, Table, Values};
 pub use error::{DataError, DataFault};
-pub use file::{TextColumn, TextTable, read_text};
 pub use infer::{RawCells, RawColumn};
-pub use knowledge::{Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault};
+pub use knowledge::{
+    Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault, MagSearch, find_mag, shared_marks,
+};
 pub(crate) use names::usual_spellings;
 pub use names::{UnknownNames, find_name, nearest_name, tidy};
 pub use options::{DecimalMark, FileOptions, ReadOptions};
 pub use read::read;
-pub use table::{Column, Data, MISSING, SetAside, Table, Values, Variable, VariableKind};
+pub use read::{TextColumn, TextTable, read_text};
+pub use variable::{Variable, VariableKind};

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::infer::CONSTANT;
-use super::{Column, MISSING, SetAside, Table, Values};
+use super::{Column, Dataset, MISSING, SetAside, Values};
 
 impl Column {
     /// These rows, with only the categories that occur in them.
@@ -27,7 +27,7 @@ impl Column {
     }
 }
 
-impl Table {
+impl Dataset {
     /// A table of the columns that vary, with the others added to those set aside.
     pub(crate) fn of_varying(columns: impl Iterator<Item = Column>, mut set_aside: Vec<SetAside>) -> Self {
         let (varying, constant): (Vec<_>, Vec<_>) = columns.partition(|column| match &column.values {
@@ -37,6 +37,6 @@ impl Table {
         set_aside.extend(
             constant.into_iter().map(|column| SetAside { name: column.name, reason: CONSTANT.into() }),
         );
-        Self::screened(varying, set_aside, Vec::new(), Vec::new())
+        Self::screened(varying, set_aside, Default::default(), Vec::new())
     }
 }

@@ -6,38 +6,37 @@
 
 mod bits;
 mod draft;
-mod knowledge;
 mod local;
 mod missing;
 mod non_edges;
+pub mod parts;
+mod posterior;
 mod prepare;
-mod refine;
 mod remarks;
 mod result;
+pub mod stability;
 mod statements;
 #[cfg(test)]
 mod testing;
-mod watch;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-pub use knowledge::{MagSearch, find_mag, shared_marks};
 pub(crate) use missing::complete_part;
 pub use prepare::Subject;
 pub use result::*;
-pub use watch::{Observer, Stage};
 
-use crate::data::{Constraints, Data, Knowledge, KnowledgeError};
+use crate::data::{Constraints, Data, Knowledge, KnowledgeError, MagSearch, find_mag, shared_marks};
 use crate::graph::{MixedGraph, Pag};
+use crate::progress::Watch;
+use crate::remedy::Problem;
 use crate::score::{DiscreteScore, SetScore};
 use local::{Bayesian, Logic, Skeleton};
+use posterior::{Draw, Tally};
 use prepare::Prepared;
-use refine::{Draw, Tally};
 use statements::Found;
-use watch::Watch;
 
 /// A result stores this many of the sampled graphs.
 const STORED_SAMPLES: usize = 100;
@@ -83,20 +82,11 @@ pub enum DiscoverError {
     MismatchedVariables,
 }
 
+impl Problem for DiscoverError {}
+
 /// Finds the PAG of `data`, on the threads of the current rayon pool. Their number never changes the result.
 pub fn discover(data: &Data, options: &Options) -> Result<Discovery, DiscoverError> {
-    discover_observed(data, options, &())
-}
-
-/// The same, reporting progress to an observer that can also stop the run.
-pub fn discover_observed(
-    data: &Data,
-    options: &Options,
-    observer: &dyn Observer,
-) -> Result<Discovery, DiscoverError> {
-    run(Subject::of(data), options, observer, |constraints, watch| {
-        Prepared::new(data, options, constraints, watch)
-    })
+    run(Subject::of(data), options, |constraints, watch| Prepared::new(data, options, constraints, watch))
 }
 
 /// Discovery from a score alone, for rows that are summarised or counted elsewhere.
@@ -104,22 +94,20 @@ pub fn discover_scored(
     subject: Subject,
     score: Arc<dyn SetScore>,
     options: &Options,
-    observer: &dyn Observer,
 ) -> Result<Discovery, DiscoverError> {
     if subject.variables.len() != score.variables() || !subject.variables.is_sorted_by(|a, b| a.name < b.name)
     {
         return Err(DiscoverError::MismatchedVariables);
     }
-    run(subject, options, observer, |_, _| Prepared::from_score(score))
+    run(subject, options, |_, _| Prepared::from_score(score))
 }
 
 fn run<'a>(
     subject: Subject,
     options: &Options,
-    observer: &dyn Observer,
     prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
 ) -> Result<Discovery, DiscoverError> {
-    let watch = &Watch::new(observer, options.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
+    let watch = &Watch::new(options.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
     let Subject { variables, set_aside, mut notes, ranked } = subject;
     let names = variables.iter().map(|variable| variable.name.clone()).collect_vec();
     if names.len() < 2 {
@@ -134,8 +122,9 @@ fn run<'a>(
     let model = Bayesian::new(prepared.overall());
     let skeleton = Skeleton::search(&model, constraints, watch);
     let logic = Logic::rank(local::findings(&model, &skeleton, watch), &skeleton, constraints);
-    let refined =
-        options.refine.then(|| refine::refine(&prepared.tables, &skeleton, constraints, options.seed, watch));
+    let refined = options
+        .refine
+        .then(|| posterior::refine(&prepared.tables, &skeleton, constraints, options.seed, watch));
     let (draws, sampling, hubs) =
         refined.flatten().map(|found| (found.draws, Some(found.sampling), found.hubs)).unwrap_or_default();
 
@@ -143,7 +132,7 @@ fn run<'a>(
     let admissible = |pag: &Pag| {
         constraints.is_none_or(|known| matches!(find_mag(pag, known, |_| true), MagSearch::Found(_)))
     };
-    let pag = refine::consensus(&draws, &tally, &admissible, watch)
+    let pag = posterior::consensus(&draws, &tally, &admissible, watch)
         .unwrap_or_else(|| local::complete(&skeleton, &logic, constraints).to_mag().to_pag());
     let shown = constraints.map_or_else(|| MixedGraph::clone(&pag), |known| shared_marks(&pag, known));
     let mut found = Found {
@@ -168,7 +157,6 @@ fn run<'a>(
     let record =
         |(text, known)| KnowledgeRecord { text, contradicted: remarks::contradictions(&found, known) };
     Ok(Discovery {
-        format: FORMAT.into(),
         edges: found.edges(),
         statements: found.statements(),
         complete,

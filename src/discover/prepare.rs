@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::watch::Watch;
 use super::{Options, missing};
-use crate::data::{Column, Constraints, Covariance, Data, SetAside, Table, Variable, VariableKind};
+use crate::data::{Column, Constraints, Covariance, Data, Dataset, SetAside, Variable};
+use crate::progress::Watch;
+use crate::remedy::Notes;
 use crate::score::{self, Encoded, Gaussian, Mean, Scores, SetScore};
 
 /// What a result says about the data that it came from.
@@ -17,29 +18,26 @@ pub struct Subject {
     /// The columns that take no part.
     pub set_aside: Vec<SetAside>,
     /// Choices about the columns, in words.
-    pub notes: Vec<String>,
+    pub notes: Notes,
     /// Whether continuous columns are replaced by the normal scores of their ranks.
     pub ranked: bool,
 }
 
 impl Subject {
     pub(super) fn of(data: &Data) -> Self {
-        let continuous = |name: &String| Variable { name: name.clone(), kind: VariableKind::Continuous };
+        let continuous = |name: &String| Variable::continuous(name);
         let (mut variables, set_aside, notes) = match data {
-            Data::Table(table) => {
-                (table.columns().iter().map(Column::variable).collect_vec(), table.set_aside(), table.notes())
-            }
+            Data::Table(table) => (
+                table.columns().iter().map(Column::variable).collect_vec(),
+                table.set_aside(),
+                table.notes().clone(),
+            ),
             Data::Covariance(matrix) => {
-                (matrix.names().iter().map(continuous).collect(), matrix.set_aside(), &[][..])
+                (matrix.names().iter().map(continuous).collect(), matrix.set_aside(), Notes::default())
             }
         };
         variables.sort_by(|a, b| a.name.cmp(&b.name));
-        Self {
-            variables,
-            set_aside: set_aside.to_vec(),
-            notes: notes.to_vec(),
-            ranked: matches!(data, Data::Table(_)),
-        }
+        Self { variables, set_aside: set_aside.to_vec(), notes, ranked: matches!(data, Data::Table(_)) }
     }
 }
 
@@ -67,7 +65,7 @@ impl<'a> Prepared<'a> {
     }
 
     fn from_table(
-        table: &'a Table,
+        table: &'a Dataset,
         options: &Options,
         constraints: Option<&Constraints>,
         watch: &Watch,

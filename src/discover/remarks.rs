@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::local::Origin;
 use super::local::Proposition::Cause;
+use super::posterior::Hub;
 use super::prepare::Prepared;
-use super::refine::Hub;
 use super::statements::Found;
 use super::{Options, Sampling};
 use crate::data::{Constraints, Variable, VariableKind};

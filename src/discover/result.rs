@@ -4,16 +4,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{SetAside, Variable};
-use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
-
-/// The version of the JSON format.
-pub const FORMAT: &str = "bccd-result/1";
+use crate::graph::{CausalGraph, GraphError, Mark, MixedGraph, Pag};
+use crate::remedy::{Command, Notes, Problem, Remedy};
 
 /// A PAG with its probabilities and reasons.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-result/1")]
 pub struct Discovery {
-    /// Always [`FORMAT`].
-    pub format: String,
     /// The variables, sorted by name. Node `i` of every graph is the `i`-th.
     pub variables: Vec<Variable>,
     /// The PAG's edges, with any further marks that knowledge decides.
@@ -33,8 +30,8 @@ pub struct Discovery {
     #[serde(default)]
     pub assumptions: Vec<String>,
     /// What else the reader should know about this run, in words.
-    #[serde(default)]
-    pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub notes: Notes,
     /// The columns that took no part.
     #[serde(default)]
     pub set_aside: Vec<SetAside>,
@@ -286,45 +283,33 @@ pub struct Sample {
     pub bidirected: Vec<(usize, usize)>,
 }
 
-/// Why a stored result cannot be used.
+/// How the parts of a result fail to fit together.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each is described by its text")]
 pub enum ResultError {
-    /// It is not JSON of the right shape.
-    #[error("not a result of `bccd discover` ({0}); write one with `bccd discover DATA -o RESULT.json`")]
-    Json(#[from] serde_json::Error),
-    /// It is another kind of file, or a later version.
-    #[error(
-        "the format is `{0}`, and this version reads `{FORMAT}`; give a result of `bccd discover`, or upgrade bccd"
-    )]
-    Format(String),
-    /// Its parts do not fit together.
-    #[error("the result is damaged: {0}; run `bccd discover` again")]
-    Damaged(String),
+    #[error("two variables have the same name")]
+    SameName,
+    #[error("the edge from `{0}` to `{1}` does not join two of its variables")]
+    StrayEdge(String, String),
+    #[error("its edges are not the PAG of any causal graph")]
+    NoPag,
+    #[error("in a sampled graph, {0}")]
+    Sample(#[from] GraphError),
+    #[error("a statement is malformed, or refers to evidence that is not there")]
+    StrayStatement,
+    #[error("its knowledge does not fit its variables: {0}")]
+    Knowledge(#[from] crate::data::KnowledgeError),
 }
 
+impl Problem for ResultError {
+    fn remedies(&self) -> Vec<Remedy> {
+        vec![Remedy::Run(Command::Discover)]
+    }
+}
+
+crate::json::stored!(Discovery, "bccd-result/1", Discover, Discovery::check);
+
 impl Discovery {
-    /// Reads a stored result, and checks that its parts fit together.
-    pub fn from_json(text: &str) -> Result<Self, ResultError> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: String,
-        }
-        let Header { format } = serde_json::from_str(text)?;
-        if format != FORMAT {
-            return Err(ResultError::Format(format));
-        }
-        let result: Self = serde_json::from_str(text)?;
-        result.graph()?;
-        result.sampled_graphs()?;
-        result.check_references()?;
-        Ok(result)
-    }
-
-    /// The result as JSON, with one line for each entry of a list.
-    pub fn to_json(&self) -> String {
-        crate::json::to_lines(self)
-    }
-
     /// The variables' names, in the order of the nodes.
     pub fn names(&self) -> Vec<String> {
         self.variables.iter().map(|variable| variable.name.clone()).collect()
@@ -339,8 +324,7 @@ impl Discovery {
     pub fn pag(&self) -> Result<Pag, ResultError> {
         let graph =
             self.graph_with(|mark, basis| if basis == Basis::Knowledge { Mark::Circle } else { mark })?;
-        Pag::new(&graph)
-            .ok_or_else(|| ResultError::Damaged("its edges are not the PAG of any causal graph".into()))
+        Pag::new(&graph).ok_or(ResultError::NoPag)
     }
 
     /// The stored samples as graphs.
@@ -351,15 +335,14 @@ impl Discovery {
                 sample.directed.iter().copied(),
                 sample.bidirected.iter().copied(),
             )
-            .map_err(|error| ResultError::Damaged(format!("in a sampled graph, {error}")))
         };
-        self.samples.iter().map(graph).collect()
+        Ok(self.samples.iter().map(graph).collect::<Result<_, _>>()?)
     }
 
     fn graph_with(&self, shown: impl Fn(Mark, Basis) -> Mark) -> Result<MixedGraph, ResultError> {
         let nodes: FxHashMap<&str, usize> = self.variables.iter().map(|v| v.name.as_str()).zip(0..).collect();
         if nodes.len() < self.variables.len() {
-            return Err(ResultError::Damaged("two variables have the same name".into()));
+            return Err(ResultError::SameName);
         }
         let mut graph = MixedGraph::new(nodes.len());
         for edge in &self.edges {
@@ -367,19 +350,15 @@ impl Discovery {
                 (Some(&a), Some(&b)) if a != b => {
                     graph.set_edge(a, b, shown(edge.mark_a, edge.basis_a), shown(edge.mark_b, edge.basis_b));
                 }
-                _ => {
-                    let problem = format!(
-                        "the edge from `{}` to `{}` does not join two of its variables",
-                        edge.a, edge.b
-                    );
-                    return Err(ResultError::Damaged(problem));
-                }
+                _ => return Err(ResultError::StrayEdge(edge.a.clone(), edge.b.clone())),
             }
         }
         Ok(graph)
     }
 
-    fn check_references(&self) -> Result<(), ResultError> {
+    fn check(&self) -> Result<(), ResultError> {
+        self.graph()?;
+        self.sampled_graphs()?;
         let well_formed = |claim: &Claim| claim.to.len() == 1 + usize::from(claim.kind == Kind::CauseEither);
         let statements_fit = self.statements.iter().all(|statement| {
             let mut references = statement.evidence.iter().chain(&statement.opposed_by);
@@ -395,9 +374,6 @@ impl Discovery {
             };
             well_formed(&step.claim) && source_fits && step.lost_to.iter().all(|&at| at < index)
         });
-        if statements_fit && steps_fit {
-            return Ok(());
-        }
-        Err(ResultError::Damaged("a statement is malformed, or refers to evidence that is not there".into()))
+        if statements_fit && steps_fit { Ok(()) } else { Err(ResultError::StrayStatement) }
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::local::Proposition::{self, Cause, CauseEither, NotCause};
 use super::local::{Logic, Origin, Skeleton};
-use super::refine::{Draw, Tally};
+use super::posterior::{Draw, Tally};
 use super::{Basis, Claim, Edge, Evidence, Kind, MarkProbabilities, Source, Statement};
 use crate::data::Constraints;
 use crate::graph::{Mark, MixedGraph, Pag};

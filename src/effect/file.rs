@@ -18,11 +18,11 @@ pub fn effect_from_file(
     let effect = identify(result, of, on)?;
     let (needed, mut options) = (effect.columns(), options.clone());
     let mut unneeded = Vec::new();
-    for Variable { name, kind } in &result.variables {
+    for Variable { name, kind, .. } in &result.variables {
         let names = match kind {
             _ if !needed.contains(&name.as_str()) => &mut unneeded,
             VariableKind::Continuous => &mut options.continuous,
-            VariableKind::Discrete { .. } => &mut options.discrete,
+            VariableKind::Discrete => &mut options.discrete,
         };
         names.push(name.clone());
     }

@@ -9,7 +9,6 @@ mod identify;
 mod obeying;
 mod regression;
 mod strata;
-mod text;
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -17,6 +16,7 @@ use serde::Serialize;
 use crate::data::{Column, Data, DataError, SetAside, Variable, VariableKind};
 use crate::discover::Discovery;
 use crate::explain::{QuestionError, pair, share, stored_knowledge};
+use crate::remedy::Problem;
 use criterion::{BackDoor, Query};
 use estimate::Estimates;
 use identify::Identification;
@@ -115,6 +115,8 @@ pub enum EffectError {
     },
 }
 
+impl Problem for EffectError {}
+
 /// Whether `result` identifies the total effect of `of` on `on`, and how. An adjustment gets no estimate.
 pub fn identify(result: &Discovery, of: &str, on: &str) -> Result<Effect, QuestionError> {
     let (cause, outcome) = pair(result, of, on)?;
@@ -198,8 +200,7 @@ impl Effect {
                 (table.columns().iter().map(Column::variable).collect_vec(), table.set_aside())
             }
             Data::Covariance(matrix) => {
-                let variable =
-                    |name: &String| Variable { name: name.clone(), kind: VariableKind::Continuous };
+                let variable = |name: &String| Variable::continuous(name);
                 (matrix.names().iter().map(variable).collect(), matrix.set_aside())
             }
         };

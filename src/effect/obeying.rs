@@ -9,7 +9,8 @@ use itertools::Itertools;
 
 use super::criterion::{BackDoor, Query};
 use crate::data::Constraints;
-use crate::discover::{MagSearch, find_mag};
+use crate::data::{MagSearch, find_mag};
+
 use crate::graph::Mark::{Arrow, Circle, Tail};
 use crate::graph::{Mag, MixedGraph, Pag};
 

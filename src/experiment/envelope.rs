@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::cell::unguard;
 use super::hypothesis::Levels;
-use super::{EdgeKind, Error, Finding, Hypothesis, Origin, Variable};
-use crate::data::VariableKind;
+use super::{Candidate, EdgeKind, Error, Hypothesis, Origin, Variable};
+
 use crate::discover::{Absence, Basis, Discovery, Kind, MarkProbabilities};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::MixedGraph;
@@ -21,7 +21,7 @@ impl Hypothesis {
     /// Each end without an arrowhead may be a parent of the other, and each edge that is not visible (Zhang
     /// 2008) may hide a common cause.
     pub fn from_marks(variables: Vec<Variable>, graph: &MixedGraph) -> Result<Self, Error> {
-        let mut findings = Vec::new();
+        let mut candidates = Vec::new();
         for (a, b, mark_a, mark_b) in graph.edges() {
             if (mark_a, mark_b) == (Tail, Tail) {
                 let name = |v: usize| variables.get(v).map_or("", |variable| &variable.name);
@@ -34,15 +34,16 @@ impl Hypothesis {
             }
             for (from, to, near, far) in [(a, b, mark_a, mark_b), (b, a, mark_b, mark_a)] {
                 let origin = if (near, far) == (Tail, Arrow) { Origin::Expected } else { Origin::Possible };
-                findings.extend(
-                    (near != Arrow && far != Tail).then(|| Finding::open(EdgeKind::Arrow, from, to, origin)),
+                candidates.extend(
+                    (near != Arrow && far != Tail)
+                        .then(|| Candidate::open(EdgeKind::Arrow, from, to, origin)),
                 );
             }
             if !graph.is_visible(a, b) && !graph.is_visible(b, a) {
-                findings.push(Finding::open(EdgeKind::Confounder, a, b, Origin::Possible));
+                candidates.push(Candidate::open(EdgeKind::Confounder, a, b, Origin::Possible));
             }
         }
-        Self::new(variables, graph.node_count(), findings)
+        Self::new(variables, graph.node_count(), candidates)
     }
 
     /// The envelope of a discovered PAG, with its doubtful marks and adjacencies left open.
@@ -80,11 +81,8 @@ impl Hypothesis {
             }
         }
         // Discovery may have read a table that `simulate` wrote, apostrophes and all.
-        let variable = |variable: &crate::data::Variable| match &variable.kind {
-            VariableKind::Discrete { levels } => {
-                Variable::new(unguard(&variable.name), levels.iter().map(|l| unguard(l)))
-            }
-            VariableKind::Continuous => Variable::without_levels(unguard(&variable.name)),
+        let variable = |variable: &crate::data::Variable| {
+            Variable::new(unguard(&variable.name), variable.levels.iter().map(|l| unguard(l)))
         };
         let hypothesis = Self::from_marks(result.variables.iter().map(variable).collect(), &graph)?;
         let continuous =

@@ -2,6 +2,7 @@
 
 use crate::data::UnknownNames;
 use crate::discover::ResultError;
+use crate::remedy::Problem;
 
 /// A refusal. Each message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -47,8 +48,16 @@ pub enum Error {
     Cancelled,
 }
 
+impl Problem for Error {}
+
 impl From<ResultError> for Error {
     fn from(error: ResultError) -> Self {
+        Self::Stored(error.to_string())
+    }
+}
+
+impl From<crate::json::JsonError> for Error {
+    fn from(error: crate::json::JsonError) -> Self {
         Self::Stored(error.to_string())
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::resolve::kept_graph;
 use super::samples::complete_levels;
 use super::variable::{self, MAX_LEVELS, names};
-use super::{EdgeKind, Error, ExperimentTable, Finding, Limits, Network, Origin, Reopened, Variable};
+use super::{Candidate, EdgeKind, Error, ExperimentTable, Limits, Network, Origin, Reopened, Variable};
 use crate::data::find_name;
 use crate::graph::{CausalGraph, GraphError};
 use crate::words::short_list;
@@ -42,7 +42,7 @@ impl NamedGraph {
     }
 
     /// Each edge as dagitty writes it, such as `a -> b`.
-    pub(super) fn in_words(&self) -> Vec<String> {
+    pub(crate) fn in_words(&self) -> Vec<String> {
         let arrows = self.directed.iter().map(|(a, b)| format!("{a} -> {b}"));
         arrows.chain(self.bidirected.iter().map(|(a, b)| format!("{a} <-> {b}"))).collect()
     }
@@ -104,7 +104,7 @@ pub struct Hypothesis {
     pub(super) continuous: Vec<String>,
     pub(super) bins: Option<usize>,
     /// Every edge that the graph may have.
-    pub(super) findings: Vec<Finding<usize>>,
+    pub(super) candidates: Vec<Candidate<usize>>,
     pub(super) reopened: Vec<Reopened>,
     pub(super) state: State,
     pub(super) limits: Limits,
@@ -115,11 +115,11 @@ pub struct Hypothesis {
 impl Hypothesis {
     /// A causal graph whose node `i` is the `i`-th variable. Levels may be left empty, for tables to give.
     pub fn causal(variables: Vec<Variable>, graph: &CausalGraph) -> Result<Self, Error> {
-        let arrows = graph.directed().map(|(a, b)| Finding::open(EdgeKind::Arrow, a, b, Origin::Expected));
+        let arrows = graph.directed().map(|(a, b)| Candidate::open(EdgeKind::Arrow, a, b, Origin::Expected));
         let confounders =
-            graph.bidirected().map(|(a, b)| Finding::open(EdgeKind::Confounder, a, b, Origin::Possible));
+            graph.bidirected().map(|(a, b)| Candidate::open(EdgeKind::Confounder, a, b, Origin::Possible));
         let mut hypothesis = Self::new(variables, graph.node_count(), arrows.chain(confounders).collect())?;
-        let graph = kept_graph(graph.node_count(), &hypothesis.findings);
+        let graph = kept_graph(graph.node_count(), &hypothesis.candidates);
         hypothesis.state = State::Causal(graph.map_err(|error| graph_error(&hypothesis.variables, error))?);
         Ok(hypothesis)
     }
@@ -137,7 +137,7 @@ impl Hypothesis {
     pub(super) fn new(
         variables: Vec<Variable>,
         nodes: usize,
-        findings: Vec<Finding<usize>>,
+        candidates: Vec<Candidate<usize>>,
     ) -> Result<Self, Error> {
         if variables.is_empty() || variables.len() != nodes || !variables.iter().map(|v| &v.name).all_unique()
         {
@@ -152,13 +152,17 @@ impl Hypothesis {
         let sorted = variables.into_iter().enumerate().sorted_by(|a, b| a.1.name.cmp(&b.1.name));
         let (old, variables): (Vec<usize>, Vec<Variable>) = sorted.unzip();
         let new = (0..nodes).sorted_by_key(|&v| old[v]).collect_vec();
-        let findings = findings.iter().map(|finding| finding.with_ends(new[finding.a], new[finding.b]));
+        let candidates =
+            candidates.iter().map(|candidate| candidate.with_ends(new[candidate.a], new[candidate.b]));
         Ok(Self {
             variables,
             levels: Levels::Stored,
             continuous: Vec::new(),
             bins: None,
-            findings: findings.sorted_by_key(Finding::key).dedup_by(|a, b| a.key() == b.key()).collect(),
+            candidates: candidates
+                .sorted_by_key(Candidate::key)
+                .dedup_by(|a, b| a.key() == b.key())
+                .collect(),
             reopened: Vec::new(),
             state: State::Class,
             limits: Limits::default(),
@@ -222,7 +226,7 @@ impl Hypothesis {
 
     /// The causal graph or, part of the way through `resolve`, the one with every edge that is still kept.
     pub(super) fn graph_to_check(&self) -> Result<CausalGraph, Error> {
-        match (&self.state, kept_graph(self.variables.len(), &self.findings)) {
+        match (&self.state, kept_graph(self.variables.len(), &self.candidates)) {
             (State::Unresolved { .. }, Ok(graph)) => Ok(graph),
             _ => self.causal_graph().cloned(),
         }

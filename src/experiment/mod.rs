@@ -24,7 +24,6 @@ mod block;
 mod bound;
 mod cell;
 mod check;
-mod compare;
 mod contingency;
 mod distance;
 mod envelope;
@@ -41,13 +40,12 @@ mod resolve;
 mod samples;
 mod strata;
 mod study;
-mod summary;
 mod table;
+mod test;
 mod variable;
 
 pub use block::Starved;
 pub use check::{Against, Check, CheckVerdict, Failure, check};
-pub use compare::{Comparison, Difference, Reference, RowDifference, TestOptions, Verdict, test};
 pub use error::Error;
 pub(crate) use error::format_of;
 pub use hypothesis::{Hypothesis, NamedGraph};
@@ -58,8 +56,9 @@ pub use plan::{Cover, Experiment, Goal, Plan, PlanOptions, Proposal, Target, pla
 pub use query::{Answer, Outcome, Query, Unseen};
 pub use rehearse::{GraphErrors, Rehearsal, WorstQuery, rehearse};
 pub use resolve::{
-    EdgeKind, Finding, Obstacle, Origin, Reopened, Resolution, ResolveOptions, Status, resolve,
+    Candidate, EdgeKind, Obstacle, Origin, Reopened, Resolution, ResolveOptions, Status, resolve,
 };
 pub use study::{Round, Study, StudyOptions, System, study};
 pub use table::{DO_COLUMN, ExperimentTable};
+pub use test::{Comparison, Difference, Reference, RowDifference, TestOptions, TestVerdict, test};
 pub use variable::{Assignment, Variable};

@@ -58,14 +58,10 @@ pub struct WorstQuery {
 }
 
 /// Runs a study on a network, and scores it.
-pub fn rehearse(
-    network: &Network,
-    options: &StudyOptions,
-    cancelled: &(dyn Fn() -> bool + Sync),
-) -> Result<Rehearsal, Error> {
+pub fn rehearse(network: &Network, options: &StudyOptions) -> Result<Rehearsal, Error> {
     let mut seeds = (0u64..).map(|step| options.seed.wrapping_mul(1 << 20).wrapping_add(step));
     let mut system = |plan: &Plan| network.simulate(plan, seeds.next().unwrap_or(0));
-    let study = study(&mut system, &network.variables(), options, cancelled)?;
+    let study = study(&mut system, &network.variables(), options)?;
     let variables = &study.resolution.variables;
     let truth = NamedGraph::new(variables, &network.graph_over(variables)?);
     let found = &study.resolution.graph;

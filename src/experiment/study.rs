@@ -8,8 +8,8 @@ use super::{
     Comparison, Error, ExperimentTable, Hypothesis, Learned, Limits, Method, Model, Plan, PlanOptions,
     Reference, Resolution, ResolveOptions, Status, TestOptions, Variable,
 };
-use crate::data::{Column, Data, Table, Values};
-use crate::discover::{self, Discovery, Observer};
+use crate::data::{Column, Data, Dataset, Values};
+use crate::discover::{self, Discovery};
 
 /// Something to experiment on.
 pub trait System {
@@ -88,13 +88,10 @@ pub struct Study {
 }
 
 /// Runs a study on a system with these variables. Levels left empty are taken from what it returns.
-///
-/// `cancelled` is asked between steps, and often during discovery.
 pub fn study(
     system: &mut dyn System,
     variables: &[Variable],
     options: &StudyOptions,
-    cancelled: &(dyn Fn() -> bool + Sync),
 ) -> Result<Study, Error> {
     Error::check_fraction("epsilon", options.epsilon)?;
     options.limits.bind(variables)?;
@@ -103,7 +100,11 @@ pub fn study(
     }
     let mut rounds = Vec::new();
     let mut run = |step: &'static str, plan: &Plan, rounds: &mut Vec<Round>| {
-        let table = if cancelled() { Err(Error::Cancelled) } else { system.run(plan) }?;
+        let table = if crate::progress::Watch::new(None).should_stop() {
+            Err(Error::Cancelled)
+        } else {
+            system.run(plan)
+        }?;
         if !table.has_do_column() && plan.experiments.iter().any(|experiment| !experiment.set.is_empty()) {
             return Err(Error::table(
                 &table.source,
@@ -115,8 +116,8 @@ pub fn study(
     };
     let observation = Plan::observe(variables.to_vec(), options.observed_rows.unwrap_or(options.rows));
     let observed = run("observe", &observation, &mut rounds)?;
-    let (discovery, mut hypothesis) = discover_from(variables, &observed, options.seed, cancelled)?;
-    rounds[0].untested = hypothesis.findings.len();
+    let (discovery, mut hypothesis) = discover_from(variables, &observed, options.seed)?;
+    rounds[0].untested = hypothesis.candidates.len();
     let limits = || options.limits.clone();
     let planning = PlanOptions {
         rows: Some(options.rows),
@@ -161,14 +162,7 @@ fn discover_from(
     variables: &[Variable],
     observed: &ExperimentTable,
     seed: u64,
-    cancelled: &(dyn Fn() -> bool + Sync),
 ) -> Result<(Discovery, Hypothesis), Error> {
-    struct Cancel<'a>(&'a (dyn Fn() -> bool + Sync));
-    impl Observer for Cancel<'_> {
-        fn cancelled(&self) -> bool {
-            self.0()
-        }
-    }
     let variables =
         Hypothesis::new(variables.to_vec(), variables.len(), Vec::new())?.with_levels_of(observed)?.variables;
     let samples = Samples::new(&variables, std::slice::from_ref(observed))?;
@@ -191,15 +185,17 @@ fn discover_from(
             "fewer than two variables varied in the observed rows; give more --rows".into(),
         ));
     }
-    let data = Data::Table(Table::new(columns).map_err(|error| Error::System(error.into()))?);
+    let data = Data::Table(Dataset::new(columns).map_err(|error| Error::System(error.into()))?);
     let options = discover::Options { seed, ..discover::Options::default() };
-    let discovery = discover::discover_observed(&data, &options, &Cancel(cancelled))
-        .map_err(|e| Error::System(e.into()))?;
+    let discovery = discover::discover(&data, &options).map_err(|e| Error::System(e.into()))?;
     let partial = Hypothesis::from_discovery(&discovery)?;
     let node: Vec<usize> =
         partial.variables.iter().map(|v| crate::data::find_name(&v.name, &variables)).try_collect()?;
-    let findings =
-        partial.findings.iter().map(|finding| finding.with_ends(node[finding.a], node[finding.b])).collect();
+    let candidates = partial
+        .candidates
+        .iter()
+        .map(|candidate| candidate.with_ends(node[candidate.a], node[candidate.b]))
+        .collect();
     let nodes = variables.len();
-    Ok((discovery, Hypothesis::new(variables, nodes, findings)?))
+    Ok((discovery, Hypothesis::new(variables, nodes, candidates)?))
 }

@@ -64,7 +64,7 @@ impl Variable {
         Some(Self { name: name.into(), levels: levels.collect(), cuts })
     }
 
-    pub(super) fn at(&self, level: usize) -> Assignment {
+    pub(crate) fn at(&self, level: usize) -> Assignment {
         Assignment { variable: self.name.clone(), level: self.levels[level].clone() }
     }
 

@@ -7,15 +7,15 @@ mod experiments;
 mod marks;
 mod steps;
 
-use std::fmt;
-
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::data::{Grounds, Knowledge, KnowledgeError, UnknownNames, find_name};
 use crate::discover::{Claim, Discovery, Edge, Kind, NonEdge, ResultError, Statement};
 use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
-use crate::words::{Page, probability};
+use crate::remedy::Problem;
+use crate::report::{Page, Summary};
+use crate::words::probability;
 
 pub use experiments::{Experiment, next_experiments};
 pub(crate) use marks::stating;
@@ -91,6 +91,8 @@ pub enum QuestionError {
     #[error(transparent)]
     Result(#[from] ResultError),
 }
+
+impl Problem for QuestionError {}
 
 /// Explains what `result` says about the variables `a` and `b`.
 pub fn explain(result: &Discovery, a: &str, b: &str) -> Result<Explanation, QuestionError> {
@@ -215,7 +217,7 @@ pub(crate) fn stored_knowledge<T>(
     matched: impl Fn(Knowledge) -> Result<T, KnowledgeError>,
 ) -> Result<Option<T>, ResultError> {
     let knowledge = result.knowledge.as_ref().map(|record| Knowledge::parse(&record.text).and_then(matched));
-    knowledge.transpose().map_err(|error| ResultError::Damaged(format!("in its knowledge, {error}")))
+    Ok(knowledge.transpose()?)
 }
 
 /// A path with the marks of its edges, as in `A o-> B --> C`.
@@ -246,9 +248,8 @@ impl Explanation {
     }
 }
 
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut page = Page::default();
+impl Summary for Explanation {
+    fn summarise(&self, page: &mut Page) {
         page.heading(&self.title);
         page.paragraph(1, &self.meaning);
         for finding in &self.findings {
@@ -269,6 +270,5 @@ impl fmt::Display for Explanation {
         {
             page.heading("The report and --format json have the lemmas behind every step.");
         }
-        f.write_str(&page.finish())
     }
 }

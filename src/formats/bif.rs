@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::data::limits::MAX_COLUMNS;
 use crate::experiment::{Network, Variable};
+use crate::remedy::Problem;
 
 /// The most cells in all of a network's tables. A `default` row could otherwise ask for any number.
 const MAX_CELLS: usize = 1 << 25;
@@ -25,6 +26,8 @@ pub enum BifError {
     #[error(transparent)]
     Network(#[from] crate::experiment::Error),
 }
+
+impl Problem for BifError {}
 
 /// Reads a network. Rows are matched by the names of their states, and rounding is removed.
 pub fn read(text: &str) -> Result<Network, BifError> {

@@ -16,7 +16,7 @@ const HEADER: [&str; 9] = [
 ];
 
 /// The marks are words: a spreadsheet would take `-->` for a formula.
-pub(super) fn write(result: &Discovery) -> String {
+pub(crate) fn write(result: &Discovery) -> String {
     let mut table = csv::Writer::from_writer(Vec::new());
     let rows = result.edges.iter().map(Edge::forwards).map(|edge| {
         let chance = |chances: Option<MarkProbabilities>, mark: Mark, basis: Basis| {

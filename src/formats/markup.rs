@@ -3,7 +3,7 @@
 use crate::words::printable;
 
 /// Text that stays text in an element or a quoted attribute. XML forbids control characters.
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for letter in text.chars() {
         match letter {
@@ -21,7 +21,7 @@ pub(super) fn escape(text: &str) -> String {
 
 /// A name in double quotes. `read.table` and dagitty keep a backslash as it is, so one is doubled only where it
 /// would escape what follows.
-pub(super) fn quoted_for_r(name: &str) -> String {
+pub(crate) fn quoted_for_r(name: &str) -> String {
     let name = printable(name);
     let mut text = String::from('"');
     for (at, letter) in name.char_indices() {

@@ -1,21 +1,12 @@
-//! Other tools' files, and what people read: summaries, drawings and reports.
+//! Other tools' files.
 
 pub mod bif;
 pub mod dagitty;
-mod dot;
-mod drawing;
-mod edge_table;
-mod format;
+pub(crate) mod edge_table;
 mod hypothesis;
-mod markup;
-mod matrix;
+pub(crate) mod markup;
+pub(crate) mod matrix;
 mod named;
-pub mod report;
-mod stability;
-mod summary;
 pub mod tetrad;
 
-pub use format::{Format, render};
 pub use named::{AnyGraph, GraphFileError, NamedGraph};
-pub use stability::stability_svg;
-pub use summary::cautions;

@@ -5,6 +5,7 @@ use super::tetrad::{self, TetradError};
 use crate::discover::{Discovery, ResultError};
 use crate::experiment::{self, Resolution, format_of};
 use crate::graph::{CausalGraph, MixedGraph};
+use crate::remedy::Problem;
 
 /// A graph and the names of its nodes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +31,9 @@ pub enum GraphFileError {
     /// It is a faulty result.
     #[error(transparent)]
     Result(#[from] ResultError),
+    /// It is faulty JSON.
+    #[error(transparent)]
+    Json(#[from] crate::json::JsonError),
     /// It is faulty Tetrad text.
     #[error(transparent)]
     Tetrad(#[from] TetradError),
@@ -46,6 +50,8 @@ pub enum GraphFileError {
     )]
     Unknown,
 }
+
+impl Problem for GraphFileError {}
 
 impl NamedGraph {
     /// Reads a result of `discover` or `resolve`, Tetrad's text or dagitty's, whichever the text is.

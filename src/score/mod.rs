@@ -22,7 +22,7 @@ pub use gaussian::Gaussian;
 pub use hidden::Augmented;
 pub(crate) use ranks::sort_key;
 
-use crate::data::{Column, Table};
+use crate::data::{Column, Dataset};
 
 /// A set of variables. Few are large enough to need the heap.
 pub(crate) type Set = smallvec::SmallVec<[usize; 12]>;
@@ -88,7 +88,7 @@ pub enum DiscreteScore {
 }
 
 /// The score that discovery gives a table, its variables being in the table's order. `None` if a cell is missing.
-pub fn of_table(table: &Table, discrete: DiscreteScore) -> Option<Arc<dyn SetScore + '_>> {
+pub fn of_table(table: &Dataset, discrete: DiscreteScore) -> Option<Arc<dyn SetScore + '_>> {
     let columns: Vec<&Column> = table.columns().iter().collect();
     columns.iter().all(|column| column.missing() == 0).then(|| for_columns(encode(&columns), discrete))
 }

@@ -54,14 +54,18 @@ fn its_effects_form_a_clique_and_a_note_names_them() {
         let result = run(&data);
         check_promises(&result);
         assert_eq!(result.graph().unwrap(), true_pag(&observed()));
-        assert!(result.notes.iter().any(|note| note.contains("One hidden variable")), "{:?}", result.notes);
+        assert!(
+            result.notes.texts().iter().any(|note| note.contains("One hidden variable")),
+            "{:?}",
+            result.notes
+        );
     }
 }
 
 #[test]
 fn an_observed_common_cause_needs_none() {
     let result = run(&table(&hub(), 3000, 1));
-    assert_eq!((result.graph().unwrap(), result.notes), (true_pag(&hub()), vec![]));
+    assert_eq!((result.graph().unwrap(), result.notes), (true_pag(&hub()), Default::default()));
 }
 
 #[test]
@@ -84,5 +88,9 @@ fn knowledge_holds_on_the_paths_through_it() {
 fn one_that_is_too_wide_to_draw_is_reported() {
     let graph = CausalGraph::dag(71, (0..70).map(|v| (70, v))).unwrap();
     let result = run(&table_of(sample(&graph, 300, 1).into_iter().take(70).map(Values::Continuous)));
-    assert!(result.notes.iter().any(|note| note.contains("affect 70 variables")), "{:?}", result.notes);
+    assert!(
+        result.notes.texts().iter().any(|note| note.contains("affect 70 variables")),
+        "{:?}",
+        result.notes
+    );
 }

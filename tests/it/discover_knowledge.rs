@@ -1,7 +1,8 @@
 //! Background knowledge in discovery: obeyed everywhere, and never over-read.
 
+use bccd::data::shared_marks;
 use bccd::data::{Constraints, Knowledge};
-use bccd::discover::{Basis, Discovery, Kind, Options, discover, shared_marks};
+use bccd::discover::{Basis, Discovery, Kind, Options, discover};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
 use bccd::graph::{CausalGraph, Mag, MixedGraph};
 use itertools::Itertools;

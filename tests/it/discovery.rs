@@ -4,15 +4,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bccd::data::Values;
 use bccd::discover::Kind::{Cause, CauseEither, NotCause};
-use bccd::discover::{
-    Absence, Basis, Claim, Discovery, Evidence, Law, Observer, Options, Source, discover, discover_observed,
-};
+use bccd::discover::{Absence, Basis, Claim, Discovery, Evidence, Law, Source, discover};
 use bccd::graph::{CausalGraph, Mark};
 use itertools::Itertools;
 use proptest::prelude::*;
 
 use crate::linear::{both_methods, confounded, edges, name, run, sample, table, table_of, true_pag};
 use crate::support::{causal_graphs, seeded};
+use bccd::progress::Observer;
+use std::sync::Arc;
 
 /// Whether a deduction is an instance of its law.
 fn follows(law: Law, premises: &[&Claim], conclusion: &Claim) -> bool {
@@ -151,12 +151,13 @@ fn a_run_stopped_at_any_point_gives_a_legal_result_marked_incomplete() {
         }
     }
     let data = table(&confounded(), 3000, 1);
-    let whole = StopAfter(usize::MAX, AtomicUsize::new(0));
-    assert!(discover_observed(&data, &Options::default(), &whole).unwrap().complete);
-    let checks = whole.1.into_inner();
+    let stopped =
+        |observer: Arc<StopAfter>| bccd::progress::pool(None, observer).unwrap().install(|| run(&data));
+    let whole = Arc::new(StopAfter(usize::MAX, AtomicUsize::new(0)));
+    assert!(stopped(whole.clone()).complete);
+    let checks = whole.1.load(Relaxed);
     for after in (0..40).chain((1..20).map(|part| checks * part / 20)) {
-        let result =
-            discover_observed(&data, &Options::default(), &StopAfter(after, AtomicUsize::new(0))).unwrap();
+        let result = stopped(Arc::new(StopAfter(after, AtomicUsize::new(0))));
         check_promises(&result);
         assert!(!result.complete && (after < 6 || result.edges.len() >= 5), "stopped after {after}");
     }

@@ -1,8 +1,8 @@
 //! Pictures and reports, as far as they can be checked without a browser (see checks/report.py).
 
-use bccd::formats::{Format, render};
 use bccd::graph::Mark::{Arrow, Circle};
 use bccd::graph::{CausalGraph, MixedGraph};
+use bccd::report::{Format, render};
 use itertools::Itertools;
 use proptest::prelude::*;
 use roxmltree::{Document, Node};
@@ -49,8 +49,8 @@ fn points_on(path: &str) -> Vec<[f64; 2]> {
 
 fn check_picture(graph: &CausalGraph) {
     let result = ideal_result(&numbered(graph.node_count()), graph);
-    let svg = render(&result, Format::Svg).unwrap();
-    assert!(svg == render(&result, Format::Svg).unwrap() && !svg.contains("NaN"));
+    let svg = render(&result, Format::Svg, &()).unwrap();
+    assert!(svg == render(&result, Format::Svg, &()).unwrap() && !svg.contains("NaN"));
     let picture = Document::parse(&svg).unwrap();
     let boxes = of_class(&picture, "node").into_iter().map(sides).collect_vec();
     assert_eq!(boxes.len(), graph.node_count());
@@ -114,11 +114,11 @@ proptest! {
 #[test]
 fn awkward_names_stay_text() {
     let result = ideal_result(&AWKWARD, &every_kind_of_edge());
-    let svg = render(&result, Format::Svg).unwrap();
+    let svg = render(&result, Format::Svg, &()).unwrap();
     let picture = Document::parse(&svg).unwrap();
     let name = |node| tagged(node, "text").filter_map(|line| line.text()).join("");
     assert_eq!(of_class(&picture, "node").into_iter().map(name).collect_vec(), AWKWARD);
-    let page = render(&result, Format::Html).unwrap();
+    let page = render(&result, Format::Html, &()).unwrap();
     assert!(!page.contains("<b>") && !page.contains("<img") && page.contains("&lt;b&gt;"));
     assert_eq!(page.matches("</script>").count(), 1);
 }
@@ -127,9 +127,9 @@ fn awkward_names_stay_text() {
 fn an_empty_or_incomplete_result_is_drawn_as_such() {
     let mut result = result_with(&["a\u{0}\n", &"long ".repeat(30)], &MixedGraph::new(2));
     result.complete = false;
-    let svg = render(&result, Format::Svg).unwrap();
+    let svg = render(&result, Format::Svg, &()).unwrap();
     assert_eq!(of_class(&Document::parse(&svg).unwrap(), "node").len(), 2);
-    assert!(svg.contains("Incomplete") && render(&result, Format::Html).unwrap().contains("INCOMPLETE"));
+    assert!(svg.contains("Incomplete") && render(&result, Format::Html, &()).unwrap().contains("INCOMPLETE"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The estimates and their intervals, against models whose effects are known.
 
-use bccd::data::{Column, Covariance, Data, MISSING, Table, Values};
+use bccd::data::{Column, Covariance, Data, Dataset, MISSING, Values};
 use bccd::discover::Discovery;
 use bccd::effect::{Effect, effect};
 use bccd::graph::CausalGraph;
@@ -48,7 +48,7 @@ fn table(levels: [usize; 3], rows: &[[f64; 3]]) -> Data {
         column(2),
     ];
     let columns = NAMES.into_iter().zip(values).map(|(name, values)| Column { name: name.into(), values });
-    Data::Table(Table::new(columns.collect()).unwrap())
+    Data::Table(Dataset::new(columns.collect()).unwrap())
 }
 
 fn normal(random: &mut Random) -> f64 {

@@ -9,6 +9,8 @@ use itertools::Itertools;
 
 use crate::support::all_causal_graphs;
 use crate::systems::{self, Change, logistic, named, r6, resolve_in_rounds, rng, sparse_graph, variables};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 fn pag_of(graph: &CausalGraph) -> MixedGraph {
     MixedGraph::clone(&graph.to_mag().to_pag())
@@ -150,7 +152,7 @@ fn the_whole_loop_starts_from_discovery() {
         let network = logistic(&sparse_graph(6, 2, &mut rng(seed + 100)), |_, _| 0.0);
         let options =
             StudyOptions { observed_rows: Some(2000), max_rounds: 4, seed, ..StudyOptions::default() };
-        let result = experiment::rehearse(&network, &options, &|| false).unwrap();
+        let result = experiment::rehearse(&network, &options).unwrap();
         result.errors.count() == 0 && result.worst_query.is_some_and(|worst| worst.error < 0.03)
     };
     assert!((0..6).filter(is_exact).count() >= 5);
@@ -159,16 +161,19 @@ fn the_whole_loop_starts_from_discovery() {
 #[test]
 fn a_study_stops_when_cancelled_or_when_its_system_fails() {
     let (network, options) = (r6(Change::Nothing), StudyOptions { rows: 500, ..StudyOptions::default() });
-    let calls = std::sync::atomic::AtomicUsize::new(0);
-    let count = || calls.load(std::sync::atomic::Ordering::Relaxed);
-    let mut system =
-        |plan: &Plan| network.simulate(plan, calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) as u64);
-    assert!(matches!(
-        experiment::study(&mut system, &network.variables(), &options, &|| count() == 2),
-        Err(Error::Cancelled)
-    ));
-    assert_eq!(count(), 2);
+    struct AfterTwo(AtomicUsize);
+    impl bccd::progress::Observer for AfterTwo {
+        fn cancelled(&self) -> bool {
+            self.0.load(Relaxed) == 2
+        }
+    }
+    let calls = Arc::new(AfterTwo(0.into()));
+    let mut system = |plan: &Plan| network.simulate(plan, calls.0.fetch_add(1, Relaxed) as u64);
+    let pool = bccd::progress::pool(None, calls.clone()).unwrap();
+    let stopped = pool.install(|| experiment::study(&mut system, &network.variables(), &options));
+    assert!(matches!(stopped, Err(Error::Cancelled)));
+    assert_eq!(calls.0.load(Relaxed), 2);
     let mut forgetful = |plan: &Plan| network.observe(plan.rows(), 1);
-    let error = experiment::study(&mut forgetful, &network.variables(), &options, &|| false).unwrap_err();
+    let error = experiment::study(&mut forgetful, &network.variables(), &options).unwrap_err();
     assert!(error.to_string().contains("no `do` column"));
 }

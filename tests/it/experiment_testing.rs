@@ -2,7 +2,7 @@
 
 use bccd::experiment::{
     self, CheckVerdict, Comparison, Cover, ExperimentTable, GraphBounds, Hypothesis, Method, Model, Network,
-    Plan, PlanOptions, Query, Reference, TestOptions, Verdict,
+    Plan, PlanOptions, Query, Reference, TestOptions, TestVerdict,
 };
 use bccd::graph::CausalGraph;
 use itertools::Itertools;
@@ -34,7 +34,7 @@ fn on_r6(change: Change, plan: &Plan, options: &TestOptions, seed: u64) -> Compa
 }
 
 fn differ(runs: u64, result: impl Fn(u64) -> Comparison) -> usize {
-    (0..runs).filter(|&seed| result(seed).verdict == Verdict::Differ).count()
+    (0..runs).filter(|&seed| result(seed).verdict == TestVerdict::Differ).count()
 }
 
 #[test]
@@ -64,7 +64,10 @@ fn a_change_is_found_and_placed() {
     let plan = cover(&truth(), Cover::Lean, 20_000);
     for (change, variable) in [(Change::Shift, "x4"), (Change::OneRow, "x5"), (Change::Unconfounded, "x4")] {
         let result = on_r6(change, &plan, &quick(), 1);
-        assert_eq!((result.verdict, &result.variables[..]), (Verdict::Differ, &[variable.to_owned()][..]));
+        assert_eq!(
+            (result.verdict, &result.variables[..]),
+            (TestVerdict::Differ, &[variable.to_owned()][..])
+        );
         assert!(result.bound.unwrap() >= r6(Change::Nothing).distance(&r6(change)).unwrap().unwrap());
     }
     let experiment = &on_r6(Change::OneRow, &plan, &quick(), 1).differences[0].experiment;
@@ -84,10 +87,13 @@ fn pooling_has_more_power_than_the_papers_test() {
 fn equality_is_declared_only_once_the_bound_proves_it() {
     let at = |rows| on_r6(Change::Nothing, &cover(&truth(), Cover::Lean, rows), &TestOptions::default(), 1);
     let early = at(16_000);
-    assert_eq!(early.verdict, Verdict::Inconclusive);
+    assert_eq!(early.verdict, TestVerdict::Inconclusive);
     assert!(early.estimated_bound.unwrap() < early.bound.unwrap());
     let needed = early.rows_needed.unwrap() as usize;
-    assert_eq!((at(needed / 2).verdict, at(needed * 3 / 2).verdict), (Verdict::Inconclusive, Verdict::Equal));
+    assert_eq!(
+        (at(needed / 2).verdict, at(needed * 3 / 2).verdict),
+        (TestVerdict::Inconclusive, TestVerdict::Equal)
+    );
 }
 
 #[test]
@@ -114,12 +120,12 @@ fn the_parity_pair_differs_only_under_its_key_experiment() {
     let graph = Hypothesis::of_network(&even);
     let mut plan = cover(&graph, Cover::Full, 900);
     assert_eq!(plan.experiments.len(), 9);
-    assert_eq!(compare(&graph, [&even, &odd], &plan, &quick(), 1).verdict, Verdict::Differ);
+    assert_eq!(compare(&graph, [&even, &odd], &plan, &quick(), 1).verdict, TestVerdict::Differ);
     plan.experiments.retain(|experiment| !experiment.set.iter().map(|t| t.level.unwrap()).eq([1, 0, 1]));
     plan.experiments.iter_mut().for_each(|experiment| experiment.rows = 10_000);
     for plan in [plan, cover(&graph, Cover::Lean, 10_000)] {
         let result = compare(&graph, [&even, &odd], &plan, &quick(), 1);
-        assert_eq!((result.verdict, result.bound), (Verdict::Inconclusive, Some(1.0)));
+        assert_eq!((result.verdict, result.bound), (TestVerdict::Inconclusive, Some(1.0)));
         assert!(result.starved.iter().any(|table| table.block.len() == 3));
     }
 }
@@ -137,7 +143,7 @@ fn without_a_graph_alpha_holds_and_changes_show() {
     for (change, variable) in [(Change::Shift, "x4"), (Change::OneRow, "x5"), (Change::Unconfounded, "x4")] {
         let result = on_r6(change, &large, &options, 1);
         assert!(
-            result.verdict == Verdict::Differ && result.variables.contains(&variable.into()),
+            result.verdict == TestVerdict::Differ && result.variables.contains(&variable.into()),
             "{change:?}"
         );
     }
@@ -156,21 +162,21 @@ fn without_a_graph_equality_needs_a_whole_cover() {
     .plan;
     let options =
         TestOptions { unknown_graph: true, max_component: Some(1), max_parents: Some(1), ..quick() };
-    assert_eq!(compare(&graph, [&network; 2], &plan, &options, 1).verdict, Verdict::Equal);
+    assert_eq!(compare(&graph, [&network; 2], &plan, &options, 1).verdict, TestVerdict::Equal);
     plan.experiments.pop();
-    assert_eq!(compare(&graph, [&network; 2], &plan, &options, 1).verdict, Verdict::Inconclusive);
+    assert_eq!(compare(&graph, [&network; 2], &plan, &options, 1).verdict, TestVerdict::Inconclusive);
 }
 
 #[test]
 fn a_rejected_graph_never_gives_equality() {
     let (base, wrong) = (r6(Change::Nothing), claim(&[], &[]));
     let result = compare(&wrong, [&base; 2], &cover(&wrong, Cover::Lean, 50_000), &quick(), 1);
-    assert_eq!((result.verdict, result.bound), (Verdict::Inconclusive, None));
+    assert_eq!((result.verdict, result.bound), (TestVerdict::Inconclusive, None));
     let [first, second] =
         [Cover::Lean, Cover::Full].map(|kind| run(&base, &cover(&truth(), kind, 20_000), 1));
     assert_eq!(
         experiment::test(&wrong, &first, Reference::Tables(&second), &quick()).unwrap().verdict,
-        Verdict::Inconclusive
+        TestVerdict::Inconclusive
     );
 }
 
@@ -260,7 +266,10 @@ fn a_learned_model_is_a_reference_and_survives_storage() {
             .verdict
     };
     // The model's own error is far larger than what 100,000 rows could detect.
-    assert_eq!([verdict(Change::Nothing), verdict(Change::OneRow)], [Verdict::Inconclusive, Verdict::Differ]);
+    assert_eq!(
+        [verdict(Change::Nothing), verdict(Change::OneRow)],
+        [TestVerdict::Inconclusive, TestVerdict::Differ]
+    );
     let damaged = |from: &str, to: &str| {
         Model::from_json(&model.to_json().replacen(from, to, 1)).unwrap_err().to_string()
     };

@@ -1,6 +1,6 @@
 //! Explanations of real runs. Every derivation that is shown is replayed from its words and numbers.
 
-use bccd::data::{self, Column, Data, ReadOptions, Table, Values};
+use bccd::data::{self, Column, Data, Dataset, ReadOptions, Values};
 use bccd::discover::{Basis, Claim, Discovery, Kind, KnowledgeRecord, Options, Source, discover};
 use bccd::explain::{Explainer, Explanation, Step, explain, next_experiments};
 use bccd::graph::{CausalGraph, Mark};
@@ -24,8 +24,9 @@ fn noisy_result(seed: u64) -> Discovery {
         columns.push(column);
     }
     let columns = numbered(9).into_iter().zip(columns.split_off(2));
-    let table =
-        Table::new(columns.map(|(name, cells)| Column { name, values: Values::Continuous(cells) }).collect());
+    let table = Dataset::new(
+        columns.map(|(name, cells)| Column { name, values: Values::Continuous(cells) }).collect(),
+    );
     let options = Options { refine: seed.is_multiple_of(4), ..Options::default() };
     discover(&Data::Table(table.unwrap()), &options).unwrap()
 }

@@ -1,9 +1,10 @@
 //! Other tools' formats, the summary, and the options that choose among them.
 
 use bccd::discover::Discovery;
-use bccd::formats::{AnyGraph, Format, NamedGraph, dagitty, render, tetrad};
+use bccd::formats::{AnyGraph, NamedGraph, dagitty, tetrad};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
 use bccd::graph::{CausalGraph, MixedGraph};
+use bccd::report::{Format, render};
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::json;
@@ -21,7 +22,7 @@ fn chain() -> Discovery {
 
 #[test]
 fn each_format_follows_its_tool() {
-    let written = |format| render(&chain(), format).unwrap();
+    let written = |format| render(&chain(), format, &()).unwrap();
     assert_eq!(written(Format::Tetrad), "Graph Nodes:\nA;B;C\n\nGraph Edges:\n1. A o-> B\n2. B --> C\n");
     assert_eq!(written(Format::Pcalg), "\"A\" \"B\" \"C\"\n\"A\" 0 2 0\n\"B\" 1 0 2\n\"C\" 0 3 0\n");
     assert_eq!(written(Format::CausalLearn), "# [\"A\",\"B\",\"C\"]\n0 2 0\n1 0 -1\n0 1 0\n");
@@ -37,9 +38,9 @@ proptest! {
     fn graphs_with_awkward_names_are_read_back(graph in causal_graphs(8, 0.25, 0.1)) {
         let result = ideal_result(&AWKWARD, &graph);
         let pag = result.graph().unwrap();
-        let file = dagitty::read(&render(&result, Format::Dagitty).unwrap()).unwrap();
+        let file = dagitty::read(&render(&result, Format::Dagitty, &()).unwrap()).unwrap();
         prop_assert_eq!((file.mixed_graph(), file.names), (pag.clone(), result.names()));
-        let file = tetrad::read(&render(&result, Format::Tetrad).unwrap()).unwrap();
+        let file = tetrad::read(&render(&result, Format::Tetrad, &()).unwrap()).unwrap();
         prop_assert_eq!(file.names, tetrad::legal_names(&result.names()));
         prop_assert!(file.graph == AnyGraph::Marked(pag.clone()) || pag.edges().all(|edge| edge.2 != Circle && edge.3 != Circle));
     }
@@ -64,7 +65,7 @@ fn names_that_tetrad_cannot_hold_stay_distinct() {
 
 #[test]
 fn no_cell_of_the_edge_table_is_a_formula() {
-    let table = render(&ideal_result(&AWKWARD, &every_kind_of_edge()), Format::Csv).unwrap();
+    let table = render(&ideal_result(&AWKWARD, &every_kind_of_edge()), Format::Csv, &()).unwrap();
     let rows = csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap).collect_vec();
     let cells = rows.iter().flatten().collect_vec();
     assert!(cells.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@'])));
@@ -86,7 +87,7 @@ fn the_summary_shows_every_kind_of_doubt() {
         "assumptions": ["no cycles"],
     });
     result.as_object_mut().unwrap().extend(parts.as_object().unwrap().clone());
-    let summary = render(&Discovery::from_json(&result.to_string()).unwrap(), Format::Text).unwrap();
+    let summary = render(&Discovery::from_json(&result.to_string()).unwrap(), Format::Text, &()).unwrap();
     let summary = summary.split(' ').filter(|word| !word.is_empty()).join(" ");
     assert!(summary.starts_with("INCOMPLETE") && !summary.contains('\u{1b}'));
     for part in [
@@ -120,10 +121,13 @@ fn extensions_and_the_format_option_choose_the_format() {
     for extension in Format::extensions() {
         let name = format!("out{}", extension.to_uppercase());
         assert_eq!(desk.run(&["show", "r.json", "-o", &name]), "");
-        assert_eq!(desk.read(&name), render(&result, Format::from_path(name.as_ref()).unwrap()).unwrap());
+        assert_eq!(
+            desk.read(&name),
+            render(&result, Format::from_path(name.as_ref()).unwrap(), &()).unwrap()
+        );
     }
     assert!(desk.read("out.TXT").starts_with("Graph Nodes:"));
-    let summary = render(&result, Format::Text).unwrap();
+    let summary = render(&result, Format::Text, &()).unwrap();
     assert_eq!(desk.run(&["show", "r.json"]), summary);
     assert_eq!(desk.run(&["show", "r.json", "-o", "copy.json", "--format", "text"]), summary);
     desk.run(&["show", "r.json", "-o", "copy.json", "-o", "plain.txt", "--format", "text"]);
@@ -136,7 +140,7 @@ fn extensions_and_the_format_option_choose_the_format() {
             .contains("end the name in .txt")
     );
     assert!(desk.refusal(&["show", "r.json", "-o", "r.json"]).contains("is an input"));
-    assert!(desk.refusal(&["show", "out.TXT"]).contains("not a result of `bccd discover`"));
+    assert!(desk.refusal(&["show", "out.TXT"]).contains("give a result of `bccd discover`"));
 }
 
 #[test]
@@ -164,7 +168,7 @@ fn a_long_summary_lists_sure_edges_by_variable_and_loses_none() {
     let star = CausalGraph::dag(70, (1..70).map(|leaf| (0, leaf))).unwrap();
     let mut result = ideal_result(&numbered(70), &star);
     result.edges[4].p_adjacent = 0.6;
-    let summary = render(&result, Format::Text).unwrap();
+    let summary = render(&result, Format::Text, &()).unwrap();
     let edges = &summary[summary.find("68 edges with").unwrap()..summary.find("Marks").unwrap()];
     assert!(edges.lines().count() < 12 && edges.contains("v00  o-o  v05     0.60"), "{edges}");
     assert!(numbered(70)[1..].iter().all(|name| edges.matches(name).count() == 1));

@@ -1,6 +1,6 @@
 //! Tables sampled from linear models with hidden causes, and comparisons of what discovery finds in them.
 
-use bccd::data::{Column, Data, Table, Values};
+use bccd::data::{Column, Data, Dataset, Values};
 use bccd::discover::{Discovery, Options, discover};
 use bccd::graph::{CausalGraph, Mark, MixedGraph};
 use itertools::Itertools;
@@ -35,7 +35,7 @@ pub fn sample(graph: &CausalGraph, rows: usize, seed: u64) -> Vec<Vec<f64>> {
 
 pub fn table_of(values: impl IntoIterator<Item = Values>) -> Data {
     let columns = values.into_iter().enumerate().map(|(v, values)| Column { name: name(v), values });
-    Data::Table(Table::new(columns.collect()).unwrap())
+    Data::Table(Dataset::new(columns.collect()).unwrap())
 }
 
 pub fn table(graph: &CausalGraph, rows: usize, seed: u64) -> Data {

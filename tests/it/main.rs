@@ -22,6 +22,7 @@ mod formats;
 mod graphs;
 mod linear;
 mod parts;
+mod released;
 mod results;
 mod rules_command;
 mod stability;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bccd::data::{Data, RawCells, RawColumn, ReadOptions, Table};
+use bccd::data::{Data, Dataset, RawCells, RawColumn, ReadOptions};
+use bccd::discover::parts::{Encoding, Part, Remote, Scatter, Tally};
 use bccd::discover::{Options, discover};
-use bccd::parts::{Encoding, Part, Remote, Scatter, Tally};
 use bccd::score::{Counter, Multinomial, SetScore};
 use itertools::Itertools;
 use rand::seq::IteratorRandom;
@@ -45,12 +45,8 @@ fn parts_give_the_result_of_the_whole() {
             let tallies = parts.map(|part| Tally::of(&part, &levels));
             Arc::new(Multinomial::new(Tally::merge(&tallies.each_ref()), options.discrete_score))
         };
-        let whole = Data::Table(Table::infer(columns(0..2500), &reading).unwrap());
-        assert_eq!(
-            encoding.discover(score, &options, &()).unwrap(),
-            discover(&whole, &options).unwrap(),
-            "{cut}"
-        );
+        let whole = Data::Table(Dataset::infer(columns(0..2500), &reading).unwrap());
+        assert_eq!(encoding.discover(score, &options).unwrap(), discover(&whole, &options).unwrap(), "{cut}");
     }
 }
 

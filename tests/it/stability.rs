@@ -1,8 +1,8 @@
 //! Resamples, and the tally of their edges.
 
 use bccd::data::{Data, Values};
+use bccd::discover::stability::{Resampler, Stability};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
-use bccd::stability::{Resampler, Stability};
 use itertools::Itertools;
 
 use crate::linear;

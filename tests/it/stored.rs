@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use bccd::data::{self, Knowledge, ReadOptions};
 use bccd::discover::{Discovery, Options, discover};
 use bccd::experiment::{self, Hypothesis, Method, Model, PlanOptions, Query, ResolveOptions};
-use bccd::formats::{Format, bif, render};
+use bccd::formats::bif;
+use bccd::report::{Format, render};
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -47,7 +48,7 @@ fn edit(value: &mut Value, choices: &[usize], new: &Value) {
 
 fn use_result(result: &Discovery) {
     for format in [Format::Text, Format::Html, Format::Csv, Format::Dot, Format::Pcalg] {
-        drop(render(result, format));
+        drop(render(result, format, &()));
     }
     for [a, b] in result.names().iter().array_combinations().step_by(3) {
         drop(bccd::explain::explain(result, a, b).map(|why| why.to_string()));

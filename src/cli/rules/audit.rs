@@ -1,12 +1,13 @@
 //! `bccd rules audit`.
 
-use anyhow::Result;
 use bccd_rules::audit::{self, Counterexample, Coverage, Finding, Unit};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::cli::answer::{AnswerArgs, Besides};
-use crate::words::{Page, count};
+use crate::cli::failure::Result;
+use crate::report::{Page, Summary};
+use crate::words::count;
 
 /// The audit's graphs call their nodes A to E.
 const LETTERS: [&str; 5] = ["A", "B", "C", "D", "E"];
@@ -29,14 +30,14 @@ struct Report {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&[""; 0], Besides::Nothing)?;
         let report = Report {
             rules: audit::sound_rules(),
             coverage: audit::coverage(),
             unsound: self.unsound.then(audit::unsound_readings),
         };
-        out.emit_texts(&report.text(), &report.json())
+        out.emit_texts(&report.to_text(&()), &report.json())
     }
 }
 
@@ -48,21 +49,17 @@ impl Report {
     fn table_errors(&self) -> u64 {
         self.coverage.iter().map(|row| row.table_errors).sum()
     }
-
-    fn text(&self) -> String {
-        let mut page = Page::default();
+}
+impl Summary for Report {
+    fn summarise(&self, page: &mut Page) {
         page.heading(
             "Each rule against every admissible MAG on 2 to 5 variables. A firing is a labelled DAG, or DAG \
              class, \
              with one conclusion. It is a violation if a MAG meets the premises and refutes the conclusion.",
         );
+        findings(page, "Rules that build the statement table", self.rules.iter().filter(|f| f.builds_table));
         findings(
-            &mut page,
-            "Rules that build the statement table",
-            self.rules.iter().filter(|f| f.builds_table),
-        );
-        findings(
-            &mut page,
+            page,
             "Further lemmas, which add no statement",
             self.rules.iter().filter(|f| !f.builds_table),
         );
@@ -92,15 +89,11 @@ impl Report {
         ));
 
         if let Some(unsound) = &self.unsound {
-            findings(
-                &mut page,
-                "UNSOUND readings of the printed lemmas, which bccd does not use",
-                unsound.iter(),
-            );
+            findings(page, "UNSOUND readings of the printed lemmas, which bccd does not use", unsound.iter());
         }
-        page.finish()
     }
-
+}
+impl Report {
     fn json(&self) -> String {
         let coverage = |c: &Coverage| json!({"nodes": c.nodes, "valid": c.valid, "derived": c.derived, "errors": c.table_errors});
         let mut report = json!({

@@ -1,12 +1,13 @@
 //! `bccd rules statements`.
 
-use anyhow::{Context, Result, bail, ensure};
 use bccd_rules::{Derivations, Fact, MAX_NODES, SmallDag, Statement, Step, derive};
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::cli::answer::{AnswerArgs, Besides};
-use crate::words::{Page, list, printable};
+use crate::cli::failure::{Result, ensure};
+use crate::report::{Page, Summary};
+use crate::words::{list, printable};
 
 /// List the causal statements that a DAG on up to five variables entails, each with its reason
 ///
@@ -28,20 +29,22 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> Result {
         let out = self.answer.check(&[""; 0], Besides::Nothing)?;
         let names = self.nodes.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).collect_vec();
         check_names(&names)?;
         let dag = parse_dag(&self.dag, &names)?;
         let derivations = derive(&dag);
-        out.emit_texts(&text(dag, &derivations, &names), &json(dag, &derivations, &names))
+        out.emit_texts(&Text(dag, &derivations, &names).to_text(&()), &json(dag, &derivations, &names))
     }
 }
 
-fn check_names(names: &[&str]) -> Result<()> {
+fn check_names(names: &[&str]) -> Result {
     ensure!(!names.is_empty(), "--nodes names no variable; list them as in --nodes A,B,C");
     if let Some(twice) = names.iter().duplicates().next() {
-        bail!("--nodes lists `{}` twice; give each variable its own name", printable(twice));
+        return Err(
+            format!("--nodes lists `{}` twice; give each variable its own name", printable(twice)).into()
+        );
     }
     ensure!(
         names.len() <= MAX_NODES,
@@ -55,8 +58,8 @@ fn parse_dag(text: &str, names: &[&str]) -> Result<SmallDag> {
     let mut parents = vec![0; names.len()];
     let dag = |parents: &[u8]| SmallDag::from_parents(parents);
     for chain in text.split([',', ';', '\n']).map(str::trim).filter(|chain| !chain.is_empty()) {
-        for (from, to) in
-            edges_of(chain, names).with_context(|| format!("in --dag, `{}`", printable(chain)))?
+        for (from, to) in edges_of(chain, names)
+            .map_err(|failure| failure.at(format!("in --dag, `{}`", printable(chain))))?
         {
             parents[to] |= 1 << from;
             let edge = printable(&format!("{}->{}", names[from], names[to])).into_owned();
@@ -66,7 +69,7 @@ fn parse_dag(text: &str, names: &[&str]) -> Result<SmallDag> {
             );
         }
     }
-    dag(&parents).context("--dag is not a DAG")
+    Ok(dag(&parents).ok_or_else(|| "--dag is not a DAG".to_owned())?)
 }
 
 /// The edges of `A->B`, `A -> B <- C` or `A->B C->D`.
@@ -93,9 +96,10 @@ fn ends_of(part: &str, names: &[&str]) -> Result<(usize, usize)> {
     ensure!(!part.is_empty(), "an arrow lacks a variable at one end; write A->B");
     let find = |name: &str| names.iter().position(|known| *known == name);
     let two = || part.split_once(' ').and_then(|(first, last)| find(first).zip(find(last.trim())));
-    find(part).map(|node| (node, node)).or_else(two).with_context(|| {
+    find(part).map(|node| (node, node)).or_else(two).ok_or_else(|| {
         let known = list(names.iter().map(|name| format!("`{}`", printable(name))));
         format!("`{}` is not in --nodes, which has {known}; add it there, or correct it", printable(part))
+            .into()
     })
 }
 
@@ -111,50 +115,57 @@ fn statements(derivations: &Derivations) -> Vec<(Statement, &Step)> {
     sorted.filter_map(|statement| Some((statement, derivations.step(statement)?))).collect()
 }
 
-fn text(dag: SmallDag, derivations: &Derivations, names: &[&str]) -> String {
-    let edges = dag
-        .edges()
-        .map(|(a, b)| format!("{} -> {}", names[usize::from(a)], names[usize::from(b)]))
-        .join(", ");
-    let mut page = Page::default();
-    page.heading(&format!("DAG on {}: {}", list(names), if edges.is_empty() { "no edges" } else { &edges }));
-    let statements = statements(derivations);
-    if statements.is_empty() {
-        page.heading("It entails nothing: with no independence, any causal order could be the true one.");
-        return page.finish();
-    }
-    page.heading(
+struct Text<'a>(SmallDag, &'a Derivations, &'a [&'a str]);
+impl Summary for Text<'_> {
+    fn summarise(&self, page: &mut Page) {
+        let Self(dag, derivations, names) = *self;
+        let edges = dag
+            .edges()
+            .map(|(a, b)| format!("{} -> {}", names[usize::from(a)], names[usize::from(b)]))
+            .join(", ");
+
+        page.heading(&format!(
+            "DAG on {}: {}",
+            list(names),
+            if edges.is_empty() { "no edges" } else { &edges }
+        ));
+        let statements = statements(derivations);
+        if statements.is_empty() {
+            page.heading("It entails nothing: with no independence, any causal order could be the true one.");
+            return;
+        }
+        page.heading(
         "If no simpler DAG fits the data, these hold whatever hidden common causes there are. A cause may \
          be indirect.",
     );
-    let section = |page: &mut Page, title: &str, steps: &[&Step]| {
-        if !steps.is_empty() {
-            page.heading(title);
-        }
-        for step in steps {
-            page.paragraph(1, &format!("{}  [{}]", step.conclusion.describe(names), step.rule.name()));
-            for premise in derivations.describe_premises(step, names) {
-                page.item(2, "- ", &premise);
+        let section = |page: &mut Page, title: &str, steps: &[&Step]| {
+            if !steps.is_empty() {
+                page.heading(title);
             }
+            for step in steps {
+                page.paragraph(1, &format!("{}  [{}]", step.conclusion.describe(names), step.rule.name()));
+                for premise in derivations.describe_premises(step, names) {
+                    page.item(2, "- ", &premise);
+                }
+            }
+        };
+        let used = statements.iter().flat_map(|&(statement, _)| derivations.proof(statement)).collect_vec();
+        let dependences = used.iter().copied().filter(|step| matches!(step.conclusion, Fact::Dependent(_)));
+        section(
+            page,
+            "Statements, each with its rule and premises",
+            &statements.iter().map(|found| found.1).collect_vec(),
+        );
+        section(
+            page,
+            "Dependences that they rest on",
+            &dependences.unique_by(|step| step.conclusion).collect_vec(),
+        );
+        page.heading("Rules");
+        for rule in used.iter().map(|step| step.rule).sorted().dedup() {
+            page.item(1, &format!("{}: ", rule.name()), rule.description());
         }
-    };
-    let used = statements.iter().flat_map(|&(statement, _)| derivations.proof(statement)).collect_vec();
-    let dependences = used.iter().copied().filter(|step| matches!(step.conclusion, Fact::Dependent(_)));
-    section(
-        &mut page,
-        "Statements, each with its rule and premises",
-        &statements.iter().map(|found| found.1).collect_vec(),
-    );
-    section(
-        &mut page,
-        "Dependences that they rest on",
-        &dependences.unique_by(|step| step.conclusion).collect_vec(),
-    );
-    page.heading("Rules");
-    for rule in used.iter().map(|step| step.rule).sorted().dedup() {
-        page.item(1, &format!("{}: ", rule.name()), rule.description());
     }
-    page.finish()
 }
 
 #[derive(Serialize)]

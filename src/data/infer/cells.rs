@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::data::DataFault;
-use crate::data::file::Grid;
 use crate::data::limits::reserve;
 use crate::data::names::tidy;
 use crate::data::notation::{Blanks, Notation, short_decimal};
+use crate::data::read::Grid;
 
 /// A column with more distinct words is free text, and its cells are let go.
 pub(super) const MAX_WORDS: usize = 2_048;

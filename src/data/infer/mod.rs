@@ -14,7 +14,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::names::{check_distinct, list};
-use super::{Column, DataError, DataFault, MISSING, SetAside, Table, Values, screen};
+use super::{Column, DataError, DataFault, Dataset, MISSING, SetAside, Values, screen};
 pub(super) use cells::Cells;
 use cells::Entry;
 pub(super) use choices::{Choice, choices};
@@ -37,7 +37,7 @@ pub(super) fn assemble(
     mut drafts: Vec<Draft>,
     line: impl Fn(usize) -> u64,
     mut file_notes: Vec<String>,
-) -> Result<Table, DataError> {
+) -> Result<Dataset, DataError> {
     for (position, draft) in drafts.iter().enumerate().filter(|(_, draft)| draft.name.is_empty()) {
         if draft.cells.as_ref().is_some_and(|cells| cells.entries.len() > 1) {
             file_notes
@@ -79,7 +79,7 @@ pub(super) fn assemble(
     let mut columns =
         kept.into_iter().map(|(name, typed)| Column { name, values: typed.values }).collect_vec();
     drop_empty_rows(&mut columns);
-    Ok(Table::screened(columns, set_aside, notes, file_notes))
+    Ok(Dataset::screened(columns, set_aside, notes, file_notes))
 }
 
 pub(super) fn check_enough(variables: usize, set_aside: &[SetAside]) -> Result<(), DataFault> {
@@ -133,7 +133,7 @@ fn check_observed(drafts: &[Draft]) -> Result<(), DataFault> {
     }
 }
 
-fn notes(kept: &[(String, Typed)]) -> Vec<String> {
+fn notes(kept: &[(String, Typed)]) -> crate::remedy::Notes {
     let mut names = BTreeMap::<Guess, Vec<&String>>::new();
     for (name, typed) in kept {
         typed.guesses.iter().for_each(|&guess| names.entry(guess).or_default().push(name));

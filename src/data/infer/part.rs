@@ -45,7 +45,7 @@ impl RawColumn {
         let mut cells = choice.cells(notation, options, self.cells.len()).expect("the column is not ignored");
         self.cells.pour_into(&mut cells, name)?;
         let is_blank = |text: &str| Blanks::default().has_word_among_numbers(text);
-        let VariableKind::Discrete { levels } = &variable.kind else {
+        let Variable { kind: VariableKind::Discrete, levels, .. } = variable else {
             for entry in &cells.entries {
                 if let Entry::Word { text, first_row } = entry
                     && !is_blank(text)

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::{Cells, Choice, Draft, assemble, choices};
+use crate::data::dataset::common_length;
 use crate::data::limits::check_shape;
 use crate::data::names::tidy;
 use crate::data::notation::Notation;
-use crate::data::table::common_length;
-use crate::data::{DataError, DataFault, ReadOptions, Table};
+use crate::data::{DataError, DataFault, Dataset, ReadOptions};
 
 /// A column before its type is inferred.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,15 +41,15 @@ pub enum RawCells {
     },
 }
 
-impl Table {
+impl Dataset {
     /// Infers the columns' types and screens them, exactly as [`read`](crate::data::read) does for a file.
     ///
     /// ```
-    /// use bccd::data::{RawCells, RawColumn, ReadOptions, Table};
+    /// use bccd::data::{RawCells, RawColumn, ReadOptions, Dataset};
     ///
     /// let column = |name: &str, cells: &[f64]| RawColumn { name: name.into(), cells: RawCells::Numbers(cells.into()) };
     /// let columns = vec![column("dose", &[0.5, 1.5, 2.5]), column("lab", &[7.1, 9.4, 8.0]), column("site", &[1.0; 3])];
-    /// let table = Table::infer(columns, &ReadOptions::default())?;
+    /// let table = Dataset::infer(columns, &ReadOptions::default())?;
     /// assert_eq!(table.set_aside()[0].name, "site");
     /// # Ok::<(), bccd::data::DataError>(())
     /// ```
@@ -97,7 +97,7 @@ impl RawCells {
             Self::CodedText { texts: levels, codes } | Self::Categories { levels, codes } => {
                 codes.iter().try_for_each(|code| {
                     let level = code.map_or(Some(""), |code| levels.get(code as usize).map(String::as_str));
-                    cells.push_text(level.ok_or_else(|| crate::data::table::bad_code(name))?).map(drop)
+                    cells.push_text(level.ok_or_else(|| crate::data::dataset::bad_code(name))?).map(drop)
                 })
             }
         }

@@ -2,6 +2,7 @@
 
 mod closure;
 mod grounds;
+mod orientation;
 mod parse;
 mod witness;
 mod write;
@@ -11,7 +12,9 @@ use std::path::Path;
 use fixedbitset::FixedBitSet;
 
 use super::{SetAside, UnknownNames};
+use crate::remedy::Problem;
 pub use grounds::Grounds;
+pub use orientation::{MagSearch, find_mag, shared_marks};
 
 /// The largest knowledge file.
 const MAX_MEGABYTES: u64 = 32;
@@ -186,6 +189,8 @@ pub struct KnowledgeError {
     /// What is wrong.
     pub fault: KnowledgeFault,
 }
+
+impl Problem for KnowledgeError {}
 
 /// What can be wrong with background knowledge.
 #[derive(Debug, thiserror::Error)]

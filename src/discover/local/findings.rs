@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{LocalModel, Proposition, Skeleton};
-use crate::discover::watch::{Stage, Watch};
+use crate::progress::{Stage, Watch};
 use crate::score::Set;
 
 /// An edge is scored with at most this many of its ends' neighbours, three at a time.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::LocalModel;
 use crate::data::Constraints;
-use crate::discover::watch::{Stage, Watch};
+use crate::progress::{Stage, Watch};
 use crate::score::Set;
 
 /// For sets of 3, 4 and 5: from how many of a pair's neighbours the other members are drawn. The cap keeps

@@ -8,8 +8,8 @@ use super::Proposition::{Cause, CauseEither, NotCause};
 use super::posterior::Posterior;
 use super::*;
 use crate::discover::testing::{random_graph, seeded};
-use crate::discover::watch::Watch;
 use crate::graph::CausalGraph;
+use crate::progress::Watch;
 
 /// Gives each set one of its true optimal uDAGs.
 struct Oracle {
@@ -41,7 +41,7 @@ fn with_true_optimal_udags_every_statement_is_true() {
     let counts = std::cell::Cell::new((0, 0));
     proptest!(seeded(100), |(seed: u64, choice: usize)| {
         let oracle = Oracle { truth: random_graph(9, 0.22, 0.08, seed), choice };
-        let watch = Watch::new(&(), None);
+        let watch = Watch::new(None);
         let skeleton = Skeleton::search(&oracle, None, &watch);
         prop_assert!(oracle.truth.to_mag().edges().all(|(a, b, ..)| skeleton.adjacent(a, b)));
         let mut logic = Logic::rank(findings(&oracle, &skeleton, &watch), &skeleton, None);

@@ -13,9 +13,9 @@ use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::refine::{Work, best_dag};
-use super::watch::{Observer, Stage, Steps, Watch};
+use super::posterior::{Work, best_dag};
 use crate::data::Constraints;
+use crate::progress::{Stage, Steps, Watch};
 use crate::score::{self, DiscreteScore, Encoded, Scores};
 use families::Network;
 
@@ -41,9 +41,8 @@ pub(crate) fn complete_part(
     columns: &[Encoded],
     constraints: Option<&Constraints>,
     seed: u64,
-    observer: &dyn Observer,
 ) -> Vec<Encoded<'static>> {
-    let (table, watch) = (Incomplete::new(columns), Watch::new(observer, None));
+    let (table, watch) = (Incomplete::new(columns), Watch::new(None));
     table.complete(constraints, seed, 0, &watch.begin(Stage::Imputation, table.rounds()))
 }
 

@@ -161,12 +161,12 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn settle(&self, hypothesis: &Hypothesis, repeat: &[usize]) -> Result<Proposal, Error> {
-        let needs = settle::needs(self.variables, &hypothesis.findings, repeat, &self.feasible);
+        let needs = settle::needs(self.variables, &hypothesis.candidates, repeat, &self.feasible);
         let randomised = vec![1; self.variables.len()];
         let mut proposal =
             self.finish(Goal::Resolve, &self.pack(&needs, &randomised, true)?, &needs, &randomised, true)?;
         if self.is_limited {
-            let stuck = hypothesis.findings.iter().filter(|f| f.obstacle == Some(Obstacle::Indirect));
+            let stuck = hypothesis.candidates.iter().filter(|f| f.obstacle == Some(Obstacle::Indirect));
             let named =
                 stuck.map(|f| f.with_ends(&self.variables[f.a].name, &self.variables[f.b].name).to_string());
             proposal.uncovered = named.collect();

@@ -5,32 +5,32 @@ use itertools::Itertools;
 use super::design::{Aim, Need};
 use crate::experiment::limits::Feasible;
 use crate::experiment::resolve::Envelope;
-use crate::experiment::{EdgeKind, Finding, Obstacle, Origin, Status, Variable};
+use crate::experiment::{Candidate, EdgeKind, Obstacle, Origin, Status, Variable};
 
 /// The untested edges whose turn it is. A confounder waits until the parents of its ends are known.
 pub(in crate::experiment) fn due(
     nodes: usize,
-    findings: &[Finding<usize>],
-) -> impl Iterator<Item = &Finding<usize>> {
+    candidates: &[Candidate<usize>],
+) -> impl Iterator<Item = &Candidate<usize>> {
     let mut waiting = vec![false; nodes];
-    for arrow in findings.iter().filter(|f| f.kind == EdgeKind::Arrow && f.origin != Origin::Reversal) {
+    for arrow in candidates.iter().filter(|f| f.kind == EdgeKind::Arrow && f.origin != Origin::Reversal) {
         waiting[arrow.b] |= arrow.obstacle == Some(Obstacle::NoExperiment);
     }
-    let is_due = move |f: &&Finding<usize>| f.kind == EdgeKind::Arrow || !(waiting[f.a] || waiting[f.b]);
-    findings.iter().filter(|finding| finding.status == Status::Untested).filter(is_due)
+    let is_due = move |f: &&Candidate<usize>| f.kind == EdgeKind::Arrow || !(waiting[f.a] || waiting[f.b]);
+    candidates.iter().filter(|candidate| candidate.status == Status::Untested).filter(is_due)
 }
 
 /// What the next round should do. If it is nothing, no feasible experiment would settle any more.
 pub(in crate::experiment) fn needs(
     variables: &[Variable],
-    findings: &[Finding<usize>],
+    candidates: &[Candidate<usize>],
     repeat: &[usize],
     feasible: &Feasible,
 ) -> Vec<Need> {
     let nodes = variables.len();
-    let envelope = Envelope::new(nodes, findings, Finding::is_kept);
-    let asked = Envelope::new(nodes, findings, |finding| finding.status != Status::NotFound);
-    let everything = Envelope::new(nodes, findings, |_| true);
+    let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
+    let asked = Envelope::new(nodes, candidates, |candidate| candidate.status != Status::NotFound);
+    let everything = Envelope::new(nodes, candidates, |_| true);
     let mut needs = Vec::new();
     let mut need = |mut set: Vec<usize>, free: &[usize], aim: Aim, about: &[usize]| {
         set.sort_unstable();
@@ -52,11 +52,11 @@ pub(in crate::experiment) fn needs(
             &[v],
         );
     }
-    for finding in due(nodes, findings) {
-        let (a, b) = (finding.a, finding.b);
+    for candidate in due(nodes, candidates) {
+        let (a, b) = (candidate.a, candidate.b);
         // When the proper experiment is infeasible, the nearest one is run once.
-        let is_untried = finding.obstacle != Some(Obstacle::Indirect);
-        if finding.kind == EdgeKind::Arrow {
+        let is_untried = candidate.obstacle != Some(Obstacle::Indirect);
+        if candidate.kind == EdgeKind::Arrow {
             let proper = [asked.parents[b].clone(), envelope.for_arrow(a, b)]
                 .into_iter()
                 .find(|set| feasible.allows(set));

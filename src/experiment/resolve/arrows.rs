@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Bench, ENOUGH_ROWS, EdgeKind, Envelope, Finding, Obstacle, Origin, Reading, Status};
+use super::{Bench, Candidate, ENOUGH_ROWS, EdgeKind, Envelope, Obstacle, Origin, Reading, Status};
 use crate::experiment::samples::Regime;
 use crate::experiment::strata::{Evidence, LEFT_OUT, Rows, dependence};
 use crate::experiment::variable::cells;
@@ -16,23 +16,23 @@ const MOST_SEPARATORS: usize = 6;
 
 impl Bench<'_> {
     /// What the data say about each arrow, if the kept edges include the true ones.
-    pub(super) fn read_arrows(&self, findings: &[Finding<usize>]) -> Vec<(usize, Reading)> {
+    pub(super) fn read_arrows(&self, candidates: &[Candidate<usize>]) -> Vec<(usize, Reading)> {
         let nodes = self.samples.sizes.len();
-        let envelope = Envelope::new(nodes, findings, Finding::is_kept);
-        let likely = Envelope::new(nodes, findings, |f| {
+        let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
+        let likely = Envelope::new(nodes, candidates, |f| {
             f.is_kept() && (f.origin != Origin::Reopened || f.status == Status::Found)
         });
-        let arrows = findings.iter().positions(|finding| finding.kind == EdgeKind::Arrow);
-        let by_effect = arrows.sorted_by_key(|&at| findings[at].b).collect_vec();
+        let arrows = candidates.iter().positions(|candidate| candidate.kind == EdgeKind::Arrow);
+        let by_effect = arrows.sorted_by_key(|&at| candidates[at].b).collect_vec();
         let threshold = self.alpha / by_effect.len() as f64;
         let read_effect = |arrows: &[usize]| {
-            let v = findings[arrows[0]].b;
+            let v = candidates[arrows[0]].b;
             let direct =
                 Rows::of(self.samples, |regime| !regime.targets[v] && regime.sets_all(&envelope.parents[v]));
             let causes = self.causes(v, &envelope.parents[v], &direct, threshold);
             let unmediated = OnceCell::new();
             let read = |&at: &usize| {
-                let u = findings[at].a;
+                let u = candidates[at].a;
                 let mut evidence = Evidence::default();
                 if direct.regimes.iter().any(|regime| regime.targets[u]) {
                     let levels = direct.level_or(u, |regime| (!regime.targets[u]).then_some(LEFT_OUT));
@@ -47,14 +47,17 @@ impl Bench<'_> {
                 let mut reading = Reading::default();
                 if varied(evidence) || self.samples.sizes[u] == 1 {
                     reading = Reading { decisive: Some(evidence), is_enough: true, indirect: None };
-                } else if self.is_beyond_reach(&findings[at], &[envelope.for_arrow(u, v)]) {
+                } else if self.is_beyond_reach(&candidates[at], &[envelope.for_arrow(u, v)]) {
                     reading.indirect = self.with_mediators(u, v, &likely);
                 }
                 (at, reading)
             };
             arrows.iter().map(read).collect_vec()
         };
-        by_effect.par_chunk_by(|&a, &b| findings[a].b == findings[b].b).flat_map_iter(read_effect).collect()
+        by_effect
+            .par_chunk_by(|&a, &b| candidates[a].b == candidates[b].b)
+            .flat_map_iter(read_effect)
+            .collect()
     }
 
     /// The possible parents to condition on. With all of them set, `v` depends on its true parents alone, so
@@ -143,14 +146,15 @@ impl Bench<'_> {
     }
 
     /// Rules out each untested arrow whose head is known to be an ancestor of its tail.
-    pub(super) fn forbid_cycles(&self, findings: &mut [Finding<usize>]) {
+    pub(super) fn forbid_cycles(&self, candidates: &mut [Candidate<usize>]) {
         let nodes = self.samples.sizes.len();
-        let envelope = Envelope::new(nodes, findings, Finding::is_kept);
-        let mut ancestry = Envelope::new(nodes, findings, |finding| finding.status == Status::Found);
-        let is_open = |finding: &Finding<usize>| {
-            finding.kind == EdgeKind::Arrow && finding.obstacle.is_some_and(|why| why != Obstacle::Suggestive)
+        let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
+        let mut ancestry = Envelope::new(nodes, candidates, |candidate| candidate.status == Status::Found);
+        let is_open = |candidate: &Candidate<usize>| {
+            candidate.kind == EdgeKind::Arrow
+                && candidate.obstacle.is_some_and(|why| why != Obstacle::Suggestive)
         };
-        let open = findings.iter().filter(|finding| is_open(finding)).map(|f| (f.a, f.b)).collect_vec();
+        let open = candidates.iter().filter(|candidate| is_open(candidate)).map(|f| (f.a, f.b)).collect_vec();
         let responds = |&&(u, v): &&(usize, usize)| {
             let rows = Rows::of(self.samples, |regime| {
                 !regime.targets[v] && (regime.targets[u] || regime.targets.is_clear())
@@ -161,10 +165,10 @@ impl Bench<'_> {
         let responses: Vec<_> = open.par_iter().filter(responds).collect();
         responses.into_iter().for_each(|&(u, v)| ancestry.parents[v].push(u));
         let ancestors = (0..nodes).map(|v| ancestry.ancestors([v], |_| false)).collect_vec();
-        for finding in findings.iter_mut().filter(|finding| is_open(finding)) {
+        for candidate in candidates.iter_mut().filter(|candidate| is_open(candidate)) {
             let causes = |u: usize, v: usize| ancestors[v][u];
-            if causes(finding.b, finding.a) && !causes(finding.a, finding.b) {
-                (finding.status, finding.obstacle, finding.p) = (Status::NotFound, None, None);
+            if causes(candidate.b, candidate.a) && !causes(candidate.a, candidate.b) {
+                (candidate.status, candidate.obstacle, candidate.p) = (Status::NotFound, None, None);
             }
         }
     }

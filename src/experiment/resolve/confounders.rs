@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Bench, ENOUGH_ROWS, EdgeKind, Envelope, Finding, Reading, Status};
+use super::{Bench, Candidate, ENOUGH_ROWS, EdgeKind, Envelope, Reading, Status};
 use crate::experiment::samples::Regime;
 use crate::experiment::strata::{Evidence, Rows, dependence};
 use crate::experiment::variable::cells;
@@ -16,14 +16,14 @@ const FINE_SHARE: f64 = 0.2;
 
 impl Bench<'_> {
     /// What the data say about each confounder, if the kept edges include the true ones.
-    pub(super) fn read_confounders(&self, findings: &[Finding<usize>]) -> Vec<(usize, Reading)> {
+    pub(super) fn read_confounders(&self, candidates: &[Candidate<usize>]) -> Vec<(usize, Reading)> {
         let nodes = self.samples.sizes.len();
-        let envelope = Envelope::new(nodes, findings, Finding::is_kept);
-        let hopeful = Envelope::new(nodes, findings, |f| {
+        let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
+        let hopeful = Envelope::new(nodes, candidates, |f| {
             f.is_kept() && (f.kind == EdgeKind::Arrow || f.status == Status::Found)
         });
-        let read = |(at, finding): (usize, &Finding<usize>)| {
-            let (a, b) = (finding.a, finding.b);
+        let read = |(at, candidate): (usize, &Candidate<usize>)| {
+            let (a, b) = (candidate.a, candidate.b);
             let parents = envelope.for_confounder(a, b);
             let both_free = |regime: &Regime| !regime.targets[a] && !regime.targets[b];
             let has = |wanted: &dyn Fn(&Regime) -> bool| Rows::of(self.samples, wanted).len() >= ENOUGH_ROWS;
@@ -33,7 +33,7 @@ impl Bench<'_> {
                 decisive.is_some() && has(&|regime| both_free(regime) && regime.sets_all(&parents));
             let baselines = envelope.arrows_between(a, b).map(|(_, v)| envelope.parents[v].clone());
             let mut indirect = None;
-            if !is_enough && self.is_beyond_reach(finding, &baselines.chain([parents]).collect_vec()) {
+            if !is_enough && self.is_beyond_reach(candidate, &baselines.chain([parents]).collect_vec()) {
                 let was_tried = |(u, v): (usize, usize)| {
                     !self.feasible.allows(&[u]) || has(&|r| r.targets[u] && !r.targets[v])
                 };
@@ -43,10 +43,10 @@ impl Bench<'_> {
             }
             (at, Reading { decisive, is_enough, indirect })
         };
-        findings
+        candidates
             .par_iter()
             .enumerate()
-            .filter(|(_, finding)| finding.kind == EdgeKind::Confounder)
+            .filter(|(_, candidate)| candidate.kind == EdgeKind::Confounder)
             .map(read)
             .collect()
     }

@@ -4,15 +4,15 @@
 //! graph, more edges become candidates and the judging starts again.
 
 mod arrows;
+mod candidate;
 mod confounders;
-mod finding;
 mod stored;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-pub use self::finding::{EdgeKind, Finding, Obstacle, Origin, Status};
-pub(super) use self::finding::{Envelope, kept_graph};
+pub use self::candidate::{Candidate, EdgeKind, Obstacle, Origin, Status};
+pub(super) use self::candidate::{Envelope, kept_graph};
 pub use self::stored::{Reopened, Resolution};
 use super::check::{THINNEST, check_samples};
 use super::contingency::holm;
@@ -59,7 +59,7 @@ pub fn resolve(
     let nodes = variables.len();
     let limits = hypothesis.limits_or(&options.limits);
     let samples = Samples::new(&variables, tables)?;
-    let had_a_verdict = |finding: &&Finding<usize>| match finding.obstacle {
+    let had_a_verdict = |candidate: &&Candidate<usize>| match candidate.obstacle {
         Some(Obstacle::Suggestive) => samples.rows() > hypothesis.rows,
         obstacle => obstacle.is_none(),
     };
@@ -77,39 +77,40 @@ pub fn resolve(
                 .unwrap_or(0),
             settable: (0..nodes).map(|v| samples.regimes.iter().any(|regime| regime.targets[v])).collect(),
         },
-        had_a_round: settle::due(nodes, &hypothesis.findings).map(Finding::key).collect(),
-        had_a_verdict: hypothesis.findings.iter().filter(had_a_verdict).map(Finding::key).collect(),
+        had_a_round: settle::due(nodes, &hypothesis.candidates).map(Candidate::key).collect(),
+        had_a_verdict: hypothesis.candidates.iter().filter(had_a_verdict).map(Candidate::key).collect(),
     };
-    let (mut findings, mut reopened) = (hypothesis.findings.clone(), hypothesis.reopened.clone());
+    let (mut candidates, mut reopened) = (hypothesis.candidates.clone(), hypothesis.reopened.clone());
     let (graph, check) = loop {
-        bench.judge(&mut findings);
-        if add_reversals(&mut findings) {
+        bench.judge(&mut candidates);
+        if add_reversals(&mut candidates) {
             continue;
         }
-        let graph = kept_graph(nodes, &findings);
+        let graph = kept_graph(nodes, &candidates);
         // Untested confounders make huge blocks, whose thin tables cost much and show little.
-        let is_early = findings.iter().any(|finding| finding.obstacle == Some(Obstacle::NoExperiment));
+        let is_early = candidates.iter().any(|candidate| candidate.obstacle == Some(Obstacle::NoExperiment));
         let thinnest = if is_early { ENOUGH_ROWS } else { THINNEST };
         let check = graph
             .as_ref()
             .ok()
             .map(|graph| check_samples(&variables, graph, &samples, options.alpha, thinnest));
         let known = reopened.len();
-        reopened.extend(contradictions(&variables, &findings, check.as_ref()));
+        reopened.extend(contradictions(&variables, &candidates, check.as_ref()));
         reopened = reopened.into_iter().unique_by(|entry| entry.variable.clone()).collect();
         if reopened.len() <= known {
             break (graph, check);
         }
-        reopen(&variables, &reopened, &mut findings);
+        reopen(&variables, &reopened, &mut candidates);
     };
     let cycle = |graph| {
         if let Err(GraphError::Cycle(nodes)) = graph { names(&variables, &nodes) } else { Vec::new() }
     };
-    let found = findings.iter().filter(|finding| finding.status == Status::Found).cloned().collect_vec();
+    let found =
+        candidates.iter().filter(|candidate| candidate.status == Status::Found).cloned().collect_vec();
     let mut repeat = cycle(kept_graph(nodes, &found));
     repeat.extend(check.iter().flat_map(|check| check.variables.clone()));
-    let is_settled = settle::needs(&variables, &findings, &[], &bench.feasible).is_empty();
-    let edges = findings
+    let is_settled = settle::needs(&variables, &candidates, &[], &bench.feasible).is_empty();
+    let edges = candidates
         .iter()
         .map(|f| f.with_ends(variables[f.a].name.clone(), variables[f.b].name.clone()))
         .collect_vec();
@@ -159,26 +160,26 @@ struct Reading {
 }
 
 impl Bench<'_> {
-    fn judge(&self, findings: &mut [Finding<usize>]) {
-        findings.iter_mut().for_each(|f| *f = Finding::open(f.kind, f.a, f.b, f.origin));
-        let until_stable = |findings: &mut [Finding<usize>], pass: &dyn Fn(&mut [Finding<usize>])| {
+    fn judge(&self, candidates: &mut [Candidate<usize>]) {
+        candidates.iter_mut().for_each(|f| *f = Candidate::open(f.kind, f.a, f.b, f.origin));
+        let until_stable = |candidates: &mut [Candidate<usize>], pass: &dyn Fn(&mut [Candidate<usize>])| {
             for _ in 0..MOST_PASSES {
-                let before = findings.iter().map(Finding::is_kept).collect_vec();
-                pass(findings);
-                if findings.iter().map(Finding::is_kept).eq(before) {
+                let before = candidates.iter().map(Candidate::is_kept).collect_vec();
+                pass(candidates);
+                if candidates.iter().map(Candidate::is_kept).eq(before) {
                     break;
                 }
             }
         };
-        until_stable(findings, &|findings| {
-            self.record(self.read_arrows(findings), findings);
-            self.forbid_cycles(findings);
+        until_stable(candidates, &|candidates| {
+            self.record(self.read_arrows(candidates), candidates);
+            self.forbid_cycles(candidates);
         });
-        until_stable(findings, &|findings| self.record(self.read_confounders(findings), findings));
+        until_stable(candidates, &|candidates| self.record(self.read_confounders(candidates), candidates));
     }
 
     /// Turns the readings of one kind of edge into verdicts, with Holm's correction.
-    fn record(&self, readings: Vec<(usize, Reading)>, findings: &mut [Finding<usize>]) {
+    fn record(&self, readings: Vec<(usize, Reading)>, candidates: &mut [Candidate<usize>]) {
         let tests =
             readings.iter().filter_map(|(_, reading)| reading.decisive).map(Evidence::p_or_one).collect_vec();
         let mut adjusted = holm(&tests).into_iter();
@@ -187,7 +188,7 @@ impl Bench<'_> {
             let decisive = reading.decisive.and_then(|evidence| Some((adjusted.next()?, evidence.rows)));
             let indirect =
                 reading.indirect.map(|e| ((e.p_or_one() * readings.len() as f64).min(1.0), e.rows));
-            let is_first = !self.had_a_verdict.contains(&findings[*at].key());
+            let is_first = !self.had_a_verdict.contains(&candidates[*at].key());
             let (status, obstacle, test) = match (decisive, indirect) {
                 (Some((p, _)), _) if p <= self.alpha => (Status::Found, None, decisive),
                 (Some((p, _)), _) if reading.is_enough && p <= doubt && is_first => {
@@ -196,63 +197,65 @@ impl Bench<'_> {
                 (Some(_), _) if reading.is_enough => (Status::NotFound, None, decisive),
                 (_, Some((p, _))) if p > doubt => (Status::NotFound, None, indirect),
                 // What an earlier pass ruled out stays so, unless a test now speaks for it.
-                _ if findings[*at].status == Status::NotFound => continue,
+                _ if candidates[*at].status == Status::NotFound => continue,
                 (_, Some(_)) => (Status::Untested, Some(Obstacle::Indirect), None),
                 _ => (Status::Untested, Some(Obstacle::NoExperiment), None),
             };
             let (p, rows) = test.unzip();
-            findings[*at] = Finding { status, obstacle, p, rows: rows.unwrap_or(0), ..findings[*at] };
+            candidates[*at] = Candidate { status, obstacle, p, rows: rows.unwrap_or(0), ..candidates[*at] };
         }
     }
 
     /// Whether these experiments are infeasible, or the tables stop short of them although they had their turn.
-    fn is_beyond_reach(&self, finding: &Finding<usize>, experiments: &[Vec<usize>]) -> bool {
+    fn is_beyond_reach(&self, candidate: &Candidate<usize>, experiments: &[Vec<usize>]) -> bool {
         let allows = |limits: &Feasible| experiments.iter().all(|targets| limits.allows(targets));
-        !allows(&self.feasible) || (!allows(&self.reach) && self.had_a_round.contains(&finding.key()))
+        !allows(&self.feasible) || (!allows(&self.reach) && self.had_a_round.contains(&candidate.key()))
     }
 }
 
 /// Where the first graph joins a pair and no arrow remains, asks about both directions. A reversed arrow would
 /// otherwise pass for a confounder. Returns whether anything was added.
-fn add_reversals(findings: &mut Vec<Finding<usize>>) -> bool {
-    let arrows = findings.iter().filter(|f| f.kind == EdgeKind::Arrow && f.is_kept());
+fn add_reversals(candidates: &mut Vec<Candidate<usize>>) -> bool {
+    let arrows = candidates.iter().filter(|f| f.kind == EdgeKind::Arrow && f.is_kept());
     let joined: FxHashSet<_> = arrows.flat_map(|f| [(f.a, f.b), (f.b, f.a)]).collect();
     let unexplained =
-        findings.iter().filter(|f| !joined.contains(&(f.a, f.b)) && f.origin != Origin::Reopened);
+        candidates.iter().filter(|f| !joined.contains(&(f.a, f.b)) && f.origin != Origin::Reopened);
     let both_ways = unexplained.flat_map(|f| [(f.a, f.b), (f.b, f.a)]);
-    let added = both_ways.map(|(a, b)| Finding::open(EdgeKind::Arrow, a, b, Origin::Reversal)).collect();
-    merge(findings, added)
+    let added = both_ways.map(|(a, b)| Candidate::open(EdgeKind::Arrow, a, b, Origin::Reversal)).collect();
+    merge(candidates, added)
 }
 
-fn reopen(variables: &[Variable], reopened: &[Reopened], findings: &mut Vec<Finding<usize>>) {
+fn reopen(variables: &[Variable], reopened: &[Reopened], candidates: &mut Vec<Candidate<usize>>) {
     let is_reopened = |v: usize| reopened.iter().any(|entry| entry.variable == variables[v].name);
-    findings.retain(|finding| finding.origin != Origin::Reversal || !is_reopened(finding.b));
+    candidates.retain(|candidate| candidate.origin != Origin::Reversal || !is_reopened(candidate.b));
     let pairs = (0..variables.len()).filter(|&v| is_reopened(v)).cartesian_product(0..variables.len());
     let edges = pairs.filter(|(v, u)| u != v).cartesian_product([EdgeKind::Arrow, EdgeKind::Confounder]);
-    merge(findings, edges.map(|((v, u), kind)| Finding::open(kind, u, v, Origin::Reopened)).collect());
+    merge(candidates, edges.map(|((v, u), kind)| Candidate::open(kind, u, v, Origin::Reopened)).collect());
 }
 
 /// Adds the edges that are new, and returns whether any was.
-fn merge(findings: &mut Vec<Finding<usize>>, added: Vec<Finding<usize>>) -> bool {
-    let before = findings.len();
-    findings.extend(added);
-    findings.sort_by_key(Finding::key);
-    findings.dedup_by_key(|finding| finding.key());
-    findings.len() > before
+fn merge(candidates: &mut Vec<Candidate<usize>>, added: Vec<Candidate<usize>>) -> bool {
+    let before = candidates.len();
+    candidates.extend(added);
+    candidates.sort_by_key(Candidate::key);
+    candidates.dedup_by_key(|candidate| candidate.key());
+    candidates.len() > before
 }
 
 /// The variables at which the experiments contradict the first graph.
 fn contradictions(
     variables: &[Variable],
-    findings: &[Finding<usize>],
+    candidates: &[Candidate<usize>],
     check: Option<&Check>,
 ) -> Vec<Reopened> {
     let mut found = Vec::new();
     let mut add = |variable: &String, reason: &String| {
         found.push(Reopened { variable: variable.clone(), reason: reason.clone() })
     };
-    for finding in findings.iter().filter(|f| f.origin == Origin::Expected && f.status == Status::NotFound) {
-        let (a, b) = (&variables[finding.a].name, &variables[finding.b].name);
+    for candidate in
+        candidates.iter().filter(|f| f.origin == Origin::Expected && f.status == Status::NotFound)
+    {
+        let (a, b) = (&variables[candidate.a].name, &variables[candidate.b].name);
         let reason = format!("the expected arrow {a} -> {b} was not found");
         [a, b].into_iter().for_each(|end| add(end, &reason));
     }

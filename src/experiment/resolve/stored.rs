@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use super::Candidate;
 use crate::experiment::error::{damaged, parse_stored};
 use crate::experiment::hypothesis::{State, node_finder};
 use crate::experiment::{Check, Error, Hypothesis, Limits, NamedGraph, Variable, variable};
@@ -23,7 +23,7 @@ pub struct Resolution {
     #[serde(flatten)]
     pub graph: NamedGraph,
     /// Every candidate edge.
-    pub edges: Vec<Finding>,
+    pub edges: Vec<Candidate>,
     /// The variables at which the experiments overruled the first graph.
     pub reopened: Vec<Reopened>,
     /// The variables on a cycle of kept arrows, if there is one.
@@ -73,7 +73,7 @@ impl Hypothesis {
             return Err(Error::Levels(fault));
         }
         let node = node_finder(&result.variables);
-        let bind = |edge: &Finding| match (node(&edge.a)?, node(&edge.b)?) {
+        let bind = |edge: &Candidate| match (node(&edge.a)?, node(&edge.b)?) {
             (a, b) if a != b => Ok(edge.with_ends(a, b)),
             _ => Err(Error::Graph(format!("an edge joins {:?} to itself", edge.a))),
         };

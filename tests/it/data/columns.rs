@@ -39,8 +39,8 @@ fn few_whole_numbers_are_categories_and_more_are_a_scale() {
     assert_eq!(levels(&found, "flag").unwrap(), ["0.5", "2.5"]);
     assert_eq!(levels(&found, "origin").unwrap(), ["1", "2", "10"]);
     assert_eq!(["cylinders", "agreement", "speed"].map(|name| levels(&found, name)), [None, None, None]);
-    assert_says(&found.notes()[0], &["\"origin\" are read as categories"]);
-    assert_says(&found.notes()[1], &["\"agreement\", \"cylinders\" are read as a scale"]);
+    assert_says(&found.notes().texts()[0], &["\"origin\" are read as categories"]);
+    assert_says(&found.notes().texts()[1], &["\"agreement\", \"cylinders\" are read as a scale"]);
 }
 
 #[test]
@@ -88,12 +88,12 @@ fn options_override_the_inference() {
         ignore: strings(&["u", "net", " gross"]),
         ..ReadOptions::default()
     };
-    let found = Table::infer(columns.clone(), &options).unwrap();
+    let found = Dataset::infer(columns.clone(), &options).unwrap();
     assert_eq!((levels(&found, "code"), levels(&found, "id")), (None, None));
     assert_eq!(levels(&found, "site").unwrap(), (0..40).map(|site| site.to_string()).collect_vec());
     assert_eq!(set_aside(&found), ["net, gross", "u"]);
 
-    let refusal = |options| Table::infer(columns.clone(), &options).unwrap_err();
+    let refusal = |options| Dataset::infer(columns.clone(), &options).unwrap_err();
     assert_says(
         refusal(ReadOptions { ignore: strings(&["Site", "zz"]), ..options.clone() }),
         &["--ignore", "did you mean \"site\"", "\"zz\""],
@@ -101,7 +101,7 @@ fn options_override_the_inference() {
     assert_says(refusal(ReadOptions { discrete: strings(&["code"]), ..options }), &["both"]);
     let many = [numbers("a", normal(1, 1_001)), numbers("b", normal(2, 1_001))];
     let error =
-        Table::infer(many.into(), &ReadOptions { discrete: strings(&["a"]), ..ReadOptions::default() })
+        Dataset::infer(many.into(), &ReadOptions { discrete: strings(&["a"]), ..ReadOptions::default() })
             .unwrap_err();
     assert_says(error, &["\"a\"", "1000 categories"]);
 }
@@ -125,7 +125,7 @@ fn missing_cells_are_recognised_and_none_is_a_level() {
 fn a_code_for_missing_cells_is_pointed_out_and_can_be_declared() {
     let coded = normal(1, ROWS).into_iter().map(|x| if x > 1.0 { -999.0 } else { x }).collect_vec();
     let file = as_csv(&beside([numbers("lab", coded.clone())]));
-    assert_says(&table(&file).notes()[0], &["\"lab\"", "--missing=-999"]);
+    assert_says(&table(&file).notes().texts()[0], &["\"lab\"", "--missing=-999"]);
     let found = table_with(
         &file,
         &file_options(FileOptions { missing: strings(&["-999.0"]), ..FileOptions::default() }),
@@ -230,7 +230,7 @@ fn a_table_built_by_hand_is_checked() {
     let discrete = |levels: &[&str], codes: [u16; 2]| {
         column("b", Values::Discrete { levels: strings(levels), codes: codes.into() })
     };
-    assert_eq!(Table::new(vec![good.clone(), discrete(&["x"], [0, MISSING])]).unwrap().columns().len(), 2);
+    assert_eq!(Dataset::new(vec![good.clone(), discrete(&["x"], [0, MISSING])]).unwrap().columns().len(), 2);
     for bad in [
         good.clone(),
         column("", good.values.clone()),
@@ -239,7 +239,7 @@ fn a_table_built_by_hand_is_checked() {
         discrete(&["x"], [0, 1]),
         discrete(&["x", "x"], [0, 1]),
     ] {
-        assert!(matches!(Table::new(vec![good.clone(), bad]).unwrap_err().fault, DataFault::Invalid(_)));
+        assert!(matches!(Dataset::new(vec![good.clone(), bad]).unwrap_err().fault, DataFault::Invalid(_)));
     }
 }
 

@@ -30,7 +30,7 @@ fn clean() -> String {
 }
 
 #[track_caller]
-fn assert_clean(found: Table) {
+fn assert_clean(found: Dataset) {
     assert_eq!(found.columns().iter().map(|column| &column.name).collect_vec(), ["weight", "income", "city"]);
     assert_eq!(*values(&found, "weight"), Values::Continuous(ROWS.map(|row| row.0).into()));
     assert_eq!(*values(&found, "income"), Values::Continuous(ROWS.map(|row| row.1).into()));
@@ -359,7 +359,7 @@ proptest! {
     ) {
         let options = ReadOptions { rows, ..file_options(FileOptions { header, separator, ..FileOptions::default() }) };
         match read_with(&bytes, &options) {
-            Ok(Data::Table(table)) => prop_assert!(Table::new(table.columns().to_vec()).is_ok()),
+            Ok(Data::Table(table)) => prop_assert!(Dataset::new(table.columns().to_vec()).is_ok()),
             Ok(Data::Covariance(found)) => prop_assert_eq!(found.matrix(), &found.matrix().transpose()),
             Err(error) => prop_assert!(error.file.is_some()),
         }

@@ -7,7 +7,7 @@ mod matrices;
 mod screening;
 
 use bccd::data::{
-    self, Data, DataError, FileOptions, RawCells, RawColumn, ReadOptions, Table, TextTable, Values,
+    self, Data, DataError, Dataset, FileOptions, RawCells, RawColumn, ReadOptions, TextTable, Values,
 };
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -28,7 +28,7 @@ fn text_with(contents: impl AsRef<[u8]>, options: &FileOptions) -> Result<TextTa
 }
 
 #[track_caller]
-fn table_with(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Table {
+fn table_with(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Dataset {
     match read_with(contents, options) {
         Ok(Data::Table(table)) => table,
         other => panic!("expected a table: {other:?}"),
@@ -36,7 +36,7 @@ fn table_with(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Table {
 }
 
 #[track_caller]
-fn table(contents: impl AsRef<[u8]>) -> Table {
+fn table(contents: impl AsRef<[u8]>) -> Dataset {
     table_with(contents, &ReadOptions::default())
 }
 
@@ -60,17 +60,17 @@ fn strings(names: &[&str]) -> Vec<String> {
 }
 
 #[track_caller]
-fn values<'a>(table: &'a Table, name: &str) -> &'a Values {
+fn values<'a>(table: &'a Dataset, name: &str) -> &'a Values {
     &table.columns().iter().find(|column| column.name == name).expect(name).values
 }
 
 /// A column's categories, or `None` if it is continuous.
 #[track_caller]
-fn levels(table: &Table, name: &str) -> Option<Vec<String>> {
+fn levels(table: &Dataset, name: &str) -> Option<Vec<String>> {
     if let Values::Discrete { levels, .. } = values(table, name) { Some(levels.clone()) } else { None }
 }
 
-fn set_aside(table: &Table) -> Vec<&str> {
+fn set_aside(table: &Dataset) -> Vec<&str> {
     table.set_aside().iter().map(|column| column.name.as_str()).collect()
 }
 
@@ -83,8 +83,8 @@ fn words(name: &str, cells: impl IntoIterator<Item = impl ToString>) -> RawColum
     RawColumn { name: name.into(), cells: RawCells::Text(cells) }
 }
 
-fn infer(columns: impl Into<Vec<RawColumn>>) -> Result<Table, DataError> {
-    Table::infer(columns.into(), &ReadOptions::default())
+fn infer(columns: impl Into<Vec<RawColumn>>) -> Result<Dataset, DataError> {
+    Dataset::infer(columns.into(), &ReadOptions::default())
 }
 
 fn normal(seed: u64, rows: usize) -> Vec<f64> {

@@ -1,0 +1,24 @@
+//! The library's options and commands, as Python spells them.
+
+use bccd::remedy::{Command, Setting};
+use bccd::report::Dialect;
+
+pub struct Keywords;
+
+impl Dialect for Keywords {
+    fn setting(&self, setting: Setting, value: Option<&str>) -> String {
+        match value {
+            Some(value) if value.parse::<f64>().is_ok() => format!("`{setting}={value}`"),
+            Some(value) => format!("`{setting}={value:?}`"),
+            None => format!("`{setting}`"),
+        }
+    }
+
+    fn command(&self, command: Command) -> String {
+        format!("`bccd.{command}`")
+    }
+
+    fn json(&self) -> &'static str {
+        "`to_dict()`"
+    }
+}

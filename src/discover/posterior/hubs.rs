@@ -1,0 +1,300 @@
+//! Hubs: hidden causes of many variables.
+//!
+//! Bidirected edges cannot stand in for one. They need parameters for every pair and every larger set of its
+//! effects, so the data seem to refute most of them, and the gaps pass for colliders. Instead a hub becomes a
+//! variable of its own, if that explains the data clearly better (structural EM; Friedman 1997).
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+
+use super::Work;
+use super::candidates::MOST_CANDIDATES;
+use super::order::{Dag, OrderSearch};
+use super::start::Search;
+use super::suspects::suspects;
+use crate::data::Constraints;
+use crate::progress::{Stage, Steps};
+use crate::score::{Augmented, Scores, Set};
+
+/// Bidirected edges serve for fewer effects than this.
+pub const FEWEST_EFFECTS: usize = 4;
+/// Past this, the PAG would be one unreadable clique.
+const MOST_EFFECTS: usize = 60;
+/// The log Bayes factor that a hub needs.
+const DECISIVE: f64 = 5.0;
+/// It must also gain this much for each row. A hidden variable can mimic any smooth table a little better
+/// than a DAG can, whatever the causes, and enough rows would make that decisive.
+const LEAST_GAIN: f64 = 0.005;
+/// A trial that has lost more than this for each row is given up.
+const HOPELESS: f64 = 0.03;
+/// Fitting and searching alternate until a round gains less than this, or for so many rounds.
+const LEAST_PROGRESS: f64 = 3.0;
+const MOST_ROUNDS: usize = 6;
+/// Besides a hub's effects, so many of the variables that it concerns may move in the order.
+const BYSTANDERS: usize = 6;
+
+/// A hidden cause of many variables.
+pub enum Hub {
+    /// It is in the sampled graphs, and was found behind these variables.
+    Drawn(Set),
+    /// It has this many effects, too many to be in the graphs.
+    Pervasive(usize),
+}
+
+/// A DAG over the observed variables and then the hubs, with the data that it fills in.
+#[derive(Clone)]
+pub struct HubModel<'a> {
+    data: Augmented<'a>,
+    pub dag: Dag,
+}
+
+/// A model with one more hub, and how much better it scores.
+struct Trial<'a> {
+    gain: f64,
+    model: HubModel<'a>,
+}
+
+pub struct HubSearch<'a, 'b> {
+    search: &'b Search<'b>,
+    scores: &'a Scores<'a>,
+    steps: Steps,
+    /// The most effects that any rewarding hub has had.
+    widest: AtomicUsize,
+}
+
+impl<'a, 'b> HubSearch<'a, 'b> {
+    /// Adds hubs to the DAG, the most rewarding first. There is no model if none is worth it.
+    pub fn run(search: &'b Search<'b>, scores: &'a Scores<'a>, dag: Dag) -> (Option<HubModel<'a>>, Vec<Hub>) {
+        let groups =
+            if search.watch.should_stop() { Vec::new() } else { suspects(scores, search.candidates) };
+        let Some(data) = groups.first().and_then(|_| scores.augmented()) else { return (None, Vec::new()) };
+        let this = Self {
+            search,
+            scores,
+            steps: search.watch.begin(Stage::HiddenFactors, groups.len()),
+            widest: 0.into(),
+        };
+        let plain = HubModel { data, dag };
+        let attempt = |model: &HubModel<'a>, index: usize| {
+            let random = &mut Work::Hub.stream(search.seed, index + groups.len() * model.dag.parents.len());
+            this.settle(this.sketch(model, &groups[index], random)?, model, random)
+        };
+        let alone = |index: usize| Some((index, this.steps.proceed().then(|| attempt(&plain, index))??));
+        let trials: Vec<(usize, Trial)> =
+            (0..groups.len()).into_par_iter().with_max_len(1).filter_map(alone).collect();
+        let mut ranked =
+            trials.into_iter().sorted_by(|a, b| b.1.gain.total_cmp(&a.1.gain)).take(Augmented::MOST_HIDDEN);
+        let model = ranked.next().map(|(_, best)| {
+            let rest = ranked.take_while(|_| !search.watch.should_stop());
+            rest.fold(best.model, |model, (index, _)| {
+                attempt(&model, index).map_or(model, |trial| trial.model)
+            })
+        });
+        let observed = scores.variables();
+        let drawn = model.iter().flat_map(|model| {
+            let around = |hub: usize| model.neighbours(hub).filter(|&v| v < observed).sorted().collect();
+            (observed..model.dag.parents.len()).map(around).map(Hub::Drawn)
+        });
+        let pervasive =
+            Some(this.widest.into_inner()).filter(|&count| count > MOST_EFFECTS).map(Hub::Pervasive);
+        let hubs = drawn.chain(pervasive).collect();
+        (model, hubs)
+    }
+
+    /// Tries a hub as a root, in place of the arrows within the group, with ever more states while that helps.
+    fn sketch(
+        &self,
+        before: &HubModel<'a>,
+        group: &[usize],
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Option<HubModel<'a>> {
+        let (mut model, hub) = (before.clone(), before.dag.parents.len());
+        model.data.add(group, random);
+        model.dag.parents.push(Set::new());
+        model.dag.order.insert(0, hub);
+        let scores = self.scores.with_hidden(&before.data);
+        // A parent that matters only given the others may be making up for the hub, which would absorb it.
+        let is_stand_in =
+            |parent: usize, v: usize| group.contains(&parent) || scores.dependence(parent, v, &[]) < 0.0;
+        let stand_ins = group
+            .iter()
+            .flat_map(|&v| before.dag.parents[v].iter().filter(move |&&parent| is_stand_in(parent, v)));
+        // If it is also below the group, its arrow from there is likely the wrong way round: a collider with the hub.
+        let is_below = |v: &&usize| {
+            **v < self.scores.variables() && before.dag.parents[**v].iter().any(|p| group.contains(p))
+        };
+        let effects = group.iter().chain(stand_ins.filter(is_below)).copied().unique().collect_vec();
+        let (mut best, mut misses) = (None::<Trial>, 0);
+        loop {
+            for &v in &effects {
+                model.dag.parents[v]
+                    .retain(|&mut parent| parent != hub && !(group.contains(&v) && is_stand_in(parent, v)));
+                model.dag.parents[v].push(hub);
+            }
+            match until_settled(|| self.trade_parents(&mut model, before, random)) {
+                Some(gain) if best.as_ref().is_none_or(|best| gain > best.gain) => {
+                    (best, misses) = (Some(Trial { gain, model: model.clone() }), 0);
+                }
+                _ => misses += 1,
+            }
+            if misses == 2 || self.steps.should_stop() || !model.data.split(group) {
+                return Some(best.filter(|best| best.gain > -HOPELESS * self.scores.rows() as f64)?.model);
+            }
+        }
+    }
+
+    /// Fits the newest hub, lets every variable trade its old parents for it, and returns the gain.
+    fn trade_parents(
+        &self,
+        model: &mut HubModel,
+        before: &HubModel,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Option<f64> {
+        let (hub, mut gain) = (before.dag.parents.len(), model.refit(before.dag.parents.len(), random));
+        let scores = self.scores.with_hidden(&model.data);
+        gain += scores.of([hub].into_iter());
+        let effects = model.neighbours(hub).collect_vec();
+        let observed = model.dag.parents.iter_mut().zip(&before.dag.parents).take(self.scores.variables());
+        for (v, (parents, old)) in observed.enumerate() {
+            if parents.contains(&hub) || concern(&scores, v, old, hub, &effects) > 0.0 {
+                let (better, chosen) = self.best_trade(&scores, v, old, hub);
+                (gain, *parents) = (gain + better, chosen);
+            }
+        }
+        let effects = model.neighbours(hub).count();
+        self.widest.fetch_max(if gain > DECISIVE { effects } else { 0 }, Relaxed);
+        // One short may yet be made up for when the order can change.
+        (FEWEST_EFFECTS - 1..=MOST_EFFECTS).contains(&effects).then_some(gain)
+    }
+
+    /// The best parents for `v` among the hub and its `old` ones, and their gain over those.
+    fn best_trade(&self, scores: &Scores, v: usize, old: &[usize], hub: usize) -> (f64, Set) {
+        let scored = |parents: Set| {
+            (
+                scores.family(v, parents.iter().copied()) + self.search.prior.arrow * parents.len() as f64,
+                parents,
+            )
+        };
+        let better = |a: &(f64, Set), b: &(f64, Set)| a.0.total_cmp(&b.0);
+        // All the way down to the hub alone, since its stand-ins may be worth dropping only together.
+        let drop_one = |(_, parents): &(f64, Set)| {
+            let without = |at: usize| scored([&parents[..at], &parents[at + 1..]].concat().into());
+            (0..parents.len() - 1).map(without).max_by(better)
+        };
+        let path = std::iter::successors(Some(scored(old.iter().copied().chain([hub]).collect())), drop_one);
+        let plain = scored(old.into());
+        let (score, parents) = path.fold(plain.clone(), |best, next| std::cmp::max_by(next, best, better));
+        (score - plain.0, parents)
+    }
+
+    /// Searches the order around the newest hub, which may give it parents, and compares the outcome with
+    /// that of the same search without the hub.
+    fn settle(
+        &self,
+        mut model: HubModel<'a>,
+        before: &HubModel,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Option<Trial<'a>> {
+        let (hub, scores) = (before.dag.parents.len(), self.scores.with_hidden(&model.data));
+        let effects = model.neighbours(hub).collect_vec();
+        let others = (0..hub).filter(|v| !effects.contains(v));
+        let concerned = others.map(|v| (concern(&scores, v, &model.dag.parents[v], hub, &effects), v));
+        let bystanders =
+            concerned.filter(|entry| entry.0 > 0.0).k_largest_by(BYSTANDERS, |a, b| a.0.total_cmp(&b.0));
+        let active = [hub].into_iter().chain(effects).chain(bystanders.map(|entry| entry.1)).collect_vec();
+        let baseline = self.reorder(before, &active[1..], random)?.score;
+        let gain = until_settled(|| {
+            let correction = model.refit(hub, random);
+            model.dag = self.reorder(&model, &active, random)?;
+            // A cause of the hub ties its effects together just as one more effect would.
+            let ties = model.neighbours(hub).count() - model.dag.parents[hub].len().saturating_sub(1);
+            (ties >= FEWEST_EFFECTS).then_some(model.dag.score + correction - baseline)
+        })?;
+        (gain > DECISIVE.max(LEAST_GAIN * self.scores.rows() as f64)).then_some(Trial { gain, model })
+    }
+
+    /// The order search among the `active` variables. The others can only lose parents.
+    fn reorder(&self, model: &HubModel, active: &[usize], random: &mut Xoshiro256PlusPlus) -> Option<Dag> {
+        let mut candidates = model.dag.parents.iter().map(|parents| parents.to_vec()).collect_vec();
+        for &v in active {
+            let others = candidates[v].iter().chain(active).copied().filter(|&w| w != v);
+            candidates[v] = others.unique().take(MOST_CANDIDATES).collect();
+        }
+        let scores = self.scores.with_hidden(&model.data);
+        let mut search =
+            OrderSearch::new(&scores, &candidates, self.search.prior.arrow, self.search.constraints);
+        search.climb_from(model.dag.order.clone(), active.to_vec(), random, &self.steps)
+    }
+}
+
+/// Positive if the hub may change `v`'s family: `v` depends on it, or seems to need several of its effects.
+fn concern(scores: &Scores, v: usize, parents: &[usize], hub: usize, effects: &[usize]) -> f64 {
+    let stand_ins = parents.iter().filter(|parent| effects.contains(parent)).count();
+    if stand_ins > 1 { f64::MAX } else { scores.dependence(v, hub, &[]) }
+}
+
+/// Repeats a round while it gains enough, and returns its last score.
+fn until_settled(mut round: impl FnMut() -> Option<f64>) -> Option<f64> {
+    let mut score = round()?;
+    for _ in 1..MOST_ROUNDS {
+        let earlier = std::mem::replace(&mut score, round()?);
+        if score < earlier + LEAST_PROGRESS {
+            break;
+        }
+    }
+    Some(score)
+}
+
+impl<'a> HubModel<'a> {
+    /// A variable's children, then its parents.
+    fn neighbours(&self, v: usize) -> impl Iterator<Item = usize> + Clone + '_ {
+        let children = self.dag.parents.iter().positions(move |parents| parents.contains(&v));
+        children.chain(self.dag.parents[v].iter().copied())
+    }
+
+    fn refit(&mut self, hub: usize, random: &mut Xoshiro256PlusPlus) -> f64 {
+        let holds = |&(v, parents): &(usize, &Set)| v == hub || parents.contains(&hub);
+        let families =
+            self.dag.parents.iter().enumerate().filter(holds).map(|(v, parents)| (v, parents.clone()));
+        self.data.refit(hub, &families.collect_vec(), random)
+    }
+
+    /// The scores of `table` with new values for every hub.
+    pub fn redrawn(&self, table: &Scores, random: &mut Xoshiro256PlusPlus) -> Scores<'a> {
+        let mut model = self.clone();
+        for hub in table.variables()..self.dag.parents.len() {
+            model.refit(hub, random);
+        }
+        table.with_hidden(&model.data)
+    }
+
+    /// The `plain` candidates, with each hub a candidate of its neighbours and of theirs.
+    pub fn candidates(&self, plain: &[Vec<usize>]) -> Vec<Vec<usize>> {
+        let mut candidates = plain.to_vec();
+        candidates.resize(self.dag.parents.len(), Vec::new());
+        for hub in plain.len()..candidates.len() {
+            let neighbours = self.neighbours(hub).collect_vec();
+            let at_rank = |rank: usize| neighbours.iter().filter_map(move |&v| plain.get(v)?.get(rank));
+            for &v in neighbours.iter().chain((0..4).flat_map(at_rank)).unique().take(MOST_EFFECTS) {
+                candidates[v].insert(0, hub);
+                candidates[hub].push(v);
+            }
+        }
+        candidates.into_iter().map(|list| list.into_iter().unique().take(MOST_CANDIDATES).collect()).collect()
+    }
+}
+
+/// The knowledge for graphs with hubs. A path through a hub is a direct edge once the hub is projected out,
+/// so a variable that is denied some direct edge, though not the ancestry, may not cause a hub.
+pub fn with_room_for_hubs(known: &Constraints) -> Constraints {
+    let denied = known.non_parents.iter().zip(&known.non_ancestors);
+    let denied: FixedBitSet = denied.flat_map(|(direct, any)| direct.difference(any)).collect();
+    let (mut known, variables) = (known.clone(), known.non_parents.len() + Augmented::MOST_HIDDEN);
+    known.non_parents.resize(variables, denied);
+    known.non_ancestors.resize(variables, FixedBitSet::new());
+    known
+}

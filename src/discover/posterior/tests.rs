@@ -1,0 +1,172 @@
+//! The score and the sampler against their definitions.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use proptest::prelude::*;
+
+use super::chain::Chain;
+use super::ladder::Ladder;
+use super::prior::{Target, hidden_causes};
+use super::*;
+use crate::data::Knowledge;
+use crate::discover::draft::{Draft, Link};
+use crate::discover::testing::{linear_scores, random_graph, seeded};
+use crate::graph::reach;
+use crate::progress::Stage;
+
+const PRIOR: Prior = Prior { arrow: -1.0, hidden: -1.6 };
+
+/// The sum over heads, trying every set of variables against the definition of one.
+fn score_by_definition(graph: &CausalGraph, scores: &Scores) -> f64 {
+    let term = |head: Vec<usize>| {
+        let inside = graph.ancestors(head.iter().copied());
+        let district = reach(graph.node_count(), [*head.first()?], |v| {
+            graph.spouses(v).iter().copied().filter(|&w| inside[w])
+        });
+        let is_head =
+            head.iter().all(|&v| district[v] && head.iter().all(|&w| w == v || !graph.ancestors([w])[v]));
+        let tail = district.ones().chain(district.ones().flat_map(|v| graph.parents(v).to_vec()));
+        let tail = tail.filter(|v| !head.contains(v)).unique().collect_vec();
+        let signed = |kept: Vec<usize>| {
+            (-1f64).powi((head.len() - kept.len()) as i32) * scores.of(kept.iter().chain(&tail).copied())
+        };
+        is_head.then(|| head.iter().copied().powerset().map(signed).sum::<f64>())
+    };
+    (0..graph.node_count()).powerset().filter_map(term).sum()
+}
+
+fn draft<'a>(graph: &CausalGraph) -> Draft<'a> {
+    let mut draft =
+        Draft::nearest(graph.node_count(), graph.directed().map(|(a, b)| (a, b, Link::FORWARD)), None);
+    graph.bidirected().for_each(|(a, b)| draft.set_link(a, b, draft.link(a, b).with(Link::HIDDEN)));
+    draft
+}
+
+fn weight_by_definition(graph: &CausalGraph, scores: &Scores) -> f64 {
+    let everything = (0..graph.node_count()).collect_vec();
+    let (causes, edges) = hidden_causes(&draft(graph), &everything);
+    let prior = PRIOR.arrow * graph.directed().count() as f64
+        + PRIOR.hidden * causes
+        + prior::CLIQUE_EDGE * (edges - causes);
+    prior::EVIDENCE_WEIGHT * score_by_definition(graph, scores) + prior
+}
+
+fn all_graphs_on_four() -> Vec<CausalGraph> {
+    let pairs = || (0..4).array_combinations().map(|[a, b]| (a, b));
+    let arrows = pairs().chain(pairs().map(|(a, b)| (b, a))).powerset();
+    arrows
+        .cartesian_product(pairs().powerset().collect_vec())
+        .filter_map(|(arrows, hidden)| CausalGraph::new(4, arrows, hidden).ok())
+        .collect()
+}
+
+fn everyone(variables: usize) -> Vec<Vec<usize>> {
+    (0..variables).map(|v| (0..variables).filter(|&w| w != v).collect()).collect()
+}
+
+#[test]
+fn markov_equivalent_graphs_score_the_same() {
+    let scores = linear_scores(4, 500, 3);
+    let flat = Target::new(Prior { arrow: 0.0, hidden: 0.0 }, 1.0);
+    let mut classes = HashMap::new();
+    for graph in all_graphs_on_four() {
+        let (causes, edges) = hidden_causes(&draft(&graph), &[0, 1, 2, 3]);
+        let score =
+            Chain::new(draft(&graph), &scores, flat).log_weight() - prior::CLIQUE_EDGE * (edges - causes);
+        assert!((*classes.entry(graph.to_mag().to_pag()).or_insert(score) - score).abs() < 1e-7, "{graph:?}");
+    }
+    assert_eq!(classes.values().map(|score| (score * 1e4) as i64).unique().count(), 248);
+}
+
+/// The total-variation distances between the sampled and the exact distributions of: PAGs, and the worst pair's links.
+fn distances_from_enumeration(knowledge: &Knowledge, obeys: impl Fn(&CausalGraph) -> bool) -> (f64, f64) {
+    let scores = linear_scores(4, 60, 5);
+    let constraints = knowledge.resolve(&["a", "b", "c", "d"].map(String::from), &[]).unwrap();
+    let start = Draft::nearest(4, [], Some(&constraints));
+    let (candidates, sweeps) = (everyone(4), 40_000);
+    let mut ladder =
+        Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(1, 0));
+    let mut gaps: HashMap<CausalGraph, f64> = HashMap::new();
+    for _ in 0..sweeps {
+        ladder.sweep(8);
+        *gaps.entry(ladder.coldest().graph().to_causal()).or_default() += 1.0 / f64::from(sweeps);
+    }
+    assert!(gaps.keys().all(&obeys));
+    let graphs = all_graphs_on_four().into_iter().filter(obeys).collect_vec();
+    let empty = weight_by_definition(&graphs[0], &scores);
+    let weights =
+        graphs.iter().map(|graph| (weight_by_definition(graph, &scores) - empty).exp()).collect_vec();
+    let total: f64 = weights.iter().sum();
+    graphs
+        .into_iter()
+        .zip(weights)
+        .for_each(|(graph, weight)| *gaps.entry(graph).or_default() -= weight / total);
+    fn distance<K: Eq + std::hash::Hash>(
+        gaps: &HashMap<CausalGraph, f64>,
+        key: impl Fn(&CausalGraph) -> K,
+    ) -> f64 {
+        gaps.iter()
+            .map(|(graph, &gap)| (key(graph), gap))
+            .into_grouping_map()
+            .sum()
+            .values()
+            .map(|gap| gap.abs() / 2.0)
+            .sum()
+    }
+    let link = |[a, b]: [usize; 2]| {
+        distance(&gaps, |g| [g.parents(a), g.children(a), g.spouses(a)].map(|list| list.contains(&b)))
+    };
+    (
+        distance(&gaps, |graph| graph.to_mag().to_pag()),
+        (0..4).array_combinations().map(link).fold(0.0, f64::max),
+    )
+}
+
+#[test]
+fn the_sampler_matches_enumeration_on_four_variables() {
+    let (pags, links) = distances_from_enumeration(&Knowledge::default(), |_| true);
+    assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
+}
+
+#[test]
+fn with_knowledge_the_sampler_matches_enumeration_of_the_graphs_that_obey_it() {
+    let knowledge = Knowledge::default().causes("d", "a").does_not_cause("b", "c");
+    let (pags, links) =
+        distances_from_enumeration(&knowledge, |graph| graph.ancestors([0])[3] && !graph.ancestors([2])[1]);
+    assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn incremental_scores_equal_the_definition(seed: u64) {
+        let scores = linear_scores(9, 40, seed);
+        let start = draft(&random_graph(9, 0.25, 0.1, seed));
+        let candidates = everyone(9);
+        let mut ladder = Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(seed, 0));
+        for _ in 0..10 {
+            ladder.sweep(40);
+            let graph = ladder.coldest().graph().to_causal();
+            prop_assert!((ladder.coldest().log_weight() - weight_by_definition(&graph, &scores)).abs() < 1e-6);
+            prop_assert!((0..9).all(|v| *ladder.coldest().graph().ancestors(v) == graph.ancestors([v])));
+        }
+    }
+
+    #[test]
+    fn the_order_search_finds_the_best_dag_on_five_variables(seed: u64) {
+        let scores = linear_scores(5, 300, seed);
+        let family = |v: usize, parents: Vec<usize>| {
+            scores.of(parents.iter().copied().chain([v])) - scores.of(parents.iter().copied()) - 2.0 * parents.len() as f64
+        };
+        let best_family = |order: &[usize], at: usize| {
+            order[..at].iter().copied().powerset().map(|parents| family(order[at], parents)).fold(f64::MIN, f64::max)
+        };
+        let best = (0..5).permutations(5).map(|order| (0..5).map(|at| best_family(&order, at)).sum()).fold(f64::MIN, f64::max);
+        let (candidates, watch, mut random) = (everyone(5), Watch::new(None), Work::Ladder.stream(seed, 0));
+        let mut search = OrderSearch::new(&scores, &candidates, -2.0, None);
+        let climbs = (0..10).filter_map(|_| search.climb(&mut random, &watch.begin(Stage::Search, 1)));
+        prop_assert!((climbs.map(|dag| dag.score).fold(f64::MIN, f64::max) - best).abs() < 1e-6);
+    }
+}

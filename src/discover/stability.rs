@@ -1,0 +1,197 @@
+//! How often each edge and mark recurs when discovery is repeated on bootstrap resamples.
+//!
+//! A resample draws n of the n rows with replacement, and then keeps each drawn row *once*. A score takes
+//! every row for a new observation, so with the repeats left in, chance dependences would count about twice
+//! and turn into edges. What is kept, 63% of the rows, is a true sample from the same population.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Column, Data, Dataset, SetAside, Values};
+use crate::discover::{DiscoverError, Discovery, MarkProbabilities, Options, discover};
+use crate::graph::Mark;
+use crate::report::{Page, Summary};
+use crate::score::mix;
+use crate::words::count;
+
+/// The version of the JSON form of a [`Stability`].
+pub const FORMAT: &str = "bccd-stability/1";
+
+/// The summary leaves out rarer pairs, unless all rows together give them an edge.
+const SHOWN_FREQUENCY: f64 = 0.1;
+
+/// One resample's edges: two names in sorted order, and the marks at each.
+pub type Edges = Vec<([String; 2], [Mark; 2])>;
+
+/// A table to draw resamples from. It can be serialised, to draw them on other machines.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Resampler {
+    /// With columns and rows sorted, so that their order in the table cannot matter.
+    columns: Vec<Column>,
+    rows: usize,
+    set_aside: Vec<SetAside>,
+}
+
+impl Resampler {
+    /// Copies the table. Every resample has its column types.
+    pub fn new(table: &Dataset) -> Self {
+        let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
+        let cells = |row: usize| {
+            columns.iter().map(move |column| match &column.values {
+                Values::Continuous(numbers) if numbers[row].is_nan() => u64::MAX,
+                Values::Continuous(numbers) => crate::score::sort_key(numbers[row]),
+                Values::Discrete { codes, .. } => codes[row].into(),
+            })
+        };
+        let mut order = (0..table.rows()).collect_vec();
+        order.par_sort_unstable_by(|&a, &b| cells(a).cmp(cells(b)));
+        let columns = columns.par_iter().map(|column| column.select(&order)).collect();
+        Self { columns, rows: table.rows(), set_aside: table.set_aside().to_vec() }
+    }
+
+    /// The resample with this number. A column that is constant in it is set aside.
+    pub fn resample(&self, seed: u64, index: u64) -> Dataset {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(mix(seed, index));
+        let mut is_drawn = vec![false; self.rows];
+        (0..self.rows).for_each(|_| is_drawn[random.random_range(0..self.rows)] = true);
+        let rows = is_drawn.into_iter().positions(|drawn| drawn).collect_vec();
+        Dataset::of_varying(self.columns.iter().map(|column| column.select(&rows)), self.set_aside.clone())
+    }
+
+    /// The edges of that resample, which depend on nothing but the table, the options and `index`.
+    pub fn discover(&self, index: u64, options: &Options) -> Result<Edges, DiscoverError> {
+        let data = Data::Table(self.resample(options.seed, index));
+        match discover(&data, &Options { seed: mix(index, options.seed), ..options.clone() }) {
+            Err(DiscoverError::TooFewVariables(_)) => Ok(Vec::new()),
+            found => Ok(edges(&found?)),
+        }
+    }
+}
+
+fn edges(result: &Discovery) -> Edges {
+    result.edges.iter().map(|edge| ([edge.a.clone(), edge.b.clone()], [edge.mark_a, edge.mark_b])).collect()
+}
+
+/// How often each edge and mark recurs. It prints as text for a terminal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stability {
+    /// Always [`FORMAT`].
+    pub format: String,
+    /// The variables, sorted.
+    pub names: Vec<String>,
+    /// The rows of the whole table.
+    pub rows: usize,
+    /// The number of resamples.
+    pub resamples: usize,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// Each pair that has an edge in a resample or in the whole table, the most frequent first.
+    pub edges: Vec<Recurrence>,
+}
+
+/// How often one pair has an edge. Every number is a share of all resamples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recurrence {
+    /// The end whose name sorts first.
+    pub a: String,
+    /// The other end.
+    pub b: String,
+    /// How often the two are adjacent.
+    pub frequency: f64,
+    /// How often each mark stands at `a`; they sum to `frequency`.
+    pub marks_a: MarkProbabilities,
+    /// The same at `b`.
+    pub marks_b: MarkProbabilities,
+    /// The commonest pair of marks; of equally common ones, that which claims least.
+    pub commonest: [Mark; 2],
+    /// How often the edge has just those marks.
+    pub commonest_frequency: f64,
+    /// The marks that the whole table gives, if it gives an edge.
+    pub all_rows: Option<[Mark; 2]>,
+}
+
+impl Stability {
+    /// Tallies the resamples of the table that gave `result`, in any order.
+    pub fn tally(result: &Discovery, resamples: &[Edges]) -> Self {
+        let whole: BTreeMap<_, _> = edges(result).into_iter().collect();
+        let mut found: BTreeMap<_, Vec<[Mark; 2]>> = whole.keys().map(|pair| (pair, Vec::new())).collect();
+        resamples.iter().flatten().for_each(|(pair, marks)| found.entry(pair).or_default().push(*marks));
+        let share = |count: usize| count as f64 / resamples.len().max(1) as f64;
+        let recurrence = |(pair, seen): (&[String; 2], Vec<[Mark; 2]>)| {
+            let at = |end: usize| {
+                let of = |mark: Mark| share(seen.iter().filter(|marks| marks[end] == mark).count());
+                MarkProbabilities { tail: of(Mark::Tail), arrow: of(Mark::Arrow), circle: of(Mark::Circle) }
+            };
+            let circles = |marks: &[Mark; 2]| marks.iter().filter(|&&mark| mark == Mark::Circle).count();
+            let commonest =
+                seen.iter().counts().into_iter().max_by_key(|&(marks, n)| (n, circles(marks), marks));
+            let (&commonest, times) = commonest.unwrap_or_else(|| (&whole[pair], 0));
+            Recurrence {
+                a: pair[0].clone(),
+                b: pair[1].clone(),
+                frequency: share(seen.len()),
+                marks_a: at(0),
+                marks_b: at(1),
+                commonest,
+                commonest_frequency: share(times),
+                all_rows: whole.get(pair).copied(),
+            }
+        };
+        Self {
+            format: FORMAT.into(),
+            names: result.names(),
+            rows: result.rows,
+            resamples: resamples.len(),
+            seed: result.method.seed,
+            edges: found
+                .into_iter()
+                .map(recurrence)
+                .sorted_by(|x, y| y.frequency.total_cmp(&x.frequency))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn headline(&self) -> String {
+        format!(
+            "How often each edge recurs in {} of {}.",
+            count(self.resamples, "resample"),
+            count(self.rows, "row")
+        )
+    }
+}
+
+impl Summary for Stability {
+    fn summarise(&self, page: &mut Page) {
+        page.heading(&self.headline());
+        let symbol = |[at_a, at_b]: [Mark; 2]| Mark::edge_symbol(at_a, at_b);
+        let row = |edge: &Recurrence| {
+            let [adjacent, marked] =
+                [edge.frequency, edge.commonest_frequency].map(|share| format!("{share:.2}"));
+            let whole = edge.all_rows.map_or("no edge".into(), symbol);
+            vec![edge.a.clone(), symbol(edge.commonest), edge.b.clone(), adjacent, marked, whole]
+        };
+        let (shown, rare): (Vec<_>, Vec<_>) =
+            self.edges.iter().partition(|edge| edge.frequency >= SHOWN_FREQUENCY || edge.all_rows.is_some());
+        if shown.is_empty() {
+            page.paragraph(1, &format!("No edge recurs in {SHOWN_FREQUENCY} of them or more."));
+        } else {
+            let titles = ["", "", "", "any edge", "these marks", "from all rows"].map(String::from).to_vec();
+            page.table("><<>>>", &[titles].into_iter().chain(shown.into_iter().map(row)).collect_vec());
+        }
+        if !rare.is_empty() {
+            page.paragraph(1, &format!("Not listed: {} under {SHOWN_FREQUENCY}.", count(rare.len(), "pair")));
+        }
+        page.heading("Notes");
+        page.item(
+            1,
+            "-",
+            "A row that is drawn twice counts once, so a resample has about 63% of the rows. An edge that needs all \
+             of them to show recurs less often.",
+        );
+    }
+}

@@ -1,0 +1,105 @@
+//! Remedies in the words of a front end.
+
+use itertools::Itertools;
+
+use crate::remedy::{Command, Notes, Remedy, Setting};
+
+/// How a front end names options and commands. The defaults are the library's own names.
+pub trait Dialect: Sync {
+    /// An option, perhaps with a value.
+    fn setting(&self, setting: Setting, value: Option<&str>) -> String {
+        value.map_or_else(|| format!("`{setting}`"), |value| format!("`{setting}` {value}"))
+    }
+
+    /// A command.
+    fn command(&self, command: Command) -> String {
+        format!("`{command}`")
+    }
+
+    /// The way to get the whole of an answer as JSON.
+    fn json(&self) -> &'static str {
+        "the JSON"
+    }
+}
+
+impl Dialect for () {}
+
+impl dyn Dialect + '_ {
+    /// Some remedies as alternatives, such as "give a larger ..., or run ...".
+    pub fn advice(&self, remedies: &[Remedy]) -> Option<String> {
+        (!remedies.is_empty()).then(|| remedies.iter().map(|&remedy| self.remedy(remedy)).join(", or "))
+    }
+
+    /// Each note, followed by its remedies.
+    pub fn notes(&self, notes: &Notes) -> Vec<String> {
+        let note = |(text, remedies): (&str, Vec<Remedy>)| match self.advice(&remedies) {
+            Some(advice) => format!("{}; {advice}.", text.trim_end_matches('.')),
+            None => text.into(),
+        };
+        notes.iter().map(note).collect()
+    }
+
+    fn remedy(&self, remedy: Remedy) -> String {
+        use Setting::*;
+        let (name, with) =
+            (|setting| self.setting(setting, None), |setting, value| self.setting(setting, Some(value)));
+        match remedy {
+            Remedy::Give(Ignore) => format!("leave a column out with {}", name(Ignore)),
+            Remedy::Give(Discrete) => format!("{} reads a column as categories", name(Discrete)),
+            Remedy::Give(Continuous) => format!("{} reads a column as a scale", name(Continuous)),
+            Remedy::Give(Missing) => format!("give {} what stands for a missing cell", name(Missing)),
+            Remedy::Give(Separator) => format!("give the right {}", name(Separator)),
+            Remedy::Give(Decimal) => format!("give {} or {}", with(Decimal, "point"), with(Decimal, "comma")),
+            Remedy::Give(Encoding) => format!(
+                "name its encoding, as in {} (Excel's in Western Europe and the Americas) or {}",
+                with(Encoding, "windows-1252"),
+                with(Encoding, "utf-16le")
+            ),
+            Remedy::Give(Sheet) => format!("choose one with {}", name(Sheet)),
+            Remedy::Give(Header) => {
+                format!(
+                    "give the line of the names, as in {} ({} if there is none)",
+                    with(Header, "1"),
+                    with(Header, "0")
+                )
+            }
+            Remedy::Give(Rows) => format!("give its sample size with {}", name(Rows)),
+            Remedy::Give(DoColumn) => {
+                format!("if a column lists what was set, name it with {}", name(DoColumn))
+            }
+            Remedy::Give(Levels) => {
+                format!("give {} a table or a BIF model that shows them all", name(Levels))
+            }
+            Remedy::Give(Bins) => {
+                format!("give {} to cut it at the quantiles of the observed rows", name(Bins))
+            }
+            Remedy::Give(setting) => format!("give {}", name(setting)),
+            Remedy::Correct(setting) => format!("correct {}", name(setting)),
+            Remedy::Raise(setting) => format!("give more {}", name(setting)),
+            Remedy::Lower(setting) => format!("give a smaller {}", name(setting)),
+            Remedy::Omit(setting) => format!("leave {} out", name(setting)),
+            Remedy::MissingCode(code) => {
+                format!("if it marks missing cells, give {}", self.setting(Missing, Some(&code.to_string())))
+            }
+            Remedy::KeepSpellings => format!("{} keeps them apart", name(Discrete)),
+            Remedy::ResultOf(command) => format!("give a result of {}", self.command(command)),
+            Remedy::Run(command) => format!("run {}", self.command(command)),
+            Remedy::SameLimits(command) => {
+                format!(
+                    "give {} the same {} and {}",
+                    self.command(command),
+                    name(MaxTargets),
+                    name(CannotSet)
+                )
+            }
+            Remedy::CoverUnknownGraph => {
+                format!("run {} with {}", self.command(Command::Plan), name(UnknownGraph))
+            }
+            Remedy::Settle => format!(
+                "get experiments from {}, run them, and give every table so far to {}",
+                self.command(Command::Plan),
+                self.command(Command::Resolve)
+            ),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The formats in which a result can be written, and the file names that ask for them.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use super::dialect::Dialect;
+use super::drawing::{Drawing, dot};
+use super::html;
+use super::text::Summary;
+use crate::discover::{Discovery, ResultError};
+use crate::formats::{dagitty, edge_table, matrix, tetrad};
+
+/// A way to write a [`Discovery`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// A summary to read (.summary.txt)
+    #[value(alias = "summary")]
+    Text,
+    /// The whole result, for the other commands (.json)
+    Json,
+    /// Tetrad's text graph, which causal-learn reads too (.txt)
+    Tetrad,
+    /// A picture (.svg)
+    Svg,
+    /// A report that works offline (.html)
+    Html,
+    /// Graphviz (.dot, .gv)
+    Dot,
+    /// dagitty's text (.dagitty, .dagitty.txt)
+    Dagitty,
+    /// A table of the edges (.csv)
+    Csv,
+    /// pcalg's amat.pag, for R's read.table (.pcalg.txt)
+    Pcalg,
+    /// causal-learn's matrix, for numpy.loadtxt (.causal-learn.txt)
+    CausalLearn,
+}
+
+/// The first ending that fits a file's name picks its format.
+const ENDINGS: &[(&str, Format)] = &[
+    (".summary.txt", Format::Text),
+    (".dagitty.txt", Format::Dagitty),
+    (".pcalg.txt", Format::Pcalg),
+    (".causal-learn.txt", Format::CausalLearn),
+    (".svg", Format::Svg),
+    (".html", Format::Html),
+    (".htm", Format::Html),
+    (".dot", Format::Dot),
+    (".gv", Format::Dot),
+    (".dagitty", Format::Dagitty),
+    (".csv", Format::Csv),
+    (".json", Format::Json),
+    (".txt", Format::Tetrad),
+];
+
+impl Format {
+    /// The format that a file's extension asks for.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        ENDINGS.iter().find(|(ending, _)| name.ends_with(ending)).map(|&(_, format)| format)
+    }
+
+    /// Every extension that [`Self::from_path`] knows.
+    pub fn extensions() -> impl Iterator<Item = &'static str> {
+        ENDINGS.iter().map(|&(ending, _)| ending)
+    }
+}
+
+/// The result in a format. It fails only if the result's parts do not fit together.
+pub fn render(result: &Discovery, format: Format, dialect: &dyn Dialect) -> Result<String, ResultError> {
+    Ok(match format {
+        Format::Text => result.to_text(dialect),
+        Format::Json => result.to_json(),
+        Format::Tetrad => tetrad::write(&result.names(), &result.graph()?),
+        Format::Svg => Drawing::of_result(result)?.to_svg(),
+        Format::Html => html::discovery(result, dialect)?,
+        Format::Dot => dot::write(result),
+        Format::Dagitty => dagitty::write_pag(&result.names(), &result.graph()?),
+        Format::Csv => edge_table::write(result),
+        Format::Pcalg => matrix::pcalg(&result.names(), &result.graph()?),
+        Format::CausalLearn => matrix::causal_learn(&result.names(), &result.graph()?),
+    })
+}

@@ -1,0 +1,162 @@
+//! The report of a result of discovery.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::page::{Cell, Page};
+use crate::data::VariableKind;
+use crate::discover::{Absence, Basis, Discovery, Edge, Kind, NonEdge, ResultError, Source, Statement};
+use crate::explain::{Explainer, next_experiments};
+use crate::graph::Mark;
+use crate::report::Dialect;
+use crate::report::drawing::Drawing;
+use crate::report::summary::discovery::{INCOMPLETE, headline};
+use crate::words::{list, probability, short_list};
+
+/// The most rows of a table that can grow with the square of the variables.
+const MOST_ROWS: usize = 3000;
+
+/// The page for a result of discovery.
+pub fn discovery(result: &Discovery, dialect: &dyn Dialect) -> Result<String, ResultError> {
+    let (drawing, explainer) = (Drawing::of_result(result)?, Explainer::new(result)?);
+    let doubtful = result.non_edges.iter().filter(|pair| pair.verdict != Absence::Independent);
+    let doubtful =
+        doubtful.sorted_by(|x, y| y.p_adjacent.total_cmp(&x.p_adjacent)).take(MOST_ROWS).collect_vec();
+    let pairs = result.edges.iter().map(|edge| (&*edge.a, &*edge.b));
+    let pairs = pairs.chain(doubtful.iter().map(|pair| (&*pair.a, &*pair.b))).collect_vec();
+    let explanations: Vec<_> = (pairs.iter().map(|(a, b)| explainer.explain(a, b)).try_collect())
+        .map_err(|_| ResultError::StrayStatement)?;
+    let explained: FxHashMap<_, _> = pairs.into_iter().zip(0..).collect();
+
+    let mut page = Page::new("Causal discovery", &headline(result));
+    if !result.complete {
+        page.warning(INCOMPLETE);
+    }
+    let contradicted = result.knowledge.as_ref().map_or(&[][..], |knowledge| &knowledge.contradicted);
+    if !contradicted.is_empty() {
+        page.warning("The data contradict some of your knowledge, which was obeyed all the same. See below.");
+    }
+    page.figure(&drawing, &explanations);
+    page.list("Contradicted knowledge", contradicted);
+    page.list("Notes", &dialect.notes(&result.notes));
+    edges(&mut page, result);
+    statements(&mut page, result, &explained);
+    absences(&mut page, &doubtful, result.edges.len());
+    experiments(&mut page, result);
+    columns(&mut page, result);
+    page.list("Assumptions", &result.assumptions);
+    Ok(page.finish())
+}
+
+fn edges(page: &mut Page, result: &Discovery) {
+    let basis = |basis: Basis| {
+        Cell::text(match basis {
+            Basis::Undecided => "",
+            Basis::Evidence => "local evidence",
+            Basis::Samples => "samples only",
+            Basis::Completion => "completion",
+            Basis::Knowledge => "knowledge",
+        })
+    };
+    let rows = result.edges.iter().map(Edge::forwards).enumerate().map(|(index, edge)| {
+        let title = format!("{} {} {}", edge.a, Mark::edge_symbol(edge.mark_a, edge.mark_b), edge.b);
+        let p_a = edge.p_mark_a.filter(|_| edge.basis_a != Basis::Knowledge).map(|p| p.of(edge.mark_a));
+        let p_b = edge.p_mark_b.filter(|_| edge.basis_b != Basis::Knowledge).map(|p| p.of(edge.mark_b));
+        let [p, p_a, p_b] = [Some(edge.p_adjacent), p_a, p_b].map(Cell::probability);
+        [Cell::Explained(title, index), p, p_a, basis(edge.basis_a), p_b, basis(edge.basis_b)]
+    });
+    page.table(
+        "Edges",
+        "The probability of each edge, and of the edge with each of its marks. Click a column's title to sort.",
+        ["Edge", "Probability", "Left mark", "Backed by", "Right mark", "Backed by"],
+        rows,
+    );
+}
+
+fn statements(page: &mut Page, result: &Discovery, explained: &FxHashMap<(&str, &str), usize>) {
+    let row = |statement: &Statement| {
+        let (claim, step) = (&statement.claim, |index: Option<usize>| result.evidence.get(index?));
+        let (from, to) = (claim.from.as_str(), claim.to[0].as_str());
+        let text =
+            match explained.get(&(from.min(to), from.max(to))).filter(|_| claim.kind != Kind::CauseEither) {
+                Some(&index) => Cell::Explained(claim.to_string(), index),
+                None => Cell::text(claim),
+            };
+        let source = match (step(statement.evidence).map(|step| &step.source), step(statement.opposed_by)) {
+            (_, Some(opposed)) => format!("says the opposite, with weight {}", probability(opposed.weight)),
+            (Some(Source::Scored { variables, rule, .. }), _) => format!("{rule}, on {}", list(variables)),
+            (Some(Source::Deduced { .. }), _) => "deduced".into(),
+            (Some(Source::Knowledge), _) => "knowledge".into(),
+            (None, _) => "none".into(),
+        };
+        let weight = Cell::probability(step(statement.evidence).map(|step| step.weight));
+        [text, Cell::probability(statement.p), weight, Cell::Text(source)]
+    };
+    let mut about = "A cause may be direct or indirect. Where the graph has a circle, the probability largely reflects the prior.".to_string();
+    if result.statements.len() > MOST_ROWS {
+        about += &format!(
+            " These are the likeliest {MOST_ROWS} of {}; the JSON file has all.",
+            result.statements.len()
+        );
+    }
+    let rows = result.statements.iter().take(MOST_ROWS).map(row);
+    page.table("Statements", &about, ["Statement", "Probability", "Local weight", "Local evidence"], rows);
+}
+
+fn absences(page: &mut Page, doubtful: &[&NonEdge], first_explanation: usize) {
+    let rows = doubtful.iter().zip(first_explanation..).map(|(pair, index)| {
+        [
+            Cell::Explained(list([&pair.a, &pair.b]), index),
+            Cell::text(if pair.verdict == Absence::NearMiss { "just missed" } else { "too little data" }),
+            Cell::probability(pair.p_adjacent),
+            Cell::Number(pair.largest_effect, format!("{:.2}", pair.largest_effect)),
+            Cell::Text(list(&pair.separator)),
+        ]
+    });
+    page.table(
+        "Doubtful absences",
+        "These pairs have no edge, but the data do not rule one out. The bound is the dependence that may remain, on the scale of a correlation.",
+        ["Pair", "Why", "Probability of an edge", "Bound", "Separated by"],
+        rows,
+    );
+}
+
+fn experiments(page: &mut Page, result: &Discovery) {
+    let rows = next_experiments(result).into_iter().map(|experiment| {
+        [
+            Cell::Text(experiment.target),
+            Cell::count(experiment.watch.len()),
+            Cell::Text(list(&experiment.watch)),
+        ]
+    });
+    page.table(
+        "Experiments that would settle the most",
+        "Randomising a variable settles every circle at it: a neighbour that responds is its effect, and one that does not is not. \
+         The command “bccd plan” designs the experiments that settle the whole graph.",
+        ["Randomise", "Circles settled", "Watch"],
+        rows,
+    );
+}
+
+fn columns(page: &mut Page, result: &Discovery) {
+    let used = result.variables.iter().map(|variable| match &variable.kind {
+        VariableKind::Continuous => [variable.name.clone(), "continuous".into(), String::new()],
+        VariableKind::Discrete => {
+            let levels = &variable.levels;
+            [variable.name.clone(), "discrete".into(), short_list(levels, 12)]
+        }
+    });
+    let set_aside = result
+        .set_aside
+        .iter()
+        .map(|column| [column.name.clone(), "set aside".into(), column.reason.clone()]);
+    page.table(
+        "Columns",
+        &format!(
+            "How each column was read. The score is {}, and the seed {}.",
+            result.method.score, result.method.seed
+        ),
+        ["Column", "Type", "Levels, or the reason"],
+        set_aside.chain(used).map(|row| row.map(Cell::Text)),
+    );
+}

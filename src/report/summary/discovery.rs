@@ -1,0 +1,253 @@
+//! The summary that a terminal shows.
+
+use itertools::{Either, Itertools};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::data::VariableKind;
+use crate::discover::{Absence, Basis, Discovery, Edge, Kind, MarkProbabilities, NonEdge, Source, Statement};
+use crate::graph::Mark::{self, Arrow, Circle, Tail};
+use crate::report::Dialect;
+use crate::report::{Page, Summary};
+use crate::words::{count, list, printable, probability, short_list};
+
+/// The most entries of a list that is not shown in full.
+const SHOWN: usize = 8;
+/// With more edges than this, those that are [`SURE`] are listed by variable, without their probabilities.
+const TABULATED: usize = 60;
+const SURE: f64 = 0.9;
+
+/// The kinds of edge, with what each says about A, on its left, and B.
+pub(crate) const LEGEND: [(Mark, Mark, &str); 4] = [
+    (Tail, Arrow, "A causes B, directly or not"),
+    (Arrow, Arrow, "A and B share a hidden cause; neither causes the other"),
+    (Circle, Arrow, "A causes B, or they share a hidden cause, or both"),
+    (Circle, Circle, "A causes B, B causes A, or they share a hidden cause"),
+];
+
+pub(crate) const INCOMPLETE: &str =
+    "INCOMPLETE: a time limit or an interrupt cut this run short. This is the best result found until then.";
+
+impl Summary for Discovery {
+    fn summarise(&self, page: &mut Page) {
+        let result = self;
+        if !result.complete {
+            page.heading(INCOMPLETE);
+        }
+        page.heading(&headline(result));
+        columns(page, result);
+        edges(page, result);
+        statements(page, result);
+        absences(page, result);
+        disagreements(page, result);
+        let contradicted = result.knowledge.as_ref().map_or(&[][..], |knowledge| &knowledge.contradicted);
+        bullets(page, "Knowledge that the data contradict (it was obeyed)", contradicted);
+        page.notes(&result.notes);
+        bullets(page, "Assumptions", &result.assumptions);
+        if !result.complete {
+            page.heading(INCOMPLETE);
+        }
+    }
+}
+
+/// The size of the problem, and where the probabilities come from.
+pub(crate) fn headline(result: &Discovery) -> String {
+    let source = match &result.method.sampling {
+        None => "local evidence alone".into(),
+        Some(sampling) if sampling.converged => count(sampling.graphs, "sampled graph"),
+        Some(sampling) => {
+            format!("{}, and are rough: the chains disagree", count(sampling.graphs, "sampled graph"))
+        }
+    };
+    format!(
+        "{} among {}, from {}. Probabilities come from {source}.",
+        count(result.edges.len(), "edge"),
+        count(result.variables.len(), "variable"),
+        count(result.rows, "row"),
+    )
+}
+
+/// What a user who does not see the summary must still be told, a line each.
+pub fn cautions(result: &Discovery, dialect: &dyn Dialect) -> Vec<String> {
+    let reasons = result.set_aside.iter().filter(|column| !column.is_ignored());
+    let reasons = reasons.map(|column| format!("{} ({})", column.name, column.reason)).collect_vec();
+    let set_aside = (!reasons.is_empty()).then(|| format!("Set aside: {}.", short_list(&reasons, SHOWN)));
+    let contradicted = result.knowledge.iter().flat_map(|knowledge| &knowledge.contradicted).take(SHOWN);
+    let notes = dialect.notes(&result.notes);
+    let cautions = set_aside.iter().chain(contradicted).chain(&notes);
+    cautions.map(|caution| printable(caution).into_owned()).collect()
+}
+
+fn columns(page: &mut Page, result: &Discovery) {
+    page.heading("Columns");
+    let (continuous, discrete): (Vec<_>, Vec<_>) = result
+        .variables
+        .iter()
+        .sorted_by_key(|variable| natural(&variable.name))
+        .partition_map(|variable| match &variable.kind {
+            VariableKind::Continuous => Either::Left(variable.name.clone()),
+            VariableKind::Discrete => Either::Right(format!("{}({})", variable.name, variable.levels.len())),
+        });
+    for (label, names) in [("continuous: ", continuous), ("discrete (levels): ", discrete)] {
+        if !names.is_empty() {
+            page.item(1, label, &short_list(&names, 40));
+        }
+    }
+    for column in &result.set_aside {
+        page.item(1, "set aside: ", &format!("{}: {}", column.name, column.reason));
+    }
+}
+
+fn edges(page: &mut Page, result: &Discovery) {
+    if result.edges.is_empty() {
+        return page.heading("No edges: the data show no dependence between any two variables.");
+    }
+    let edges = result.edges.iter().map(Edge::forwards);
+    let edges = edges.sorted_by(|x, y| (natural(&x.a), natural(&x.b)).cmp(&(natural(&y.a), natural(&y.b))));
+    if result.edges.len() <= TABULATED {
+        edge_table(page, "Edges", &edges.collect_vec());
+    } else {
+        let (sure, doubtful): (Vec<_>, Vec<_>) = edges.partition(is_sure);
+        if !sure.is_empty() {
+            let title = count(sure.len(), "edge");
+            page.heading(&format!(
+                "{title} with a probability of {SURE} or more, and with tails and arrowheads as likely"
+            ));
+        }
+        for (from, edges) in &sure.iter().chunk_by(|edge| &edge.a) {
+            let kinds =
+                edges.map(|edge| (Mark::edge_symbol(edge.mark_a, edge.mark_b), &edge.b)).into_group_map();
+            let kinds =
+                kinds.into_iter().sorted().map(|(symbol, to)| format!("{symbol} {}", to.iter().join(", ")));
+            page.item(1, &format!("{from} "), &{ kinds }.join(";  "));
+        }
+        edge_table(page, &format!("{} in more doubt", count(doubtful.len(), "edge")), &doubtful);
+    }
+    let joined: FxHashSet<_> = result.edges.iter().flat_map(|edge| [&edge.a, &edge.b]).collect();
+    let alone = result.variables.iter().map(|v| &v.name).filter(|name| !joined.contains(name)).collect_vec();
+    if !alone.is_empty() {
+        page.item(1, "without an edge: ", &short_list(&alone, 20));
+    }
+    page.heading("Marks");
+    let legend =
+        LEGEND.map(|(a, b, meaning)| vec![format!("A {} B", Mark::edge_symbol(a, b)), meaning.into()]);
+    page.table("<<", &legend);
+}
+
+fn is_sure(edge: &Edge) -> bool {
+    let ends = [(edge.mark_a, edge.basis_a, edge.p_mark_a), (edge.mark_b, edge.basis_b, edge.p_mark_b)];
+    edge.p_adjacent >= SURE
+        && ends.iter().all(|&(mark, basis, chances)| {
+            mark == Circle
+                || basis == Basis::Knowledge
+                || chances.is_some_and(|chances| chances.of(mark) >= SURE)
+        })
+}
+
+/// A key that sorts `x2` before `x10`.
+fn natural(name: &str) -> (&str, usize, &str) {
+    (name.trim_end_matches(|letter: char| letter.is_ascii_digit()), name.len(), name)
+}
+
+fn edge_table(page: &mut Page, title: &str, edges: &[Edge]) {
+    let Some(first) = edges.first() else { return };
+    page.heading(title);
+    let titles = ["", "", "", "p(edge)", "p(left mark)", "p(right mark)"].map(String::from);
+    let row = |edge: &Edge| {
+        let chance = |mark: Mark, basis: Basis, chances: Option<MarkProbabilities>| match chances {
+            _ if basis == Basis::Knowledge => "knowledge".into(),
+            Some(chances) => probability(chances.of(mark)),
+            None => String::new(),
+        };
+        vec![
+            edge.a.clone(),
+            Mark::edge_symbol(edge.mark_a, edge.mark_b),
+            edge.b.clone(),
+            probability(edge.p_adjacent),
+            chance(edge.mark_a, edge.basis_a, edge.p_mark_a),
+            chance(edge.mark_b, edge.basis_b, edge.p_mark_b),
+        ]
+    };
+    let has_marks = first.p_mark_a.is_some()
+        || edges.iter().any(|edge| [edge.basis_a, edge.basis_b].contains(&Basis::Knowledge));
+    let titles = titles[..if has_marks { 6 } else { 4 }].to_vec();
+    page.table("><<>>>", &[titles].into_iter().chain(edges.iter().map(row)).collect_vec());
+}
+
+fn statements(page: &mut Page, result: &Discovery) {
+    // "A causes B" says more than "B does not cause A", which it implies, and direct neighbours come first.
+    let adjacent: FxHashMap<_, _> = result
+        .edges
+        .iter()
+        .flat_map(|edge| [((&edge.a, &edge.b), edge.mark_a), ((&edge.b, &edge.a), edge.mark_b)])
+        .collect();
+    let telling = |statement: &&Statement| {
+        let (from, to) = (&statement.claim.from, &statement.claim.to[0]);
+        match statement.claim.kind {
+            Kind::Cause => adjacent.get(&(from, to)) == Some(&Tail),
+            Kind::NotCause => {
+                adjacent.get(&(from, to)) == Some(&Arrow) && adjacent.get(&(to, from)) != Some(&Tail)
+            }
+            Kind::CauseEither => false,
+        }
+    };
+    let is_news = |statement: &Statement| {
+        let step = statement.evidence.and_then(|at| result.evidence.get(at));
+        step.is_none_or(|step| step.source != Source::Knowledge)
+    };
+    let likely = || result.statements.iter().filter(|statement| statement.p >= 0.5 && is_news(statement));
+    let (causes, others): (Vec<_>, Vec<_>) =
+        likely().filter(telling).partition(|s| s.claim.kind == Kind::Cause);
+    let mut shown = causes.into_iter().take(SHOWN).chain(others.into_iter().take(SHOWN)).collect_vec();
+    if shown.is_empty() {
+        shown.extend(likely().filter(|statement| statement.claim.kind == Kind::CauseEither).take(SHOWN));
+    }
+    if !shown.is_empty() {
+        page.heading(&format!("Strongest statements ({} of {})", shown.len(), result.statements.len()));
+        let rows = shown.iter().map(|s| vec![probability(s.p), s.claim.to_string()]).collect_vec();
+        page.table("><", &rows);
+    }
+}
+
+fn absences(page: &mut Page, result: &Discovery) {
+    let with = |verdict: Absence| result.non_edges.iter().filter(move |pair| pair.verdict == verdict);
+    let pair = |pair: &NonEdge| list([&pair.a, &pair.b]);
+    let near = with(Absence::NearMiss).sorted_by(|x, y| y.p_adjacent.total_cmp(&x.p_adjacent));
+    let near = near.map(|missed| vec![probability(missed.p_adjacent), pair(missed)]);
+    top_rows(page, "Edges that just missed", near.collect());
+    let unsure = with(Absence::TooLittleData).sorted_by(|x, y| y.largest_effect.total_cmp(&x.largest_effect));
+    let unsure = unsure.map(|unsure| vec![format!("up to {:.2}", unsure.largest_effect), pair(unsure)]);
+    top_rows(page, "No edge, but too little data to say (the correlation that may remain)", unsure.collect());
+}
+
+fn disagreements(page: &mut Page, result: &Discovery) {
+    let rows = result.statements.iter().filter_map(|statement| {
+        let opposed = result.evidence.get(statement.opposed_by?)?;
+        let local = format!(
+            "{}; local evidence says the opposite ({})",
+            statement.claim,
+            probability(opposed.weight)
+        );
+        Some(vec![probability(statement.p), local])
+    });
+    top_rows(page, "Where the whole graph and local evidence disagree", rows.collect());
+}
+
+fn top_rows(page: &mut Page, title: &str, rows: Vec<Vec<String>>) {
+    if !rows.is_empty() {
+        page.heading(title);
+        page.table("><", &rows[..rows.len().min(SHOWN)]);
+    }
+    if rows.len() > SHOWN {
+        page.paragraph(
+            1,
+            &format!("and {} more, which the report and the JSON file list", rows.len() - SHOWN),
+        );
+    }
+}
+
+fn bullets(page: &mut Page, title: &str, items: &[String]) {
+    if !items.is_empty() {
+        page.heading(title);
+        items.iter().for_each(|item| page.item(1, "- ", item));
+    }
+}

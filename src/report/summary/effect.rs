@@ -1,0 +1,89 @@
+//! An effect in words.
+
+use crate::effect::{Contrast, Effect, Verdict};
+use crate::report::{Page, Summary};
+use crate::words::{count, list, probability};
+
+impl Summary for Effect {
+    fn summarise(&self, page: &mut Page) {
+        let (x, y) = (&self.of, &self.on);
+
+        let share = self
+            .valid_share
+            .map(|share| format!("{:.0}% of the sampled graphs", (100.0 * share + 1e-9).floor()));
+        match self.verdict {
+            Verdict::Zero => {
+                page.heading(&format!(
+                    "The effect of {x} on {y} is zero: in this graph, {x} cannot cause {y}."
+                ));
+                share.inspect(|share| page.paragraph(1, &format!("That holds in {share}.")));
+            }
+            Verdict::Adjustment => {
+                page.heading(&format!("The effect of {x} on {y} is identified."));
+                let set = self.adjustment.as_ref().filter(|set| !set.is_empty());
+                let advice =
+                    set.map_or("No adjustment is needed.".into(), |set| format!("Adjust for {}.", list(set)));
+                let share = share.map(|share| format!(" That is valid in {share}."));
+                page.paragraph(1, &(advice + &share.unwrap_or_default()));
+                self.estimates(page);
+            }
+            Verdict::NotIdentified => {
+                page.heading(&format!("The effect of {x} on {y} is not identified by adjustment."));
+                if let Some(p) = self.p_cause {
+                    page.paragraph(
+                        1,
+                        &format!(
+                            "The probability that {x} causes {y} at all is {}; where there are circles, it \
+                             largely reflects the prior.",
+                            probability(p)
+                        ),
+                    );
+                }
+                page.heading("In the way");
+                for obstacle in &self.obstacles {
+                    page.item(1, "- ", &format!("{}: {}", obstacle.marks, obstacle.problem));
+                }
+            }
+        }
+        if let Some(experiment) = &self.experiment {
+            page.heading("What would settle it");
+            page.paragraph(1, experiment);
+        }
+        if !self.notes.is_empty() {
+            page.heading("Notes");
+            self.notes.iter().for_each(|note| page.item(1, "- ", note));
+        }
+    }
+}
+
+impl Effect {
+    fn estimates(&self, page: &mut Page) {
+        if self.contrasts.is_empty() {
+            return;
+        }
+        page.heading(&format!("Estimated from {}", count(self.rows.unwrap_or_default(), "row")));
+        let row = |contrast: &Contrast| {
+            let action = match &contrast.change {
+                Some([from, to]) => format!("{} from {from} to {to}", self.of),
+                None => format!("{} one unit higher", self.of),
+            };
+            let measure = match &contrast.level {
+                Some(level) => format!("P({} = {level})", self.on),
+                None => format!("the mean of {}", self.on),
+            };
+            let [low, high] = contrast.interval;
+            let shown = |value| rounded(value, high - low);
+            vec![action, measure, shown(contrast.estimate), format!("{} to {}", shown(low), shown(high))]
+        };
+        let titles = ["setting", "changes", "by", "95% interval"].map(String::from).to_vec();
+        page.table("<<><", &[titles].into_iter().chain(self.contrasts.iter().map(row)).collect::<Vec<_>>());
+    }
+}
+
+/// A signed value, to the second digit of its interval's width.
+fn rounded(value: f64, width: f64) -> String {
+    match 1.0 - width.log10().floor() {
+        places @ -6.0..=8.0 => format!("{value:+.*}", places as usize),
+        _ => format!("{value:+.3e}"),
+    }
+}

@@ -1,0 +1,136 @@
+//! A resolved graph, and the check of a graph, in words.
+
+use std::fmt::{self, Display};
+
+use itertools::Itertools;
+
+use super::{LISTED, many, p_value};
+use crate::experiment::{
+    Against, Candidate, Check, CheckVerdict, EdgeKind, Failure, Obstacle, Resolution, Status,
+};
+use crate::report::{Page, Summary};
+use crate::words::short_list;
+
+impl<V: Display> Display for Candidate<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.a, if self.kind == EdgeKind::Arrow { "->" } else { "<->" }, self.b)
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.against {
+            Against::Experiment => {
+                write!(f, "{} changes between experiments that do not set it", self.variable)
+            }
+            Against::Setting(other) => {
+                write!(f, "{} depends on whether {other} was set or seen", self.variable)
+            }
+            Against::Value(other) => write!(f, "{} depends on {other}", self.variable),
+        }?;
+        if self.given.is_empty() { Ok(()) } else { write!(f, ", given {}", short_list(&self.given, 8)) }
+    }
+}
+
+impl Summary for Check {
+    fn summarise(&self, page: &mut Page) {
+        let basis =
+            format!("{} on {}, alpha {}", many(self.tests, "test"), many(self.rows, "row"), self.alpha);
+        if self.verdict == CheckVerdict::Rejected {
+            page.heading(&format!("Rejected at {} ({basis}).", short_list(&self.variables, 20)));
+            failures(page, self);
+            page.heading(
+                "An edge is missing or reversed, or an experiment had side effects, or batches differ. \
+                 `bccd resolve` reopens the edges at these variables.",
+            );
+        } else {
+            page.heading(&format!("Not rejected ({basis})."));
+            page.paragraph(0, "The experiments do not contradict the graph, which does not prove it.");
+        }
+        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+    }
+}
+
+fn failures(page: &mut Page, check: &Check) {
+    let clearest = check.failures.iter().unique_by(|failure| &failure.variable);
+    page.bullets(
+        "Where the check fails",
+        clearest.map(|failure| format!("{failure} ({})", p_value(failure.p))),
+        LISTED,
+    );
+}
+
+impl Summary for Resolution {
+    fn summarise(&self, page: &mut Page) {
+        let with = |status: Status| self.edges.iter().filter(move |edge| edge.status == status);
+        let [found, absent, untested] =
+            [Status::Found, Status::NotFound, Status::Untested].map(|s| with(s).count());
+        page.heading(&format!(
+            "{}: {} found, {absent} not found and {untested} untested, from {}.",
+            if self.resolved { "Resolved" } else { "Still open" },
+            many(found, "edge"),
+            many(self.rows, "row")
+        ));
+        let mut table = |heading: &str, status: Status| {
+            let rows = with(status).map(|edge| vec![edge.to_string(), remark(edge)]).collect_vec();
+            if !rows.is_empty() {
+                page.heading(heading);
+                page.table("<<", &rows[..rows.len().min(5 * LISTED)]);
+                page.rest(rows.len().saturating_sub(5 * LISTED));
+            }
+        };
+        table("Found (-> a direct cause, <-> a hidden common cause)", Status::Found);
+        table("Untested", Status::Untested);
+        if absent > 0 {
+            page.heading("Not found (a weak edge may still be there)");
+            page.entries(1, &with(Status::NotFound).take(LISTED).map(Candidate::to_string).collect_vec());
+            page.rest(absent.saturating_sub(LISTED));
+        }
+        let by_reason = self.reopened.iter().chunk_by(|entry| &entry.reason);
+        let reopened = by_reason
+            .into_iter()
+            .map(|(reason, entries)| format!("{}: {reason}", entries.map(|e| &e.variable).join(", ")));
+        page.bullets("Reopened, with every possible parent and confounder", reopened, LISTED);
+        match &self.check {
+            Some(check) if check.verdict == CheckVerdict::Rejected => failures(page, check),
+            Some(check) => page.heading(&format!(
+                "The check does not reject the kept edges ({}).",
+                many(check.tests, "test")
+            )),
+            None => page.heading(&format!(
+                "The kept arrows still form a cycle through {}.",
+                short_list(&self.cycle, 8)
+            )),
+        }
+        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+        let is_stuck = self.repeat.is_empty()
+            && !self.limits.is_unlimited()
+            && !self.cycle.is_empty()
+            && with(Status::Untested).all(|edge| edge.obstacle == Some(Obstacle::Indirect));
+        page.heading(match (self.resolved, is_stuck) {
+            (true, _) => {
+                "Next: `bccd plan` on this graph gives the experiments for `bccd learn` and `bccd test`."
+            }
+            (_, true) => {
+                "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use \
+                 that."
+            }
+            _ => "Next: `bccd plan` on this graph gives another round.",
+        });
+    }
+}
+
+fn remark(edge: &Candidate) -> String {
+    let p = edge.p.map(p_value).unwrap_or_default();
+    match edge.obstacle {
+        None => p,
+        Some(Obstacle::NoExperiment) => "awaits its experiment".into(),
+        Some(Obstacle::Suggestive) => format!("suggestive, {p}"),
+        Some(Obstacle::Indirect) if edge.is_kept() => {
+            "kept: experiments like these cannot rule it out".into()
+        }
+        Some(Obstacle::Indirect) => {
+            "left out, as the first graph says: experiments like these cannot decide it".into()
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A plan in words.
+
+use itertools::Itertools;
+
+use super::{LISTED, grouped, many};
+use crate::experiment::{Cover, Experiment, Goal, Proposal, Variable};
+use crate::report::{Page, Summary};
+use crate::words::short_list;
+
+impl Summary for Proposal {
+    fn summarise(&self, page: &mut Page) {
+        let experiments = &self.plan.experiments;
+        let cover = match self.cover {
+            Some(Cover::Full) => "a full cover",
+            Some(Cover::Random) => "a random cover",
+            Some(Cover::Resampled) => "a resampled cover",
+            _ => "a lean cover",
+        };
+        let goal = match self.goal {
+            Goal::Resolve => "to settle what is open in the graph".into(),
+            Goal::Cover => format!("{cover} of the causal graph"),
+            Goal::UnknownGraph => format!("{cover} of every graph within the bounds"),
+            Goal::TopUp => "to fill the starved tables".into(),
+        };
+        let verified = if self.verified && self.cover.is_some() { ", verified" } else { "" };
+        let size = many(experiments.len(), "experiment");
+        page.heading(&format!("{size}, {} in all: {goal}{verified}.", many(self.plan.rows(), "row")));
+        if let Some(size) = self.paper_size {
+            let size = if size < 1e9 { grouped(size) } else { format!("{size:.1e}") };
+            page.paragraph(0, &format!("The paper's bound (Lemma 10) is {size} experiments."));
+        }
+        if let Some(drawn) = self.drawn {
+            page.paragraph(
+                0,
+                &format!(
+                    "It took {} random ones to cover; those that added nothing were dropped.",
+                    grouped(drawn)
+                ),
+            );
+        }
+        page.paragraph(0, "");
+        let listed = if experiments.len() > LISTED { LISTED / 4 } else { LISTED };
+        for (at, experiment) in experiments.iter().enumerate().take(listed) {
+            let (action, rows) = (action(&self.plan.variables, experiment), many(experiment.rows, "row"));
+            page.item(0, &format!("{:>2}. ", at + 1), &format!("{action} ({rows})"));
+            page.paragraph(2, &experiment.purpose);
+        }
+        page.rest(experiments.len().saturating_sub(listed));
+        page.bullets("Uncovered within the limits", self.uncovered.iter().cloned(), LISTED);
+        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+        page.heading(match self.goal {
+            Goal::Resolve => "Next: run these, and give every table so far to `bccd resolve`.",
+            Goal::UnknownGraph => {
+                "Next: run these on both systems, and give the tables to `bccd test --unknown-graph`."
+            }
+            _ => "Next: run these, and give the table to `bccd check`, `bccd learn` or `bccd test`.",
+        });
+    }
+}
+
+fn action(variables: &[Variable], experiment: &Experiment) -> String {
+    let (fixed, random): (Vec<_>, Vec<_>) =
+        experiment.set.iter().partition_map(|target| match target.level {
+            Some(level) => itertools::Either::Left(variables[target.variable].at(level).to_string()),
+            None => itertools::Either::Right(&variables[target.variable].name),
+        });
+    match (&fixed[..], &random[..]) {
+        ([], []) => "Observe".into(),
+        ([], _) => format!("Randomise {}", short_list(&random, 12)),
+        _ => format!("Set {}", short_list(&fixed, 12)),
+    }
+}
