@@ -37,4 +37,5 @@ pub mod progress;
 pub mod remedy;
 pub mod report;
 pub mod score;
+mod stats;
 mod words;

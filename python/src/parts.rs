@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use bccd::data::RawColumn;
+use bccd::data::counting::{self, Counter, DistinctRows};
 use bccd::discover::parts::{self, Part, Remote};
 use bccd::score::{Multinomial, SetScore};
 use pyo3::prelude::*;
@@ -97,7 +98,7 @@ picklable!(Encoding(parts::Encoding) {
 
     fn tally(&self, py: Python<'_>, cells: Cells) -> Tally {
         let levels = self.0.levels();
-        py.detach(|| parts::Tally::of(&cells.split(levels.len()), &levels).into())
+        py.detach(|| cells.split(levels.len()).distinct_rows(&levels).into())
     }
 
     fn discover(&self, py: Python<'_>, summary: Summary, search: Search, job: Job) -> PyResult<Discovery> {
@@ -135,16 +136,16 @@ picklable!(Scatter(parts::Scatter) {
     }
 });
 
-picklable!(Counts(parts::Counts) {
+picklable!(Counts(counting::Counts) {
     fn merge(&self, py: Python<'_>, other: Self) -> Self {
         py.detach(|| self.0.merge(&other.0).into())
     }
 });
 
-picklable!(Tally(parts::Tally) {
+picklable!(Tally(DistinctRows) {
     #[staticmethod]
     fn merge_all(py: Python<'_>, tallies: Vec<Self>) -> Self {
-        py.detach(|| parts::Tally::merge(&tallies.iter().map(|tally| &*tally.0).collect::<Vec<_>>()).into())
+        py.detach(|| DistinctRows::merge(&tallies.iter().map(|tally| &*tally.0).collect::<Vec<_>>()).into())
     }
 
     fn cells(&self) -> usize {
@@ -152,7 +153,7 @@ picklable!(Tally(parts::Tally) {
     }
 
     fn rows(&self) -> usize {
-        bccd::score::Counter::rows(&*self.0)
+        self.0.rows()
     }
 
     fn count(&self, py: Python<'_>, sets: Vec<Vec<usize>>) -> Vec<Counts> {

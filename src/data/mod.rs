@@ -3,6 +3,7 @@
 //! A file becomes rows of cells in `file`, its columns get their types in `infer`, and `screen` finds those that
 //! repeat others.
 
+pub mod counting;
 mod covariance;
 mod dataset;
 mod error;

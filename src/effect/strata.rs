@@ -1,20 +1,15 @@
 //! Adjustment for discrete covariates: the adjustment formula itself, with no model.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::estimate::Fit;
+use crate::data::counting::Groups;
+use crate::data::limits::MAX_LEVELS;
 
 /// Numbers each combination of levels that occurs, from 0.
 pub(super) fn number_strata(columns: &[&[usize]], rows: usize) -> Vec<usize> {
-    columns.iter().fold(vec![0; rows], |strata, codes| {
-        let mut numbers = FxHashMap::default();
-        let number = |key| {
-            let next = numbers.len();
-            *numbers.entry(key).or_insert(next)
-        };
-        strata.into_iter().zip(*codes).map(number).collect()
-    })
+    let columns = columns.iter().map(|codes| (codes.iter().map(|&code| code as u16), MAX_LEVELS));
+    Groups::distinct(rows, columns).ids.into_iter().map(|id| id as usize).collect()
 }
 
 /// The strata in which two levels of the cause both occur.

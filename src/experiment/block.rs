@@ -14,9 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use super::factor::projection;
 use super::samples::{Regime, Samples};
-use super::variable::{self, assignments, cells, names};
+use super::strata::Rows;
+use super::variable::{self, assignments, names};
 use super::{Assignment, Error, Method, Variable};
-use crate::data::MISSING;
+use crate::data::counting::cells;
 use crate::graph::{CausalGraph, reach};
 use crate::words::short_list;
 
@@ -202,21 +203,9 @@ impl Blocks {
     /// Each block's table of counts. A row that lacks one of the block's variables is left out of it.
     pub fn count(&self, samples: &Samples, method: Method) -> Vec<Vec<u32>> {
         let count = |block: &Block| {
-            let mut counts = vec![0; cells(&self.sizes, &block.scope)];
-            let regimes = self.order.informing(block, samples).into_iter();
-            for regime in regimes.filter(|regime| method == Method::Pooled || regime.sets_all(&block.parents))
-            {
-                let columns = block.scope.iter().map(|&v| (regime.column(v), self.sizes[v])).collect_vec();
-                for row in 0..regime.rows {
-                    let step = |cell, &(codes, size): &(&[u16], usize)| {
-                        (codes[row] != MISSING).then(|| cell * size + usize::from(codes[row]))
-                    };
-                    if let Some(cell) = columns.iter().try_fold(0, step) {
-                        counts[cell] += 1;
-                    }
-                }
-            }
-            counts
+            let mut regimes = self.order.informing(block, samples);
+            regimes.retain(|regime| method == Method::Pooled || regime.sets_all(&block.parents));
+            Rows::new(samples, regimes).every_value(&block.scope).sizes()
         };
         self.list.par_iter().map(count).collect()
     }

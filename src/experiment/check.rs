@@ -10,12 +10,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::block::Ordered;
-use super::contingency::holm;
 use super::samples::{Regime, Samples};
-use super::strata::{Groups, LEFT_OUT, Rows, dependence};
+use super::strata::{Rows, dependence};
 use super::variable::names;
 use super::{Error, ExperimentTable, Hypothesis, Variable};
+use crate::data::counting::{Groups, LEFT_OUT};
 use crate::graph::{CausalGraph, reach};
+use crate::stats::contingency::holm;
 use crate::words::short_list;
 
 /// The level at which `learn` and `test` check the graph in passing.

@@ -10,8 +10,8 @@ use super::block::Blocks;
 use super::bound::{points, squared_hellinger, total_variation};
 use super::factor::{normalise_rows, projection};
 use super::limits::Feasible;
-use super::variable::cells;
 use super::{Error, Hypothesis, Method, Model, Network};
+use crate::data::counting::cells;
 
 /// The most pairs of a set of targets and a joint value: nine binary variables.
 const MAX_TERMS: usize = 1 << 18;

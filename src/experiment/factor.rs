@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Error;
-use super::variable::cells;
+use crate::data::counting::cells;
 
 /// The most cells that one step of an elimination may visit.
 const MAX_STEP_CELLS: usize = 1 << 26;

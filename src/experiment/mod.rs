@@ -24,7 +24,6 @@ mod block;
 mod bound;
 mod cell;
 mod check;
-mod contingency;
 mod distance;
 mod envelope;
 mod error;

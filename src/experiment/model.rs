@@ -10,8 +10,9 @@ use super::distance::draw_kernel;
 use super::error::{damaged, parse_stored};
 use super::factor::{normalise_rows, projection};
 use super::samples::Samples;
-use super::variable::{self, cells, names};
+use super::variable::{self, names};
 use super::{Error, ExperimentTable, Hypothesis, NamedGraph, Starved, Variable, check};
+use crate::data::counting::cells;
 
 const FORMAT: &str = "bccd-model/1";
 

@@ -9,8 +9,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::block::Blocks;
 use super::factor::{Elimination, Factor, normalise_rows, slice};
 use super::hypothesis::graph_error;
-use super::variable::{self, cells};
+use super::variable::{self};
 use super::{Error, ExperimentTable, Plan, Query, Variable};
+use crate::data::counting::cells;
 use crate::data::{UnknownNames, find_name};
 use crate::graph::{CausalGraph, reach};
 

@@ -11,8 +11,9 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
 
 use super::factor::{Elimination, normalise_rows, projection, slice};
-use super::variable::{assignments, cells, names};
+use super::variable::{assignments, names};
 use super::{Assignment, Error, Method, Model, Variable, check};
+use crate::data::counting::cells;
 use crate::data::find_name;
 use crate::graph::reach;
 

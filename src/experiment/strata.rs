@@ -2,66 +2,10 @@
 
 use itertools::Itertools;
 
-use super::contingency::g_test;
 use super::samples::{Regime, Samples};
 use crate::data::MISSING;
-
-/// The group of a row that takes no part.
-pub(super) const LEFT_OUT: u32 = u32::MAX;
-const MAX_TEST_CELLS: usize = 1 << 26;
-
-/// A group for each row.
-#[derive(Clone)]
-pub(super) struct Groups {
-    pub ids: Vec<u32>,
-    /// Every id is below this.
-    pub count: usize,
-}
-
-impl Groups {
-    /// Splits by one grouping after another, and gives up once there are more than `most` groups.
-    pub fn split_within(self, most: usize, by: impl IntoIterator<Item = Groups>) -> Option<Groups> {
-        by.into_iter()
-            .try_fold(self, |groups, by| Some(groups.split(&by)).filter(|groups| groups.count <= most))
-    }
-
-    /// A group for each pair of groups.
-    fn cross(mut self, by: &Groups) -> Groups {
-        for (a, &b) in self.ids.iter_mut().zip(&by.ids) {
-            *a = if b.max(*a) == LEFT_OUT { LEFT_OUT } else { *a * by.count as u32 + b };
-        }
-        Groups { count: self.count * by.count, ..self }
-    }
-
-    /// Splits each group by another grouping. Ids keep their order, so the order of the rows cannot matter.
-    pub fn split(mut self, by: &Groups) -> Groups {
-        let pair = |a: u32, b: u32| {
-            (a != LEFT_OUT && b != LEFT_OUT).then(|| u64::from(a) * by.count as u64 + u64::from(b))
-        };
-        if self.count * by.count <= 64.max(self.ids.len() / 32) {
-            return self.cross(by);
-        }
-        if self.count * by.count <= 4 * self.ids.len() {
-            let mut groups = self.cross(by);
-            let mut places = vec![0; groups.count];
-            groups.ids.iter().filter(|&&id| id != LEFT_OUT).for_each(|&id| places[id as usize] = 1);
-            let used = places.iter_mut().fold(0, |used, place| used + std::mem::replace(place, used));
-            groups.ids.iter_mut().filter(|id| **id != LEFT_OUT).for_each(|id| *id = places[*id as usize]);
-            return Groups { count: used.max(1) as usize, ..groups };
-        }
-        let used = self
-            .ids
-            .iter()
-            .zip(&by.ids)
-            .filter_map(|(&a, &b)| pair(a, b))
-            .sorted_unstable()
-            .dedup()
-            .collect_vec();
-        let place = |id: u64| used.partition_point(|&other| other < id) as u32;
-        self.ids.iter_mut().zip(&by.ids).for_each(|(a, &b)| *a = pair(*a, b).map_or(LEFT_OUT, place));
-        Groups { count: used.len().max(1), ..self }
-    }
-}
+use crate::data::counting::{Groups, LEFT_OUT, tabulate};
+use crate::stats::contingency::g_test;
 
 /// The rows of some regimes, one after another.
 pub(super) struct Rows<'a> {
@@ -128,7 +72,7 @@ impl<'a> Rows<'a> {
 
 /// What the rows say about a dependence.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Evidence {
+pub(super) struct Dependence {
     /// `None` if nothing varied.
     pub p: Option<f64>,
     /// The G statistic.
@@ -139,27 +83,15 @@ pub(super) struct Evidence {
     pub contrast: usize,
 }
 
-impl Evidence {
+impl Dependence {
     pub fn p_or_one(self) -> f64 {
         self.p.unwrap_or(1.0)
     }
 }
 
-/// The counts by stratum, then group, then outcome, unless they are too many to hold.
-pub(super) fn tabulate(outcome: &Groups, groups: &Groups, strata: &Groups) -> Option<Vec<u32>> {
-    let cells = strata.count.saturating_mul(groups.count).saturating_mul(outcome.count);
-    let mut counts = (cells <= MAX_TEST_CELLS).then(|| vec![0; cells])?;
-    for ((&y, &x), &z) in outcome.ids.iter().zip(&groups.ids).zip(&strata.ids) {
-        if y.max(x).max(z) != LEFT_OUT {
-            counts[(z as usize * groups.count + x as usize) * outcome.count + y as usize] += 1;
-        }
-    }
-    Some(counts)
-}
-
 /// Tests whether the outcome depends on the groups within the strata.
-pub(super) fn dependence(outcome: &Groups, groups: &Groups, strata: &Groups) -> Evidence {
-    let Some(counts) = tabulate(outcome, groups, strata) else { return Evidence::default() };
+pub(super) fn dependence(outcome: &Groups, groups: &Groups, strata: &Groups) -> Dependence {
+    let Some(counts) = tabulate(outcome, groups, strata) else { return Dependence::default() };
     let (mut rows, mut contrast) = (0, 0);
     for table in counts.chunks(groups.count * outcome.count) {
         let margins = table.chunks(outcome.count).map(|row| row.iter().sum::<u32>() as usize);
@@ -168,5 +100,5 @@ pub(super) fn dependence(outcome: &Groups, groups: &Groups, strata: &Groups) -> 
         (rows, contrast) = (rows + total, contrast + total - largest);
     }
     let (p, strength) = g_test(&counts, groups.count, outcome.count);
-    Evidence { p, strength, rows, contrast }
+    Dependence { p, strength, rows, contrast }
 }

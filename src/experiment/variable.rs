@@ -120,11 +120,6 @@ pub(super) fn names(variables: &[Variable], nodes: &[usize]) -> Vec<String> {
     nodes.iter().map(|&v| variables[v].name.clone()).collect()
 }
 
-/// The number of joint values of these nodes, or `usize::MAX` if that is more.
-pub(super) fn cells(sizes: &[usize], nodes: &[usize]) -> usize {
-    nodes.iter().fold(1, |product, &v| product.saturating_mul(sizes[v]))
-}
-
 /// The levels of the joint value with this index, the last node changing fastest.
 pub(super) fn digits(sizes: &[usize], nodes: &[usize], mut index: usize) -> Vec<usize> {
     let mut levels = vec![0; nodes.len()];

@@ -6,7 +6,8 @@ use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::ln_gamma;
 
 use super::hidden::{LatentClasses, Model};
-use super::{Augmented, Counter, DiscreteScore, Fit, SetScore};
+use super::{Augmented, DiscreteScore, Fit, SetScore};
+use crate::data::counting::{Counter, sum_out};
 
 const EQUIVALENT_SAMPLE_SIZE: f64 = 1.0;
 /// The weight of the sparse penalty against qNML's in a small table. It fades as the cells outnumber the rows:
@@ -116,10 +117,7 @@ impl<C: Counter> SetScore for Multinomial<C> {
         let counts = self.counter.cross_tabulate(&[parents, &[child]].concat(), candidates)?;
         let (levels, contexts) = (self.counter.levels(), self.cells(parents));
         let width: usize = candidates.iter().map(|&v| levels[v]).sum();
-        let mut margin = vec![0; counts.len() / levels[child]];
-        for (sums, context) in margin.chunks_mut(width).zip(counts.chunks(width * levels[child])) {
-            context.chunks(width).for_each(|row| sums.iter_mut().zip(row).for_each(|(sum, n)| *sum += n));
-        }
+        let margin = sum_out(&counts, levels[child], width);
         let mut columns = 0..0;
         let grown = |&candidate: &usize| {
             columns = columns.end..columns.end + levels[candidate];
@@ -147,7 +145,7 @@ impl<C: Counter> SetScore for Multinomial<C> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::score::Rows;
+    use crate::data::counting::CodedRows;
 
     #[test]
     fn the_regret_is_close_to_its_exact_value() {
@@ -170,8 +168,10 @@ mod tests {
         let levels = [2, 3, 4, 2, 5, 3, 20, 2];
         let column =
             |v: usize| (0..9000usize).map(|row| (row.pow(2) % (101 + v) / 7 % levels[v]) as u16).collect();
-        let score =
-            Multinomial::new(Rows::new((0..8).map(|v| (column(v), levels[v])).collect()), Default::default());
+        let score = Multinomial::new(
+            CodedRows::new((0..8).map(|v| (column(v), levels[v])).collect()),
+            Default::default(),
+        );
         let f = |members: &[&[usize]]| score.log_evidence(&members.concat());
         for (parents, candidates) in [(&[][..], &[0, 4, 7][..]), (&[2, 0], &[7, 5]), (&[3, 2, 4, 5], &[0, 6])]
         {
@@ -190,7 +190,7 @@ mod tests {
             expected += ((*count + 1.0 / 6.0) / (row as f64 + 1.0)).ln();
             *count += 1.0;
         }
-        let score = Multinomial::new(Rows::new(vec![(a.into(), 3), (b.into(), 2)]), DiscreteScore::Bdeu);
+        let score = Multinomial::new(CodedRows::new(vec![(a.into(), 3), (b.into(), 2)]), DiscreteScore::Bdeu);
         assert!((score.log_evidence(&[0, 1]) - expected).abs() < 1e-5);
     }
 }

@@ -4,7 +4,6 @@
 //! discovery shares one cache, and a new kind of data is one new [`SetScore`].
 
 mod cache;
-mod counting;
 mod discrete;
 mod encode;
 mod gaussian;
@@ -15,13 +14,13 @@ mod scatter;
 use std::sync::Arc;
 
 pub(crate) use cache::{Scores, mix};
-pub use counting::{Counter, Rows};
 pub use discrete::Multinomial;
 pub(crate) use encode::{Encoded, encode};
 pub use gaussian::Gaussian;
 pub use hidden::Augmented;
 pub(crate) use ranks::sort_key;
 
+use crate::data::counting::CodedRows;
 use crate::data::{Column, Dataset};
 
 /// A set of variables. Few are large enough to need the heap.
@@ -102,7 +101,7 @@ pub(crate) fn for_columns<'a>(columns: Vec<Encoded<'a>>, discrete: DiscreteScore
         Encoded::Discrete { codes, levels } => Some((codes, levels)),
         Encoded::Continuous(_) => None,
     });
-    Arc::new(Multinomial::new(Rows::new(coded.collect()), discrete))
+    Arc::new(Multinomial::new(CodedRows::new(coded.collect()), discrete))
 }
 
 /// The mean of the scores of several completions of one table: the expected complete-data evidence.

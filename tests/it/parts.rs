@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use bccd::data::counting::{Counter, DistinctRows};
 use bccd::data::{Data, Dataset, RawCells, RawColumn, ReadOptions};
-use bccd::discover::parts::{Encoding, Part, Remote, Scatter, Tally};
+use bccd::discover::parts::{Encoding, Part, Remote, Scatter};
 use bccd::discover::{Options, discover};
-use bccd::score::{Counter, Multinomial, SetScore};
+use bccd::score::{Multinomial, SetScore};
 use itertools::Itertools;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
@@ -42,8 +43,8 @@ fn parts_give_the_result_of_the_whole() {
             let scatters = parts.iter().map(|part| Scatter::of(part, &levels));
             Arc::new(scatters.reduce(|a, b| a.merge(&b)).unwrap().score().unwrap())
         } else {
-            let tallies = parts.map(|part| Tally::of(&part, &levels));
-            Arc::new(Multinomial::new(Tally::merge(&tallies.each_ref()), options.discrete_score))
+            let tallies = parts.map(|part| part.distinct_rows(&levels));
+            Arc::new(Multinomial::new(DistinctRows::merge(&tallies.each_ref()), options.discrete_score))
         };
         let whole = Data::Table(Dataset::infer(columns(0..2500), &reading).unwrap());
         assert_eq!(encoding.discover(score, &options).unwrap(), discover(&whole, &options).unwrap(), "{cut}");
@@ -61,7 +62,7 @@ fn remote_counts_equal_counting_the_rows() {
         Part(levels.iter().map(column).collect())
     };
     let parts = [part(5000), part(1), part(300)];
-    let (tallies, trips) = (parts.each_ref().map(|part| Tally::of(part, &levels)), AtomicUsize::new(0));
+    let (tallies, trips) = (parts.each_ref().map(|part| part.distinct_rows(&levels)), AtomicUsize::new(0));
     let fetch = |sets: Vec<Vec<usize>>| {
         trips.fetch_add(1, Relaxed);
         sets.iter()

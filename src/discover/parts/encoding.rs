@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_ROWS;
 use super::ranks::{Histogram, Ranks};
+use crate::data::counting::DistinctRows;
 use crate::data::{
     Column, DataError, DataFault, Dataset, DecimalMark, FileOptions, MISSING, RawColumn, ReadOptions,
     SetAside, Values, Variable, VariableKind,
@@ -59,6 +60,13 @@ impl Census {
 pub struct Part(pub Vec<Vec<i16>>);
 
 impl Part {
+    /// Its distinct rows, if it is complete and its variables have these [levels](Encoding::levels).
+    pub fn distinct_rows(&self, levels: &[usize]) -> DistinctRows {
+        DistinctRows::new(levels.to_vec(), &vec![1; self.rows()], |v| {
+            self.0[v].iter().map(|&code| code as u16)
+        })
+    }
+
     pub(super) fn rows(&self) -> usize {
         self.0.first().map_or(0, Vec::len)
     }

@@ -7,19 +7,17 @@
 //! a sample of the rows                -> Encoding    types, levels and the columns set aside
 //! each part -> Census, until settled  -> Encoding    the ranks of the continuous columns
 //! each part -> Part -> Scatter        -> discovery   if any column is continuous
-//!                   -> Tally          -> discovery   if none is; through a Remote if the tallies stay apart
+//!                   -> DistinctRows   -> discovery   if none is; through a Remote if they stay apart
 //! ```
 
 mod encoding;
 mod ranks;
 mod remote;
 mod scatter;
-mod tally;
 
 pub use encoding::{Census, Encoding, Part};
 pub use remote::Remote;
 pub use scatter::Scatter;
-pub use tally::{Counts, Tally};
 
 /// The most rows: a cell's count must fit in 32 bits.
 pub const MAX_ROWS: u64 = u32::MAX as u64;

@@ -10,9 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Counts;
-use super::tally::{DENSE_CELLS, cell_count};
-use crate::score::Counter;
+use crate::data::counting::{Counter, Counts, DENSE_CELLS, cells, sum_out};
 
 /// A set is widened up to this many cells.
 const WIDE_CELLS: usize = DENSE_CELLS;
@@ -80,7 +78,7 @@ impl State {
         };
         let mut wide = set.to_vec();
         for v in (0..levels.len()).filter(|v| !set.contains(v)).sorted_by_cached_key(closeness) {
-            if cell_count(&wide, levels).saturating_mul(levels[v]) > WIDE_CELLS {
+            if cells(levels, &wide).saturating_mul(levels[v]) > WIDE_CELLS {
                 break;
             }
             wide.push(v);
@@ -133,7 +131,7 @@ impl<F: Fn(Vec<Vec<usize>>) -> Option<Vec<Counts>> + Send + Sync> Remote<F> {
         let mut state = lock(&self.state);
         let (mut sets, mut replies) = (Vec::<Vec<usize>>::new(), Vec::new());
         while let Some((set, reply)) = state.waiting.pop() {
-            let is_summable = |wide: &&Vec<usize>| cell_count(wide, &self.levels) <= DENSE_CELLS;
+            let is_summable = |wide: &&Vec<usize>| cells(&self.levels, wide) <= DENSE_CELLS;
             if let Some(joint) = state.find(&set) {
                 reply.get_or_init(|| Some(joint));
             } else if let Some(at) = sets.iter().position(|wide| is_summable(&wide) && covers(wide, &set)) {
@@ -151,7 +149,7 @@ impl<F: Fn(Vec<Vec<usize>>) -> Option<Vec<Counts>> + Send + Sync> Remote<F> {
         let joint = |(set, counts): (Vec<usize>, _)| Arc::new(Joint { mask: mask(&set), set, counts });
         let joints = sets.into_iter().zip(fetched.unwrap_or_default()).map(joint).collect_vec();
         replies.into_iter().for_each(|(reply, at)| drop(reply.set(joints.get(at).cloned())));
-        let summable = joints.into_iter().filter(|joint| cell_count(&joint.set, &self.levels) <= DENSE_CELLS);
+        let summable = joints.into_iter().filter(|joint| cells(&self.levels, &joint.set) <= DENSE_CELLS);
         lock(&self.state).keep(summable);
     }
 
@@ -159,14 +157,7 @@ impl<F: Fn(Vec<Vec<usize>>) -> Option<Vec<Counts>> + Send + Sync> Remote<F> {
     fn margin(&self, joint: &Joint, set: &[usize]) -> Vec<u32> {
         let mut counts = joint.counts.cells().to_vec();
         for (at, &v) in joint.set.iter().enumerate().filter(|(_, v)| !set.contains(v)) {
-            let inner = cell_count(&joint.set[at + 1..], &self.levels);
-            let mut sums = vec![0; counts.len() / self.levels[v]];
-            for (sums, block) in sums.chunks_mut(inner).zip(counts.chunks(inner * self.levels[v])) {
-                block
-                    .chunks(inner)
-                    .for_each(|slice| sums.iter_mut().zip(slice).for_each(|(sum, n)| *sum += n));
-            }
-            counts = sums;
+            counts = sum_out(&counts, self.levels[v], cells(&self.levels, &joint.set[at + 1..]));
         }
         counts
     }

@@ -1,7 +1,7 @@
 //! What experiments must achieve, a set of them under construction, and the check of one against the other.
 
+use crate::data::counting::cells;
 use crate::experiment::Error;
-use crate::experiment::variable::cells;
 
 const MAX_EXPERIMENTS: usize = 500_000;
 const MAX_DESIGN_CELLS: usize = 50_000_000;

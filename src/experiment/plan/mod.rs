@@ -18,8 +18,9 @@ use super::block::Blocks;
 use super::hypothesis::State;
 use super::limits::Feasible;
 use super::samples::Samples;
-use super::variable::{self, cells};
+use super::variable::{self};
 use super::{Error, ExperimentTable, GraphBounds, Hypothesis, Limits, Method, Obstacle, Variable};
+use crate::data::counting::cells;
 use crate::words::short_list;
 
 const DEFAULT_ROWS: usize = 10_000;

@@ -9,8 +9,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
 use super::design::{Design, FREE, Need, UNDECIDED};
+use crate::data::counting::cells;
 use crate::experiment::Error;
-use crate::experiment::variable::{cells, digits};
+use crate::experiment::variable::digits;
 
 /// The pairs of a need and an experiment that all attempts together may look at, after the first.
 const BUDGET: usize = 2_000_000;

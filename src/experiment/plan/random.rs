@@ -6,9 +6,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::design::{Design, FREE, Need};
+use crate::data::counting::cells;
 use crate::experiment::Error;
 use crate::experiment::limits::Feasible;
-use crate::experiment::variable::cells;
 
 /// The resamplings allowed at one size, and the experiments that all of them together may look at.
 const RESAMPLINGS: usize = 1000;

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Bench, Candidate, ENOUGH_ROWS, EdgeKind, Envelope, Obstacle, Origin, Reading, Status};
+use crate::data::counting::{LEFT_OUT, cells};
 use crate::experiment::samples::Regime;
-use crate::experiment::strata::{Evidence, LEFT_OUT, Rows, dependence};
-use crate::experiment::variable::cells;
+use crate::experiment::strata::{Dependence, Rows, dependence};
 
 /// The most observed variables to condition on.
 const MOST_SEPARATORS: usize = 6;
@@ -33,7 +33,7 @@ impl Bench<'_> {
             let unmediated = OnceCell::new();
             let read = |&at: &usize| {
                 let u = candidates[at].a;
-                let mut evidence = Evidence::default();
+                let mut evidence = Dependence::default();
                 if direct.regimes.iter().any(|regime| regime.targets[u]) {
                     let levels = direct.level_or(u, |regime| (!regime.targets[u]).then_some(LEFT_OUT));
                     let strata = direct.values(causes.iter().copied().filter(|&w| w != u));
@@ -106,9 +106,9 @@ impl Bench<'_> {
 
     /// Whether `v` responds to `u` by any route, other things that were set being equal. Rows in which `u` was
     /// free count as one more level of it.
-    fn response(&self, u: usize, v: usize, rows: &Rows, envelope: &Envelope) -> Evidence {
+    fn response(&self, u: usize, v: usize, rows: &Rows, envelope: &Envelope) -> Dependence {
         if rows.regimes.iter().all(|regime| !regime.targets[u]) {
-            return Evidence::default();
+            return Dependence::default();
         }
         let others = |regime: &Regime| regime.targets.ones().filter(|&w| w != u).collect_vec();
         let upstream =
@@ -116,7 +116,7 @@ impl Bench<'_> {
         let set = upstream.ones().filter(|&w| w != u && rows.regimes.iter().any(|regime| regime.targets[w]));
         let settings = set.map(|w| rows.level_or(w, |regime| (!regime.targets[w]).then_some(0)));
         let Some(strata) = rows.label(others).split_within(64.max(rows.len() / 100), settings) else {
-            return Evidence::default();
+            return Dependence::default();
         };
         let free = self.samples.sizes[u] as u32;
         dependence(&rows.level(v), &rows.level_or(u, |regime| (!regime.targets[u]).then_some(free)), &strata)
@@ -124,7 +124,7 @@ impl Bench<'_> {
 
     /// When the mediators cannot be set: the weakest dependence left after observing them, or ignoring them.
     /// Independence rules the arrow out, whereas dependence may come by another route.
-    fn with_mediators(&self, u: usize, v: usize, envelope: &Envelope) -> Option<Evidence> {
+    fn with_mediators(&self, u: usize, v: usize, envelope: &Envelope) -> Option<Dependence> {
         let can_set = self.feasible.allows(&[u]) && self.reach.allows(&[u]);
         let rows = Rows::of(self.samples, |regime| !regime.targets[v] && (regime.targets[u] || !can_set));
         let others =
@@ -136,7 +136,7 @@ impl Bench<'_> {
             let is_enough = if can_set { varied(evidence) } else { evidence.rows >= ENOUGH_ROWS };
             // Strata too thin to show anything must not pass for independence.
             let is_thin = strata.count > 16.max(evidence.rows / 20);
-            is_enough.then_some(if is_thin { Evidence { p: Some(0.0), ..evidence } } else { evidence })
+            is_enough.then_some(if is_thin { Dependence { p: Some(0.0), ..evidence } } else { evidence })
         };
         let marginal = test(&[])?;
         let is_waiting = self.feasible.allows(&[u]) && !can_set && self.has_limits;
@@ -175,6 +175,6 @@ impl Bench<'_> {
 }
 
 /// Whether the possible cause varied enough for a lack of response to mean something.
-fn varied(evidence: Evidence) -> bool {
+fn varied(evidence: Dependence) -> bool {
     evidence.contrast >= ENOUGH_ROWS * 2 / 5
 }

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Bench, Candidate, ENOUGH_ROWS, EdgeKind, Envelope, Reading, Status};
+use crate::data::counting::cells;
 use crate::experiment::samples::Regime;
-use crate::experiment::strata::{Evidence, Rows, dependence};
-use crate::experiment::variable::cells;
+use crate::experiment::strata::{Dependence, Rows, dependence};
 
 /// The share of a test's error that goes to its finer version, which also looks at the parents of `a`.
 const FINE_SHARE: f64 = 0.2;
@@ -38,7 +38,7 @@ impl Bench<'_> {
                     !self.feasible.allows(&[u]) || has(&|r| r.targets[u] && !r.targets[v])
                 };
                 let is_hopeless = has(&both_free) && envelope.arrows_between(a, b).all(was_tried);
-                let unexplained = is_hopeless.then_some(Evidence { p: Some(0.0), ..Evidence::default() });
+                let unexplained = is_hopeless.then_some(Dependence { p: Some(0.0), ..Dependence::default() });
                 indirect = self.confounding(a, b, &hopeful).or(unexplained);
             }
             (at, Reading { decisive, is_enough, indirect })
@@ -52,7 +52,7 @@ impl Bench<'_> {
     }
 
     /// The test of one pair, from whichever end more rows allow. `None` if too few do.
-    fn confounding(&self, a: usize, b: usize, envelope: &Envelope) -> Option<Evidence> {
+    fn confounding(&self, a: usize, b: usize, envelope: &Envelope) -> Option<Dependence> {
         // An end whose parents are all open is not worth the search.
         if [a, b].iter().any(|&v| cells(&self.samples.sizes, &envelope.parents[v]) > self.samples.rows()) {
             return None;
@@ -88,7 +88,7 @@ impl Bench<'_> {
             dependence(&outcome, &groups, &strata.split(&rows.values(extra)))
         };
         let p = (coarse.p_or_one() / (1.0 - FINE_SHARE)).min(fine.p_or_one() / FINE_SHARE).min(1.0);
-        Some(Evidence { p: Some(p), ..coarse })
+        Some(Dependence { p: Some(p), ..coarse })
     }
 
     /// The rows in which, but for a hidden cause shared with `a`, `b` would depend on its parents alone.

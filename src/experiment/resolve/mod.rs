@@ -15,15 +15,15 @@ pub use self::candidate::{Candidate, EdgeKind, Obstacle, Origin, Status};
 pub(super) use self::candidate::{Envelope, kept_graph};
 pub use self::stored::{Reopened, Resolution};
 use super::check::{THINNEST, check_samples};
-use super::contingency::holm;
 use super::hypothesis::Levels;
 use super::limits::Feasible;
 use super::plan::settle;
 use super::samples::Samples;
-use super::strata::Evidence;
+use super::strata::Dependence;
 use super::variable::names;
 use super::{Against, Check, Error, ExperimentTable, Hypothesis, Limits, NamedGraph, Variable};
 use crate::graph::GraphError;
+use crate::stats::contingency::holm;
 use crate::words::short_list;
 
 /// With fewer rows than this, an edge that does not show is untested rather than not found.
@@ -152,11 +152,11 @@ struct Bench<'a> {
 #[derive(Default)]
 struct Reading {
     /// A test in which only this edge could cause dependence.
-    decisive: Option<Evidence>,
+    decisive: Option<Dependence>,
     /// Whether that test had enough rows to rule the edge out.
     is_enough: bool,
     /// A test that can only rule it out, made when the proper experiment is beyond reach.
-    indirect: Option<Evidence>,
+    indirect: Option<Dependence>,
 }
 
 impl Bench<'_> {
@@ -180,8 +180,11 @@ impl Bench<'_> {
 
     /// Turns the readings of one kind of edge into verdicts, with Holm's correction.
     fn record(&self, readings: Vec<(usize, Reading)>, candidates: &mut [Candidate<usize>]) {
-        let tests =
-            readings.iter().filter_map(|(_, reading)| reading.decisive).map(Evidence::p_or_one).collect_vec();
+        let tests = readings
+            .iter()
+            .filter_map(|(_, reading)| reading.decisive)
+            .map(Dependence::p_or_one)
+            .collect_vec();
         let mut adjusted = holm(&tests).into_iter();
         let doubt = (SUGGESTIVE * self.alpha).min(0.1).max(self.alpha);
         for (at, reading) in &readings {

@@ -7,17 +7,18 @@ use super::{
     Comparison, Difference, Reference, RowDifference, Side, TestOptions, clearest_rows, outcome_labels,
     rows_needed,
 };
+use crate::data::counting::cells;
 use crate::experiment::block::{Block, Blocks};
 use crate::experiment::bound::{self, Range, total_variation};
-use crate::experiment::contingency::{Divergence, goodness_of_fit, holm, homogeneity};
 use crate::experiment::distance::{draw_kernel, estimated_bound};
 use crate::experiment::factor::normalise_rows;
 use crate::experiment::limits::Feasible;
 use crate::experiment::samples::Samples;
-use crate::experiment::variable::{assignments, cells, names};
+use crate::experiment::variable::{assignments, names};
 use crate::experiment::{
     Error, ExperimentTable, GraphBounds, Hypothesis, Method, NamedGraph, Starved, Variable, check,
 };
+use crate::stats::contingency::{Divergence, goodness_of_fit, holm, homogeneity};
 use crate::words::short_list;
 
 /// The second system's tables.

@@ -10,13 +10,14 @@ use statrs::function::factorial::binomial;
 use super::{
     Comparison, Difference, RowDifference, Side, TestOptions, clearest_rows, outcome_labels, rows_needed,
 };
+use crate::data::counting::{Groups, LEFT_OUT, cells, tabulate};
 use crate::experiment::bound::{intervals, row_distances, total_variation};
-use crate::experiment::contingency::{Divergence, chi_square_tail, holm, homogeneity};
 use crate::experiment::plan::cover::unknown_graph_needs;
 use crate::experiment::samples::{Regime, Samples};
-use crate::experiment::strata::{Groups, LEFT_OUT, Rows, tabulate};
-use crate::experiment::variable::{cells, names};
+use crate::experiment::strata::Rows;
+use crate::experiment::variable::names;
 use crate::experiment::{Assignment, Error, ExperimentTable, GraphBounds, Hypothesis, Limits, Variable};
+use crate::stats::contingency::{Divergence, chi_square_tail, holm, homogeneity};
 
 const MOST_SETS: f64 = 200_000.0;
 /// Unless told otherwise, sets grow to three variables while there are at most this many.

@@ -7,7 +7,8 @@ use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
 use super::Family;
-use crate::score::{Counter, Multinomial, Rows, SetScore, mix};
+use crate::data::counting::{CodedRows, Counter};
+use crate::score::{Multinomial, SetScore, mix};
 
 const MOST_STATES: usize = 8;
 /// EM visits about this many distinct rows in all, within the limits on its iterations.
@@ -20,7 +21,7 @@ type States = [f64; MOST_STATES];
 
 #[derive(Clone)]
 pub struct LatentClasses<'a> {
-    pub score: Multinomial<Rows<'a>>,
+    pub score: Multinomial<CodedRows<'a>>,
     /// Random numbers that belong to the rows, not to their places, so that their order changes no draw.
     row_keys: Arc<[u64]>,
 }
@@ -37,7 +38,7 @@ impl<'a> LatentClasses<'a> {
     /// Every hidden variable is a column of its own, so the rows must fit in one machine with ease.
     pub const MOST_ROWS: usize = 1 << 20;
 
-    pub fn new(score: Multinomial<Rows<'a>>) -> Self {
+    pub fn new(score: Multinomial<CodedRows<'a>>) -> Self {
         let mut repeats = FxHashMap::default();
         let distinct = |hash: u64| mix(hash, *repeats.entry(hash).and_modify(|seen| *seen += 1).or_insert(0));
         let row_keys = hashes(&score.counter, 0..score.variables()).into_iter().map(distinct).collect();
@@ -124,7 +125,7 @@ impl<'a> LatentClasses<'a> {
 }
 
 impl Tables {
-    fn new(rows: &Rows, hidden: usize, families: &[Family], patterns: &[(usize, usize)]) -> Self {
+    fn new(rows: &CodedRows, hidden: usize, families: &[Family], patterns: &[(usize, usize)]) -> Self {
         let mut tables = Self { contexts: Vec::new(), cells: vec![0; patterns.len() * families.len()] };
         for (family, (child, parents)) in families.iter().enumerate() {
             let levels = if *child == hidden { 1 } else { rows.levels()[*child] };
@@ -200,7 +201,7 @@ fn largest_residual(table: &[u32], width: usize) -> (f64, usize) {
     residuals.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
 }
 
-fn hashes(rows: &Rows, variables: impl Iterator<Item = usize>) -> Vec<u64> {
+fn hashes(rows: &CodedRows, variables: impl Iterator<Item = usize>) -> Vec<u64> {
     let mut hashes = vec![0; rows.rows()];
     for v in variables {
         hashes.iter_mut().zip(rows.codes(v)).for_each(|(hash, &code)| *hash = mix(*hash, code.into()));
@@ -210,7 +211,10 @@ fn hashes(rows: &Rows, variables: impl Iterator<Item = usize>) -> Vec<u64> {
 
 /// The distinct values of some variables, as (a row that has them, how many do), and each row's number
 /// among them. Their order does not depend on that of the rows.
-fn distinct_rows(rows: &Rows, variables: impl Iterator<Item = usize>) -> (Vec<(usize, usize)>, Vec<u32>) {
+fn distinct_rows(
+    rows: &CodedRows,
+    variables: impl Iterator<Item = usize>,
+) -> (Vec<(usize, usize)>, Vec<u32>) {
     let mut order: Vec<(u64, usize)> = hashes(rows, variables).into_iter().zip(0..).collect();
     order.sort_unstable_by_key(|entry| entry.0);
     let mut numbers = vec![0; order.len()];

@@ -1,4 +1,4 @@
-//! Contingency tables: bit sets for small ones, a histogram for larger, hashing for the huge.
+//! Counting rows in memory: bit sets for small tables, a histogram for larger, hashing for the huge.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -6,19 +6,16 @@ use std::sync::Arc;
 
 use multiversion::multiversion;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
-use super::put;
+use super::dense::{BLOCK_ROWS, DENSE_CELLS, cells, number_cells};
+use super::groups::Groups;
 
 /// Up to this many cells, intersecting bit sets beats visiting every row, if candidates are counted together
 /// or many cells are empty. For one full table it is about half as many: see `benches/kernels.rs`.
 const BIT_SET_CELLS: usize = 512;
 /// Past this many levels, a column's bit sets would be larger than its codes.
 const BIT_SET_LEVELS: usize = 16;
-const HISTOGRAM_CELLS: usize = 1 << 16;
-/// Rows are counted this many at a time, so that the intermediate results stay in the fastest cache.
-const BLOCK_ROWS: usize = 8192;
 const BLOCK_WORDS: usize = BLOCK_ROWS / 64;
 /// More blocks than this are offered to idle threads.
 const SERIAL_BLOCKS: usize = 8;
@@ -42,21 +39,21 @@ pub trait Counter: Send + Sync {
     }
 
     /// The rows themselves, in any order, if they are at hand.
-    fn to_rows(&self) -> Option<Rows<'_>> {
+    fn to_rows(&self) -> Option<CodedRows<'_>> {
         None
     }
 }
 
 /// Complete discrete columns in memory. Clones share them.
 #[derive(Clone)]
-pub struct Rows<'a> {
+pub struct CodedRows<'a> {
     codes: Vec<Arc<Cow<'a, [u16]>>>,
     levels: Vec<usize>,
     /// For each column, block and level, which rows of the block have that level.
     bits: Vec<Arc<Vec<u64>>>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> CodedRows<'a> {
     /// Takes equally long columns as (codes, number of levels), every code being below that number.
     pub(crate) fn new(columns: Vec<(Cow<'a, [u16]>, usize)>) -> Self {
         let bits = columns.par_iter().map(|(codes, levels)| bit_sets(codes, *levels).into()).collect();
@@ -64,23 +61,20 @@ impl<'a> Rows<'a> {
         Self { codes, levels, bits }
     }
 
-    pub(super) fn codes(&self, v: usize) -> &[u16] {
+    pub(crate) fn codes(&self, v: usize) -> &[u16] {
         &self.codes[v]
     }
 
     /// Replaces column `v`, or adds it after the last.
-    pub(super) fn set_column(&mut self, v: usize, codes: Vec<u16>, levels: usize) {
-        put(&mut self.bits, v, bit_sets(&codes, levels).into());
-        put(&mut self.codes, v, Arc::new(codes.into()));
-        put(&mut self.levels, v, levels);
-    }
-
-    fn cells(&self, set: &[usize]) -> usize {
-        set.iter().fold(1, |cells, &v| cells.saturating_mul(self.levels[v]))
+    pub(crate) fn set_column(&mut self, v: usize, codes: Vec<u16>, levels: usize) {
+        let replaced = v..self.levels.len().min(v + 1);
+        self.bits.splice(replaced.clone(), [bit_sets(&codes, levels).into()]);
+        self.codes.splice(replaced.clone(), [Arc::new(codes.into())]);
+        self.levels.splice(replaced, [levels]);
     }
 
     fn fits_histogram(&self, cells: usize) -> bool {
-        cells <= HISTOGRAM_CELLS.min(4 * self.rows())
+        cells <= DENSE_CELLS.min(4 * self.rows())
     }
 
     /// Fills `counts` as [`Counter::cross_tabulate`] describes.
@@ -103,34 +97,9 @@ impl<'a> Rows<'a> {
             count_by_histogram(self, blocks, set, extras, counts);
         }
     }
-
-    /// Numbers the cells, renumbering the occupied ones whenever the numbers would overflow.
-    fn count_by_hashing(&self, set: &[usize]) -> Vec<u32> {
-        let mut cells = vec![0u64; self.rows()];
-        let mut bound = 1u64;
-        for &v in set {
-            if bound >= 1 << 47 {
-                let mut numbers = FxHashMap::default();
-                cells
-                    .iter_mut()
-                    .zip(0..)
-                    .for_each(|(cell, row)| *cell = *numbers.entry(*cell).or_insert(row));
-                bound = self.rows() as u64;
-            }
-            let levels = self.levels[v] as u64;
-            cells
-                .iter_mut()
-                .zip(self.codes[v].iter())
-                .for_each(|(cell, &code)| *cell = *cell * levels + u64::from(code));
-            bound *= levels;
-        }
-        let mut counts = FxHashMap::with_capacity_and_hasher(cells.len().min(1024), FxBuildHasher);
-        cells.into_iter().for_each(|cell| *counts.entry(cell).or_insert(0) += 1);
-        counts.into_values().collect()
-    }
 }
 
-impl Counter for Rows<'_> {
+impl Counter for CodedRows<'_> {
     fn levels(&self) -> &[usize] {
         &self.levels
     }
@@ -140,9 +109,10 @@ impl Counter for Rows<'_> {
     }
 
     fn with_counts<T>(&self, set: &[usize], read: impl FnOnce(&[u32]) -> T) -> T {
-        let cells = self.cells(set);
+        let cells = cells(&self.levels, set);
         let Some((&last, rest)) = set.split_last().filter(|_| self.fits_histogram(cells)) else {
-            return read(&self.count_by_hashing(set));
+            let columns = set.iter().map(|&v| (self.codes[v].iter().copied(), self.levels[v]));
+            return read(&Groups::distinct(self.rows(), columns).sizes());
         };
         let mut counts: SmallVec<[u32; BIT_SET_CELLS]> = smallvec![0; cells];
         self.count(rest, &[last], &mut counts);
@@ -150,7 +120,7 @@ impl Counter for Rows<'_> {
     }
 
     fn cross_tabulate(&self, set: &[usize], extras: &[usize]) -> Option<Vec<u32>> {
-        let (cells, levels) = (self.cells(set), extras.iter().map(|&v| self.levels[v]));
+        let (cells, levels) = (cells(&self.levels, set), extras.iter().map(|&v| self.levels[v]));
         self.fits_histogram(cells.saturating_mul(levels.clone().max()?)).then(|| {
             let mut counts = vec![0; cells * levels.sum::<usize>()];
             self.count(set, extras, &mut counts);
@@ -158,7 +128,7 @@ impl Counter for Rows<'_> {
         })
     }
 
-    fn to_rows(&self) -> Option<Rows<'_>> {
+    fn to_rows(&self) -> Option<CodedRows<'_>> {
         Some(self.clone())
     }
 }
@@ -187,7 +157,7 @@ fn bit_sets(codes: &[u16], levels: usize) -> Vec<u64> {
     "x86_64+popcnt"
 ))]
 fn count_by_bit_sets(
-    table: &Rows,
+    table: &CodedRows,
     blocks: Range<usize>,
     set: &[usize],
     extras: &[usize],
@@ -260,7 +230,7 @@ fn intersect(a: &[u64], b: &[u64], both: &mut [u64]) -> u32 {
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512bw", "x86_64+avx2"))]
 fn count_by_histogram(
-    table: &Rows,
+    table: &CodedRows,
     blocks: Range<usize>,
     set: &[usize],
     extras: &[usize],
@@ -270,13 +240,7 @@ fn count_by_histogram(
     let mut cells = [0u16; BLOCK_ROWS];
     for first_row in blocks.map(|block| block * BLOCK_ROWS) {
         let cells = &mut cells[..(table.rows() - first_row).min(BLOCK_ROWS)];
-        cells.fill(0);
-        for &v in set {
-            let levels = table.levels[v] as u16;
-            for (cell, &code) in cells.iter_mut().zip(&table.codes[v][first_row..]) {
-                *cell = cell.wrapping_mul(levels).wrapping_add(code);
-            }
-        }
+        number_cells(cells, set.iter().map(|&v| (&table.codes[v][first_row..], table.levels[v])));
         let mut column = 0;
         for &v in extras {
             for (&cell, &code) in cells.iter().zip(&table.codes[v][first_row..]) {
@@ -313,7 +277,8 @@ mod tests {
             let mut column = |levels: usize| {
                 (0..rows).map(|_| (random.random_range(0..7usize).pow(5) % levels) as u16).collect_vec()
             };
-            let table = Rows::new(levels.iter().map(|&levels| (column(levels).into(), levels)).collect());
+            let table =
+                CodedRows::new(levels.iter().map(|&levels| (column(levels).into(), levels)).collect());
             for set in sets {
                 let distinct =
                     (0..rows).map(|row| set.iter().map(|&v| table.codes[v][row]).collect_vec()).counts();

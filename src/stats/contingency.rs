@@ -24,7 +24,7 @@ const CELL_BUDGET: usize = 4_000_000;
 
 /// How observed counts are compared with expected ones. Both are on the chi-square scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Divergence {
+pub(crate) enum Divergence {
     /// The likelihood ratio.
     G,
     /// The squared Hellinger distance.
@@ -55,7 +55,7 @@ static LOGS: LazyLock<Vec<(f64, f64)>> =
 
 /// The p-value that, within each stratum, all groups have one distribution. `counts` runs over strata, then
 /// groups, then levels. `None` if no stratum has two groups and two levels.
-pub(super) fn homogeneity(
+pub(crate) fn homogeneity(
     counts: &[u32],
     groups: usize,
     levels: usize,
@@ -65,13 +65,13 @@ pub(super) fn homogeneity(
 }
 
 /// The G test's p-value, and its statistic, which still ranks tests whose p-values underflow.
-pub(super) fn g_test(counts: &[u32], groups: usize, levels: usize) -> (Option<f64>, f64) {
+pub(crate) fn g_test(counts: &[u32], groups: usize, levels: usize) -> (Option<f64>, f64) {
     let stack = Stack::of_tables(counts, groups, levels, Divergence::G);
     (stack.p_value(), stack.statistic)
 }
 
 /// The p-value that each row of `counts` was drawn from that row of `probabilities`. Rows of NaN are skipped.
-pub(super) fn goodness_of_fit(
+pub(crate) fn goodness_of_fit(
     counts: &[u32],
     probabilities: &[f64],
     levels: usize,
@@ -94,7 +94,7 @@ pub(super) fn goodness_of_fit(
 }
 
 /// Holm's adjustment: rejecting where the result is at most alpha errs anywhere with at most that chance.
-pub(super) fn holm(p_values: &[f64]) -> Vec<f64> {
+pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut adjusted = vec![1.0; p_values.len()];
     let mut floor = 0.0f64;
     for (rank, at) in (0..p_values.len()).sorted_by(|&a, &b| p_values[a].total_cmp(&p_values[b])).enumerate()
@@ -105,7 +105,7 @@ pub(super) fn holm(p_values: &[f64]) -> Vec<f64> {
     adjusted
 }
 
-pub(super) fn chi_square_tail(statistic: f64, freedom: f64) -> f64 {
+pub(crate) fn chi_square_tail(statistic: f64, freedom: f64) -> f64 {
     if statistic > 0.0 { gamma_ur(freedom / 2.0, statistic.min(1e12) / 2.0) } else { 1.0 }
 }
 

@@ -1,0 +1,3 @@
+//! Statistics that know nothing of tables or graphs.
+
+pub(crate) mod contingency;
