@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::data::UnknownNames;
 use crate::formats::tetrad::legal_names;
@@ -12,14 +12,10 @@ use crate::remedy::Problem;
 use crate::report::{Page, Summary};
 use crate::words::{count, list};
 
-/// The version of the JSON form of a [`Comparison`].
-pub const FORMAT: &str = "bccd-comparison/1";
-
 /// A graph scored against a reference. It prints as text for a terminal.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Comparison {
-    /// Always [`FORMAT`].
-    pub format: &'static str,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-comparison/1")]
+pub struct GraphComparison {
     /// The edge ends whose marks differ, a missing or extra edge counting two.
     pub wrong_marks: usize,
     /// The same for each edge end of the reference: 0 is a perfect match, and the empty graph scores 1.
@@ -34,13 +30,15 @@ pub struct Comparison {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub false_claims: Option<usize>,
     /// The pairs on which the two differ.
-    pub differences: Vec<Difference>,
+    pub differences: Vec<EdgeDifference>,
     /// How the graphs were made comparable, in words.
     pub notes: Vec<String>,
 }
 
+crate::json::stored!(GraphComparison, "bccd-comparison/1");
+
 /// How many of some feature each graph has, and how many both have.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Agreement {
     /// In the graph that is scored.
     pub found: usize,
@@ -57,8 +55,8 @@ pub struct Agreement {
 }
 
 /// A pair whose edge is not the same in both graphs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Difference {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EdgeDifference {
     /// The end whose name sorts first.
     pub a: String,
     /// The other end.
@@ -86,7 +84,7 @@ impl Problem for CompareError {}
 ///
 /// A causal graph is first replaced by its PAG, or by its MAG if both are causal graphs. The further
 /// variables of a causal reference count as hidden.
-pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<Comparison, CompareError> {
+pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<GraphComparison, CompareError> {
     let kept = positions(&found.names, &reference.names)?;
     let further = (0..reference.names.len())
         .filter(|v| !kept.contains(v))
@@ -147,15 +145,14 @@ pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<Comparison,
     let difference = |&(a, b): &(usize, usize)| {
         let [found, reference] =
             [&got, &want].map(|graph| graph.marks(a, b).map(|(x, y)| Mark::edge_symbol(x, y)));
-        (found != reference).then(|| Difference {
+        (found != reference).then(|| EdgeDifference {
             a: names[a].clone(),
             b: names[b].clone(),
             found,
             reference,
         })
     };
-    Ok(Comparison {
-        format: FORMAT,
+    Ok(GraphComparison {
         wrong_marks,
         error: wrong_marks as f64 / (2 * adjacencies.reference).max(1) as f64,
         adjacencies,
@@ -193,14 +190,7 @@ impl Agreement {
     }
 }
 
-impl Comparison {
-    /// The comparison as JSON.
-    pub fn to_json(&self) -> String {
-        crate::json::to_lines(self)
-    }
-}
-
-impl Summary for Comparison {
+impl Summary for GraphComparison {
     fn summarise(&self, page: &mut Page) {
         page.heading(&format!(
             "Error {:.3}: {} for the reference's {} edge ends (0 is a perfect match; no edges at all score 1).",
@@ -230,7 +220,7 @@ impl Summary for Comparison {
         page.table("<>>>>>>", &rows);
         if !self.differences.is_empty() {
             page.heading("Differences");
-            let row = |Difference { a, b, found, reference }: &Difference| {
+            let row = |EdgeDifference { a, b, found, reference }: &EdgeDifference| {
                 [found, reference]
                     .map(|edge| edge.as_ref().map_or("no edge".into(), |symbol| format!("{a} {symbol} {b}")))
                     .to_vec()

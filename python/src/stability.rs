@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bccd::data::{Data, Knowledge};
-use bccd::discover::stability::{self, Edges, Resampler, Stability};
+use bccd::discover::stability::{Edges, Resampler, Stability};
 use bccd::discover::{Options, discover};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -82,16 +82,5 @@ pub fn tally_resamples(py: Python<'_>, result: &Discovery, resamples: Vec<String
 
 #[pyfunction]
 pub fn read_stability(py: Python<'_>, text: String) -> PyResult<Report> {
-    job::run(py, move || {
-        let problem = match serde_json::from_str::<Stability>(&text) {
-            Ok(found) if found.format == stability::FORMAT => return Ok(report(&found)),
-            Ok(found) => format!(
-                "the format is `{}`, and this version reads `{}`; upgrade bccd",
-                found.format,
-                stability::FORMAT
-            ),
-            Err(error) => format!("not a result of `stability` ({error}); run it again"),
-        };
-        Err(exception::GraphError::new_err(problem).into())
-    })
+    job::run(py, move || Ok(report(&Stability::from_json(&text)?)))
 }

@@ -29,7 +29,7 @@ const RECURSIVE: [(Rule, Lemma); 6] = [
 
 /// One conclusion with its reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Step {
+pub struct ProofStep {
     /// What the step establishes.
     pub conclusion: Fact,
     /// The rule that it applies.
@@ -42,7 +42,7 @@ pub struct Step {
 #[derive(Clone, Debug)]
 pub struct Derivations {
     pub(crate) dag: SmallDag,
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<ProofStep>,
     pub(crate) known: Facts,
 }
 
@@ -78,14 +78,14 @@ impl Derivations {
         for Inference { conclusion, premises } in inferences {
             if !self.known.contains(conclusion) {
                 self.known.insert(conclusion);
-                self.steps.push(Step { conclusion, rule, premises });
+                self.steps.push(ProofStep { conclusion, rule, premises });
             }
         }
         self.steps.len() > before
     }
 
     /// All steps, each after those that it rests on.
-    pub fn steps(&self) -> &[Step] {
+    pub fn steps(&self) -> &[ProofStep] {
         &self.steps
     }
 
@@ -95,12 +95,12 @@ impl Derivations {
     }
 
     /// The step that concludes a statement, if the class entails it.
-    pub fn step(&self, statement: Statement) -> Option<&Step> {
+    pub fn step(&self, statement: Statement) -> Option<&ProofStep> {
         self.steps.iter().find(|step| step.conclusion == Fact::Holds(statement))
     }
 
     /// The steps that a statement rests on, in order, ending with its own. Empty if it is not entailed.
-    pub fn proof(&self, statement: Statement) -> Vec<&Step> {
+    pub fn proof(&self, statement: Statement) -> Vec<&ProofStep> {
         let mut needed = vec![Premise::holds(statement)];
         let mut proof = Vec::new();
         for step in self.steps.iter().rev() {

@@ -1,13 +1,13 @@
 //! What lemmas conclude, and what they conclude it from.
 
-use crate::graph::{Path, Query, QuerySet, SmallDag};
+use crate::graph::{CiQuery, Path, QuerySet, SmallDag};
 use crate::statement::{Statement, StatementSet};
 
 /// Something established about the true MAG.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     /// The set does not m-separate the pair.
-    Dependent(Query),
+    Dependent(CiQuery),
     /// The statement is true.
     Holds(Statement),
 }
@@ -18,17 +18,17 @@ pub enum Premise {
     /// A fact derived earlier.
     Known(Fact),
     /// The set d-separates the pair in the DAG.
-    Separated(Query),
+    Separated(CiQuery),
     /// In this member of the class, the path is the only one that the query leaves open.
-    OnlyOpenPath(SmallDag, Path, Query),
+    OnlyOpenPath(SmallDag, Path, CiQuery),
     /// The pair is adjacent, and every triangle on that edge passes the test of Lemma 6a.
-    SafeEdge(Query),
+    SafeEdge(CiQuery),
     /// Every path from the first node to the second runs against a compelled arrow.
     NoPotentiallyDirectedPath(u8, u8),
 }
 
 impl Premise {
-    pub(crate) fn dependent(query: Query) -> Self {
+    pub(crate) fn dependent(query: CiQuery) -> Self {
         Self::Known(Fact::Dependent(query))
     }
 
@@ -45,7 +45,7 @@ pub(crate) struct Inference {
 }
 
 impl Inference {
-    pub fn dependent(query: Query, premises: impl IntoIterator<Item = Premise>) -> Self {
+    pub fn dependent(query: CiQuery, premises: impl IntoIterator<Item = Premise>) -> Self {
         Self { conclusion: Fact::Dependent(query), premises: premises.into_iter().collect() }
     }
 
@@ -69,7 +69,7 @@ impl Facts {
         }
     }
 
-    pub fn dependent(&self, query: Query) -> bool {
+    pub fn dependent(&self, query: CiQuery) -> bool {
         self.dependences.contains(query)
     }
 

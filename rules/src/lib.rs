@@ -33,9 +33,9 @@ mod statement;
 mod table;
 mod words;
 
-pub use derivation::{Derivations, Step, derive};
+pub use derivation::{Derivations, ProofStep, derive};
 pub use fact::{Fact, Premise};
-pub use graph::{MAX_NODES, NodeSet, Path, Query, SmallDag, SmallMag};
+pub use graph::{CiQuery, MAX_NODES, NodeSet, Path, SmallDag, SmallMag};
 pub use rule::Rule;
 pub use statement::{Statement, StatementSet};
 pub use table::{Class, classes, optimal_udags, rule_behind};

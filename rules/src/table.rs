@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use crate::graph::{MAX_NODES, NodeSet, Query, QuerySet, Relabelling, SmallDag};
+use crate::graph::{CiQuery, MAX_NODES, NodeSet, QuerySet, Relabelling, SmallDag};
 use crate::rule::Rule;
 use crate::statement::{Statement, StatementSet};
 
@@ -63,7 +63,7 @@ pub fn optimal_udags<Cost: Ord>(
     let Some(cache) = SEPARATIONS.get(nodes) else { return Vec::new() };
     let claimed = cache.get_or_init(|| classes(nodes).iter().map(|class| class.dag.separations()).collect());
     let truth: QuerySet =
-        Query::all(nodes).filter(|q| separated(q.x.into(), q.y.into(), q.given.0)).collect();
+        CiQuery::all(nodes).filter(|q| separated(q.x.into(), q.y.into(), q.given.0)).collect();
     let mut udags: Vec<_> = classes(nodes)
         .iter()
         .zip(claimed)

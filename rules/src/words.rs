@@ -2,9 +2,9 @@
 //!
 //! `names[v]` is the name of node `v`. A node without one is called by its letter, A to E.
 
-use crate::derivation::{Derivations, Step};
+use crate::derivation::{Derivations, ProofStep};
 use crate::fact::{Fact, Premise};
-use crate::graph::{Path, Query, SmallDag, letter};
+use crate::graph::{CiQuery, Path, SmallDag, letter};
 use crate::rule::Rule;
 use crate::statement::Statement;
 
@@ -13,7 +13,7 @@ fn name(node: u8, names: &[impl AsRef<str>]) -> String {
 }
 
 /// " given A, B and C", or nothing for the empty set.
-fn given(query: Query, names: &[impl AsRef<str>]) -> String {
+fn given(query: CiQuery, names: &[impl AsRef<str>]) -> String {
     let members: Vec<_> = query.given.iter().map(|node| name(node, names)).collect();
     match members.split_last() {
         None => String::new(),
@@ -22,7 +22,7 @@ fn given(query: Query, names: &[impl AsRef<str>]) -> String {
     }
 }
 
-fn pair(query: Query, names: &[impl AsRef<str>]) -> String {
+fn pair(query: CiQuery, names: &[impl AsRef<str>]) -> String {
     format!("{} and {}", name(query.x, names), name(query.y, names))
 }
 
@@ -66,11 +66,11 @@ impl Derivations {
     }
 
     /// The premises of one of these steps in words, with `names[v]` for node `v`.
-    pub fn describe_premises(&self, step: &Step, names: &[impl AsRef<str>]) -> Vec<String> {
+    pub fn describe_premises(&self, step: &ProofStep, names: &[impl AsRef<str>]) -> Vec<String> {
         step.premises.iter().map(|&premise| self.describe(premise, names)).collect()
     }
 
-    fn sentence(&self, step: &Step, names: &[impl AsRef<str>]) -> String {
+    fn sentence(&self, step: &ProofStep, names: &[impl AsRef<str>]) -> String {
         let reason = match step.rule {
             Rule::Enumeration => step.rule.description().to_owned(),
             _ => self.describe_premises(step, names).join("; "),

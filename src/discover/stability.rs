@@ -19,9 +19,6 @@ use crate::report::{Page, Summary};
 use crate::score::mix;
 use crate::words::count;
 
-/// The version of the JSON form of a [`Stability`].
-pub const FORMAT: &str = "bccd-stability/1";
-
 /// The summary leaves out rarer pairs, unless all rows together give them an edge.
 const SHOWN_FREQUENCY: f64 = 0.1;
 
@@ -79,9 +76,8 @@ fn edges(result: &Discovery) -> Edges {
 
 /// How often each edge and mark recurs. It prints as text for a terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-stability/1")]
 pub struct Stability {
-    /// Always [`FORMAT`].
-    pub format: String,
     /// The variables, sorted.
     pub names: Vec<String>,
     /// The rows of the whole table.
@@ -93,6 +89,8 @@ pub struct Stability {
     /// Each pair that has an edge in a resample or in the whole table, the most frequent first.
     pub edges: Vec<Recurrence>,
 }
+
+crate::json::stored!(Stability, "bccd-stability/1");
 
 /// How often one pair has an edge. Every number is a share of all resamples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -143,7 +141,6 @@ impl Stability {
             }
         };
         Self {
-            format: FORMAT.into(),
             names: result.names(),
             rows: result.rows,
             resamples: resamples.len(),

@@ -1,7 +1,7 @@
 //! The size of an effect, given a valid adjustment set.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::regression::Terms;
@@ -9,7 +9,7 @@ use super::strata::{Comparison, number_strata};
 use crate::data::{Column, Covariance, MISSING, Values};
 
 /// One number that describes the effect.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contrast {
     /// For a discrete cause, the level that it is changed from and the level that it is changed to.
     /// A continuous cause is raised by one unit.

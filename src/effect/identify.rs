@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use pathfinding::directed::bfs::bfs_reach;
 
-use super::Obstacle;
+use super::AdjustmentObstacle;
 use super::criterion::{BackDoor, Query};
 use super::obeying::ObeyingMags;
 use crate::data::Constraints;
@@ -82,7 +82,11 @@ fn prune(
 }
 
 /// The marks that keep every set from being valid, and the experiment that would settle them.
-pub(super) fn obstacles(query: Query, graph: &MixedGraph, names: &[String]) -> (Vec<Obstacle>, String) {
+pub(super) fn obstacles(
+    query: Query,
+    graph: &MixedGraph,
+    names: &[String],
+) -> (Vec<AdjustmentObstacle>, String) {
     let (x, y) = (&names[query.cause], &names[query.outcome]);
     let (mut obstacles, mut open) = (Vec::new(), Vec::new());
     let first_steps = query.first_steps(graph);
@@ -108,7 +112,7 @@ pub(super) fn obstacles(query: Query, graph: &MixedGraph, names: &[String]) -> (
                 )
             }
         };
-        obstacles.push(Obstacle { marks: path_in_symbols(graph, names, &path), problem });
+        obstacles.push(AdjustmentObstacle { marks: path_in_symbols(graph, names, &path), problem });
     }
     if obstacles.is_empty() {
         let allowed = query
@@ -118,7 +122,10 @@ pub(super) fn obstacles(query: Query, graph: &MixedGraph, names: &[String]) -> (
         let walk = query.open_walk(graph, &allowed).unwrap_or_else(|| vec![query.cause]);
         let problem = "this path can carry an association that is no effect, and no set closes all such \
                        paths without blocking the effect or opening another.";
-        obstacles.push(Obstacle { marks: path_in_symbols(graph, names, &walk), problem: problem.into() });
+        obstacles.push(AdjustmentObstacle {
+            marks: path_in_symbols(graph, names, &walk),
+            problem: problem.into(),
+        });
     }
     let mut experiment =
         format!("Randomise {x} and record {y}: that measures the effect, with no adjustment.");

@@ -11,7 +11,7 @@ mod regression;
 mod strata;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::data::{Column, Data, DataError, SetAside, Variable, VariableKind};
 use crate::discover::Discovery;
@@ -24,14 +24,10 @@ use identify::Identification;
 pub use estimate::Contrast;
 pub use file::effect_from_file;
 
-/// The version of the JSON form of an [`Effect`].
-pub const FORMAT: &str = "bccd-effect/1";
-
 /// What can be said about a total effect. It prints as text for a terminal.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-effect/1")]
 pub struct Effect {
-    /// Always [`FORMAT`].
-    pub format: &'static str,
     /// The cause.
     pub of: String,
     /// The outcome.
@@ -39,7 +35,7 @@ pub struct Effect {
     /// Whether the effect is zero or can be had by adjustment.
     pub identified: bool,
     /// Which of the two, if either.
-    pub verdict: Verdict,
+    pub verdict: Identifiability,
     /// The variables to adjust for. It may be empty.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adjustment: Option<Vec<String>>,
@@ -61,7 +57,7 @@ pub struct Effect {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub p_cause: Option<f64>,
     /// What keeps the effect from being identified.
-    pub obstacles: Vec<Obstacle>,
+    pub obstacles: Vec<AdjustmentObstacle>,
     /// The experiment that would settle it, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub experiment: Option<String>,
@@ -69,10 +65,12 @@ pub struct Effect {
     pub notes: Vec<String>,
 }
 
+crate::json::stored!(Effect, "bccd-effect/1");
+
 /// What the graph says about an effect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Identifiability {
     /// The cause cannot be an ancestor of the outcome.
     Zero,
     /// One adjustment set is valid in every MAG that the result stands for.
@@ -82,8 +80,8 @@ pub enum Verdict {
 }
 
 /// Marks that keep every adjustment set from being valid.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Obstacle {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AdjustmentObstacle {
     /// A path from the cause to the outcome, as in `A o-> B --> C`.
     pub marks: String,
     /// What is wrong with it.
@@ -126,11 +124,10 @@ pub fn identify(result: &Discovery, of: &str, on: &str) -> Result<Effect, Questi
     let doors = samples.iter().map(|sample| BackDoor::new(sample, query)).collect_vec();
     let p_cause = share(&samples, |sample| sample.ancestors([outcome])[cause]);
     let mut effect = Effect {
-        format: FORMAT,
         of: of.into(),
         on: on.into(),
         identified: true,
-        verdict: Verdict::Zero,
+        verdict: Identifiability::Zero,
         adjustment: None,
         estimate: None,
         interval: None,
@@ -148,13 +145,13 @@ pub fn identify(result: &Discovery, of: &str, on: &str) -> Result<Effect, Questi
             effect.valid_share = share(&samples, |sample| !sample.ancestors([outcome])[cause]);
         }
         Identification::Adjustment(set) => {
-            effect.verdict = Verdict::Adjustment;
+            effect.verdict = Identifiability::Adjustment;
             effect.valid_share = share(&doors, |door| door.admits(&set));
             effect.adjustment = Some(set.iter().map(|&v| names[v].clone()).collect());
         }
         Identification::Blocked { gave_up } => {
             let (obstacles, experiment) = identify::obstacles(query, &shown, &names);
-            (effect.identified, effect.verdict) = (false, Verdict::NotIdentified);
+            (effect.identified, effect.verdict) = (false, Identifiability::NotIdentified);
             (effect.obstacles, effect.experiment) = (obstacles, Some(experiment));
             let note =
                 "Too many graphs obey the knowledge to check them all, so a valid set may have been missed.";
@@ -189,11 +186,6 @@ impl Effect {
         [&self.of, &self.on].into_iter().chain(self.adjustment.iter().flatten()).map(String::as_str).collect()
     }
 
-    /// The effect as JSON.
-    pub fn to_json(&self) -> String {
-        crate::json::to_lines(self)
-    }
-
     fn estimated_from(mut self, result: &Discovery, data: &Data) -> Result<Self, EffectError> {
         let (variables, set_aside) = match data {
             Data::Table(table) => {
@@ -219,7 +211,7 @@ impl Effect {
         };
         let positions: Vec<usize> = self.columns().into_iter().map(position).try_collect()?;
         let Estimates { contrasts, rows, notes } = match data {
-            _ if self.verdict != Verdict::Adjustment => return Ok(self),
+            _ if self.verdict != Identifiability::Adjustment => return Ok(self),
             Data::Covariance(matrix) => Estimates::from_covariance(matrix, &positions),
             Data::Table(table) => {
                 let columns = positions.iter().map(|&at| &table.columns()[at]).collect_vec();

@@ -3,7 +3,7 @@
 use pathfinding::directed::bfs::bfs;
 
 use super::steps::Shown;
-use super::{Explainer, Explanation, FORMAT, Finding, Reason, given, path_in_symbols, share};
+use super::{Assertion, Explainer, Explanation, Reason, given, path_in_symbols, share};
 use crate::discover::{Absence, Kind};
 use crate::graph::Mark::{self, Arrow, Tail};
 
@@ -35,7 +35,7 @@ impl Explainer<'_> {
         let p_adjacent = record
             .map(|record| record.p_adjacent)
             .or_else(|| share(&self.samples, |sample| sample.separator(a, b).is_none()));
-        let separated = Finding {
+        let separated = Assertion {
             claim: format!("{x} and {y} are not adjacent"),
             p: p_adjacent.map(|p| 1.0 - p),
             reasons: [separation].into_iter().chain(strength).map(Reason::remark).collect(),
@@ -43,7 +43,6 @@ impl Explainer<'_> {
         let mut shown = Shown::default();
         let ancestry = [(a, b), (b, a)].map(|(from, to)| self.ancestry(from, to, &mut shown));
         Explanation {
-            format: FORMAT,
             title: format!("{x} and {y} have no edge"),
             meaning: "The graph says that neither is a direct cause of the other, and that no hidden cause \
                       acts directly on both."
@@ -52,7 +51,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn ancestry(&self, from: usize, to: usize, shown: &mut Shown) -> Finding {
+    fn ancestry(&self, from: usize, to: usize, shown: &mut Shown) -> Assertion {
         let (x, y) = (&self.names[from], &self.names[to]);
         let known = self.knowledge.as_ref().and_then(|knowledge| {
             let required = knowledge.requiring(from, to).map(|piece| (Kind::Cause, piece));
@@ -75,7 +74,7 @@ impl Explainer<'_> {
             None => (format!("Whether {x} causes {y} indirectly is open"), None),
         };
         let reasons = [Reason::remark(remark)].into_iter().chain(self.local_evidence(from, to, kind, shown));
-        Finding { claim, p, reasons: reasons.collect() }
+        Assertion { claim, p, reasons: reasons.collect() }
     }
 
     /// A shortest path whose edges' near and far marks pass the test, as in `A o-> B --> C`.

@@ -8,7 +8,7 @@ use crate::graph::Mark;
 
 /// Randomising one variable, which settles every circle at it: a neighbour that responds is its effect.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Experiment {
+pub struct Randomisation {
     /// The variable to randomise.
     pub target: String,
     /// The neighbours of which it is open whether the target causes them.
@@ -18,12 +18,12 @@ pub struct Experiment {
 }
 
 /// The experiments on one variable that settle any circle, those that settle the most first.
-pub fn next_experiments(result: &Discovery) -> Vec<Experiment> {
+pub fn next_experiments(result: &Discovery) -> Vec<Randomisation> {
     let ends = result.edges.iter().flat_map(|edge| {
         [(&edge.a, edge.mark_a, &edge.b), (&edge.b, edge.mark_b, &edge.a)]
             .map(|(at, mark, other)| (mark == Mark::Circle).then_some((at, (other, edge.p_adjacent))))
     });
-    let experiments = ends.flatten().into_group_map().into_iter().map(|(target, circles)| Experiment {
+    let experiments = ends.flatten().into_group_map().into_iter().map(|(target, circles)| Randomisation {
         target: target.clone(),
         watch: circles.iter().map(|circle| circle.0.clone()).sorted().collect(),
         expected_circles: circles.iter().map(|circle| circle.1).sum(),

@@ -1,7 +1,7 @@
 //! Why an edge is there, and why it has each of its marks.
 
 use super::steps::Shown;
-use super::{Explainer, Explanation, FORMAT, Finding, Reason};
+use super::{Assertion, Explainer, Explanation, Reason};
 use crate::data::Grounds;
 use crate::discover::{Basis, Edge, Kind, MarkProbabilities};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
@@ -42,7 +42,7 @@ impl Explainer<'_> {
             }
             (Circle, _) => format!("{x} may cause {y}, {y} may cause {x}, or they may share a hidden cause."),
         };
-        let adjacency = Finding {
+        let adjacency = Assertion {
             claim: format!("{x} and {y} are adjacent"),
             p: Some(edge.p_adjacent),
             reasons: vec![Reason::remark("No set of the other variables explains their dependence away.")],
@@ -56,10 +56,10 @@ impl Explainer<'_> {
         let mut shown = Shown::default();
         let findings = [adjacency].into_iter().chain(ends.map(|end| self.mark(&end, &mut shown))).collect();
         let title = format!("{x} {} {y}", Mark::edge_symbol(edge.mark_a, edge.mark_b));
-        Explanation { format: FORMAT, title, meaning, findings }
+        Explanation { title, meaning, findings }
     }
 
-    fn mark(&self, end: &End, shown: &mut Shown) -> Finding {
+    fn mark(&self, end: &End, shown: &mut Shown) -> Assertion {
         let (x, y) = (&self.names[end.at], &self.names[end.other]);
         let p_cause = self.p_cause(end.at, end.other);
         let (claim, kind, p) = match end.mark {
@@ -99,7 +99,7 @@ impl Explainer<'_> {
         }));
         let mut reasons: Vec<_> = remarks.into_iter().map(Reason::remark).collect();
         reasons.extend(self.local_evidence(end.at, end.other, kind, shown));
-        Finding { claim, p, reasons }
+        Assertion { claim, p, reasons }
     }
 
     fn open_question(&self, end: &End, p_cause: Option<f64>) -> String {

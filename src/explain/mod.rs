@@ -8,7 +8,7 @@ mod marks;
 mod steps;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::data::{Grounds, Knowledge, KnowledgeError, UnknownNames, find_name};
 use crate::discover::{Claim, Discovery, Edge, Kind, NonEdge, ResultError, Statement};
@@ -17,28 +17,26 @@ use crate::remedy::Problem;
 use crate::report::{Page, Summary};
 use crate::words::probability;
 
-pub use experiments::{Experiment, next_experiments};
+pub use experiments::{Randomisation, next_experiments};
 pub(crate) use marks::stating;
 
-/// The version of the JSON form of an [`Explanation`].
-pub const FORMAT: &str = "bccd-explanation/1";
-
 /// All that a result says about a pair. It prints as text for a terminal.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-explanation/1")]
 pub struct Explanation {
-    /// Always [`FORMAT`].
-    pub format: &'static str,
     /// The edge, as in `A o-> B`, or that there is none.
     pub title: String,
     /// What that means, in a sentence.
     pub meaning: String,
     /// Whether the two are adjacent, and then whether each causes the other.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Assertion>,
 }
 
+crate::json::stored!(Explanation, "bccd-explanation/1");
+
 /// One claim about the pair.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assertion {
     /// The claim in words.
     pub claim: String,
     /// Its probability, if the result has one.
@@ -48,19 +46,19 @@ pub struct Finding {
 }
 
 /// A remark, and the steps of the ranked logic that it introduces.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reason {
     /// The remark.
     pub text: String,
     /// Whether it is evidence that was overruled, by the samples or by stronger evidence.
     pub overruled: bool,
     /// The steps that the explanation has not shown before, premises first.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ReasonStep>,
 }
 
 /// A step of the ranked logic, in words.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Step {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReasonStep {
     /// Its number in the explanation, from 1.
     pub number: usize,
     /// Its index in [`Discovery::evidence`].
@@ -238,13 +236,6 @@ impl Reason {
     /// Whether its steps are few and back the claim, so that a reader wants all of them at first sight.
     pub(crate) fn is_central(&self) -> bool {
         !self.overruled && self.steps.len() <= 5
-    }
-}
-
-impl Explanation {
-    /// The explanation as JSON.
-    pub fn to_json(&self) -> String {
-        crate::json::to_lines(self)
     }
 }
 

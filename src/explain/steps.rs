@@ -6,7 +6,7 @@ use bccd_rules::{SmallDag, Statement, derive};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Explainer, Reason, Step};
+use super::{Explainer, Reason, ReasonStep};
 use crate::discover::{Claim, Evidence, Kind, Law, Source};
 use crate::words::{list, probability};
 
@@ -71,7 +71,7 @@ impl Explainer<'_> {
     }
 
     /// These steps and all that they rest on, except those shown already.
-    fn steps_behind(&self, ends: &[usize], shown: &mut Shown) -> Vec<Step> {
+    fn steps_behind(&self, ends: &[usize], shown: &mut Shown) -> Vec<ReasonStep> {
         let (mut needed, mut stack) = (BTreeSet::new(), ends.to_vec());
         while let Some(index) = stack.pop() {
             if !shown.0.contains_key(&index)
@@ -84,7 +84,7 @@ impl Explainer<'_> {
         needed.into_iter().map(|index| self.step(index, shown)).collect()
     }
 
-    fn step(&self, index: usize, shown: &mut Shown) -> Step {
+    fn step(&self, index: usize, shown: &mut Shown) -> ReasonStep {
         let number = shown.0.len() + 1;
         shown.0.insert(index, number);
         let Evidence { claim, weight, source, .. } = &self.result.evidence[index];
@@ -108,7 +108,7 @@ impl Explainer<'_> {
                 )
             }
         };
-        Step { number, evidence: index, claim: claim.clone(), text, premises: numbers, proof }
+        ReasonStep { number, evidence: index, claim: claim.clone(), text, premises: numbers, proof }
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use bccd::discover::{Basis, Discovery, KnowledgeRecord, Sample};
-use bccd::effect::{Verdict, identify};
+use bccd::effect::{Identifiability, identify};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
 use bccd::graph::{CausalGraph, Mag, MixedGraph, Pag};
 use itertools::Itertools;
@@ -44,17 +44,17 @@ impl Linear {
 }
 
 /// Checks every ordered pair against all the graphs that the result stands for, and returns the verdicts.
-fn check(result: &Discovery, graphs: &[CausalGraph]) -> Vec<Verdict> {
+fn check(result: &Discovery, graphs: &[CausalGraph]) -> Vec<Identifiability> {
     let (names, models) = (result.names(), graphs.iter().map(Linear::new).collect_vec());
     let check_pair = |[x, y]: [usize; 2]| {
         let effect = identify(result, &names[x], &names[y]).unwrap();
         let valid = |set: &[usize]| models.iter().all(|model| model.admits(x, y, set));
         let expected = if graphs.iter().all(|graph| !graph.ancestors([y])[x]) {
-            Verdict::Zero
+            Identifiability::Zero
         } else if (0..names.len()).filter(|&v| v != x && v != y).powerset().any(|set| valid(&set)) {
-            Verdict::Adjustment
+            Identifiability::Adjustment
         } else {
-            Verdict::NotIdentified
+            Identifiability::NotIdentified
         };
         let context = || {
             format!(
@@ -124,7 +124,7 @@ fn verdicts_are_exact_for_every_pag_on_four_variables() {
         all_causal_graphs(4).into_iter().into_group_map_by(|graph| graph.to_mag().to_pag());
     let verdicts =
         classes.iter().flat_map(|(pag, graphs)| check(&result_with(&numbered(4), pag), graphs)).collect_vec();
-    for verdict in [Verdict::Zero, Verdict::Adjustment, Verdict::NotIdentified] {
+    for verdict in [Identifiability::Zero, Identifiability::Adjustment, Identifiability::NotIdentified] {
         assert!(verdicts.contains(&verdict));
     }
 }

@@ -2,7 +2,7 @@
 
 use bccd::data::{self, Column, Data, Dataset, ReadOptions, Values};
 use bccd::discover::{Basis, Claim, Discovery, Kind, KnowledgeRecord, Options, Source, discover};
-use bccd::explain::{Explainer, Explanation, Step, explain, next_experiments};
+use bccd::explain::{Explainer, Explanation, ReasonStep, explain, next_experiments};
 use bccd::graph::{CausalGraph, Mark};
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
@@ -31,7 +31,7 @@ fn noisy_result(seed: u64) -> Discovery {
     discover(&Data::Table(table.unwrap()), &options).unwrap()
 }
 
-fn steps(explanation: &Explanation) -> Vec<&Step> {
+fn steps(explanation: &Explanation) -> Vec<&ReasonStep> {
     explanation
         .findings
         .iter()
@@ -60,7 +60,7 @@ fn worlds(claims: &[&Claim]) -> Vec<Vec<bool>> {
 }
 
 /// Checks a scored step's sentences against the DAG that its text names, and against each other.
-fn replay_lemmas(step: &Step, variables: &[String]) {
+fn replay_lemmas(step: &ReasonStep, variables: &[String]) {
     let named = |text: &str| {
         let words = text.split(|c: char| !c.is_alphanumeric());
         words.filter_map(|word| variables.iter().position(|name| name == word)).collect_vec()

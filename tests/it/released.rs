@@ -1,7 +1,11 @@
 //! The files in `tests/released/` were written by released versions, and must open whole for ever.
 
+use bccd::compare::GraphComparison;
 use bccd::discover::Discovery;
+use bccd::discover::stability::Stability;
+use bccd::effect::Effect;
 use bccd::experiment::{Model, Resolution};
+use bccd::explain::Explanation;
 use serde_json::Value;
 
 use crate::support::Desk;
@@ -36,6 +40,10 @@ macro_rules! open_whole {
 
 open_whole! {
     "result.json": Discovery,
+    "explanation.json": Explanation,
+    "effect.json": Effect,
+    "comparison.json": GraphComparison,
+    "stability.json": Stability,
     "graph.json": Resolution,
     "graph-open.json": Resolution,
     "model.json": Model,

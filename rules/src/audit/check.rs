@@ -17,7 +17,7 @@ pub enum Unit {
 
 /// The result of auditing one reading of a lemma.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct RuleAudit {
     /// The lemma, such as "lemma 4d".
     pub lemma: &'static str,
     /// Which reading of it; empty for the plain one.
@@ -67,7 +67,7 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn audit(&self) -> Finding {
+    pub fn audit(&self) -> RuleAudit {
         let mut finding = self.nothing_found();
         for universe in (2..=MAX_NODES).map(Universe::of) {
             universe.shapes.iter().for_each(|shape| self.audit_shape(shape, universe, &mut finding));
@@ -75,9 +75,9 @@ impl Reading {
         finding
     }
 
-    pub fn nothing_found(&self) -> Finding {
+    pub fn nothing_found(&self) -> RuleAudit {
         let Reading { name: lemma, variant: reading, assuming, builds_table, unit, .. } = *self;
-        Finding {
+        RuleAudit {
             lemma,
             reading,
             assuming,
@@ -89,7 +89,7 @@ impl Reading {
         }
     }
 
-    pub fn audit_shape(&self, shape: &Shape, universe: &Universe, finding: &mut Finding) {
+    pub fn audit_shape(&self, shape: &Shape, universe: &Universe, finding: &mut RuleAudit) {
         let candidate = &shape.candidate;
         let members = if self.unit == Unit::Dag { candidate.class.members.len() } else { 1 };
         // One member stands for all, unless the lemma or the assumption tells them apart.
@@ -134,7 +134,7 @@ impl Lemma {
     }
 }
 
-impl Finding {
+impl RuleAudit {
     /// Keeps a violation as the counterexample, if it is the smallest so far.
     fn note(&mut self, dag: SmallDag, class: &MagClass, conclusion: Fact) {
         let size = |dag: SmallDag, mag: SmallMag| (dag.len(), dag.edge_count(), mag.edge_count());

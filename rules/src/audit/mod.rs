@@ -15,16 +15,16 @@ mod tests;
 mod universe;
 
 pub use assumption::Assumption;
-pub use check::{Counterexample, Finding, Unit};
+pub use check::{Counterexample, RuleAudit, Unit};
 pub use coverage::{Coverage, coverage};
 pub use table_text::table_text;
 
 /// Audits the lemmas in the forms that this crate holds to be sound.
-pub fn sound_rules() -> Vec<Finding> {
+pub fn sound_rules() -> Vec<RuleAudit> {
     readings::sound().iter().map(check::Reading::audit).collect()
 }
 
 /// Audits the readings of the printed lemmas that are unsound. None of them is used for anything else.
-pub fn unsound_readings() -> Vec<Finding> {
+pub fn unsound_readings() -> Vec<RuleAudit> {
     readings::unsound().iter().map(check::Reading::audit).collect()
 }

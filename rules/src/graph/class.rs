@@ -1,6 +1,6 @@
 //! Markov equivalence classes of DAGs.
 
-use super::{Query, QuerySet, SmallDag};
+use super::{CiQuery, QuerySet, SmallDag};
 
 /// The DAGs that have the same d-separations as a given one.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ impl DagClass {
         self.compelled.has_arrow(from, to)
     }
 
-    pub fn separates(&self, query: Query) -> bool {
+    pub fn separates(&self, query: CiQuery) -> bool {
         self.separations.contains(query)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::separation::m_separated;
-use super::{MAX_NODES, NodeSet, Query, QuerySet, Relabelling, letter, pair_index, pairs};
+use super::{CiQuery, MAX_NODES, NodeSet, QuerySet, Relabelling, letter, pair_index, pairs};
 
 /// A DAG on the nodes `0..len()`, at most [`MAX_NODES`] of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +62,7 @@ impl SmallDag {
     /// If `x` or `y` is not a node.
     pub fn separated(&self, x: usize, y: usize, given: u8) -> bool {
         assert!(x < self.len() && y < self.len(), "{x} and {y} must be nodes of the DAG");
-        self.separates(Query::new(x as u8, y as u8, NodeSet(given)))
+        self.separates(CiQuery::new(x as u8, y as u8, NodeSet(given)))
     }
 
     /// The free parameters of a discrete model in which node `v` has `levels[v]` levels.
@@ -158,13 +158,13 @@ impl SmallDag {
         }
     }
 
-    pub(crate) fn separates(self, query: Query) -> bool {
+    pub(crate) fn separates(self, query: CiQuery) -> bool {
         m_separated(&self.parents, &[NodeSet::EMPTY; MAX_NODES], query)
     }
 
     /// I(G): every d-separation.
     pub(crate) fn separations(self) -> QuerySet {
-        Query::all(self.len()).filter(|&q| !self.adjacent(q.x, q.y) && self.separates(q)).collect()
+        CiQuery::all(self.len()).filter(|&q| !self.adjacent(q.x, q.y) && self.separates(q)).collect()
     }
 
     /// A number that two DAGs share exactly when they are Markov equivalent: their size, skeleton and

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::separation::m_separated;
-use super::{MAX_NODES, NodeSet, Query, QuerySet, SmallDag, letter, pairs};
+use super::{CiQuery, MAX_NODES, NodeSet, QuerySet, SmallDag, letter, pairs};
 
 /// A MAG on at most five nodes: a DAG, and bidirected edges between nodes that are not each other's
 /// ancestors, such that some set m-separates each non-adjacent pair.
@@ -34,8 +34,8 @@ impl SmallMag {
         let nodes = self.directed.len();
         let mut all = QuerySet::default();
         for (x, y) in pairs(nodes).filter(|&(x, y)| !self.adjacent(x, y)) {
-            let separates = |&query: &Query| m_separated(&self.directed.parents, &self.spouses, query);
-            let of_pair: QuerySet = Query::about(x, y, nodes).filter(separates).collect();
+            let separates = |&query: &CiQuery| m_separated(&self.directed.parents, &self.spouses, query);
+            let of_pair: QuerySet = CiQuery::about(x, y, nodes).filter(separates).collect();
             if of_pair == QuerySet::default() {
                 return None;
             }

@@ -13,5 +13,5 @@ pub use mag::SmallMag;
 pub use nodes::{MAX_NODES, NodeSet};
 pub(crate) use nodes::{PAIRS, Relabelling, letter, pair_index, pairs, set_bits};
 pub use path::Path;
-pub use separation::Query;
+pub use separation::CiQuery;
 pub(crate) use separation::QuerySet;

@@ -1,6 +1,6 @@
 //! Paths, which repeat no node, and when a conditioning set leaves one open.
 
-use super::{MAX_NODES, NodeSet, Query, SmallDag, pairs};
+use super::{CiQuery, MAX_NODES, NodeSet, SmallDag, pairs};
 
 /// A sequence of distinct nodes, each adjacent to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,11 +62,11 @@ impl SmallDag {
     }
 
     /// Each query that leaves exactly one path open, with that path.
-    pub(crate) fn single_open_paths(self) -> Vec<(Query, Path)> {
+    pub(crate) fn single_open_paths(self) -> Vec<(CiQuery, Path)> {
         let mut found = Vec::new();
         for (x, y) in pairs(self.len()) {
             let paths = self.paths(x, y);
-            for query in Query::about(x, y, self.len()) {
+            for query in CiQuery::about(x, y, self.len()) {
                 let mut open = paths.iter().filter(|path| path.is_open(self, query.given));
                 if let (Some(&path), None) = (open.next(), open.next()) {
                     found.push((query, path));

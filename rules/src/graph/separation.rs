@@ -4,7 +4,7 @@ use super::{MAX_NODES, NodeSet, PAIRS, pair_index, pairs, set_bits};
 
 /// The question whether two nodes are independent given some of the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Query {
+pub struct CiQuery {
     /// The lower node.
     pub x: u8,
     /// The higher node.
@@ -13,7 +13,7 @@ pub struct Query {
     pub given: NodeSet,
 }
 
-impl Query {
+impl CiQuery {
     /// Orders the two nodes, and leaves them out of the conditioning set.
     pub(crate) fn new(a: u8, b: u8, given: NodeSet) -> Self {
         Self { x: a.min(b), y: a.max(b), given: given.without(a).without(b) }
@@ -66,11 +66,11 @@ impl Query {
 pub(crate) struct QuerySet(u128);
 
 impl QuerySet {
-    pub(crate) fn contains(self, query: Query) -> bool {
+    pub(crate) fn contains(self, query: CiQuery) -> bool {
         self.0 >> query.index() & 1 == 1
     }
 
-    pub(crate) fn insert(&mut self, query: Query) {
+    pub(crate) fn insert(&mut self, query: CiQuery) {
         self.0 |= 1 << query.index();
     }
 
@@ -88,16 +88,16 @@ impl QuerySet {
 
     /// The other queries on this many nodes.
     pub(crate) fn complement(self, nodes: usize) -> Self {
-        Query::all(nodes).filter(|&query| !self.contains(query)).collect()
+        CiQuery::all(nodes).filter(|&query| !self.contains(query)).collect()
     }
 
-    pub(crate) fn iter(self) -> impl Iterator<Item = Query> {
-        set_bits(self.0).map(Query::from_index)
+    pub(crate) fn iter(self) -> impl Iterator<Item = CiQuery> {
+        set_bits(self.0).map(CiQuery::from_index)
     }
 }
 
-impl FromIterator<Query> for QuerySet {
-    fn from_iter<I: IntoIterator<Item = Query>>(queries: I) -> Self {
+impl FromIterator<CiQuery> for QuerySet {
+    fn from_iter<I: IntoIterator<Item = CiQuery>>(queries: I) -> Self {
         Self(queries.into_iter().fold(0, |bits, query| bits | 1 << query.index()))
     }
 }
@@ -107,7 +107,7 @@ impl FromIterator<Query> for QuerySet {
 pub(super) fn m_separated(
     parents: &[NodeSet; MAX_NODES],
     spouses: &[NodeSet; MAX_NODES],
-    query: Query,
+    query: CiQuery,
 ) -> bool {
     // The nodes that a walk has entered at an edge's tail, and at an arrowhead.
     let (mut at_tail, mut at_head) = (NodeSet::only(query.x), NodeSet::EMPTY);

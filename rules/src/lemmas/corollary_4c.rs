@@ -3,7 +3,7 @@
 //! sep(X,Y|Z), W ∉ Z, dep(X,W|Z) and dep(W,Y|Z) give dep(X,Y|Z∪{W}), and not_cause(W,V) for V in {X,Y}∪Z.
 
 use crate::fact::{Fact, Facts};
-use crate::graph::{DagClass, Query};
+use crate::graph::{CiQuery, DagClass};
 use crate::statement::Statement::NotCause;
 
 pub(crate) fn minimal_dependence(class: &DagClass, known: &Facts) -> Facts {
@@ -17,7 +17,7 @@ pub(crate) fn non_ancestry(class: &DagClass, known: &Facts) -> Facts {
 }
 
 /// Each separation with each W that depends on both of its ends.
-fn breakers(class: &DagClass, known: &Facts) -> impl Iterator<Item = (Query, u8)> {
+fn breakers(class: &DagClass, known: &Facts) -> impl Iterator<Item = (CiQuery, u8)> {
     let outsiders =
         class.separations.iter().flat_map(|q| (class.dag.nodes() - q.nodes()).iter().map(move |w| (q, w)));
     outsiders.filter(|&(q, w)| q.legs(w).iter().all(|&leg| known.dependent(leg)))

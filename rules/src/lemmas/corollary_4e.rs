@@ -3,7 +3,7 @@
 //! Repaired: W ∉ Z, dep(X,W|Z), dep(W,Y|Z) and sep(X,Y|Z∪{W}) give dep(X,Y|Z). Needs U.
 
 use crate::fact::{Fact, Facts, Inference, Premise};
-use crate::graph::{DagClass, Query};
+use crate::graph::{CiQuery, DagClass};
 
 pub(crate) fn chain(class: &DagClass, known: &Facts) -> Vec<Inference> {
     let mut found = Vec::new();
@@ -24,8 +24,8 @@ pub(crate) fn chain(class: &DagClass, known: &Facts) -> Vec<Inference> {
 pub(crate) fn through_non_collider(class: &DagClass, known: &Facts) -> Facts {
     let dag = class.dag;
     let joins =
-        |q: Query, w| !dag.is_collider(q.x, w, q.y) && q.legs(w).iter().all(|&leg| known.dependent(leg));
-    Query::all(dag.len())
+        |q: CiQuery, w| !dag.is_collider(q.x, w, q.y) && q.legs(w).iter().all(|&leg| known.dependent(leg));
+    CiQuery::all(dag.len())
         .filter(|&q| !dag.adjacent(q.x, q.y))
         .filter(|&q| (dag.common_neighbours(q.x, q.y) - q.given).iter().any(|w| joins(q, w)))
         .map(Fact::Dependent)

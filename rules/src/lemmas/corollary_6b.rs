@@ -5,7 +5,7 @@
 //! Soundness that hangs on where the premises came from is fragile, so the table does not use this corollary.
 
 use crate::fact::{Fact, Facts};
-use crate::graph::{DagClass, Path, Query, SmallDag, pairs};
+use crate::graph::{CiQuery, DagClass, Path, SmallDag, pairs};
 
 pub(crate) fn base_path(class: &DagClass, derived: &Facts) -> Facts {
     let dag = class.dag;
@@ -31,13 +31,13 @@ pub(crate) fn no_shielded_non_collider(class: &DagClass, derived: &Facts) -> Fac
     })
 }
 
-fn paths_where(dag: SmallDag, known: &Facts, is_base: impl Fn(&Path, Query) -> bool) -> Facts {
+fn paths_where(dag: SmallDag, known: &Facts, is_base: impl Fn(&Path, CiQuery) -> bool) -> Facts {
     let verified =
-        |path: &Path, q: Query| path.steps().all(|(a, b)| known.dependent(Query::new(a, b, q.given)));
+        |path: &Path, q: CiQuery| path.steps().all(|(a, b)| known.dependent(CiQuery::new(a, b, q.given)));
     let mut found = Facts::default();
     for (x, y) in pairs(dag.len()) {
         let paths = dag.paths(x, y);
-        for q in Query::about(x, y, dag.len()) {
+        for q in CiQuery::about(x, y, dag.len()) {
             if paths.iter().any(|path| is_base(path, q) && verified(path, q)) {
                 found.insert(Fact::Dependent(q));
             }

@@ -3,10 +3,10 @@
 //! The paper assumes only U, under which any edge may be superfluous. The lemma needs Min.
 
 use crate::fact::{Fact, Facts};
-use crate::graph::{Query, SmallDag};
+use crate::graph::{CiQuery, SmallDag};
 
 pub(crate) fn sole_edge(dag: SmallDag) -> Facts {
-    Query::all(dag.len())
+    CiQuery::all(dag.len())
         .filter(|&q| dag.adjacent(q.x, q.y) && dag.without_edge(q.x, q.y).separates(q))
         .map(Fact::Dependent)
         .collect()

@@ -3,14 +3,14 @@
 
 use super::lemma_3;
 use crate::fact::{Fact, Facts};
-use crate::graph::{Query, SmallDag};
+use crate::graph::{CiQuery, SmallDag};
 
 pub(crate) fn two_edges(dag: SmallDag) -> Facts {
     let edges = lemma_3::sole_edge(dag);
-    let joins = |q: Query, w| {
+    let joins = |q: CiQuery, w| {
         q.legs(w).iter().all(|&leg| edges.dependent(leg)) && dag.separates(q.given(q.given.with(w)))
     };
-    Query::all(dag.len())
+    CiQuery::all(dag.len())
         .filter(|&q| (dag.nodes() - q.nodes()).iter().any(|w| joins(q, w)))
         .map(Fact::Dependent)
         .collect()

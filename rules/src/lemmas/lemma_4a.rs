@@ -3,7 +3,7 @@
 //! dep(X,Y|Z) and Z′ ⊆ Z give dep(X,Y|Z∖Z′), if each W in Z′ has sep(X,W|Z∖{W}) or sep(Y,W|Z∖{W}).
 
 use crate::fact::{Fact, Facts};
-use crate::graph::{DagClass, NodeSet, Query, SmallDag};
+use crate::graph::{CiQuery, DagClass, NodeSet, SmallDag};
 
 pub(crate) fn shrink(class: &DagClass, known: &Facts) -> Facts {
     shrink_where(known, |q, w| q.legs(w).iter().any(|&leg| class.separates(leg)))
@@ -21,8 +21,8 @@ pub(crate) fn shrink_unless_disjoint_paths(dag: SmallDag, known: &Facts) -> Fact
     })
 }
 
-fn shrink_where(known: &Facts, removable: impl Fn(Query, u8) -> bool) -> Facts {
-    let shrunk = |q: Query| {
+fn shrink_where(known: &Facts, removable: impl Fn(CiQuery, u8) -> bool) -> Facts {
+    let shrunk = |q: CiQuery| {
         let removable: NodeSet = q.given.iter().filter(|&w| removable(q, w)).collect();
         removable
             .subsets()

@@ -4,7 +4,7 @@
 //! other way to certify W, by its dependence on X and on Y, is Corollary 4e followed by this lemma.
 
 use crate::fact::{Fact, Facts, Inference, Premise};
-use crate::graph::{DagClass, Query};
+use crate::graph::{CiQuery, DagClass};
 use crate::statement::Statement::{CauseEither, NotCause};
 
 pub(crate) fn minimal_separator(class: &DagClass, known: &Facts) -> Vec<Inference> {
@@ -19,7 +19,7 @@ pub(crate) fn minimal_separator(class: &DagClass, known: &Facts) -> Vec<Inferenc
 
 /// The lemma's other conclusion: such a Z is minimal in M, so dep(X,Y|Z′) for every proper subset Z′.
 pub(crate) fn minimality(class: &DagClass, known: &Facts) -> Facts {
-    let smaller = |q: Query| {
+    let smaller = |q: CiQuery| {
         q.given.subsets().filter(move |&subset| subset != q.given).map(move |subset| q.given(subset))
     };
     minimal_separations(class, known).flat_map(smaller).map(Fact::Dependent).collect()
@@ -31,7 +31,7 @@ pub(crate) fn minimality(class: &DagClass, known: &Facts) -> Facts {
 /// W is a non-collider on an open path, so it causes X, Y or another member of Z. The test of V either rules
 /// V out or leads on from V to the pair.
 pub(crate) fn needed_member(class: &DagClass, known: &Facts) -> Vec<Inference> {
-    let infer = |(q, w): (Query, u8)| {
+    let infer = |(q, w): (CiQuery, u8)| {
         let mut premises = vec![Premise::Separated(q), Premise::dependent(q.without(w))];
         for v in q.given.without(w).iter() {
             let harmless =
@@ -45,18 +45,18 @@ pub(crate) fn needed_member(class: &DagClass, known: &Facts) -> Vec<Inference> {
 
 /// Unsound: the lemma with only W certified.
 pub(crate) fn one_member_unguarded(class: &DagClass, known: &Facts) -> Vec<Inference> {
-    let infer = |(q, w): (Query, u8)| {
+    let infer = |(q, w): (CiQuery, u8)| {
         Inference::holds(CauseEither(w, q.x, q.y), [Premise::Separated(q), Premise::dependent(q.without(w))])
     };
     needed_members(class, known).map(infer).collect()
 }
 
-fn minimal_separations(class: &DagClass, known: &Facts) -> impl Iterator<Item = Query> {
+fn minimal_separations(class: &DagClass, known: &Facts) -> impl Iterator<Item = CiQuery> {
     class.separations.iter().filter(|q| q.given.iter().all(|w| known.dependent(q.without(w))))
 }
 
 /// Each separation with each member that it is known not to hold without.
-fn needed_members(class: &DagClass, known: &Facts) -> impl Iterator<Item = (Query, u8)> {
+fn needed_members(class: &DagClass, known: &Facts) -> impl Iterator<Item = (CiQuery, u8)> {
     let members = class.separations.iter().flat_map(|q| q.given.iter().map(move |w| (q, w)));
     members.filter(|&(q, w)| known.dependent(q.without(w)))
 }

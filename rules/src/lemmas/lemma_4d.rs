@@ -2,7 +2,7 @@
 //! detour. Needs Min.
 
 use crate::fact::{Fact, Facts};
-use crate::graph::{NodeSet, Query, SmallDag};
+use crate::graph::{CiQuery, NodeSet, SmallDag};
 
 type Detours = fn(SmallDag, u8, u8) -> NodeSet;
 
@@ -23,7 +23,7 @@ pub(crate) fn without_indirect_colliders(dag: SmallDag) -> Facts {
 fn edges_with(dag: SmallDag, required: Detours, forbidden: Detours) -> Facts {
     let of_edge = |(x, y)| {
         let (required, forbidden) = (required(dag, x, y), forbidden(dag, x, y));
-        Query::about(x, y, dag.len())
+        CiQuery::about(x, y, dag.len())
             .filter(move |q| required.is_subset(q.given) && (forbidden & q.given).is_empty())
     };
     dag.edges().flat_map(of_edge).map(Fact::Dependent).collect()

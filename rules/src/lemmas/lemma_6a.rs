@@ -9,7 +9,7 @@
 //! Test (2) adds no statement, so the table does without it and needs no PAG tails.
 
 use crate::fact::{Facts, Inference, Premise};
-use crate::graph::{DagClass, Query};
+use crate::graph::{CiQuery, DagClass};
 use crate::statement::{Statement::Cause, StatementSet};
 
 /// The lemma without test (2).
@@ -32,7 +32,7 @@ pub(crate) fn one_arrowhead_absent(class: &DagClass, faithful: StatementSet) -> 
     edges_where(class, |q, t| arrows_out(class, q, t) < 2 || has_tail(faithful, q, t)).into()
 }
 
-fn passes(class: &DagClass, q: Query, t: u8) -> bool {
+fn passes(class: &DagClass, q: CiQuery, t: u8) -> bool {
     if q.given.contains(t) {
         class.is_compelled(q.x, t) == class.is_compelled(q.y, t)
     } else {
@@ -41,16 +41,16 @@ fn passes(class: &DagClass, q: Query, t: u8) -> bool {
 }
 
 /// How many of T→X and T→Y are compelled.
-fn arrows_out(class: &DagClass, q: Query, t: u8) -> usize {
+fn arrows_out(class: &DagClass, q: CiQuery, t: u8) -> usize {
     [q.x, q.y].into_iter().filter(|&end| class.is_compelled(t, end)).count()
 }
 
-fn has_tail(faithful: StatementSet, q: Query, t: u8) -> bool {
+fn has_tail(faithful: StatementSet, q: CiQuery, t: u8) -> bool {
     faithful.contains(Cause(t, q.x)) || faithful.contains(Cause(t, q.y))
 }
 
-fn edges_where(class: &DagClass, passes: impl Fn(Query, u8) -> bool) -> Vec<Inference> {
-    Query::all(class.dag.len())
+fn edges_where(class: &DagClass, passes: impl Fn(CiQuery, u8) -> bool) -> Vec<Inference> {
+    CiQuery::all(class.dag.len())
         .filter(|q| class.dag.adjacent(q.x, q.y))
         .filter(|&q| class.dag.common_neighbours(q.x, q.y).iter().all(|t| passes(q, t)))
         .map(|q| Inference::dependent(q, [Premise::SafeEdge(q)]))

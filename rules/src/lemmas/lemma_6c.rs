@@ -3,7 +3,7 @@
 //! The paper asks for an optimal uDAG in which X and Y are adjacent. The lemma needs only U.
 
 use crate::fact::{Fact, Facts};
-use crate::graph::{DagClass, NodeSet, Query};
+use crate::graph::{CiQuery, DagClass, NodeSet};
 
 /// As printed.
 pub(crate) fn exchange_on_edges(class: &DagClass, known: &Facts) -> Facts {
@@ -18,10 +18,11 @@ pub(crate) fn exchange(class: &DagClass, known: &Facts) -> Facts {
         class.separations.iter().filter(|q| q.given.len() == 1 && known.dependent(q.given(NodeSet::EMPTY)))
     {
         for (x, v) in [(q.x, q.y), (q.y, q.x)] {
-            for y in
-                (class.dag.nodes() - q.nodes()).iter().filter(|&y| known.dependent(Query::new(x, y, q.given)))
+            for y in (class.dag.nodes() - q.nodes())
+                .iter()
+                .filter(|&y| known.dependent(CiQuery::new(x, y, q.given)))
             {
-                found.insert(Fact::Dependent(Query::new(x, y, NodeSet::only(v))));
+                found.insert(Fact::Dependent(CiQuery::new(x, y, NodeSet::only(v))));
             }
         }
     }

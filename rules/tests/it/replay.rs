@@ -5,14 +5,16 @@ use std::collections::HashSet;
 use bccd_rules::Fact::{Dependent, Holds};
 use bccd_rules::Premise::{Known, NoPotentiallyDirectedPath, OnlyOpenPath, SafeEdge, Separated};
 use bccd_rules::Statement::{Cause, CauseEither, NonAdjacent, NotCause};
-use bccd_rules::{Fact, Premise, Query, Rule, SmallDag, Statement, Step, classes, derive, rule_behind};
+use bccd_rules::{
+    CiQuery, Fact, Premise, ProofStep, Rule, SmallDag, Statement, classes, derive, rule_behind,
+};
 
 fn mask(nodes: impl IntoIterator<Item = u8>) -> u8 {
     nodes.into_iter().fold(0, |mask, node| mask | 1 << node)
 }
 
 /// A query as its pair and its conditioning set, both masks.
-fn masks(query: Query) -> (u8, u8) {
+fn masks(query: CiQuery) -> (u8, u8) {
     (mask([query.x, query.y]), mask(query.given.iter()))
 }
 
@@ -38,7 +40,7 @@ fn leads_into(dag: SmallDag, node: u8, set: u8) -> bool {
         || (0..dag.len() as u8).any(|child| arrow(dag, node, child) && leads_into(dag, child, set))
 }
 
-fn open_paths(dag: SmallDag, query: Query) -> Vec<Vec<u8>> {
+fn open_paths(dag: SmallDag, query: CiQuery) -> Vec<Vec<u8>> {
     let given = masks(query).1;
     let passes = |t: &[u8]| {
         let collider = arrow(dag, t[0], t[1]) && arrow(dag, t[2], t[1]);
@@ -90,7 +92,7 @@ impl Checker {
         self.class.iter().all(|&member| arrow(member, from, to))
     }
 
-    fn accepts(&mut self, step: &Step) -> bool {
+    fn accepts(&mut self, step: &ProofStep) -> bool {
         step.premises.iter().all(|&premise| self.is_true(premise))
             && follows(step)
             && self.established.insert(step.conclusion)
@@ -104,7 +106,7 @@ impl Checker {
             OnlyOpenPath(member, path, query) => {
                 self.class.contains(&member) && open_paths(member, query) == [path.nodes()]
             }
-            SafeEdge(query @ Query { x, y, .. }) => {
+            SafeEdge(query @ CiQuery { x, y, .. }) => {
                 let mut triangles =
                     (0..dag.len() as u8).filter(|&t| adjacent(dag, t, x) && adjacent(dag, t, y));
                 adjacent(dag, x, y)
@@ -121,13 +123,13 @@ impl Checker {
 }
 
 /// Whether the premises and conclusion have the form that the rule demands.
-fn follows(step: &Step) -> bool {
+fn follows(step: &ProofStep) -> bool {
     let cites = |statement| step.premises.contains(&Known(Holds(statement)));
     let cites_dependence = |pair, given| {
         step.premises.iter().any(|p| matches!(*p, Known(Dependent(q)) if masks(q) == (pair, given)))
     };
     let needs =
-        |q: Query, w: u8| masks(q).1 >> w & 1 == 1 && cites_dependence(masks(q).0, masks(q).1 & !(1 << w));
+        |q: CiQuery, w: u8| masks(q).1 >> w & 1 == 1 && cites_dependence(masks(q).0, masks(q).1 & !(1 << w));
     match (step.rule, step.conclusion, &step.premises[..]) {
         (Rule::SinglePath, Dependent(q), &[OnlyOpenPath(_, _, asked)])
         | (Rule::SafeEdge, Dependent(q), &[SafeEdge(asked)]) => q == asked,
@@ -203,8 +205,8 @@ fn the_proof_of_one_statement_stands_alone() {
 #[test]
 fn the_checker_rejects_a_tampered_proof() {
     let dag = SmallDag::from_parents(&[0, 0, 0b0011, 0b0100]).unwrap();
-    let proof: Vec<Step> = derive(&dag).proof(Cause(2, 3)).into_iter().cloned().collect();
-    let replays = |dag, steps: &[Step]| {
+    let proof: Vec<ProofStep> = derive(&dag).proof(Cause(2, 3)).into_iter().cloned().collect();
+    let replays = |dag, steps: &[ProofStep]| {
         let mut checker = Checker::new(dag);
         steps.iter().all(|step| checker.accepts(step))
     };

@@ -1,6 +1,6 @@
 //! `bccd rules audit`.
 
-use bccd_rules::audit::{self, Counterexample, Coverage, Finding, Unit};
+use bccd_rules::audit::{self, Counterexample, Coverage, RuleAudit, Unit};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -24,9 +24,9 @@ pub struct Args {
 }
 
 struct Report {
-    rules: Vec<Finding>,
+    rules: Vec<RuleAudit>,
     coverage: Vec<Coverage>,
-    unsound: Option<Vec<Finding>>,
+    unsound: Option<Vec<RuleAudit>>,
 }
 
 impl Args {
@@ -109,10 +109,10 @@ impl Report {
     }
 }
 
-fn findings<'a>(page: &mut Page, title: &str, findings: impl Iterator<Item = &'a Finding> + Clone) {
+fn findings<'a>(page: &mut Page, title: &str, findings: impl Iterator<Item = &'a RuleAudit> + Clone) {
     page.heading(title);
     let header = ["rule", "reading", "assuming", "per", "firings", "violations"].map(String::from);
-    let row = |f: &Finding| {
+    let row = |f: &RuleAudit| {
         let [lemma, reading, assuming, unit] =
             [f.lemma, f.reading, f.assuming.name(), unit(f)].map(String::from);
         [lemma, reading, assuming, unit, thousands(f.firings), thousands(f.violations)]
@@ -133,7 +133,7 @@ fn findings<'a>(page: &mut Page, title: &str, findings: impl Iterator<Item = &'a
     }
 }
 
-fn finding_json(finding: &Finding) -> Value {
+fn finding_json(finding: &RuleAudit) -> Value {
     let counterexample = |found: Counterexample| {
         json!({
             "nodes": LETTERS[..found.dag.len()],
@@ -154,7 +154,7 @@ fn finding_json(finding: &Finding) -> Value {
     })
 }
 
-fn unit(finding: &Finding) -> &'static str {
+fn unit(finding: &RuleAudit) -> &'static str {
     match finding.unit {
         Unit::Dag => "DAG",
         Unit::Class => "class",

@@ -1,6 +1,6 @@
 //! `bccd rules statements`.
 
-use bccd_rules::{Derivations, Fact, MAX_NODES, SmallDag, Statement, Step, derive};
+use bccd_rules::{Derivations, Fact, MAX_NODES, ProofStep, SmallDag, Statement, derive};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -104,7 +104,7 @@ fn ends_of(part: &str, names: &[&str]) -> Result<(usize, usize)> {
 }
 
 /// Each statement with its step, the causes first.
-fn statements(derivations: &Derivations) -> Vec<(Statement, &Step)> {
+fn statements(derivations: &Derivations) -> Vec<(Statement, &ProofStep)> {
     let order = |statement| match statement {
         Statement::Cause(..) => 0,
         Statement::CauseEither(..) => 1,
@@ -138,7 +138,7 @@ impl Summary for Text<'_> {
         "If no simpler DAG fits the data, these hold whatever hidden common causes there are. A cause may \
          be indirect.",
     );
-        let section = |page: &mut Page, title: &str, steps: &[&Step]| {
+        let section = |page: &mut Page, title: &str, steps: &[&ProofStep]| {
             if !steps.is_empty() {
                 page.heading(title);
             }
@@ -188,7 +188,7 @@ struct Entry<'a> {
 
 fn json(dag: SmallDag, derivations: &Derivations, names: &[&str]) -> String {
     let name = |node: u8| names[usize::from(node)];
-    let entry = |(statement, step): (Statement, &Step)| {
+    let entry = |(statement, step): (Statement, &ProofStep)| {
         let (kind, from, to) = match statement {
             Statement::NonAdjacent(a, b) => ("non_adjacent", a, vec![b]),
             Statement::NotCause(from, to) => ("not_cause", from, vec![to]),

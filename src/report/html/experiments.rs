@@ -153,13 +153,8 @@ impl Sketch {
             EdgeKind::Confounder => format!("The edge says that a hidden cause acts on both {a} and {b}."),
         };
         let reasons = vec![Reason::remark(evidence)];
-        let findings = vec![explain::Finding { claim: "Why it is drawn".into(), p: None, reasons }];
-        self.explanations.push(Explanation {
-            format: explain::FORMAT,
-            title: title((kind, a, b)),
-            meaning,
-            findings,
-        });
+        let findings = vec![explain::Assertion { claim: "Why it is drawn".into(), p: None, reasons }];
+        self.explanations.push(Explanation { title: title((kind, a, b)), meaning, findings });
     }
 
     fn drawing(&self, title: &str) -> Drawing {

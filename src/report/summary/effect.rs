@@ -1,6 +1,6 @@
 //! An effect in words.
 
-use crate::effect::{Contrast, Effect, Verdict};
+use crate::effect::{Contrast, Effect, Identifiability};
 use crate::report::{Page, Summary};
 use crate::words::{count, list, probability};
 
@@ -12,13 +12,13 @@ impl Summary for Effect {
             .valid_share
             .map(|share| format!("{:.0}% of the sampled graphs", (100.0 * share + 1e-9).floor()));
         match self.verdict {
-            Verdict::Zero => {
+            Identifiability::Zero => {
                 page.heading(&format!(
                     "The effect of {x} on {y} is zero: in this graph, {x} cannot cause {y}."
                 ));
                 share.inspect(|share| page.paragraph(1, &format!("That holds in {share}.")));
             }
-            Verdict::Adjustment => {
+            Identifiability::Adjustment => {
                 page.heading(&format!("The effect of {x} on {y} is identified."));
                 let set = self.adjustment.as_ref().filter(|set| !set.is_empty());
                 let advice =
@@ -27,7 +27,7 @@ impl Summary for Effect {
                 page.paragraph(1, &(advice + &share.unwrap_or_default()));
                 self.estimates(page);
             }
-            Verdict::NotIdentified => {
+            Identifiability::NotIdentified => {
                 page.heading(&format!("The effect of {x} on {y} is not identified by adjustment."));
                 if let Some(p) = self.p_cause {
                     page.paragraph(

@@ -18,7 +18,7 @@ macro_rules! display {
 }
 
 display!(
-    crate::compare::Comparison,
+    crate::compare::GraphComparison,
     crate::discover::stability::Stability,
     crate::effect::Effect,
     crate::explain::Explanation

@@ -1,11 +1,11 @@
 use std::collections::HashMap;
 
 use crate::audit::universe::Universe;
-use crate::graph::{DagClass, NodeSet, Query, SmallDag, SmallMag, pairs};
+use crate::graph::{CiQuery, DagClass, NodeSet, SmallDag, SmallMag, pairs};
 use crate::statement::Statement::NotCause;
 
 /// m-connection by its definition: tries every way to extend the path.
-fn connects(mag: SmallMag, query: Query, path: &[u8]) -> bool {
+fn connects(mag: SmallMag, query: CiQuery, path: &[u8]) -> bool {
     let into = |from, to| mag.directed.has_arrow(from, to) || mag.are_spouses(from, to);
     let last = path[path.len() - 1];
     if last == query.y {
@@ -32,7 +32,7 @@ fn m_separation_agrees_with_its_definition_by_paths() {
             .iter()
             .flat_map(|class| class.members.iter().map(move |&mag| (mag, class)));
         for (mag, class) in mags.step_by(stride) {
-            for query in Query::all(nodes) {
+            for query in CiQuery::all(nodes) {
                 assert_ne!(
                     class.separations.contains(query),
                     connects(mag, query, &[query.x]),
@@ -76,8 +76,8 @@ fn the_compelled_arrows_are_the_arrowheads_of_the_pag() {
 
 #[test]
 fn a_set_of_queries_gives_back_what_was_put_in() {
-    assert_eq!(Query::all(5).count(), 80);
-    for query in Query::all(5) {
+    assert_eq!(CiQuery::all(5).count(), 80);
+    for query in CiQuery::all(5) {
         assert!([query].into_iter().collect::<crate::graph::QuerySet>().iter().eq([query]));
         assert_eq!(query.given & NodeSet::only(query.x).with(query.y), NodeSet::EMPTY);
     }

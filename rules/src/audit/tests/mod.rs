@@ -6,7 +6,7 @@ mod graphs;
 mod soundness;
 
 use super::universe::{MagClass, Shape, Universe};
-use crate::graph::{NodeSet, Query, SmallDag, SmallMag};
+use crate::graph::{CiQuery, NodeSet, SmallDag, SmallMag};
 
 /// A sum over the labelled DAG classes of one size.
 fn total(nodes: usize, of_shape: impl Fn(&Shape, &Universe) -> usize) -> u64 {
@@ -37,7 +37,7 @@ fn mag(nodes: usize, edges: &str) -> (SmallMag, &'static MagClass) {
 }
 
 /// "AB|CD" asks about A and B given C and D.
-fn query(text: &str) -> Query {
+fn query(text: &str) -> CiQuery {
     let nodes: Vec<_> = nodes_in(text).collect();
-    Query::new(nodes[0], nodes[1], nodes[2..].iter().copied().collect::<NodeSet>())
+    CiQuery::new(nodes[0], nodes[1], nodes[2..].iter().copied().collect::<NodeSet>())
 }

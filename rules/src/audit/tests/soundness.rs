@@ -1,13 +1,13 @@
 use super::{dag, mag, nodes_in, query};
 use crate::audit::check::Reading;
 use crate::audit::universe::{Candidate, Shape, Universe};
-use crate::audit::{Finding, readings, sound_rules, unsound_readings};
+use crate::audit::{RuleAudit, readings, sound_rules, unsound_readings};
 use crate::fact::Fact;
 use crate::statement::Statement::{CauseEither, NotCause};
 use crate::statement::StatementSet;
 use crate::table::classes;
 
-fn find<'a>(findings: &'a [Finding], lemma: &str, reading: &str) -> &'a Finding {
+fn find<'a>(findings: &'a [RuleAudit], lemma: &str, reading: &str) -> &'a RuleAudit {
     findings.iter().find(|f| (f.lemma, f.reading) == (lemma, reading)).unwrap()
 }
 
