@@ -1,93 +1,71 @@
-"""Writes the suites that the other benchmarks run on, with the benchmark kit's generators.
+"""Writes the named suites, or all four, into WORK/<suite>. Another seed gives fresh cases of each shape."""
 
-Usage: PYTHONPATH=KIT python benches/suites.py WORK [SEED]
-
-WORK/main is the kit's suite, WORK/missing the same with a tenth of the cells blanked at random, and
-WORK/shapes holds models that the kit lacks.
-"""
-
-import shutil
-import sys
+import json
 import zlib
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import make_suite as kit
 import numpy as np
 import pandas as pd
 
-Parents = dict[str, list[str]]
-Rng = np.random.Generator
-ROWS = 2000
+from kit.cases import Case
+from kit.dags import Rng, observed_in
+from kit.families import SUITES
+from kit.graphs import dag_to_mag, mag_to_pag, selected_mag, to_edges
+from kit.networks import Network, network_file
+from kit.options import add_data, add_names, add_only, command_line, is_at_hand
+from kit.worlds import World
 
 
-def plain(observed: int, hidden: int, degree: float, rng: Rng) -> Parents:
-    parents: Parents = kit.random_dag(rng, observed, hidden, degree)
-    return parents
+def write_case(case: Case, world: World, rng: Rng) -> None:
+    """Shuffles the columns, so that their order does not give the answer away."""
+    kind, parents, columns = world
+    observed = [str(v) for v in rng.permutation(observed_in(parents))]
+    selected = [v for v in parents if v.startswith("S")]
+    table = {v: x for v, x in columns.items() if v.islower()}
+    for v in filter(columns.__contains__, observed):
+        table[v] = x if (x := columns[v]).dtype.kind == "f" else np.char.add("s", x.astype(str))
+    mag = selected_mag(parents, observed, selected) if selected else dag_to_mag(parents, observed)
+    truth = {"kind": kind, "observed": observed, "parents": parents, "mag": to_edges(mag)}
+    if not selected and "date" not in table:
+        truth["pag"] = to_edges(mag_to_pag(mag))
+    truth["flags"] = ["--selection"] * bool(selected) + ["--context", "context"] * ("context" in table)
+    case.folder.mkdir(parents=True, exist_ok=True)
+    pd.DataFrame(table).to_csv(case.table, index=False, float_format="%.6g")
+    (case.folder / "truth.json").write_text(json.dumps(truth))
 
 
-def with_hub(observed: int, hidden: int, effects: int, is_hidden: bool, rng: Rng) -> Parents:
-    parents = plain(observed, hidden, 2, rng)
-    names = [name for name in parents if name.startswith("X")]
-    hub = "H1" if is_hidden else names[3]
-    for effect in rng.choice(names[4:], effects, replace=False):
-        parents[effect] = sorted({*parents[effect], hub})
-    return parents
+def blank_cells(case: Case, share: float) -> None:
+    table = pd.read_csv(case.table, dtype=str)
+    blank = np.random.default_rng(zlib.crc32(case.name.encode())).random(table.shape) < share
+    table.mask(blank).to_csv(case.table, index=False)
 
 
-def gaussian_noise(rng: Rng) -> np.ndarray:
-    return rng.normal(size=ROWS)
-
-
-def other_noise(rng: Rng) -> np.ndarray:
-    kinds: list[Callable[..., np.ndarray]] = [rng.uniform, rng.exponential, rng.laplace, rng.lognormal]
-    return np.asarray(kit.standard(kinds[rng.integers(len(kinds))](size=ROWS)))
-
-
-def bent(x: np.ndarray, rng: Rng) -> np.ndarray:
-    curves = [np.tanh(2 * x), x + x * x / 2, np.sign(x) * np.abs(x) ** 1.5, np.sin(1.5 * x) + 0.3 * x]
-    return np.asarray(kit.standard(curves[rng.integers(len(curves))]))
-
-
-def additive(
-    graph: Callable[[Rng], Parents],
-    rng: Rng,
-    noise: Callable[[Rng], np.ndarray] = gaussian_noise,
-    link: Callable[[np.ndarray, Rng], np.ndarray] = lambda x, _: x,
-) -> tuple[str, Parents, dict[str, np.ndarray]]:
-    parents = graph(rng)
-    data: dict[str, np.ndarray] = {}
-    for name, causes in parents.items():
-        data[name] = kit.standard(sum(kit.weight(rng) * link(data[c], rng) for c in causes) + noise(rng))
-    return "gaussian", parents, data
-
-
-USUAL = partial(plain, 20, 4, 2.5)
-SHAPES = {
-    "no-hidden": (10, partial(additive, partial(plain, 20, 0, 3))),
-    "many-hidden": (10, partial(additive, partial(plain, 20, 10, 1.5))),
-    "observed-hub": (10, partial(additive, partial(with_hub, 30, 3, 12, False))),
-    "hidden-hub": (10, partial(additive, partial(with_hub, 20, 2, 6, True))),
-    "non-gaussian": (10, partial(additive, USUAL, noise=other_noise)),
-    "non-linear": (10, partial(additive, USUAL, link=bent)),
-}
-
-
-def blank_cells(source: Path, target: Path) -> None:
-    for case in source.glob("*.*"):
-        if not case.name.startswith("scale-"):
-            shutil.copytree(case, target / case.name, dirs_exist_ok=True)
-            table = pd.read_csv(case / "data.csv", dtype=str)
-            blank = np.random.default_rng(zlib.crc32(case.name.encode())).random(table.shape) < 0.1
-            table.mask(blank).to_csv(target / case.name / "data.csv", index=False)
+def write_suite(name: str, work: Path, seed: int, only: str, data: Path) -> None:
+    families, blank_share = SUITES[name]
+    for family, (count, source) in families.items():
+        cases = {k: Case(work / name / f"{family}.{k:02}") for k in range(count)}
+        cases = {k: case for k, case in cases.items() if case.matches(only)}
+        if isinstance(source, Network):
+            if not (cases and is_at_hand(f"{name}/{family}", network_file(data, source.name))):
+                continue
+            source = partial(source.sample, data)
+        for k, case in cases.items():
+            rng = np.random.default_rng([seed, zlib.crc32(family.encode()), k])
+            write_case(case, source(rng), rng)
+            if blank_share:
+                blank_cells(case, blank_share)
 
 
 def main() -> None:
-    work, seed = Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 1
-    kit.write_suite(kit.FAMILIES, work / "main", seed)
-    kit.write_suite(SHAPES, work / "shapes", seed)
-    blank_cells(work / "main", work / "missing")
+    parser = command_line(__doc__, "work")
+    add_names(parser, SUITES)
+    parser.add_argument("--seed", type=int, default=1)
+    add_only(parser)
+    add_data(parser)
+    args = parser.parse_intermixed_args()
+    for name in args.names:
+        write_suite(name, args.work, args.seed, args.only, args.data)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
-"""Holds discovery to its targets on public tables and on the benchmark. Needs numpy and pandas.
+"""Holds discovery to its targets on the benchmark and on public tables. Needs numpy and pandas.
 
-Usage: python checks/discovery.py BCCD SHARED
+Usage: python checks/discovery.py BCCD [SHARED]
+
+Without the public data in SHARED/data, it runs the simulated families alone.
 """
 
 import csv
@@ -12,6 +14,7 @@ from typing import Any
 
 from desk import Desk, open_desk
 
+BENCHES = Path(__file__).resolve().parent.parent / "benches"
 # The error of the best peer on each family of seed 1.
 BEST_PEERS = {
     "alarm": 0.269,
@@ -28,6 +31,7 @@ BEST_PEERS = {
     "mixed-15": 0.297,
     "skewed-20": 0.430,
 }
+NETWORKS = {"alarm", "child", "insurance"}
 
 
 def public_tables(desk: Desk, data: Path) -> None:
@@ -44,17 +48,17 @@ def public_tables(desk: Desk, data: Path) -> None:
         desk.expect(found >= fewest and len(edges) <= found + 1, claim)
 
 
-def benchmark(desk: Desk, kit: Path) -> None:
+def benchmark(desk: Desk, data: Path | None) -> None:
     def script(name: str, *arguments: object) -> str:
-        command = [sys.executable, "-B", str(kit / name), *map(str, arguments)]
+        command = [sys.executable, "-B", str(BENCHES / name), *map(str, arguments)]
         return subprocess.check_output(command, cwd=desk.folder, text=True)
 
     def figures(out: str, *flags: str) -> Any:
-        script("run.py", desk.binary, "suite", out, "--", *flags)
-        return json.loads(script("score.py", "suite", out, "--json"))[out]
+        script("run.py", desk.binary, "main", out, "--", *flags)
+        return json.loads(script("score.py", "main", out, "--json"))[out]
 
-    for families in ("[!s]*", "skewed-*"):
-        script("make_suite.py", "suite", "--only", families)
+    families = [family for family in BEST_PEERS if data or family not in NETWORKS]
+    script("suites.py", ".", "main", "--only", ",".join(families), *(["--data", data] if data else []))
     local, default = figures("local", "--no-refine"), figures("default")
     for name, pooled, limits in (
         ("--no-refine", local["all"], {"error": 0.45}),
@@ -63,16 +67,17 @@ def benchmark(desk: Desk, kit: Path) -> None:
         desk.expect(pooled["done"] == pooled["cases"] and pooled["legal"] == 1, f"{name}: every PAG is legal")
         for figure, limit in limits.items():
             desk.expect(pooled[figure] <= limit, f"{name}: {figure} is {pooled[figure]:.3f}, at most {limit}")
-    for family, peer in BEST_PEERS.items():
-        error = default[family]["error"]
+    for family in families:
+        error, peer = default[family]["error"], BEST_PEERS[family]
         desk.expect(error <= peer + 0.03, f"{family}: error is {error:.3f}, the best peer's {peer}")
 
 
 def main() -> None:
-    shared = Path(sys.argv[2]).resolve()
+    data = Path(sys.argv[2]).resolve() / "data" if len(sys.argv) > 2 else None
     with open_desk(sys.argv[1]) as desk:
-        public_tables(desk, shared / "data")
-        benchmark(desk, shared / "bench")
+        if data:
+            public_tables(desk, data)
+        benchmark(desk, data)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""What the benchmark's scripts share. README.md, one folder up, has the map."""
