@@ -4,8 +4,11 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use bccd::data::{Column, Dataset, Values};
-use bccd::score::{DiscreteScore, of_table};
+use bccd::data::counting::Counter;
+use bccd::data::{Column, Data, Dataset, Values};
+use bccd::discover::parts::Part;
+use bccd::discover::{Options, discover};
+use bccd::score::{DiscreteScore, Multinomial, SetScore};
 use itertools::Itertools;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
@@ -17,16 +20,21 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     ranks()?;
-    scatter()?;
+    scatter();
     determinants()?;
     counting()
 }
 
 fn ranks() -> Result<()> {
     for rows in [2_000, 100_000, 10_000_000] {
-        let table = table(rows, 4, None)?;
-        let ours = seconds(|| of_table(&table, DiscreteScore::default()));
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let column = |v: usize| Column {
+            name: format!("X{v}"),
+            values: Values::Continuous((0..rows).map(|_| random.random()).collect()),
+        };
+        let data = Data::Table(Dataset::new((0..4).map(column).collect())?);
+        // On four independent columns, the search itself takes next to no time.
+        let ours = seconds(|| discover(&data, &Options { refine: false, ..Options::default() }));
         let keys = (0..rows).map(|_| random.random::<u64>()).collect_vec();
         let sort = seconds(|| black_box(keys.clone()).sort_unstable());
         let (ours, sort) = (ours / (4 * rows) as f64 * 1e9, sort / rows as f64 * 1e9);
@@ -35,23 +43,17 @@ fn ranks() -> Result<()> {
     Ok(())
 }
 
-fn scatter() -> Result<()> {
+fn scatter() {
     let (rows, columns) = (2_000, 4_000);
-    let table = table(rows, columns, None)?;
-    let ours = (rows * columns * columns) as f64 / seconds(|| of_table(&table, DiscreteScore::default()));
+    let (part, levels) = (part(rows, columns, 4096), vec![0; columns]);
+    let ours = (rows * columns * columns) as f64 / seconds(|| part.scatter(&levels));
     let square = DMatrix::<f64>::from_fn(1024, 1024, |i, j| (i ^ j) as f64);
     let peak = 2.0 * 1024f64.powi(3) / seconds(|| &square * &square);
-    println!(
-        "ranks and scatter, {rows} x {columns}: {:.0} GFLOP/s; a square product: {:.0}",
-        ours / 1e9,
-        peak / 1e9
-    );
-    Ok(())
+    println!("scatter, {rows} x {columns}: {:.0} GFLOP/s; a square product: {:.0}", ours / 1e9, peak / 1e9);
 }
 
 fn determinants() -> Result<()> {
-    let table = table(200, 16, None)?;
-    let score = of_table(&table, DiscreteScore::default()).ok_or("no cell is missing")?;
+    let score = part(200, 16, 4096).scatter(&[0; 16]).score().ok_or("there are rows")?;
     for size in [3, 5, 8] {
         let set = (0..size).collect_vec();
         let ours = seconds(|| score.log_evidence(black_box(&set)));
@@ -69,8 +71,8 @@ fn determinants() -> Result<()> {
 
 fn counting() -> Result<()> {
     let rows = 100_000;
-    let table = table(rows, 40, Some(2))?;
-    let score = of_table(&table, DiscreteScore::default()).ok_or("no cell is missing")?;
+    let distinct = part(rows, 40, 2).distinct_rows(&[2; 40]);
+    let score = Multinomial::new(distinct.to_rows().ok_or("the rows are at hand")?, DiscreteScore::default());
     // Sets of up to 9 binary variables are counted with bit sets, and larger ones in a histogram.
     for size in [3, 5, 7, 9, 10] {
         let set = (0..size).collect_vec();
@@ -101,20 +103,10 @@ fn common_bits(a: &[u64], b: &[u64]) -> u64 {
     a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum()
 }
 
-/// Independent columns of numbers, or of so many levels.
-fn table(rows: usize, columns: usize, levels: Option<u16>) -> Result<Dataset> {
+/// Independent columns of whole numbers below `bound`.
+fn part(rows: usize, columns: usize, bound: i16) -> Part {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let column = |v: usize| {
-        let values = match levels {
-            None => Values::Continuous((0..rows).map(|_| random.random()).collect()),
-            Some(count) => Values::Discrete {
-                levels: (0..count).map(|level| level.to_string()).collect(),
-                codes: (0..rows).map(|_| random.random_range(0..count)).collect(),
-            },
-        };
-        Column { name: format!("X{v}"), values }
-    };
-    Ok(Dataset::new((0..columns).map(column).collect())?)
+    Part((0..columns).map(|_| (0..rows).map(|_| random.random_range(0..bound)).collect()).collect())
 }
 
 /// The time of one call, from the first batch of calls that takes long enough to measure.

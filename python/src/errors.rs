@@ -68,6 +68,7 @@ impl From<KnowledgeError> for Refusal {
 impl From<DiscoverError> for Refusal {
     fn from(error: DiscoverError) -> Self {
         match error {
+            DiscoverError::Data(error) => error.into(),
             DiscoverError::Knowledge(error) => error.into(),
             _ => Self(exception::DataError::new_err(error.to_string())),
         }

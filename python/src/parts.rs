@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bccd::data::RawColumn;
 use bccd::data::counting::{self, Counter, DistinctRows};
 use bccd::discover::parts::{self, Part, Remote};
-use bccd::score::{Multinomial, SetScore};
+use bccd::score::{self, Multinomial, SetScore};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -91,9 +91,9 @@ picklable!(Encoding(parts::Encoding) {
         Ok(joined(py, completed))
     }
 
-    fn scatter(&self, py: Python<'_>, cells: Cells) -> Scatter {
+    fn scatter(&self, py: Python<'_>, cells: Cells) -> PyResult<Scatter> {
         let levels = self.0.levels();
-        py.detach(|| parts::Scatter::of(&cells.split(levels.len()), &levels).into())
+        job::run(py, move || Ok(cells.split(levels.len()).scatter(&levels).into()))
     }
 
     fn tally(&self, py: Python<'_>, cells: Cells) -> Tally {
@@ -130,7 +130,7 @@ picklable!(Census(parts::Census) {
     }
 });
 
-picklable!(Scatter(parts::Scatter) {
+picklable!(Scatter(score::Scatter) {
     fn merge(&self, py: Python<'_>, other: Self) -> Self {
         py.detach(|| self.0.merge(&other.0).into())
     }

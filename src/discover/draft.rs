@@ -48,7 +48,7 @@ impl Link {
 pub type Change = (usize, usize, Link);
 
 /// A set of variables that empties in constant time.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Visited {
     stamps: Vec<u64>,
     now: u64,

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::prepare::Prepared;
-use super::statements::{Found, SMALL_TABLE, rounded};
-use super::{Absence, NonEdge};
-use crate::score::Scores;
+use super::result::{Absence, NonEdge, rounded};
+use super::statements::{Found, SMALL_TABLE};
+use crate::score::SetScores;
 
 const NEAR_MISS: f64 = 0.2;
 /// A pair counts as independent once a partial correlation of this size is ruled out.
@@ -22,7 +22,7 @@ pub(super) fn non_edges(found: &Found, data: &Prepared) -> Vec<NonEdge> {
         let separator = graph.separator(a, b)?;
         let p_adjacent = found.p_adjacent(a, b);
         let largest_effect =
-            rounded(largest_effect(data.overall(), (a, b), &separator, data.observed_together(a, b)));
+            rounded(largest_effect(&data.overall, (a, b), &separator, data.observed_together(a, b)));
         let verdict = match () {
             () if p_adjacent >= NEAR_MISS => Absence::NearMiss,
             () if largest_effect > SIZEABLE_EFFECT => Absence::TooLittleData,
@@ -49,7 +49,7 @@ fn listed_pairs(found: &Found) -> Vec<(usize, usize)> {
         () if found.draws.is_empty() => {
             all.filter(|&(a, b)| f64::from(found.skeleton.p_adjacent(a, b)) >= NEAR_MISS).collect()
         }
-        () => found.tally.pairs().filter(|&(a, b)| found.p_adjacent(a, b) >= NEAR_MISS).collect(),
+        () => found.counts.pairs().filter(|&(a, b)| found.p_adjacent(a, b) >= NEAR_MISS).collect(),
     };
     if pairs.len() > SMALL_TABLE * variables {
         pairs
@@ -63,7 +63,7 @@ fn listed_pairs(found: &Found) -> Vec<(usize, usize)> {
 
 /// The root of the likelihood-ratio statistic is about normal, with unit variance, around the root of
 /// noncentrality + degrees of freedom - 1. That bounds the information that the pair shares.
-fn largest_effect(scores: &Scores, (a, b): (usize, usize), given: &[usize], rows: usize) -> f64 {
+fn largest_effect(scores: &SetScores, (a, b): (usize, usize), given: &[usize], rows: usize) -> f64 {
     let (statistic, freedom) = scores.likelihood_ratio(a, b, given);
     let chance = (freedom - 1.0).max(0.0);
     let noncentrality = (statistic.max(chance).sqrt() + Z_95).powi(2) - chance;

@@ -3,15 +3,19 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
-use super::{Options, missing};
-use crate::data::{Column, Constraints, Covariance, Data, Dataset, SetAside, Variable};
+use super::missing;
+use super::options::Options;
+use crate::data::{
+    Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, SetAside, Variable, VariableKind,
+};
 use crate::progress::Watch;
 use crate::remedy::Notes;
-use crate::score::{self, Encoded, Gaussian, Mean, Scores, SetScore};
+use crate::score::{self, Encoded, Gaussian, Scores, SetScore, SetScores};
 
 /// What a result says about the data that it came from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Subject {
     /// The variables, sorted by name so that the order of the columns cannot matter.
     pub variables: Vec<Variable>,
@@ -39,14 +43,28 @@ impl Subject {
         variables.sort_by(|a, b| a.name.cmp(&b.name));
         Self { variables, set_aside: set_aside.to_vec(), notes, ranked: matches!(data, Data::Table(_)) }
     }
+
+    pub(super) fn names(&self) -> Vec<String> {
+        self.variables.iter().map(|variable| variable.name.clone()).collect()
+    }
+
+    /// The number of continuous variables.
+    pub(super) fn continuous(&self) -> usize {
+        self.variables.iter().filter(|variable| variable.kind == VariableKind::Continuous).count()
+    }
+
+    /// What the knowledge says of these variables, unless there is none.
+    pub(super) fn constraints(&self, knowledge: &Knowledge) -> Result<Option<Constraints>, KnowledgeError> {
+        (!knowledge.is_empty()).then(|| knowledge.resolve(&self.names(), &self.set_aside)).transpose()
+    }
 }
 
 /// The scores that a run works on.
 pub(super) struct Prepared<'a> {
     /// The score of the data or, if cells are missing, of each completion.
     pub tables: Vec<Scores<'a>>,
-    /// The mean of several.
-    mean: Option<Scores<'a>>,
+    /// One score for the whole of the data.
+    pub overall: SetScores<'a>,
     /// For each variable, the rows in which it is missing; empty if no cell is.
     holes: Vec<fixedbitset::FixedBitSet>,
     pub rows: usize,
@@ -54,44 +72,25 @@ pub(super) struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     pub fn new(data: &'a Data, options: &Options, constraints: Option<&Constraints>, watch: &Watch) -> Self {
-        match data {
-            Data::Table(table) => Self::from_table(table, options, constraints, watch),
-            Data::Covariance(covariance) => Self::from_score(Arc::new(gaussian(covariance))),
-        }
+        let table = match data {
+            Data::Table(table) => table,
+            Data::Covariance(covariance) => return Self::from_score(Arc::new(gaussian(covariance))),
+        };
+        let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
+        let mut holes = Vec::new();
+        let tables = score::for_columns(&columns, options.discrete_score, |encoded| {
+            let missing =
+                |column: &Encoded| (0..table.rows()).filter(|&row| column.is_missing(row)).collect();
+            holes = encoded.iter().map(missing).collect();
+            missing::completions(encoded, constraints, options.seed, watch)
+        });
+        let overall = SetScores::mean(tables.iter().map(|scores| scores.sets.clone()).collect());
+        Self { tables, overall, holes, rows: table.rows() }
     }
 
     pub fn from_score(score: Arc<dyn SetScore + 'a>) -> Self {
-        Self { rows: score.rows(), tables: vec![Scores::new(score)], mean: None, holes: Vec::new() }
-    }
-
-    fn from_table(
-        table: &'a Dataset,
-        options: &Options,
-        constraints: Option<&Constraints>,
-        watch: &Watch,
-    ) -> Self {
-        let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
-        let encoded = score::encode(&columns);
-        if columns.iter().all(|column| column.missing() == 0) {
-            return Self::from_score(score::for_columns(encoded, options.discrete_score));
-        }
-        let holes = |column: &Encoded| (0..table.rows()).filter(|&row| column.is_missing(row)).collect();
-        let completions = missing::completions(&encoded, constraints, options.seed, watch);
-        let each = completions
-            .into_iter()
-            .map(|table| score::for_columns(table, options.discrete_score))
-            .collect_vec();
-        Self {
-            tables: each.iter().cloned().map(Scores::new).collect(),
-            mean: Some(Scores::new(Arc::new(Mean(each)))),
-            holes: encoded.iter().map(holes).collect(),
-            rows: table.rows(),
-        }
-    }
-
-    /// One score for the whole of the data.
-    pub fn overall(&self) -> &Scores<'a> {
-        self.mean.as_ref().unwrap_or(&self.tables[0])
+        let scores = Scores::of_sets(score);
+        Self { rows: scores.rows(), overall: scores.sets.clone(), tables: vec![scores], holes: Vec::new() }
     }
 
     pub fn missing_cells(&self) -> usize {

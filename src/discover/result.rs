@@ -3,9 +3,15 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::error::ResultError;
 use crate::data::{SetAside, Variable};
-use crate::graph::{CausalGraph, GraphError, Mark, MixedGraph, Pag};
-use crate::remedy::{Command, Notes, Problem, Remedy};
+use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
+use crate::remedy::Notes;
+
+/// Four places are more than the sampling supports, and keep the files short.
+pub(super) fn rounded(p: f64) -> f64 {
+    (p * 1e4).round() / 1e4
+}
 
 /// A PAG with its probabilities and reasons.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -158,13 +164,6 @@ pub struct Claim {
     pub to: Vec<String>,
 }
 
-impl std::fmt::Display for Claim {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let verb = if self.kind == Kind::NotCause { "does not cause" } else { "causes" };
-        write!(f, "{} {verb} {}", self.from, self.to.join(" or "))
-    }
-}
-
 /// A claim with its probability.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Statement {
@@ -281,30 +280,6 @@ pub struct Sample {
     pub directed: Vec<(usize, usize)>,
     /// Its bidirected edges.
     pub bidirected: Vec<(usize, usize)>,
-}
-
-/// How the parts of a result fail to fit together.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each is described by its text")]
-pub enum ResultError {
-    #[error("two variables have the same name")]
-    SameName,
-    #[error("the edge from `{0}` to `{1}` does not join two of its variables")]
-    StrayEdge(String, String),
-    #[error("its edges are not the PAG of any causal graph")]
-    NoPag,
-    #[error("in a sampled graph, {0}")]
-    Sample(#[from] GraphError),
-    #[error("a statement is malformed, or refers to evidence that is not there")]
-    StrayStatement,
-    #[error("its knowledge does not fit its variables: {0}")]
-    Knowledge(#[from] crate::data::KnowledgeError),
-}
-
-impl Problem for ResultError {
-    fn remedies(&self) -> Vec<Remedy> {
-        vec![Remedy::Run(Command::Discover)]
-    }
 }
 
 crate::json::stored!(Discovery, "bccd-result/1", Discover, Discovery::check);

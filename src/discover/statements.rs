@@ -4,9 +4,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::local::Proposition::{self, Cause, CauseEither, NotCause};
-use super::local::{Logic, Origin, Skeleton};
-use super::posterior::{Draw, Tally};
-use super::{Basis, Claim, Edge, Evidence, Kind, MarkProbabilities, Source, Statement};
+use super::local::{Logic, Skeleton, Warrant};
+use super::posterior::{Draw, MarkCounts};
+use super::result::{Basis, Claim, Edge, Evidence, Kind, MarkProbabilities, Source, Statement, rounded};
 use crate::data::Constraints;
 use crate::graph::{Mark, MixedGraph, Pag};
 
@@ -21,15 +21,10 @@ pub(super) struct Found<'a> {
     pub logic: Logic<'a>,
     /// Empty without refinement.
     pub draws: &'a [Draw],
-    pub tally: &'a Tally,
+    pub counts: &'a MarkCounts,
     pub pag: &'a Pag,
     /// The PAG with the marks that knowledge adds.
     pub shown: &'a MixedGraph,
-}
-
-/// Four places are more than the sampling supports, and keep the files short.
-pub(super) fn rounded(p: f64) -> f64 {
-    (p * 1e4).round() / 1e4
 }
 
 impl Found<'_> {
@@ -37,7 +32,7 @@ impl Found<'_> {
         rounded(if self.draws.is_empty() {
             self.skeleton.p_adjacent(a, b).into()
         } else {
-            self.tally.p_adjacent(a, b)
+            self.counts.p_adjacent(a, b)
         })
     }
 
@@ -51,7 +46,7 @@ impl Found<'_> {
 
     pub fn edges(&self) -> Vec<Edge> {
         let probabilities = |at: usize, other: usize| {
-            let [tail, arrow, circle] = self.tally.marks(at, other).map(rounded);
+            let [tail, arrow, circle] = self.counts.marks(at, other).map(rounded);
             (!self.draws.is_empty()).then_some(MarkProbabilities { tail, arrow, circle })
         };
         let edge = |(a, b, mark_a, mark_b): (usize, usize, Mark, Mark)| Edge {
@@ -70,7 +65,7 @@ impl Found<'_> {
 
     fn basis(&self, at: usize, other: usize, mark: Mark) -> Basis {
         let backed = |proposition| self.logic.step_for(proposition).is_some();
-        match said_by(at, other, mark) {
+        match Proposition::of_mark(at, other, mark) {
             Some(_) if self.pag.marks(at, other).is_some_and(|marks| marks.0 == Mark::Circle) => {
                 Basis::Knowledge
             }
@@ -86,7 +81,7 @@ impl Found<'_> {
 
     pub fn statements(&self) -> Vec<Statement> {
         let ends = self.shown.edges().flat_map(|(a, b, x, y)| [(a, b, x), (b, a, y)]).collect_vec();
-        let marked = ends.iter().filter_map(|&(a, b, mark)| said_by(a, b, mark));
+        let marked = ends.iter().filter_map(|&(a, b, mark)| Proposition::of_mark(a, b, mark));
         let standing =
             self.logic.steps.iter().filter(|step| step.lost_to.is_empty()).map(|step| step.proposition);
         let weighted: Vec<(Proposition, f64)> = if self.draws.is_empty() {
@@ -106,7 +101,7 @@ impl Found<'_> {
             let asked = marked
                 .clone()
                 .chain(pairs)
-                .chain(standing.flat_map(|p| [Some(p), opposite(p)]).flatten())
+                .chain(standing.flat_map(|p| [Some(p), p.opposite()]).flatten())
                 .unique()
                 .collect_vec();
             let required = marked.count();
@@ -123,7 +118,7 @@ impl Found<'_> {
             claim: self.claim(proposition),
             p: rounded(p),
             evidence: self.logic.step_for(proposition),
-            opposed_by: opposite(proposition).and_then(|other| self.logic.step_for(other)),
+            opposed_by: proposition.opposite().and_then(|other| self.logic.step_for(other)),
         };
         weighted
             .into_iter()
@@ -143,19 +138,19 @@ impl Found<'_> {
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
-        let source = |origin: &Origin| match origin {
-            Origin::Knowledge => Source::Knowledge,
-            Origin::Deduced(rule, premises) => Source::Deduced { rule: *rule, premises: premises.clone() },
-            Origin::Scored(finding) => {
-                let nodes = 0..finding.set.len() as u8;
+        let source = |warrant: &Warrant| match warrant {
+            Warrant::Knowledge => Source::Knowledge,
+            Warrant::Deduced(rule, premises) => Source::Deduced { rule: *rule, premises: premises.clone() },
+            Warrant::Scored(support) => {
+                let nodes = 0..support.set.len() as u8;
                 let arrows = nodes
                     .clone()
                     .cartesian_product(nodes)
-                    .filter(|&(a, b)| finding.dag.parents(b.into()) >> a & 1 == 1);
+                    .filter(|&(a, b)| support.dag.parents(b.into()) >> a & 1 == 1);
                 Source::Scored {
-                    variables: finding.set.iter().map(|&v| self.names[v].clone()).collect(),
+                    variables: support.set.iter().map(|&v| self.names[v].clone()).collect(),
                     dag: arrows.collect(),
-                    rule: bccd_rules::rule_behind(&finding.dag, finding.statement)
+                    rule: bccd_rules::rule_behind(&support.dag, support.statement)
                         .map_or("", bccd_rules::Rule::name)
                         .into(),
                 }
@@ -164,7 +159,7 @@ impl Found<'_> {
         let steps = self.logic.steps.iter().map(|step| Evidence {
             claim: self.claim(step.proposition),
             weight: rounded(step.weight),
-            source: source(&step.origin),
+            source: source(&step.warrant),
             lost_to: step.lost_to.clone(),
         });
         steps.collect()
@@ -184,33 +179,12 @@ impl Found<'_> {
     }
 }
 
-/// What the mark at `at` says.
-fn said_by(at: usize, other: usize, mark: Mark) -> Option<Proposition> {
-    match mark {
-        Mark::Tail => Some(Cause(at, other)),
-        Mark::Arrow => Some(NotCause(at, other)),
-        Mark::Circle => None,
-    }
-}
-
-fn opposite(proposition: Proposition) -> Option<Proposition> {
-    match proposition {
-        Cause(a, b) => Some(NotCause(a, b)),
-        NotCause(a, b) => Some(Cause(a, b)),
-        CauseEither(..) => None,
-    }
-}
-
 /// The number of draws in which each proposition holds.
 fn counts(draws: &[Draw], asked: &[Proposition]) -> Vec<u32> {
     let count = |mut counts: Vec<u32>, draw: &Draw| {
         let ancestors = draw.graph.ancestor_sets();
         for (count, proposition) in counts.iter_mut().zip(asked) {
-            *count += u32::from(match *proposition {
-                Cause(a, b) => ancestors[b][a],
-                NotCause(a, b) => !ancestors[b][a],
-                CauseEither(z, a, b) => ancestors[a][z] || ancestors[b][z],
-            });
+            *count += u32::from(proposition.holds(&ancestors));
         }
         counts
     };

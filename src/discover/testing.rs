@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::graph::CausalGraph;
 use itertools::Itertools;
 use nalgebra::DMatrix;
 use proptest::test_runner::{Config, RngSeed};
@@ -11,6 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::SplitMix64;
 
+use crate::graph::CausalGraph;
 use crate::score::{Gaussian, Scores};
 
 pub fn seeded(cases: u32) -> Config {
@@ -25,7 +25,7 @@ pub fn linear_scores(variables: usize, rows: usize, seed: u64) -> Scores<'static
         let (source, weight) = (cells.column(cause).into_owned(), random.random_range(-0.8..0.8));
         cells.column_mut(effect).axpy(weight * f64::from(random.random_bool(0.5)), &source, 1.0);
     }
-    Scores::new(Arc::new(Gaussian::whitened(cells.tr_mul(&cells), &vec![1; variables], rows)))
+    Scores::of_sets(Arc::new(Gaussian::whitened(cells.tr_mul(&cells), &vec![1; variables], rows)))
 }
 
 /// A graph in which each pair has an arrow, and a bidirected edge, with these chances.

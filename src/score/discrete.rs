@@ -1,12 +1,11 @@
 //! Scores of contingency tables: qNML, its sparse form, and BDeu.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::ln_gamma;
 
-use super::hidden::{LatentClasses, Model};
-use super::{Augmented, DiscreteScore, Fit, SetScore};
+use super::set::{Augmented, Fit, SetScore};
 use crate::data::counting::{Counter, sum_out};
 
 const EQUIVALENT_SAMPLE_SIZE: f64 = 1.0;
@@ -17,6 +16,20 @@ const SPARSE_SHARE: f64 = 0.9;
 const FIXED_POINT: f64 = (1u64 << 24) as f64;
 const TABULATED_COUNTS: usize = 8192;
 const TABULATED_CELLS: u32 = 512;
+/// Every hidden factor is a column of its own, so the rows must fit in one machine with ease.
+const MOST_AUGMENTED_ROWS: usize = 1 << 20;
+
+/// The score of a table whose columns are all discrete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum DiscreteScore {
+    /// qNML that charges mainly for the occupied cells, so that impossible combinations cost little.
+    #[default]
+    SparseQnml,
+    /// Quotient normalised maximum likelihood (Silander et al. 2018).
+    Qnml,
+    /// The Dirichlet score of the BCCD paper, with an equivalent sample size of 1.
+    Bdeu,
+}
 
 /// The score of tables whose columns are all discrete.
 #[derive(Clone)]
@@ -28,6 +41,8 @@ pub struct Multinomial<C> {
     all_rows: i64,
     /// The regret for each small number of cells.
     regrets: Arc<[f64]>,
+    /// Random numbers that belong to the rows, not to their places, so that their order changes no hidden factor.
+    pub(super) row_keys: Arc<OnceLock<Vec<u64>>>,
 }
 
 impl<C: Counter> Multinomial<C> {
@@ -35,7 +50,14 @@ impl<C: Counter> Multinomial<C> {
     pub fn new(counter: C, kind: DiscreteScore) -> Self {
         let n_ln_n = (0..=counter.rows().min(TABULATED_COUNTS)).map(|n| fixed_n_ln_n(n as u32)).collect();
         let regrets = (0..TABULATED_CELLS).map(|cells| regret(cells.into(), counter.rows() as f64)).collect();
-        Self { all_rows: fixed_n_ln_n(counter.rows() as u32), counter, kind, n_ln_n, regrets }
+        Self {
+            all_rows: fixed_n_ln_n(counter.rows() as u32),
+            counter,
+            kind,
+            n_ln_n,
+            regrets,
+            row_keys: Arc::default(),
+        }
     }
 
     fn cells(&self, set: &[usize]) -> f64 {
@@ -131,8 +153,8 @@ impl<C: Counter> SetScore for Multinomial<C> {
     }
 
     fn augmented(&self) -> Option<Augmented<'_>> {
-        let rows = (self.rows() <= LatentClasses::MOST_ROWS).then(|| self.counter.to_rows())??;
-        Some(Augmented::new(Model::Classes(LatentClasses::new(Multinomial::new(rows, self.kind)))))
+        let rows = (self.rows() <= MOST_AUGMENTED_ROWS).then(|| self.counter.to_rows())??;
+        Some(Augmented::new(Multinomial::new(rows, self.kind)))
     }
 
     fn fit(&self, set: &[usize]) -> Fit {

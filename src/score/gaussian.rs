@@ -8,8 +8,7 @@ use nalgebra::DMatrix;
 use smallvec::SmallVec;
 use statrs::function::gamma::ln_gamma;
 
-use super::hidden::Model;
-use super::{Augmented, Encoded, Fit, SetScore, put, scatter};
+use super::set::{Augmented, Fit, SetScore};
 
 /// A set of l coordinates has an inverse-Wishart prior with l + 4 degrees of freedom and scale 3I,
 /// whose mean is the identity.
@@ -38,11 +37,6 @@ impl Gaussian {
         let width: usize = widths.iter().sum();
         let fits = covariance.shape() == (width, width) && covariance.iter().all(|x| x.is_finite());
         fits.then(|| Self::whitened(covariance, widths, rows))
-    }
-
-    pub(crate) fn from_columns(columns: &[Encoded]) -> Self {
-        let widths: Vec<usize> = columns.iter().map(Encoded::width).collect();
-        Self::whitened(scatter::covariance(columns), &widths, columns.first().map_or(0, Encoded::rows))
     }
 
     pub(crate) fn whitened(mut matrix: DMatrix<f64>, widths: &[usize], rows: usize) -> Self {
@@ -79,8 +73,12 @@ impl Gaussian {
     }
 
     #[inline(always)]
-    pub(super) fn correlation(&self, i: usize, j: usize) -> f64 {
+    fn correlation(&self, i: usize, j: usize) -> f64 {
         self.correlation[i.max(j)][i.min(j)]
+    }
+
+    pub(super) fn block(&self, picked: &[usize]) -> DMatrix<f64> {
+        DMatrix::from_fn(picked.len(), picked.len(), |i, j| self.correlation(picked[i], picked[j]))
     }
 
     /// Replaces the variable `v` of one coordinate, or adds it after the last, as the sum of weighted other
@@ -161,6 +159,14 @@ impl Gaussian {
     }
 }
 
+/// Replaces an entry, or adds it after the last.
+fn put<T>(list: &mut Vec<T>, at: usize, entry: T) {
+    match list.get_mut(at) {
+        Some(slot) => *slot = entry,
+        None => list.push(entry),
+    }
+}
+
 /// The matrix W with Wᵀ C W = I, leaving out any direction in which nothing varies.
 fn whitener(covariance: DMatrix<f64>) -> DMatrix<f64> {
     let floor = covariance.trace() * 1e-12;
@@ -214,7 +220,7 @@ impl SetScore for Gaussian {
     }
 
     fn augmented(&self) -> Option<Augmented<'_>> {
-        Some(Augmented::new(Model::Factors(self.clone())))
+        Some(Augmented::new(self.clone()))
     }
 
     fn fit(&self, set: &[usize]) -> Fit {
@@ -266,20 +272,5 @@ mod tests {
                 assert!((found - f(&[parents, &[candidate, 5]]) + f(&[parents, &[candidate]])).abs() < 1e-8);
             }
         }
-    }
-
-    #[test]
-    fn the_coding_of_levels_does_not_matter() {
-        let score = |recode: [u16; 3]| {
-            let codes: Vec<u16> = (0..200).map(|row| recode[row * row % 7 % 3]).collect();
-            let numbers = (0..200).map(|row| (row * row % 7 * 100 + row % 11 * 90) as i16).collect();
-            Gaussian::from_columns(&[
-                Encoded::Discrete { codes: codes.into(), levels: 3 },
-                Encoded::Continuous(numbers),
-            ])
-        };
-        assert!(
-            (score([0, 1, 2]).log_evidence(&[0, 1]) - score([2, 0, 1]).log_evidence(&[0, 1])).abs() < 1e-8
-        );
     }
 }

@@ -1,64 +1,95 @@
-//! The covariance matrix of encoded columns, by blocked matrix products.
+//! Sums of products: all that the Gaussian score of a continuous or mixed table needs.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use nalgebra::DMatrix;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::Encoded;
+use super::encoded::Encoded;
+use super::gaussian::Gaussian;
+use crate::stats::products::{BLOCK_ROWS, add_lower_products};
 
-/// Rows per product: with a panel of columns, they stay in the processor's cache.
-const BLOCK_ROWS: usize = 512;
-const PANEL_COLUMNS: usize = 256;
+/// Threads share out the rows, each with a matrix of its own, while those hold no more cells than this in all.
+const MOST_CELLS: usize = 1 << 24;
 
-/// The covariances of the columns' coordinates (see [`Encoded::width`]).
-pub(super) fn covariance(columns: &[Encoded]) -> DMatrix<f64> {
-    let rows = columns.first().map_or(0, Encoded::rows);
-    let width = columns.iter().map(Encoded::width).sum::<usize>();
-    // A last coordinate of ones gives the sums. All sums are exact, so their order does not matter.
-    let panel = |first: usize| first..(first + PANEL_COLUMNS).min(width + 1);
-    let starts = || (0..=width).step_by(PANEL_COLUMNS);
-    let panels: Vec<_> =
-        starts().flat_map(|a| starts().filter(move |&b| b <= a).map(move |b| (panel(a), panel(b)))).collect();
-    let total = Mutex::new(DMatrix::<f64>::zeros(width + 1, width + 1));
-    (0..rows.div_ceil(BLOCK_ROWS)).into_par_iter().for_each(|block| {
-        let cells = coordinates(columns, width, block * BLOCK_ROWS..((block + 1) * BLOCK_ROWS).min(rows));
-        let transposed = cells.transpose();
-        panels.par_iter().for_each(|(a, b)| {
-            let product = transposed.rows_range(a.clone()) * cells.columns_range(b.clone());
-            let mut total = total.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            let mut part = total.view_range_mut(a.clone(), b.clone());
-            part += product;
-        });
-    });
-    let total = total.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-    let mean = |i: usize, j: usize| total[(i.max(j), i.min(j))] / rows as f64;
-    let means: Vec<f64> = (0..width).map(|i| mean(width, i)).collect();
-    DMatrix::from_fn(width, width, |i, j| mean(i, j) - means[i] * means[j])
+/// The sums of products of the coordinates of some complete rows: a continuous variable's normal score, an
+/// indicator for each level of a discrete one but the first, and last a constant 1. They are whole numbers, so
+/// the order of summing cannot matter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scatter {
+    widths: Vec<usize>,
+    /// By columns. Only the lower triangle counts.
+    sums: Vec<i64>,
 }
 
-fn coordinates(columns: &[Encoded], width: usize, rows: Range<usize>) -> DMatrix<f64> {
-    let mut cells = Vec::with_capacity(rows.len() * (width + 1));
+impl Scatter {
+    pub(crate) fn of(columns: &[Encoded]) -> Self {
+        let rows = columns.first().map_or(0, Encoded::rows);
+        let widths: Vec<usize> = columns.iter().map(Encoded::width).collect();
+        let size = widths.iter().sum::<usize>() + 1;
+        let add = |mut sums: DMatrix<f64>, first: usize| {
+            let block = first..rows.min(first + BLOCK_ROWS);
+            add_lower_products(&mut sums, &coordinates(columns, size, block.clone()), block.len());
+            sums
+        };
+        let shares = (MOST_CELLS / size.pow(2)).clamp(1, rayon::current_num_threads());
+        let blocks = (0..rows).into_par_iter().step_by(BLOCK_ROWS).with_min_len(rows / BLOCK_ROWS / shares);
+        let zeros = || DMatrix::zeros(size, size);
+        let sums: Vec<f64> =
+            blocks.fold(zeros, add).reduce_with(|a, b| a + b).unwrap_or_else(zeros).data.into();
+        Self { widths, sums: sums.into_iter().map(|sum| sum as i64).collect() }
+    }
+
+    /// That of both sets of rows.
+    pub fn merge(&self, other: &Self) -> Self {
+        let sums = self.sums.iter().zip(&other.sums).map(|(a, b)| a + b).collect();
+        Self { widths: self.widths.clone(), sums }
+    }
+
+    /// The score of the rows, or `None` if there are none.
+    pub fn score(&self) -> Option<Gaussian> {
+        (self.rows() > 0).then(|| self.gaussian())
+    }
+
+    pub(super) fn gaussian(&self) -> Gaussian {
+        Gaussian::whitened(self.covariance(), &self.widths, self.rows())
+    }
+
+    fn rows(&self) -> usize {
+        self.sums.last().map_or(0, |&ones| ones as usize)
+    }
+
+    fn covariance(&self) -> DMatrix<f64> {
+        let (width, rows) = (self.widths.iter().sum::<usize>(), self.rows() as f64);
+        let mean = |i: usize, j: usize| self.sums[i.min(j) * (width + 1) + i.max(j)] as f64 / rows;
+        let means: Vec<f64> = (0..width).map(|i| mean(width, i)).collect();
+        DMatrix::from_fn(width, width, |i, j| mean(i, j) - means[i] * means[j])
+    }
+}
+
+/// The `size` coordinates of these rows, by columns.
+fn coordinates(columns: &[Encoded], size: usize, rows: Range<usize>) -> Vec<f64> {
+    let mut cells = Vec::with_capacity(rows.len() * size);
     for column in columns {
         match column {
             Encoded::Continuous(scores) => cells.extend(scores[rows.clone()].iter().map(|&x| f64::from(x))),
             Encoded::Discrete { codes, levels } => {
-                for level in 1..*levels {
-                    cells.extend(
-                        codes[rows.clone()].iter().map(|&code| f64::from(usize::from(code) == level)),
-                    );
+                for level in 1..*levels as u16 {
+                    cells.extend(codes[rows.clone()].iter().map(|&code| f64::from(code == level)));
                 }
             }
         }
     }
-    cells.resize(rows.len() * (width + 1), 1.0);
-    DMatrix::from_vec(rows.len(), width + 1, cells)
+    cells.resize(rows.len() * size, 1.0);
+    cells
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::score::SetScore;
+    use crate::stats::products::PANEL_COLUMNS;
 
     #[test]
     fn blocked_products_equal_the_definition() {
@@ -66,7 +97,7 @@ mod tests {
         let cell = |row: usize, column: usize| ((row * row * (column + 3) + column) % 1009) as i16 - 300;
         let columns: Vec<_> =
             (0..width).map(|c| Encoded::Continuous((0..rows).map(|r| cell(r, c)).collect())).collect();
-        let found = covariance(&columns);
+        let found = Scatter::of(&columns).covariance();
         let mean = |c| (0..rows).map(|r| f64::from(cell(r, c))).sum::<f64>() / rows as f64;
         for (i, j) in [(0, 0), (1, 200), (200, 1), (258, 3), (3, 257), (258, 256)] {
             let (mean_i, mean_j) = (mean(i), mean(j));
@@ -74,5 +105,18 @@ mod tests {
                 (0..rows).map(|r| (f64::from(cell(r, i)) - mean_i) * (f64::from(cell(r, j)) - mean_j));
             assert!((found[(i, j)] - products.sum::<f64>() / rows as f64).abs() < 1e-6);
         }
+    }
+
+    #[test]
+    fn the_coding_of_levels_does_not_matter() {
+        let score = |recode: [u16; 3]| {
+            let codes: Vec<u16> = (0..200).map(|row| recode[row * row % 7 % 3]).collect();
+            let numbers = (0..200).map(|row| (row * row % 7 * 100 + row % 11 * 90) as i16).collect();
+            Scatter::of(&[Encoded::Discrete { codes: codes.into(), levels: 3 }, Encoded::Continuous(numbers)])
+                .gaussian()
+        };
+        assert!(
+            (score([0, 1, 2]).log_evidence(&[0, 1]) - score([2, 0, 1]).log_evidence(&[0, 1])).abs() < 1e-8
+        );
     }
 }

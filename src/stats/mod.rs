@@ -1,3 +1,4 @@
 //! Statistics that know nothing of tables or graphs.
 
 pub(crate) mod contingency;
+pub(crate) mod products;

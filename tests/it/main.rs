@@ -5,7 +5,7 @@ mod compare;
 mod dagitty_read;
 mod data;
 mod discover_command;
-mod discover_hubs;
+mod discover_factors;
 mod discover_knowledge;
 mod discover_missing;
 mod discovery;

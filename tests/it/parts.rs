@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bccd::data::counting::{Counter, DistinctRows};
 use bccd::data::{Data, Dataset, RawCells, RawColumn, ReadOptions};
-use bccd::discover::parts::{Encoding, Part, Remote, Scatter};
+use bccd::discover::parts::{Encoding, Part, Remote};
 use bccd::discover::{Options, discover};
 use bccd::score::{Multinomial, SetScore};
 use itertools::Itertools;
@@ -40,7 +40,7 @@ fn parts_give_the_result_of_the_whole() {
         }
         let (parts, levels) = (spans.map(|span| encoding.encode(columns(span)).unwrap()), encoding.levels());
         let score: Arc<dyn SetScore> = if levels.contains(&0) {
-            let scatters = parts.iter().map(|part| Scatter::of(part, &levels));
+            let scatters = parts.iter().map(|part| part.scatter(&levels));
             Arc::new(scatters.reduce(|a, b| a.merge(&b)).unwrap().score().unwrap())
         } else {
             let tallies = parts.map(|part| part.distinct_rows(&levels));

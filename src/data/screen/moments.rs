@@ -3,17 +3,15 @@
 //! Each column is centred and scaled by medians, and each row is shrunk until none of its cells is far out.
 //! A relation that holds in every row survives any weighting of the rows.
 
-use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::View;
 use super::rounding::Rounding;
+use crate::stats::products::{BLOCK_ROWS, add_lower_products};
 
 /// How many typical deviations from its median a cell may lie before its row is shrunk.
 const FAR: f64 = 8.0;
-/// The rows, and the columns, that go into one matrix product.
-const BLOCK_ROWS: usize = 512;
-const PANEL_COLUMNS: usize = 256;
 
 pub(super) struct Moments<'a> {
     /// With each missing cell at its column's median.
@@ -86,21 +84,6 @@ impl<'a> Moments<'a> {
         // An error that is uniform over a step has a twelfth of its square as variance.
         mean / 12.0 * self.rows.len() as f64 / self.squares[column]
     }
-}
-
-/// Adds the lower triangle, at least, of the block's transpose times the block.
-fn add_lower_products(products: &mut DMatrix<f64>, block: &[f64], rows: usize) {
-    let size = products.nrows();
-    let panels = products.as_mut_slice().par_chunks_mut(size * PANEL_COLUMNS).enumerate();
-    panels.for_each(|(panel, products)| {
-        let (first, width) = (panel * PANEL_COLUMNS, products.len() / size);
-        let columns = &block[first * rows..];
-        let left = DMatrixView::from_slice(columns, rows, size - first).transpose();
-        let right = DMatrixView::from_slice(columns, rows, width);
-        DMatrixViewMut::from_slice(products, size, width)
-            .rows_mut(first, size - first)
-            .gemm(1.0, &left, &right, 1.0);
-    });
 }
 
 /// A column's median and typical deviation, both halved so that no difference overflows.

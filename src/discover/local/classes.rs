@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use bccd_rules::{Class, MAX_NODES, SmallDag, classes};
 use itertools::Itertools;
 
-use crate::discover::bits::bits;
+use crate::score::bits;
 
 pub const SUBSETS: usize = 1 << MAX_NODES;
 /// Classes whose score is further than this below the best are skipped.

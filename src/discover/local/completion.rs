@@ -5,8 +5,9 @@ use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 
-use super::Proposition::{Cause, NotCause};
-use super::{Logic, Skeleton};
+use super::logic::Logic;
+use super::proposition::Proposition::{Cause, NotCause};
+use super::skeleton::Skeleton;
 use crate::data::Constraints;
 use crate::discover::draft::{Draft, Link};
 use crate::graph::CausalGraph;

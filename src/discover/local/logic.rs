@@ -8,35 +8,26 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::Skeleton;
-use super::findings::Finding;
+use super::proposition::Proposition::{self, Cause, CauseEither, NotCause};
+use super::skeleton::Skeleton;
+use super::support::Support;
 use crate::data::Constraints;
-use crate::discover::Law;
+use crate::discover::result::Law;
 
-/// A finding that stronger ones imply is kept as a step of its own unless they are this much stronger:
+/// A scored statement that stronger ones imply is kept as a step of its own unless they are this much stronger:
 /// one set of variables is a plainer reason than a chain of deductions.
 const CLEARLY_STRONGER: f64 = 0.02;
 
-/// A statement about the ancestry of numbered variables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Proposition {
-    NotCause(usize, usize),
-    Cause(usize, usize),
-    CauseEither(usize, usize, usize),
-}
-
-use Proposition::{Cause, CauseEither, NotCause};
-
-pub enum Origin {
-    Scored(Finding),
+pub enum Warrant {
+    Scored(Support),
     Deduced(Law, Vec<usize>),
     Knowledge,
 }
 
-pub struct Step {
+pub struct Inference {
     pub proposition: Proposition,
     pub weight: f64,
-    pub origin: Origin,
+    pub warrant: Warrant,
     /// The steps that contradict this one, if it was not accepted.
     pub lost_to: Vec<usize>,
 }
@@ -45,7 +36,7 @@ pub struct Step {
 type Trail = FxHashMap<usize, Option<(usize, usize)>>;
 
 pub struct Logic<'a> {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Inference>,
     standing: FxHashMap<Proposition, usize>,
     /// The accepted `Cause` steps as (other end, step), by cause and by effect.
     effects: Vec<Vec<(usize, usize)>>,
@@ -58,8 +49,8 @@ pub struct Logic<'a> {
 }
 
 impl<'a> Logic<'a> {
-    /// Takes the knowledge and then the `findings` in order, and settles what it can of each edge end.
-    pub fn rank(findings: Vec<Finding>, skeleton: &Skeleton, constraints: Option<&'a Constraints>) -> Self {
+    /// Takes the knowledge and then the scored statements in order, and settles what it can of each edge end.
+    pub fn rank(supported: Vec<Support>, skeleton: &Skeleton, constraints: Option<&'a Constraints>) -> Self {
         let lists = || vec![Vec::new(); skeleton.variables()];
         let mut logic = Self {
             steps: Vec::new(),
@@ -71,10 +62,10 @@ impl<'a> Logic<'a> {
             constraints,
         };
         for &(a, b) in constraints.iter().flat_map(|known| &known.required_ancestry) {
-            let step = logic.record(Cause(a, b), 1.0, Origin::Knowledge);
+            let step = logic.record(Cause(a, b), 1.0, Warrant::Knowledge);
             logic.accept(step);
         }
-        findings.into_iter().for_each(|finding| logic.consider(finding));
+        supported.into_iter().for_each(|support| logic.consider(support));
         for (a, b) in skeleton.edges().flat_map(|(a, b)| [(a, b), (b, a)]) {
             logic.decide(a, b);
         }
@@ -91,8 +82,8 @@ impl<'a> Logic<'a> {
         self.prove_cause(a, b).or_else(|| self.refute_cause(a, b))
     }
 
-    fn consider(&mut self, finding: Finding) {
-        let Finding { proposition, weight, .. } = finding;
+    fn consider(&mut self, support: Support) {
+        let Support { proposition, weight, .. } = support;
         if self.step_for(proposition).is_some() {
             return;
         }
@@ -107,7 +98,7 @@ impl<'a> Logic<'a> {
         };
         if let Some(step) = implied {
             if self.steps[step].weight > weight + CLEARLY_STRONGER
-                || matches!(self.steps[step].origin, Origin::Knowledge)
+                || matches!(self.steps[step].warrant, Warrant::Knowledge)
             {
                 return;
             }
@@ -117,15 +108,15 @@ impl<'a> Logic<'a> {
             }
         }
         if lost_to.is_empty() {
-            let step = self.record(proposition, weight, Origin::Scored(finding));
+            let step = self.record(proposition, weight, Warrant::Scored(support));
             self.accept(step);
         } else {
-            self.steps.push(Step { proposition, weight, origin: Origin::Scored(finding), lost_to });
+            self.steps.push(Inference { proposition, weight, warrant: Warrant::Scored(support), lost_to });
         }
     }
 
-    fn record(&mut self, proposition: Proposition, weight: f64, origin: Origin) -> usize {
-        self.steps.push(Step { proposition, weight, origin, lost_to: Vec::new() });
+    fn record(&mut self, proposition: Proposition, weight: f64, warrant: Warrant) -> usize {
+        self.steps.push(Inference { proposition, weight, warrant, lost_to: Vec::new() });
         self.standing.insert(proposition, self.steps.len() - 1);
         self.steps.len() - 1
     }
@@ -133,7 +124,7 @@ impl<'a> Logic<'a> {
     fn deduce(&mut self, proposition: Proposition, law: Law, premises: Vec<usize>) -> usize {
         self.step_for(proposition).unwrap_or_else(|| {
             let weight = premises.iter().map(|&at| self.steps[at].weight).fold(1.0, f64::min);
-            self.record(proposition, weight, Origin::Deduced(law, premises))
+            self.record(proposition, weight, Warrant::Deduced(law, premises))
         })
     }
 
@@ -229,7 +220,7 @@ impl<'a> Logic<'a> {
         let known = self.constraints?.non_ancestors[b][a];
         known.then(|| {
             self.step_for(NotCause(a, b))
-                .unwrap_or_else(|| self.record(NotCause(a, b), 1.0, Origin::Knowledge))
+                .unwrap_or_else(|| self.record(NotCause(a, b), 1.0, Warrant::Knowledge))
         })
     }
 }

@@ -2,15 +2,17 @@
 
 mod classes;
 mod completion;
-mod findings;
 mod logic;
 mod posterior;
+mod proposition;
 mod skeleton;
+mod support;
 #[cfg(test)]
 mod tests;
 
 pub(super) use completion::complete;
-pub(super) use findings::findings;
-pub(super) use logic::{Logic, Origin, Proposition};
-pub(super) use posterior::{Bayesian, LocalModel};
+pub(super) use logic::{Logic, Warrant};
+pub(super) use posterior::Bayesian;
+pub(super) use proposition::Proposition;
 pub(super) use skeleton::Skeleton;
+pub(super) use support::supported;

@@ -8,8 +8,7 @@ use multiversion::multiversion;
 use smallvec::SmallVec;
 
 use super::classes::{SUBSETS, for_each_likely_class};
-use crate::discover::bits::bits;
-use crate::score::Scores;
+use crate::score::{SetScores, bits};
 
 /// The number of neighbours that the prior expects of a variable in a large table, generously.
 const EXPECTED_DEGREE: f64 = 8.0;
@@ -71,28 +70,28 @@ fn sum_by_statement(classes: &[(&'static Class, f32)]) -> [f32; Statement::COUNT
 
 /// The Bayesian model: a DAG's prior is a fixed factor per edge, so a class's is that times its size.
 pub struct Bayesian<'a> {
-    scores: &'a Scores<'a>,
+    scores: &'a SetScores<'a>,
     edge_log_odds: f64,
 }
 
 impl<'a> Bayesian<'a> {
     /// The prior odds of an edge are 1/2 in a small table. In a large one they fall with its width, since
     /// a variable's direct causes do not grow with the number of columns, while chance correlations do.
-    pub fn new(scores: &'a Scores<'a>) -> Self {
-        Self { scores, edge_log_odds: (EXPECTED_DEGREE / scores.variables() as f64).min(0.5).ln() }
+    pub fn new(scores: &'a SetScores<'a>) -> Self {
+        Self { scores, edge_log_odds: (EXPECTED_DEGREE / scores.score.variables() as f64).min(0.5).ln() }
     }
 }
 
 impl LocalModel for Bayesian<'_> {
     fn variables(&self) -> usize {
-        self.scores.variables()
+        self.scores.score.variables()
     }
 
     fn edge_odds(&self, x: usize, y: usize, given: &[usize]) -> f64 {
         let bayes_factor = match given {
             // There are too many pairs to cache, and few are wanted again.
             [] => {
-                self.scores.uncached(&[x.min(y), x.max(y)])
+                self.scores.score.log_evidence(&[x.min(y), x.max(y)])
                     - self.scores.of([x].into_iter())
                     - self.scores.of([y].into_iter())
             }
@@ -105,7 +104,7 @@ impl LocalModel for Bayesian<'_> {
         let (mut keys, mut f) = ([0; SUBSETS], [0.0; SUBSETS]);
         for subset in 1..1usize << set.len() {
             keys[subset] =
-                keys[subset & (subset - 1)] ^ self.scores.key(set[subset.trailing_zeros() as usize]);
+                keys[subset & (subset - 1)] ^ self.scores.cache.keys[set[subset.trailing_zeros() as usize]];
             f[subset] = self.scores.keyed(keys[subset], bits(subset as u64).map(|at| set[at]));
         }
         let mut found = SmallVec::new();
@@ -129,7 +128,7 @@ mod tests {
 
         #[test]
         fn branch_and_bound_equals_scoring_every_class(seed: u64, nodes in 2..=5usize, rows in 10..3000usize) {
-            let scores = linear_scores(nodes, rows, seed);
+            let scores = linear_scores(nodes, rows, seed).sets;
             let model = Bayesian::new(&scores);
             let score = |class: &Class| -> f64 {
                 let family = |v: usize| {

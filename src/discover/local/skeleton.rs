@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::LocalModel;
+use super::posterior::LocalModel;
 use crate::data::Constraints;
 use crate::progress::{Stage, Watch};
 use crate::score::Set;

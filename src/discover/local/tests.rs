@@ -4,8 +4,7 @@ use bccd_rules::{SmallDag, optimal_udags};
 use itertools::Itertools;
 use proptest::prelude::*;
 
-use super::Proposition::{Cause, CauseEither, NotCause};
-use super::posterior::Posterior;
+use super::posterior::{LocalModel, Posterior};
 use super::*;
 use crate::discover::testing::{random_graph, seeded};
 use crate::graph::CausalGraph;
@@ -44,20 +43,16 @@ fn with_true_optimal_udags_every_statement_is_true() {
         let watch = Watch::new(None);
         let skeleton = Skeleton::search(&oracle, None, &watch);
         prop_assert!(oracle.truth.to_mag().edges().all(|(a, b, ..)| skeleton.adjacent(a, b)));
-        let mut logic = Logic::rank(findings(&oracle, &skeleton, &watch), &skeleton, None);
+        let mut logic = Logic::rank(supported(&oracle, &skeleton, &watch), &skeleton, None);
         for (a, b) in (0..9).cartesian_product(0..9).filter(|(a, b)| a != b) {
             logic.decide(a, b);
         }
         let ancestors = oracle.truth.ancestor_sets();
         for step in &logic.steps {
-            let holds = match step.proposition {
-                Cause(a, b) => ancestors[b][a],
-                NotCause(a, b) => !ancestors[b][a],
-                CauseEither(z, a, b) => ancestors[a][z] || ancestors[b][z],
-            };
+            let holds = step.proposition.holds(&ancestors);
             prop_assert!(holds && step.lost_to.is_empty(), "{:?}", step.proposition);
         }
-        let deduced = logic.steps.iter().filter(|step| matches!(step.origin, Origin::Deduced(..))).count();
+        let deduced = logic.steps.iter().filter(|step| matches!(step.warrant, Warrant::Deduced(..))).count();
         counts.set((counts.get().0 + logic.steps.len() - deduced, counts.get().1 + deduced));
     });
     let (scored, deduced) = counts.get();

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::posterior::{Work, best_dag};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps, Watch};
-use crate::score::{self, DiscreteScore, Encoded, Scores};
+use crate::score::{self, DiscreteScore, Encoded};
 use families::Network;
 
 /// Parameters and cells are redrawn this many times under each DAG.
@@ -37,7 +37,7 @@ pub(super) fn completions(
 }
 
 /// One completion of a part of a large table, from a DAG that is learned on it alone. With many rows, one is enough.
-pub(crate) fn complete_part(
+pub(super) fn complete_part(
     columns: &[Encoded],
     constraints: Option<&Constraints>,
     seed: u64,
@@ -101,7 +101,7 @@ fn redraw(
     random: &mut Xoshiro256PlusPlus,
     steps: &Steps,
 ) {
-    let scores = Scores::new(score::for_columns(table.to_vec(), DiscreteScore::default()));
+    let scores = score::for_encoded(table.to_vec(), DiscreteScore::default());
     let Some(dag) = best_dag(&scores, constraints, random, steps) else { return };
     for _ in (0..DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
         let network = Network::fit(table, &dag, |v| !holes[v].is_empty());

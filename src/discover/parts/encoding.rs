@@ -5,17 +5,19 @@ use std::sync::Arc;
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
-use super::MAX_ROWS;
 use super::ranks::{Histogram, Ranks};
 use crate::data::counting::DistinctRows;
 use crate::data::{
-    Column, DataError, DataFault, Dataset, DecimalMark, FileOptions, MISSING, RawColumn, ReadOptions,
-    SetAside, Values, Variable, VariableKind,
+    Column, DataError, Dataset, DecimalMark, FileOptions, MISSING, RawColumn, ReadOptions, Values, Variable,
+    VariableKind,
 };
-use crate::discover::{self, DiscoverError, Discovery, Options, Subject};
-use crate::remedy::Notes;
-use crate::score::{Encoded, SetScore};
+use crate::discover::missing::complete_part;
+use crate::discover::notes::Assumption;
+use crate::discover::{DiscoverError, Discovery, Options, Subject, discover_scored};
+use crate::score::{Encoded, Scatter, SetScore};
 
+/// A cell's count must fit in 32 bits.
+const MOST_COUNTED_ROWS: u64 = u32::MAX as u64;
 /// The buckets that one pass may count in, over all continuous columns, and the bounds for each column.
 const ALL_BUCKETS: usize = 1 << 21;
 const COLUMN_BUCKETS: (usize, usize) = (1 << 11, 1 << 16);
@@ -23,9 +25,7 @@ const COLUMN_BUCKETS: (usize, usize) = (1 << 11, 1 << 16);
 /// How every part of a table is to be read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Encoding {
-    variables: Vec<Variable>,
-    set_aside: Vec<SetAside>,
-    notes: Notes,
+    subject: Subject,
     missing: Vec<String>,
     decimal_comma: bool,
     /// For each continuous variable.
@@ -67,7 +67,21 @@ impl Part {
         })
     }
 
-    pub(super) fn rows(&self) -> usize {
+    /// Its sums of products, on the same terms.
+    pub fn scatter(&self, levels: &[usize]) -> Scatter {
+        Scatter::of(&self.encoded(levels))
+    }
+
+    fn encoded(&self, levels: &[usize]) -> Vec<Encoded<'static>> {
+        let code = |&cell: &i16| cell.try_into().unwrap_or(MISSING);
+        let encoded = |(cells, &levels): (&Vec<i16>, &usize)| match levels {
+            0 => Encoded::Continuous(cells.clone()),
+            _ => Encoded::Discrete { codes: cells.iter().map(code).collect(), levels },
+        };
+        self.0.iter().zip(levels).map(encoded).collect()
+    }
+
+    fn rows(&self) -> usize {
         self.0.first().map_or(0, Vec::len)
     }
 }
@@ -85,9 +99,12 @@ impl Encoding {
         let ranks = || Ranks::new(share.clamp(COLUMN_BUCKETS.0, COLUMN_BUCKETS.1));
         Ok(Self {
             ranks: variables.iter().map(|variable| is_continuous(variable).then(ranks)).collect(),
-            variables,
-            set_aside: table.set_aside().to_vec(),
-            notes: table.notes().clone(),
+            subject: Subject {
+                variables,
+                set_aside: table.set_aside().to_vec(),
+                notes: table.notes().clone(),
+                ranked: true,
+            },
             missing: options.file.missing.clone(),
             decimal_comma: options.file.decimal == Some(DecimalMark::Comma),
             counted: None,
@@ -96,12 +113,12 @@ impl Encoding {
 
     /// The variables, sorted by name. Every part is given as their columns, in this order.
     pub fn variables(&self) -> &[Variable] {
-        &self.variables
+        &self.subject.variables
     }
 
     /// Each variable's number of levels, or 0 if it is continuous.
     pub fn levels(&self) -> Vec<usize> {
-        self.variables.iter().map(|variable| variable.levels.len()).collect()
+        self.variables().iter().map(|variable| variable.levels.len()).collect()
     }
 
     /// The table's rows and missing cells, or `None` while another pass is needed.
@@ -111,51 +128,33 @@ impl Encoding {
 
     /// The same without its ranks, which only [`encode`](Self::encode) needs and which make up its bulk.
     pub fn without_ranks(&self) -> Self {
-        let Self { variables, set_aside, notes, missing, decimal_comma, counted, .. } = self;
-        let (variables, set_aside, notes, missing) =
-            (variables.clone(), set_aside.clone(), notes.clone(), missing.clone());
-        Self {
-            variables,
-            set_aside,
-            notes,
-            missing,
-            decimal_comma: *decimal_comma,
-            ranks: Vec::new(),
-            counted: *counted,
-        }
+        Self { subject: self.subject.clone(), missing: self.missing.clone(), ranks: Vec::new(), ..*self }
     }
 
     /// One part's share of the next pass.
-    pub fn census(&self, columns: Vec<RawColumn>) -> Result<Census, DataError> {
+    pub fn census(&self, columns: Vec<RawColumn>) -> Result<Census, DiscoverError> {
         let mut observed = vec![0u64; self.check(&columns)?];
         let mut histograms = Vec::new();
-        for (column, variable, ranks) in izip!(columns, &self.variables, &self.ranks) {
-            histograms.push(match (self.read(&column, variable)?, ranks) {
-                (Values::Continuous(numbers), Some(ranks)) => {
-                    observed.iter_mut().zip(&numbers).for_each(|(count, x)| *count += u64::from(!x.is_nan()));
-                    ranks.histograms(&numbers)
-                }
-                (Values::Discrete { codes, .. }, _) => {
-                    observed
-                        .iter_mut()
-                        .zip(codes)
-                        .for_each(|(count, code)| *count += u64::from(code != MISSING));
-                    Vec::new()
-                }
+        for (column, variable, ranks) in izip!(columns, self.variables(), &self.ranks) {
+            let values = self.read(&column, variable)?;
+            observed
+                .iter_mut()
+                .enumerate()
+                .for_each(|(row, count)| *count += u64::from(is_observed(&values, row)));
+            histograms.push(match (values, ranks) {
+                (Values::Continuous(numbers), Some(ranks)) => ranks.histograms(&numbers),
                 _ => Vec::new(),
             });
         }
         let rows = observed.iter().filter(|&&count| count > 0).count() as u64;
-        let missing_cells = rows * self.variables.len() as u64 - observed.iter().sum::<u64>();
+        let missing_cells = rows * self.variables().len() as u64 - observed.iter().sum::<u64>();
         Ok(Census { rows, missing_cells, histograms })
     }
 
     /// The encoding after a pass over all parts.
-    pub fn refined(&self, census: &Census) -> Result<Self, DataError> {
-        if census.rows > MAX_ROWS {
-            let problem =
-                format!("the table is past the limit of {MAX_ROWS} rows; take a random sample of them");
-            return Err(DataFault::TooLarge(problem).into());
+    pub fn refined(&self, census: &Census) -> Result<Self, DiscoverError> {
+        if census.rows > MOST_COUNTED_ROWS {
+            return Err(DiscoverError::TooManyRows(MOST_COUNTED_ROWS));
         }
         let refined =
             |(ranks, found): (&Option<Ranks>, &Vec<_>)| ranks.as_ref().map(|ranks| ranks.refined(found));
@@ -164,83 +163,68 @@ impl Encoding {
     }
 
     /// Encodes a part, once the encoding is [settled](Self::settled). Rows with nothing observed are dropped.
-    pub fn encode(&self, columns: Vec<RawColumn>) -> Result<Part, DataError> {
-        let mut is_observed = vec![false; self.check(&columns)?];
+    pub fn encode(&self, columns: Vec<RawColumn>) -> Result<Part, DiscoverError> {
+        let mut kept = vec![false; self.check(&columns)?];
         let mut encoded = Vec::new();
-        for (column, variable, ranks) in izip!(columns, &self.variables, &self.ranks) {
-            let cells = match self.read(&column, variable)? {
+        for (column, variable, ranks) in izip!(columns, self.variables(), &self.ranks) {
+            let values = self.read(&column, variable)?;
+            kept.iter_mut().enumerate().for_each(|(row, kept)| *kept |= is_observed(&values, row));
+            encoded.push(match values {
                 Values::Continuous(numbers) => {
                     ranks.iter().flat_map(|ranks| ranks.encode(&numbers)).collect()
                 }
                 Values::Discrete { codes, .. } => codes.into_iter().map(to_cell).collect_vec(),
-            };
-            is_observed
-                .iter_mut()
-                .zip(&cells)
-                .for_each(|(any, &cell)| *any |= cell != Encoded::MISSING_NUMBER);
-            encoded.push(cells);
+            });
         }
-        for cells in encoded.iter_mut().filter(|_| is_observed.contains(&false)) {
-            let mut is_observed = is_observed.iter();
-            cells.retain(|_| is_observed.next() == Some(&true));
+        for cells in encoded.iter_mut().filter(|_| kept.contains(&false)) {
+            let mut kept = kept.iter();
+            cells.retain(|_| kept.next() == Some(&true));
         }
         Ok(Part(encoded))
     }
 
     /// Draws the missing cells of a part, which should be a large random sample of the table's rows.
     pub fn complete(&self, part: Part, options: &Options) -> Result<Part, DiscoverError> {
-        let names = self.variables.iter().map(|variable| variable.name.clone()).collect_vec();
-        let knowledge = Some(&options.knowledge).filter(|knowledge| !knowledge.is_empty());
-        let constraints =
-            knowledge.map(|knowledge| knowledge.resolve(&names, &self.set_aside)).transpose()?;
-        let encoded = |(cells, levels): (Vec<i16>, usize)| match levels {
-            0 => Encoded::Continuous(cells),
-            _ => Encoded::Discrete {
-                codes: cells.into_iter().map(|cell| cell.try_into().unwrap_or(MISSING)).collect(),
-                levels,
-            },
-        };
-        let columns = part.0.into_iter().zip(self.levels()).map(encoded).collect_vec();
-        let completed = discover::complete_part(&columns, constraints.as_ref(), options.seed);
+        let constraints = self.subject.constraints(&options.knowledge)?;
+        let completed = complete_part(&part.encoded(&self.levels()), constraints.as_ref(), options.seed);
         let cells = |column: &Encoded| (0..column.rows()).map(|row| column.cell(row) as i16).collect();
         Ok(Part(completed.iter().map(cells).collect()))
     }
 
     /// The knowledge as text that other machines can parse. It fails as discovery would.
     pub fn knowledge_text(&self, options: &Options) -> Result<String, DiscoverError> {
-        let names = self.variables.iter().map(|variable| variable.name.clone()).collect_vec();
-        options.knowledge.resolve(&names, &self.set_aside)?;
-        Ok(options.knowledge.to_text(&names, &self.set_aside)?)
+        self.subject.constraints(&options.knowledge)?;
+        Ok(options.knowledge.to_text(&self.subject.names(), &self.subject.set_aside)?)
     }
 
     /// Searches on the score of all the parts.
     pub fn discover(&self, score: Arc<dyn SetScore>, options: &Options) -> Result<Discovery, DiscoverError> {
-        let Self { variables, set_aside, notes, counted, .. } = self.without_ranks();
-        let mut result =
-            discover::discover_scored(Subject { variables, set_aside, notes, ranked: true }, score, options)?;
-        if let Some((rows, missing_cells @ 1..)) = counted {
+        let mut result = discover_scored(self.subject.clone(), score, options)?;
+        if let Some((rows, missing_cells @ 1..)) = self.counted {
             result.rows = rows as usize;
-            result.assumptions.push(format!(
-                "Cells are missing at random ({missing_cells} in all). Each was drawn once, so the probabilities leave \
-                 out the doubt about them."
-            ));
+            result.assumptions.push(Assumption::DrawnOnce(missing_cells).to_string());
         }
         Ok(result)
     }
 
     /// The number of rows in a part's columns.
-    fn check(&self, columns: &[RawColumn]) -> Result<usize, DataFault> {
+    fn check(&self, columns: &[RawColumn]) -> Result<usize, DiscoverError> {
         let rows = columns.iter().map(|column| column.cells.len()).all_equal_value().ok();
-        rows.filter(|_| columns.len() == self.variables.len() && columns.len() == self.ranks.len())
-            .ok_or_else(|| {
-                DataFault::Invalid("a part needs a column for each variable, all of one length".into())
-            })
+        let is_whole = columns.len() == self.variables().len() && columns.len() == self.ranks.len();
+        rows.filter(|_| is_whole).ok_or(DiscoverError::MisshapenPart)
     }
 
     fn read(&self, column: &RawColumn, variable: &Variable) -> Result<Values, DataError> {
         let decimal = self.decimal_comma.then_some(DecimalMark::Comma);
         let file = FileOptions { decimal, missing: self.missing.clone(), ..FileOptions::default() };
         column.read_as(variable, &ReadOptions { file, ..ReadOptions::default() })
+    }
+}
+
+fn is_observed(values: &Values, row: usize) -> bool {
+    match values {
+        Values::Continuous(numbers) => !numbers[row].is_nan(),
+        Values::Discrete { codes, .. } => codes[row] != MISSING,
     }
 }
 

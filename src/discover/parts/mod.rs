@@ -13,11 +13,6 @@
 mod encoding;
 mod ranks;
 mod remote;
-mod scatter;
 
 pub use encoding::{Census, Encoding, Part};
 pub use remote::Remote;
-pub use scatter::Scatter;
-
-/// The most rows: a cell's count must fit in 32 bits.
-pub const MAX_ROWS: u64 = u32::MAX as u64;

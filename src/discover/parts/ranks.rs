@@ -6,10 +6,8 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::score::Encoded;
-use crate::score::sort_key;
+use crate::score::{Encoded, normal_quantile, normal_score, sort_key};
 
 /// The variance that buckets may take from the normal scores, times their budget: 1e-6 for 65,536 of them.
 /// A partial correlation is biased by about as much, and 100 million rows can only detect 4e-4.
@@ -122,10 +120,6 @@ impl Ranks {
     }
 }
 
-fn quantile(rank: u64, count: u64) -> f64 {
-    Normal::standard().inverse_cdf((rank as f64 + 0.5) / count as f64)
-}
-
 /// Each bucket's span of ranks.
 fn spans(buckets: &[Bucket]) -> impl Iterator<Item = std::ops::Range<u64>> {
     buckets.iter().scan(0, |next, bucket| Some(std::mem::replace(next, *next + bucket.count)..*next))
@@ -135,7 +129,7 @@ fn spans(buckets: &[Bucket]) -> impl Iterator<Item = std::ops::Range<u64>> {
 fn roughest(buckets: &[Bucket], budget: usize) -> Vec<usize> {
     let total: u64 = buckets.iter().map(|bucket| bucket.count).sum();
     let loss = |(at, (bucket, ranks)): (usize, (&Bucket, std::ops::Range<u64>))| {
-        let width = || quantile(ranks.end - 1, total) - quantile(ranks.start, total);
+        let width = || normal_quantile(ranks.end - 1, total) - normal_quantile(ranks.start, total);
         (bucket.low < bucket.high).then(|| (bucket.count as f64 / total as f64 * width().powi(2) / 12.0, at))
     };
     let losses = buckets.iter().zip(spans(buckets)).enumerate().filter_map(loss).collect_vec();
@@ -151,7 +145,7 @@ fn roughest(buckets: &[Bucket], budget: usize) -> Vec<usize> {
 /// that rise with the rank, so the sums go by runs of equal ones, however many rows there are.
 fn normal_scores(buckets: &[Bucket]) -> Vec<i16> {
     let total: u64 = buckets.iter().map(|bucket| bucket.count).sum();
-    let score = |rank: u64| (quantile(rank, total) * Encoded::SCALE).round() as i64;
+    let score = |rank: u64| i64::from(normal_score(rank, total));
     let mean = |mut ranks: std::ops::Range<u64>| {
         let (count, last, mut sum) = (ranks.end - ranks.start, score(ranks.end - 1), 0);
         while !ranks.is_empty() {

@@ -9,22 +9,20 @@ use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::SmallVec;
 
-use super::district::{self, MOST_MEMBERS, Masks};
 use super::estimate::{Edit, Keys, Touched, View};
-use super::prior::Target;
+use super::prior::Tempered;
 use crate::discover::draft::{Draft, Link, Visited};
-use crate::score::{Scores, mix};
+use crate::score::{MOST_MEMBERS, Member, Scores, mix, sorted};
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
 /// An estimated log ratio is discounted by the first, and counts for at most the second.
 const ESTIMATE_SLACK: f64 = 2.0;
 const ESTIMATE_TRUST: f64 = 4.0;
 
-#[derive(Clone)]
 pub struct Chain<'a> {
     graph: Draft<'a>,
     scores: &'a Scores<'a>,
-    target: Target,
+    target: Tempered,
     keys: Vec<Keys>,
     /// Each variable's equal share of its district's log weight.
     shares: Vec<f64>,
@@ -35,7 +33,7 @@ pub struct Chain<'a> {
 }
 
 /// A change that has been made but may still be undone.
-#[derive(Clone)]
+#[derive(Default)]
 struct Trial {
     undo: Vec<Edit>,
     keys: Vec<(usize, Keys)>,
@@ -49,30 +47,18 @@ struct Trial {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(graph: Draft<'a>, scores: &'a Scores<'a>, target: Target) -> Self {
+    pub fn new(graph: Draft<'a>, scores: &'a Scores<'a>, target: Tempered) -> Self {
         let variables = graph.variables();
-        let key = |v: usize, kind: Link| graph.linked(v, kind).fold(0, |key, other| key ^ scores.key(other));
-        let keys = (0..variables)
-            .map(|v| Keys { parents: key(v, Link::BACKWARD), spouses: key(v, Link::HIDDEN) })
-            .collect();
-        let reached = Visited::new(variables);
-        let trial = Trial {
-            undo: vec![],
-            keys: vec![],
-            stale: vec![],
-            updated: vec![],
-            rescored: reached.clone(),
-            shares: vec![],
-            scratch: vec![],
-        };
+        let key = |v: usize, kind: Link| scores.cache().set_key(graph.linked(v, kind));
+        let keys = |v| Keys { parents: key(v, Link::BACKWARD), spouses: key(v, Link::HIDDEN) };
         let mut chain = Self {
+            keys: (0..variables).map(keys).collect(),
             graph,
             scores,
             target,
-            keys,
             shares: vec![0.0; variables],
-            trial,
-            reached,
+            trial: Trial { rescored: Visited::new(variables), ..Trial::default() },
+            reached: Visited::new(variables),
             masks: vec![0; variables],
         };
         chain.retarget(target);
@@ -90,15 +76,15 @@ impl<'a> Chain<'a> {
     }
 
     /// Rescores everything. A start with a district too large to score loses bidirected edges until it fits.
-    pub fn retarget(&mut self, target: Target) {
+    pub fn retarget(&mut self, target: Tempered) {
         self.target = target;
         for v in 0..self.graph.variables() {
             self.finish();
             while self.rescore(v).is_none() {
                 let Some(spouse) = self.graph.linked(v, Link::HIDDEN).next() else { break };
                 self.graph.set_link(v, spouse, self.graph.link(v, spouse).without(Link::HIDDEN));
-                self.keys[v].spouses ^= self.scores.key(spouse);
-                self.keys[spouse].spouses ^= self.scores.key(v);
+                self.keys[v].spouses ^= self.scores.cache().keys[spouse];
+                self.keys[spouse].spouses ^= self.scores.cache().keys[v];
                 self.finish();
             }
             self.accept();
@@ -221,15 +207,22 @@ impl<'a> Chain<'a> {
     /// The same few districts are proposed again and again, so their weights are cached too.
     fn district_weight(&mut self, members: &[usize]) -> f64 {
         self.reached.clear();
-        let mut ancestors: Masks = [0; MOST_MEMBERS];
+        let mut ancestors = [0; MOST_MEMBERS];
         let mut key = 0;
         for (i, &member) in members.iter().enumerate() {
             ancestors[i] = self.ancestors_among(members, member);
             let Keys { parents, spouses } = self.keys[member];
-            key = mix(mix(key ^ parents, self.scores.key(member)) ^ spouses, ancestors[i].into());
+            key = mix(mix(key ^ parents, self.scores.cache().keys[member]) ^ spouses, ancestors[i].into());
         }
         let Self { graph, scores, target, .. } = self;
-        let evidence = scores.remember(key, || district::score(graph, scores, members, &ancestors));
+        let describe = |(&variable, ancestors): (&usize, u32)| {
+            let places = graph.linked(variable, Link::HIDDEN).flat_map(|w| members.binary_search(&w));
+            let spouses = places.fold(0, |mask, place| mask | 1 << place);
+            Member { variable, parents: sorted(graph.linked(variable, Link::BACKWARD)), spouses, ancestors }
+        };
+        let evidence = scores.cache().remember(key, || {
+            scores.families.district(&members.iter().zip(ancestors).map(describe).collect::<Vec<_>>())
+        });
         target.of_district(evidence, graph, members)
     }
 

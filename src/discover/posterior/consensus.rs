@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::tally::{Draw, Tally};
+use super::draws::{Draw, MarkCounts};
 use crate::graph::{Mark, MixedGraph, Pag};
 use crate::progress::Watch;
 
@@ -20,16 +20,16 @@ type Graft = Vec<(usize, usize, Option<(Mark, Mark)>)>;
 /// `admissible` must hold for every draw's PAG, and then holds for the result.
 pub fn consensus(
     draws: &[Draw],
-    tally: &Tally,
+    counts: &MarkCounts,
     admissible: &dyn Fn(&Pag) -> bool,
     watch: &Watch,
 ) -> Option<Pag> {
-    let worth = |pag: &Pag| pag.edges().map(|(a, b, x, y)| tally.gain(a, b, Some((x, y)))).sum::<f64>();
+    let worth = |pag: &Pag| pag.edges().map(|(a, b, x, y)| counts.gain(a, b, Some((x, y)))).sum::<f64>();
     let scored: Vec<(f64, &Pag)> = draws.par_iter().map(|draw| (worth(&draw.pag), &draw.pag)).collect();
     let ranked =
         scored.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|entry| entry.1).dedup().collect_vec();
     let mut best = Pag::clone(ranked.first()?);
-    let likeliest = likeliest_marks(best.node_count(), tally);
+    let likeliest = likeliest_marks(best.node_count(), counts);
     let mut tried = FxHashSet::default();
     let donors = ranked.iter().map(|pag| &***pag);
     for donor in
@@ -38,7 +38,7 @@ pub fn consensus(
         let gain = |graft: &Graft| {
             graft
                 .iter()
-                .map(|&(a, b, new)| tally.gain(a, b, new) - tally.gain(a, b, best.marks(a, b)))
+                .map(|&(a, b, new)| counts.gain(a, b, new) - counts.gain(a, b, best.marks(a, b)))
                 .sum::<f64>()
         };
         let grafts = regions(&best, donor)
@@ -51,11 +51,11 @@ pub fn consensus(
 }
 
 /// Each pair's best edge on its own. Together they are seldom legal.
-fn likeliest_marks(nodes: usize, tally: &Tally) -> MixedGraph {
+fn likeliest_marks(nodes: usize, counts: &MarkCounts) -> MixedGraph {
     let mut graph = MixedGraph::new(nodes);
-    for (a, b) in tally.pairs() {
+    for (a, b) in counts.pairs() {
         let edges =
-            MARKS.into_iter().cartesian_product(MARKS).map(|marks| (tally.gain(a, b, Some(marks)), marks));
+            MARKS.into_iter().cartesian_product(MARKS).map(|marks| (counts.gain(a, b, Some(marks)), marks));
         if let Some((_, (x, y))) = edges.filter(|edge| edge.0 > 0.0).max_by(|p, q| p.0.total_cmp(&q.0)) {
             graph.set_edge(a, b, x, y);
         }

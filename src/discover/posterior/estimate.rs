@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 
-use super::prior::Target;
+use super::prior::Tempered;
 use crate::discover::draft::{Draft, Link};
-use crate::score::{Scores, Set, mix};
+use crate::score::{Scores, Set, sorted};
 
 /// A pair's link before and after a proposal.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl View<'_> {
             let changed = edit.old.difference(edit.new);
             for (v, other, changed) in [(edit.a, edit.b, changed), (edit.b, edit.a, changed.reversed())] {
                 if changed.has(Link::BACKWARD.with(Link::HIDDEN)) {
-                    let other = self.scores.key(other);
+                    let other = self.scores.cache().keys[other];
                     match touched.iter_mut().find(|entry| entry.0 == v) {
                         Some(entry) => entry.1 = entry.1.toggled(changed, other),
                         None => touched.push((v, self.keys[v].toggled(changed, other))),
@@ -64,7 +64,7 @@ impl View<'_> {
 
     /// The estimated log ratio, and whether it is exact for the districts that the edits touch.
     #[inline]
-    pub fn gain(&self, touched: &[(usize, Keys)], target: &Target) -> (f64, bool) {
+    pub fn gain(&self, touched: &[(usize, Keys)], target: &Tempered) -> (f64, bool) {
         let before = Self { edits: &[], ..*self };
         let count = |kind: Link| {
             self.edits.iter().map(|edit| i32::from(edit.new.has(kind)) - i32::from(edit.old.has(kind))).sum()
@@ -105,32 +105,17 @@ impl View<'_> {
     /// The evidence for `v` given its parents, whose key is `parents`.
     #[inline]
     pub fn family(&self, v: usize, parents: u64) -> f64 {
-        self.scores.remember(self.scores.family_key(v, parents), || self.given(v, &self.parents(v)))
+        self.scores.keyed_family(v, parents, || self.parents(v))
     }
 
-    /// What a hidden cause of two variables adds to their families.
     #[inline]
     fn pair(&self, first: (usize, u64), second: (usize, u64)) -> f64 {
-        let ((a, of_a), (b, of_b)) = (first.min(second), first.max(second));
-        self.scores.remember(mix(self.scores.family_key(a, of_a), self.scores.family_key(b, of_b)), || {
-            let mut parents: Set = self.parents(a).into_iter().chain(self.parents(b)).collect();
-            parents.sort_unstable();
-            parents.dedup();
-            match [(a, b), (b, a)].into_iter().find(|(cause, _)| parents.contains(cause)) {
-                // With an arrow too, the effect gains the cause's parents.
-                Some((_, effect)) => self.given(effect, &parents) - self.given(effect, &self.parents(effect)),
-                None => self.scores.dependence(a, b, &parents),
-            }
-        })
-    }
-
-    fn given(&self, v: usize, parents: &[usize]) -> f64 {
-        self.scores.family(v, parents.iter().copied().filter(|&parent| parent != v))
+        self.scores.pair(first, second, |v| self.parents(v))
     }
 
     fn parents(&self, v: usize) -> Set {
         let kept = self.graph.linked(v, Link::BACKWARD).filter(|&parent| self.link(v, parent).is_none());
-        kept.chain(self.edits_at(v).filter(|edit| edit.2.has(Link::BACKWARD)).map(|edit| edit.0)).collect()
+        sorted(kept.chain(self.edits_at(v).filter(|edit| edit.2.has(Link::BACKWARD)).map(|edit| edit.0)))
     }
 
     /// The pair's new link, if it is edited.

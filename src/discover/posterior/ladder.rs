@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::chain::{Chain, passes};
 use super::estimate::Edit;
 use super::moves::{Edits, redraw_triangles, step};
-use super::prior::{Prior, Target};
+use super::prior::{Prior, Tempered};
 use crate::discover::draft::{Draft, Link};
 use crate::score::Scores;
 
@@ -38,7 +38,7 @@ impl<'a> Ladder<'a> {
         mut random: Xoshiro256PlusPlus,
     ) -> Self {
         let chains = starts.zip(TEMPERATURES).map(|(start, temperature)| {
-            (Chain::new(start, scores, Target::new(prior, temperature)), random.fork())
+            (Chain::new(start, scores, Tempered::new(prior, temperature)), random.fork())
         });
         let is_parallel =
             candidates.len() >= PARALLEL_VARIABLES || scores.rows() * candidates.len() >= PARALLEL_CELLS;
@@ -51,7 +51,7 @@ impl<'a> Ladder<'a> {
 
     pub fn set_prior(&mut self, prior: Prior) {
         for ((chain, _), temperature) in self.chains.iter_mut().zip(TEMPERATURES) {
-            chain.retarget(Target::new(prior, temperature));
+            chain.retarget(Tempered::new(prior, temperature));
         }
     }
 

@@ -3,33 +3,33 @@
 mod candidates;
 mod chain;
 mod consensus;
-mod district;
+mod draws;
 mod estimate;
-mod hubs;
+mod factors;
 mod ladder;
 mod moves;
 mod order;
 mod prior;
 mod sampler;
+mod search;
 mod start;
 mod suspects;
-mod tally;
 #[cfg(test)]
 mod tests;
 
-use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 pub(super) use consensus::consensus;
-pub(super) use hubs::Hub;
+pub(super) use draws::{Draw, MarkCounts};
+pub(super) use factors::HiddenFactor;
 use order::OrderSearch;
 use prior::Prior;
-use start::Search;
-pub(super) use tally::{Draw, Tally};
+use search::Search;
+pub(super) use search::Work;
 
-use super::Sampling;
 use super::local::{Bayesian, Skeleton};
+use super::result::Sampling;
 use crate::data::Constraints;
 use crate::graph::CausalGraph;
 use crate::progress::{Steps, Watch};
@@ -42,7 +42,7 @@ const IMPUTATION_RELIEF: f64 = 3.0;
 pub(super) struct Refined {
     pub draws: Vec<Draw>,
     pub sampling: Sampling,
-    pub hubs: Vec<Hub>,
+    pub factors: Vec<HiddenFactor>,
 }
 
 /// Samples given one table, or given each of several completions of a table with missing cells.
@@ -55,26 +55,12 @@ pub(super) fn refine(
     watch: &Watch,
 ) -> Option<Refined> {
     let (candidates, prior) = (candidates::candidates(skeleton), Prior::from_skeleton(skeleton));
-    let constraints = constraints.map(hubs::with_room_for_hubs);
+    let constraints = constraints.map(factors::with_room_for_factors);
     let search = Search { candidates: &candidates, prior, constraints: constraints.as_ref(), seed, watch };
-    let (starts, hubs) = search.starts(tables);
+    let (starts, factors) = search.starts(tables);
     let ladders: Vec<_> = starts.par_iter().filter_map(|start| start.ladder(&search)).collect();
     let (draws, sampling) = sampler::sample(ladders, skeleton.variables(), tables.len() == 1, watch)?;
-    Some(Refined { draws, sampling, hubs })
-}
-
-/// Randomness belongs to a piece of work, not to the thread that happens to do it.
-#[derive(Clone, Copy)]
-pub(super) enum Work {
-    Ladder,
-    Hub,
-    Completion,
-}
-
-impl Work {
-    pub fn stream(self, seed: u64, index: usize) -> Xoshiro256PlusPlus {
-        Xoshiro256PlusPlus::seed_from_u64(crate::score::mix(seed, (index as u64) << 2 | self as u64))
-    }
+    Some(Refined { draws, sampling, factors })
 }
 
 /// The better of two searches for the optimal uDAG, or `None` if the run is stopped.
@@ -84,7 +70,7 @@ pub(super) fn best_dag(
     random: &mut Xoshiro256PlusPlus,
     steps: &Steps,
 ) -> Option<CausalGraph> {
-    let skeleton = Skeleton::search(&Bayesian::new(scores), constraints, &steps.silent());
+    let skeleton = Skeleton::search(&Bayesian::new(&scores.sets), constraints, &steps.silent());
     let candidates = candidates::candidates(&skeleton);
     let prior = Prior::from_skeleton(&skeleton);
     let mut search = OrderSearch::new(scores, &candidates, prior.arrow + IMPUTATION_RELIEF, None);

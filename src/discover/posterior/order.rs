@@ -6,9 +6,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::SmallVec;
 
 use crate::data::Constraints;
-use crate::discover::bits::bits;
 use crate::progress::Steps;
-use crate::score::{Scores, Set};
+use crate::score::{Scores, Set, bits};
 
 const MOST_PASSES: usize = 20;
 /// Gains below this are rounding.
@@ -191,7 +190,7 @@ impl Growth {
 
 impl<'a> ParentChooser<'a> {
     fn new(scores: &'a Scores<'a>, child: usize, candidates: &'a [usize], arrow_log_odds: f64) -> Self {
-        let tree = vec![Growth::new(0, scores.of([child].into_iter()))];
+        let tree = vec![Growth::new(0, scores.family(child, std::iter::empty()))];
         Self { scores, child, candidates, arrow_log_odds, tree }
     }
 

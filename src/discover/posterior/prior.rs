@@ -53,12 +53,12 @@ impl Prior {
 
 /// A distribution to sample: the posterior, flattened by a temperature.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Target {
+pub struct Tempered {
     evidence: f64,
     prior: Prior,
 }
 
-impl Target {
+impl Tempered {
     pub fn new(prior: Prior, temperature: f64) -> Self {
         let arrow = (prior.arrow + HOT_RELIEF * (1.0 - 1.0 / temperature)).min(0.0);
         Self { evidence: EVIDENCE_WEIGHT / temperature, prior: Prior { arrow, ..prior } }

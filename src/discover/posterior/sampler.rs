@@ -3,11 +3,10 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::draws::{Draw, MarkCounts};
 use super::ladder::Ladder;
 use super::prior::Prior;
-use super::tally::{Draw, Tally};
-use crate::discover::Sampling;
-use crate::discover::statements::rounded;
+use crate::discover::result::{Sampling, rounded};
 use crate::progress::{Stage, Steps, Watch};
 
 /// The sweeps of the first round, over all ladders. Each later round is twice as long as the last.
@@ -55,7 +54,7 @@ pub fn sample(
             draw(ladder, observed, sweeps, sweeps.min(MOST_DRAWS / chains), &steps)
         };
         let drawn: Vec<Vec<Draw>> = ladders.par_iter_mut().map(run).collect();
-        let half = |parity: usize| Tally::of(drawn.iter().skip(parity).step_by(2).flatten());
+        let half = |parity: usize| MarkCounts::of(drawn.iter().skip(parity).step_by(2).flatten());
         let (first, second) = rayon::join(|| half(0), || half(1));
         let disagreement = rounded(first.distance(&second));
         let draws = drawn.into_iter().flatten().collect_vec();

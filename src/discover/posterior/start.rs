@@ -1,4 +1,4 @@
-//! Where the ladders start: the best DAGs that the order search finds, with any hubs that help.
+//! Where the ladders start: the best DAGs that the order search finds, with any hidden factors that help.
 
 use std::sync::Arc;
 
@@ -6,14 +6,12 @@ use itertools::Itertools;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::Work;
-use super::hubs::{Hub, HubSearch};
+use super::factors::{FactorSearch, HiddenFactor};
 use super::ladder::Ladder;
 use super::order::{Dag, OrderSearch};
-use super::prior::Prior;
-use crate::data::Constraints;
+use super::search::{Search, Work};
 use crate::discover::draft::{Draft, Link};
-use crate::progress::{Stage, Watch};
+use crate::progress::Stage;
 use crate::score::Scores;
 
 /// Ladders run independently, and in parallel. Their number is fixed, so that threads change no result.
@@ -23,14 +21,6 @@ const RESTARTS: usize = 4;
 /// The search charges this much more for an arrow than the sampler does. A DAG makes up for hidden causes
 /// with weak extra arrows, and those get in the sampler's way.
 const SURCHARGE: f64 = 4.0;
-
-pub struct Search<'a> {
-    pub candidates: &'a [Vec<usize>],
-    pub prior: Prior,
-    pub constraints: Option<&'a Constraints>,
-    pub seed: u64,
-    pub watch: &'a Watch,
-}
 
 /// What one ladder needs.
 pub struct Start<'a> {
@@ -42,8 +32,8 @@ pub struct Start<'a> {
 }
 
 impl Search<'_> {
-    /// At least one start for each table, and the hubs of the first.
-    pub fn starts<'a>(&self, tables: &'a [Scores<'a>]) -> (Vec<Start<'a>>, Vec<Hub>) {
+    /// At least one start for each table, and the factors of the first.
+    pub fn starts<'a>(&self, tables: &'a [Scores<'a>]) -> (Vec<Start<'a>>, Vec<HiddenFactor>) {
         let (each, candidates) = (LADDERS.div_ceil(tables.len()), Arc::<[_]>::from(self.candidates));
         let start = |index: usize| Start {
             scores: tables[index / each].clone(),
@@ -53,9 +43,10 @@ impl Search<'_> {
         };
         let mut starts = (0..each * tables.len()).map(start).collect_vec();
         self.climb(&mut starts, RESTARTS);
-        let hubs = starts.chunks_mut(each).zip(tables).map(|(starts, table)| self.add_hubs(starts, table));
-        let hubs = hubs.collect_vec().swap_remove(0);
-        (starts, hubs)
+        let factors =
+            starts.chunks_mut(each).zip(tables).map(|(starts, table)| self.add_factors(starts, table));
+        let factors = factors.collect_vec().swap_remove(0);
+        (starts, factors)
     }
 
     fn climb(&self, starts: &mut [Start], restarts: usize) {
@@ -68,11 +59,11 @@ impl Search<'_> {
         });
     }
 
-    /// Each start gets values of its own for the hubs, so that the ladders stay independent.
-    fn add_hubs<'a>(&self, starts: &mut [Start<'a>], table: &'a Scores<'a>) -> Vec<Hub> {
+    /// Each start gets values of its own for the factors, so that the ladders stay independent.
+    fn add_factors<'a>(&self, starts: &mut [Start<'a>], table: &'a Scores<'a>) -> Vec<HiddenFactor> {
         let best = starts.iter().flat_map(|start| &start.dags).max_by(|a, b| a.score.total_cmp(&b.score));
         let Some(best) = best.cloned() else { return Vec::new() };
-        let (model, hubs) = HubSearch::run(self, table, best);
+        let (model, factors) = FactorSearch::run(self, table, best);
         if let Some(model) = model {
             let candidates = Arc::<[_]>::from(model.candidates(self.candidates));
             starts.par_iter_mut().for_each(|start| {
@@ -81,7 +72,7 @@ impl Search<'_> {
             });
             self.climb(starts, 1);
         }
-        hubs
+        factors
     }
 }
 

@@ -5,9 +5,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::hubs::FEWEST_EFFECTS;
-use crate::score::{Scores, Set};
+use crate::score::{Set, SetScores};
 
+/// Bidirected edges serve for fewer effects than this.
+pub const FEWEST_EFFECTS: usize = 4;
 const LARGEST_GROUP: usize = 8;
 /// Of a variable's candidates, so many are tried as its partners, and so many as separators.
 const PARTNERS: usize = 10;
@@ -16,7 +17,7 @@ const SEPARATORS: usize = 6;
 const DEPENDENT: f64 = 2.0;
 
 /// The groups, the most strongly tied first. None lies mostly inside an earlier one.
-pub fn suspects(scores: &Scores, candidates: &[Vec<usize>]) -> Vec<Set> {
+pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Vec<Set> {
     let partners = |v: usize| candidates[v].iter().copied().take(PARTNERS);
     let pairs = (0..candidates.len()).flat_map(|a| partners(a).map(move |b| (a.min(b), a.max(b))));
     let pairs = pairs.sorted_unstable().dedup().collect_vec();
@@ -49,7 +50,7 @@ pub fn suspects(scores: &Scores, candidates: &[Vec<usize>]) -> Vec<Set> {
 }
 
 /// The weakest that the pair's dependence gets, unless it vanishes.
-fn tie(scores: &Scores, candidates: &[Vec<usize>], a: usize, b: usize) -> Option<f64> {
+fn tie(scores: &SetScores, candidates: &[Vec<usize>], a: usize, b: usize) -> Option<f64> {
     // Fisher's normal approximation to the chi-squared distribution.
     let deviations = |given: &[usize]| {
         let (statistic, freedom) = scores.likelihood_ratio(a, b, given);

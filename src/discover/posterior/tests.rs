@@ -1,24 +1,58 @@
 //! The score and the sampler against their definitions.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::chain::Chain;
 use super::ladder::Ladder;
-use super::prior::{Target, hidden_causes};
+use super::prior::{Tempered, hidden_causes};
 use super::*;
 use crate::data::Knowledge;
 use crate::discover::draft::{Draft, Link};
 use crate::discover::testing::{linear_scores, random_graph, seeded};
 use crate::graph::reach;
 use crate::progress::Stage;
+use crate::score::{FamilyScore, Member, SetScores};
 
 const PRIOR: Prior = Prior { arrow: -1.0, hidden: -1.6 };
 
+/// What a family gains from its direction alone: arrows from earlier variables are favoured, colliders more so.
+fn tilt(child: usize, parents: &[usize]) -> f64 {
+    let earlier = parents.iter().filter(|&&parent| parent < child).count() as f64;
+    earlier.powf(1.1) - 0.5 * parents.len() as f64
+}
+
+/// A score under which equivalent graphs do not tie: that of sets, plus a multiple of each family's tilt.
+struct Tilted<'a>(SetScores<'a>, f64);
+
+impl FamilyScore for Tilted<'_> {
+    fn family(&self, child: usize, parents: &[usize]) -> f64 {
+        self.0.family(child, parents) + self.1 * tilt(child, parents)
+    }
+
+    fn district(&self, members: &[Member]) -> f64 {
+        let tilts: f64 = members.iter().map(|member| tilt(member.variable, &member.parents)).sum();
+        self.0.district(members) + self.1 * tilts
+    }
+
+    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Arc<dyn FamilyScore + 'a> {
+        Arc::new(Tilted(filled, self.1))
+    }
+}
+
+fn tilted(plain: Scores, strength: f64) -> Scores {
+    if strength == 0.0 {
+        plain
+    } else {
+        Scores { families: Arc::new(Tilted(plain.sets.clone(), strength)), ..plain }
+    }
+}
+
 /// The sum over heads, trying every set of variables against the definition of one.
-fn score_by_definition(graph: &CausalGraph, scores: &Scores) -> f64 {
+fn score_by_definition(graph: &CausalGraph, scores: &SetScores) -> f64 {
     let term = |head: Vec<usize>| {
         let inside = graph.ancestors(head.iter().copied());
         let district = reach(graph.node_count(), [*head.first()?], |v| {
@@ -43,13 +77,15 @@ fn draft<'a>(graph: &CausalGraph) -> Draft<'a> {
     draft
 }
 
-fn weight_by_definition(graph: &CausalGraph, scores: &Scores) -> f64 {
+/// With the scores that [`tilted`] gives for this `strength`.
+fn weight_by_definition(graph: &CausalGraph, scores: &Scores, strength: f64) -> f64 {
     let everything = (0..graph.node_count()).collect_vec();
     let (causes, edges) = hidden_causes(&draft(graph), &everything);
     let prior = PRIOR.arrow * graph.directed().count() as f64
         + PRIOR.hidden * causes
         + prior::CLIQUE_EDGE * (edges - causes);
-    prior::EVIDENCE_WEIGHT * score_by_definition(graph, scores) + prior
+    let tilts: f64 = everything.iter().map(|&v| tilt(v, graph.parents(v))).sum();
+    prior::EVIDENCE_WEIGHT * (score_by_definition(graph, &scores.sets) + strength * tilts) + prior
 }
 
 fn all_graphs_on_four() -> Vec<CausalGraph> {
@@ -68,7 +104,7 @@ fn everyone(variables: usize) -> Vec<Vec<usize>> {
 #[test]
 fn markov_equivalent_graphs_score_the_same() {
     let scores = linear_scores(4, 500, 3);
-    let flat = Target::new(Prior { arrow: 0.0, hidden: 0.0 }, 1.0);
+    let flat = Tempered::new(Prior { arrow: 0.0, hidden: 0.0 }, 1.0);
     let mut classes = HashMap::new();
     for graph in all_graphs_on_four() {
         let (causes, edges) = hidden_causes(&draft(&graph), &[0, 1, 2, 3]);
@@ -80,8 +116,12 @@ fn markov_equivalent_graphs_score_the_same() {
 }
 
 /// The total-variation distances between the sampled and the exact distributions of: PAGs, and the worst pair's links.
-fn distances_from_enumeration(knowledge: &Knowledge, obeys: impl Fn(&CausalGraph) -> bool) -> (f64, f64) {
-    let scores = linear_scores(4, 60, 5);
+fn distances_from_enumeration(
+    strength: f64,
+    knowledge: &Knowledge,
+    obeys: impl Fn(&CausalGraph) -> bool,
+) -> (f64, f64) {
+    let scores = tilted(linear_scores(4, 60, 5), strength);
     let constraints = knowledge.resolve(&["a", "b", "c", "d"].map(String::from), &[]).unwrap();
     let start = Draft::nearest(4, [], Some(&constraints));
     let (candidates, sweeps) = (everyone(4), 40_000);
@@ -94,9 +134,11 @@ fn distances_from_enumeration(knowledge: &Knowledge, obeys: impl Fn(&CausalGraph
     }
     assert!(gaps.keys().all(&obeys));
     let graphs = all_graphs_on_four().into_iter().filter(obeys).collect_vec();
-    let empty = weight_by_definition(&graphs[0], &scores);
-    let weights =
-        graphs.iter().map(|graph| (weight_by_definition(graph, &scores) - empty).exp()).collect_vec();
+    let empty = weight_by_definition(&graphs[0], &scores, strength);
+    let weights = graphs
+        .iter()
+        .map(|graph| (weight_by_definition(graph, &scores, strength) - empty).exp())
+        .collect_vec();
     let total: f64 = weights.iter().sum();
     graphs
         .into_iter()
@@ -125,40 +167,49 @@ fn distances_from_enumeration(knowledge: &Knowledge, obeys: impl Fn(&CausalGraph
 
 #[test]
 fn the_sampler_matches_enumeration_on_four_variables() {
-    let (pags, links) = distances_from_enumeration(&Knowledge::default(), |_| true);
+    let (pags, links) = distances_from_enumeration(0.0, &Knowledge::default(), |_| true);
+    assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
+}
+
+#[test]
+fn the_sampler_matches_enumeration_when_equivalent_graphs_do_not_tie() {
+    let (pags, links) = distances_from_enumeration(1.0, &Knowledge::default(), |_| true);
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
 }
 
 #[test]
 fn with_knowledge_the_sampler_matches_enumeration_of_the_graphs_that_obey_it() {
     let knowledge = Knowledge::default().causes("d", "a").does_not_cause("b", "c");
-    let (pags, links) =
-        distances_from_enumeration(&knowledge, |graph| graph.ancestors([0])[3] && !graph.ancestors([2])[1]);
+    let (pags, links) = distances_from_enumeration(0.0, &knowledge, |graph| {
+        graph.ancestors([0])[3] && !graph.ancestors([2])[1]
+    });
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(24))]
 
     #[test]
-    fn incremental_scores_equal_the_definition(seed: u64) {
-        let scores = linear_scores(9, 40, seed);
+    fn incremental_scores_equal_the_definition(seed: u64, is_tilted: bool) {
+        let strength = f64::from(is_tilted);
+        let scores = tilted(linear_scores(9, 40, seed), strength);
         let start = draft(&random_graph(9, 0.25, 0.1, seed));
         let candidates = everyone(9);
         let mut ladder = Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(seed, 0));
         for _ in 0..10 {
             ladder.sweep(40);
             let graph = ladder.coldest().graph().to_causal();
-            prop_assert!((ladder.coldest().log_weight() - weight_by_definition(&graph, &scores)).abs() < 1e-6);
+            prop_assert!((ladder.coldest().log_weight() - weight_by_definition(&graph, &scores, strength)).abs() < 1e-6);
             prop_assert!((0..9).all(|v| *ladder.coldest().graph().ancestors(v) == graph.ancestors([v])));
         }
     }
 
     #[test]
-    fn the_order_search_finds_the_best_dag_on_five_variables(seed: u64) {
-        let scores = linear_scores(5, 300, seed);
+    fn the_order_search_finds_the_best_dag_on_five_variables(seed: u64, is_tilted: bool) {
+        let strength = f64::from(is_tilted);
+        let scores = tilted(linear_scores(5, 300, seed), strength);
         let family = |v: usize, parents: Vec<usize>| {
-            scores.of(parents.iter().copied().chain([v])) - scores.of(parents.iter().copied()) - 2.0 * parents.len() as f64
+            scores.sets.family(v, &parents) + strength * tilt(v, &parents) - 2.0 * parents.len() as f64
         };
         let best_family = |order: &[usize], at: usize| {
             order[..at].iter().copied().powerset().map(|parents| family(order[at], parents)).fold(f64::MIN, f64::max)

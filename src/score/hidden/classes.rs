@@ -1,14 +1,13 @@
 //! A hidden discrete variable: latent classes, fitted by EM and then drawn for each row.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
-use super::Family;
 use crate::data::counting::{CodedRows, Counter};
-use crate::score::{Multinomial, SetScore, mix};
+use crate::score::cache::mix;
+use crate::score::discrete::Multinomial;
+use crate::score::set::{FactorModel, Family, SetScore};
 
 const MOST_STATES: usize = 8;
 /// EM visits about this many distinct rows in all, within the limits on its iterations.
@@ -19,13 +18,6 @@ const PSEUDO_COUNT: f64 = 0.02;
 /// A number for each state. Those past the last state are 0.
 type States = [f64; MOST_STATES];
 
-#[derive(Clone)]
-pub struct LatentClasses<'a> {
-    pub score: Multinomial<CodedRows<'a>>,
-    /// Random numbers that belong to the rows, not to their places, so that their order changes no draw.
-    row_keys: Arc<[u64]>,
-}
-
 /// The counts or probabilities of all the families, one after another.
 struct Tables {
     /// For each of a family's contexts, the cells of its child's levels. The hidden variable's own has one.
@@ -34,21 +26,13 @@ struct Tables {
     cells: Vec<u32>,
 }
 
-impl<'a> LatentClasses<'a> {
-    /// Every hidden variable is a column of its own, so the rows must fit in one machine with ease.
-    pub const MOST_ROWS: usize = 1 << 20;
-
-    pub fn new(score: Multinomial<CodedRows<'a>>) -> Self {
-        let mut repeats = FxHashMap::default();
-        let distinct = |hash: u64| mix(hash, *repeats.entry(hash).and_modify(|seen| *seen += 1).or_insert(0));
-        let row_keys = hashes(&score.counter, 0..score.variables()).into_iter().map(distinct).collect();
-        Self { score, row_keys }
-    }
-
+impl FactorModel for Multinomial<CodedRows<'_>> {
     /// Adds a variable of two states: the rows nearer to the group's commonest values, and those nearer to
     /// values that are common and unlike them.
-    pub fn guess(&mut self, group: &[usize]) {
-        let rows = &self.score.counter;
+    fn guess(&mut self, group: &[usize]) {
+        let rows = &self.counter;
+        // Before the first factor, every column is an observed one.
+        self.row_keys.get_or_init(|| row_keys(rows));
         let (patterns, pattern_of) = distinct_rows(rows, group.iter().copied());
         let apart =
             |a: usize, b: usize| group.iter().filter(|&&v| rows.codes(v)[a] != rows.codes(v)[b]).count();
@@ -60,13 +44,13 @@ impl<'a> LatentClasses<'a> {
         let states =
             patterns.iter().map(|&(row, _)| u16::from(apart(second, row) < apart(first, row))).collect_vec();
         let codes = pattern_of.iter().map(|&pattern| states[pattern as usize]).collect();
-        self.score.counter.set_column(self.score.variables(), codes, 2);
+        self.counter.set_column(self.variables(), codes, 2);
     }
 
     /// Gives the last variable a new state, unless it has no room: the rows in which, within one state, two
     /// of the group's values go together most beyond chance.
-    pub fn split(&mut self, group: &[usize]) -> bool {
-        let (rows, hidden) = (&self.score.counter, self.score.variables() - 1);
+    fn split(&mut self, group: &[usize]) -> bool {
+        let (rows, hidden) = (&self.counter, self.variables() - 1);
         let states = rows.levels()[hidden];
         let of_pair = |[&a, &b]: [&usize; 2]| {
             let (counts, width) = (rows.cross_tabulate(&[hidden, a], &[b])?, rows.levels()[b]);
@@ -82,12 +66,12 @@ impl<'a> LatentClasses<'a> {
             .iter()
             .enumerate()
             .map(|(row, &h)| if leaves(row) { states as u16 } else { h });
-        self.score.counter.set_column(hidden, codes.collect(), states + 1);
+        self.counter.set_column(hidden, codes.collect(), states + 1);
         true
     }
 
-    pub fn refit(&mut self, hidden: usize, families: &[Family], salt: u64) -> f64 {
-        let rows = &self.score.counter;
+    fn refit(&mut self, hidden: usize, families: &[Family], salt: u64) -> f64 {
+        let rows = &self.counter;
         let states = rows.levels()[hidden];
         let members = families.iter().flat_map(|(child, parents)| parents.iter().chain([child])).copied();
         let (patterns, pattern_of) = distinct_rows(rows, members.filter(|&v| v != hidden).unique());
@@ -113,14 +97,21 @@ impl<'a> LatentClasses<'a> {
             });
             passed.count() as u16
         };
-        let codes = pattern_of.iter().zip(&*self.row_keys).map(draw).collect();
-        self.score.counter.set_column(hidden, codes, states);
-        let fit = |set: &[usize]| if set.is_empty() { 0.0 } else { self.score.fit(set).log_likelihood };
+        let codes = pattern_of.iter().zip(self.row_keys.wait()).map(draw).collect();
+        self.counter.set_column(hidden, codes, states);
+        let fit = |set: &[usize]| if set.is_empty() { 0.0 } else { self.fit(set).log_likelihood };
         let filled: f64 = families
             .iter()
             .map(|(child, parents)| fit(&[parents, &[*child][..]].concat()) - fit(parents))
             .sum();
         patterns.iter().zip(likelihoods).map(|(pattern, p)| pattern.1 as f64 * p.ln()).sum::<f64>() - filled
+    }
+
+    fn boxed<'a>(&self) -> Box<dyn FactorModel + 'a>
+    where
+        Self: 'a,
+    {
+        Box::new(self.clone())
     }
 }
 
@@ -199,6 +190,12 @@ fn largest_residual(table: &[u32], width: usize) -> (f64, usize) {
         .zip(expected)
         .map(|(&count, expected)| (f64::from(count) - expected) / (expected + 1.0).sqrt());
     residuals.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+}
+
+fn row_keys(rows: &CodedRows) -> Vec<u64> {
+    let mut repeats = FxHashMap::default();
+    let distinct = |hash: u64| mix(hash, *repeats.entry(hash).and_modify(|seen| *seen += 1).or_insert(0));
+    hashes(rows, 0..rows.levels().len()).into_iter().map(distinct).collect()
 }
 
 fn hashes(rows: &CodedRows, variables: impl Iterator<Item = usize>) -> Vec<u64> {

@@ -8,7 +8,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{LocalModel, Proposition, Skeleton};
+use super::posterior::LocalModel;
+use super::proposition::Proposition;
+use super::skeleton::Skeleton;
 use crate::progress::{Stage, Watch};
 use crate::score::Set;
 
@@ -17,7 +19,7 @@ const NEIGHBOURS_TRIED: usize = 6;
 
 /// A statement with the set of variables that supports it best.
 #[derive(Clone)]
-pub struct Finding {
+pub struct Support {
     pub proposition: Proposition,
     pub weight: f64,
     pub set: Set,
@@ -27,17 +29,17 @@ pub struct Finding {
 }
 
 /// The statements that are more likely than not in some set, the most probable first.
-pub fn findings(model: &impl LocalModel, skeleton: &Skeleton, watch: &Watch) -> Vec<Finding> {
+pub fn supported(model: &impl LocalModel, skeleton: &Skeleton, watch: &Watch) -> Vec<Support> {
     let sets = neighbourhoods(skeleton);
     let steps = watch.begin(Stage::Statements, sets.len());
-    let keep_better = |mut best: FxHashMap<Proposition, Finding>, finding: Finding| {
-        let beaten = |old: &Finding| (finding.weight, &old.set) > (old.weight, &finding.set);
-        if best.get(&finding.proposition).is_none_or(beaten) {
-            best.insert(finding.proposition, finding);
+    let keep_better = |mut best: FxHashMap<Proposition, Support>, support: Support| {
+        let beaten = |old: &Support| (support.weight, &old.set) > (old.weight, &support.set);
+        if best.get(&support.proposition).is_none_or(beaten) {
+            best.insert(support.proposition, support);
         }
         best
     };
-    let score = |mut best: FxHashMap<Proposition, Finding>, set: &Set| {
+    let score = |mut best: FxHashMap<Proposition, Support>, set: &Set| {
         let posterior = model.posterior(set);
         for (index, p) in posterior.probabilities().into_iter().enumerate().filter(|entry| entry.1 > 0.5) {
             let (statement, weight) = (Statement::from_index(index), f64::from(p));
@@ -45,7 +47,7 @@ pub fn findings(model: &impl LocalModel, skeleton: &Skeleton, watch: &Watch) -> 
             if best.get(&proposition).is_none_or(|old| weight >= old.weight)
                 && let Some(dag) = posterior.witness(statement)
             {
-                best = keep_better(best, Finding { proposition, weight, set: set.clone(), statement, dag });
+                best = keep_better(best, Support { proposition, weight, set: set.clone(), statement, dag });
             }
         }
         best

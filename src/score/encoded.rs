@@ -2,10 +2,7 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
-use super::ranks::{Scratch, normal_quantiles, normal_scores};
-use crate::data::{Column, MISSING, Values};
+use crate::data::MISSING;
 
 /// A column ready for scoring.
 #[derive(Clone, Debug)]
@@ -59,17 +56,4 @@ impl Encoded<'_> {
             Self::Discrete { levels, .. } => levels.saturating_sub(1),
         }
     }
-}
-
-pub(crate) fn encode<'a>(columns: &[&'a Column]) -> Vec<Encoded<'a>> {
-    let longest = columns.iter().find_map(|column| match &column.values {
-        Values::Continuous(numbers) => Some(numbers.len()),
-        Values::Discrete { .. } => None,
-    });
-    let shared = normal_quantiles(longest.unwrap_or(0));
-    let encode_one = |scratch: &mut Scratch, column: &&'a Column| match &column.values {
-        Values::Continuous(numbers) => Encoded::Continuous(normal_scores(numbers, &shared, scratch)),
-        Values::Discrete { levels, codes } => Encoded::Discrete { codes: codes.into(), levels: levels.len() },
-    };
-    columns.par_iter().map_init(Scratch::default, encode_one).collect()
 }

@@ -1,7 +1,7 @@
-//! Hubs: hidden causes of many variables.
+//! Hidden factors: hidden causes of many variables.
 //!
 //! Bidirected edges cannot stand in for one. They need parameters for every pair and every larger set of its
-//! effects, so the data seem to refute most of them, and the gaps pass for colliders. Instead a hub becomes a
+//! effects, so the data seem to refute most of them, and the gaps pass for colliders. Instead a factor becomes a
 //! variable of its own, if that explains the data clearly better (structural EM; Friedman 1997).
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -11,20 +11,17 @@ use itertools::Itertools;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::Work;
 use super::candidates::MOST_CANDIDATES;
 use super::order::{Dag, OrderSearch};
-use super::start::Search;
-use super::suspects::suspects;
+use super::search::{Search, Work};
+use super::suspects::{FEWEST_EFFECTS, suspects};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps};
 use crate::score::{Augmented, Scores, Set};
 
-/// Bidirected edges serve for fewer effects than this.
-pub const FEWEST_EFFECTS: usize = 4;
 /// Past this, the PAG would be one unreadable clique.
 const MOST_EFFECTS: usize = 60;
-/// The log Bayes factor that a hub needs.
+/// The log Bayes factor that a factor needs.
 const DECISIVE: f64 = 5.0;
 /// It must also gain this much for each row. A hidden variable can mimic any smooth table a little better
 /// than a DAG can, whatever the causes, and enough rows would make that decisive.
@@ -34,53 +31,60 @@ const HOPELESS: f64 = 0.03;
 /// Fitting and searching alternate until a round gains less than this, or for so many rounds.
 const LEAST_PROGRESS: f64 = 3.0;
 const MOST_ROUNDS: usize = 6;
-/// Besides a hub's effects, so many of the variables that it concerns may move in the order.
+/// Besides a factor's effects, so many of the variables that it concerns may move in the order.
 const BYSTANDERS: usize = 6;
 
 /// A hidden cause of many variables.
-pub enum Hub {
+pub enum HiddenFactor {
     /// It is in the sampled graphs, and was found behind these variables.
     Drawn(Set),
     /// It has this many effects, too many to be in the graphs.
     Pervasive(usize),
 }
 
-/// A DAG over the observed variables and then the hubs, with the data that it fills in.
+/// A DAG over the observed variables and then the factors, with the data that it fills in.
 #[derive(Clone)]
-pub struct HubModel<'a> {
+pub struct Factored<'a> {
     data: Augmented<'a>,
     pub dag: Dag,
 }
 
-/// A model with one more hub, and how much better it scores.
+/// A model with one more factor, and how much better it scores.
 struct Trial<'a> {
     gain: f64,
-    model: HubModel<'a>,
+    model: Factored<'a>,
 }
 
-pub struct HubSearch<'a, 'b> {
+pub struct FactorSearch<'a, 'b> {
     search: &'b Search<'b>,
     scores: &'a Scores<'a>,
     steps: Steps,
-    /// The most effects that any rewarding hub has had.
+    /// The most effects that any rewarding factor has had.
     widest: AtomicUsize,
 }
 
-impl<'a, 'b> HubSearch<'a, 'b> {
-    /// Adds hubs to the DAG, the most rewarding first. There is no model if none is worth it.
-    pub fn run(search: &'b Search<'b>, scores: &'a Scores<'a>, dag: Dag) -> (Option<HubModel<'a>>, Vec<Hub>) {
+impl<'a, 'b> FactorSearch<'a, 'b> {
+    /// Adds factors to the DAG, the most rewarding first. There is no model if none is worth it.
+    pub fn run(
+        search: &'b Search<'b>,
+        scores: &'a Scores<'a>,
+        dag: Dag,
+    ) -> (Option<Factored<'a>>, Vec<HiddenFactor>) {
         let groups =
-            if search.watch.should_stop() { Vec::new() } else { suspects(scores, search.candidates) };
-        let Some(data) = groups.first().and_then(|_| scores.augmented()) else { return (None, Vec::new()) };
+            if search.watch.should_stop() { Vec::new() } else { suspects(&scores.sets, search.candidates) };
+        let Some(data) = groups.first().and_then(|_| scores.sets.score.augmented()) else {
+            return (None, Vec::new());
+        };
         let this = Self {
             search,
             scores,
             steps: search.watch.begin(Stage::HiddenFactors, groups.len()),
             widest: 0.into(),
         };
-        let plain = HubModel { data, dag };
-        let attempt = |model: &HubModel<'a>, index: usize| {
-            let random = &mut Work::Hub.stream(search.seed, index + groups.len() * model.dag.parents.len());
+        let plain = Factored { data, dag };
+        let attempt = |model: &Factored<'a>, index: usize| {
+            let random =
+                &mut Work::Factor.stream(search.seed, index + groups.len() * model.dag.parents.len());
             this.settle(this.sketch(model, &groups[index], random)?, model, random)
         };
         let alone = |index: usize| Some((index, this.steps.proceed().then(|| attempt(&plain, index))??));
@@ -96,34 +100,35 @@ impl<'a, 'b> HubSearch<'a, 'b> {
         });
         let observed = scores.variables();
         let drawn = model.iter().flat_map(|model| {
-            let around = |hub: usize| model.neighbours(hub).filter(|&v| v < observed).sorted().collect();
-            (observed..model.dag.parents.len()).map(around).map(Hub::Drawn)
+            let around =
+                |factor: usize| model.neighbours(factor).filter(|&v| v < observed).sorted().collect();
+            (observed..model.dag.parents.len()).map(around).map(HiddenFactor::Drawn)
         });
         let pervasive =
-            Some(this.widest.into_inner()).filter(|&count| count > MOST_EFFECTS).map(Hub::Pervasive);
-        let hubs = drawn.chain(pervasive).collect();
-        (model, hubs)
+            Some(this.widest.into_inner()).filter(|&count| count > MOST_EFFECTS).map(HiddenFactor::Pervasive);
+        let factors = drawn.chain(pervasive).collect();
+        (model, factors)
     }
 
-    /// Tries a hub as a root, in place of the arrows within the group, with ever more states while that helps.
+    /// Tries a factor as a root, in place of the arrows within the group, with ever more states while that helps.
     fn sketch(
         &self,
-        before: &HubModel<'a>,
+        before: &Factored<'a>,
         group: &[usize],
         random: &mut Xoshiro256PlusPlus,
-    ) -> Option<HubModel<'a>> {
-        let (mut model, hub) = (before.clone(), before.dag.parents.len());
-        model.data.add(group, random);
+    ) -> Option<Factored<'a>> {
+        let (mut model, factor) = (before.clone(), before.dag.parents.len());
+        model.data.guess(group, random);
         model.dag.parents.push(Set::new());
-        model.dag.order.insert(0, hub);
+        model.dag.order.insert(0, factor);
         let scores = self.scores.with_hidden(&before.data);
-        // A parent that matters only given the others may be making up for the hub, which would absorb it.
+        // A parent that matters only given the others may be making up for the factor, which would absorb it.
         let is_stand_in =
-            |parent: usize, v: usize| group.contains(&parent) || scores.dependence(parent, v, &[]) < 0.0;
+            |parent: usize, v: usize| group.contains(&parent) || dependence(&scores, v, parent) < 0.0;
         let stand_ins = group
             .iter()
             .flat_map(|&v| before.dag.parents[v].iter().filter(move |&&parent| is_stand_in(parent, v)));
-        // If it is also below the group, its arrow from there is likely the wrong way round: a collider with the hub.
+        // If it is also below the group, its arrow from there is likely the wrong way round: a collider with the factor.
         let is_below = |v: &&usize| {
             **v < self.scores.variables() && before.dag.parents[**v].iter().any(|p| group.contains(p))
         };
@@ -131,9 +136,10 @@ impl<'a, 'b> HubSearch<'a, 'b> {
         let (mut best, mut misses) = (None::<Trial>, 0);
         loop {
             for &v in &effects {
-                model.dag.parents[v]
-                    .retain(|&mut parent| parent != hub && !(group.contains(&v) && is_stand_in(parent, v)));
-                model.dag.parents[v].push(hub);
+                model.dag.parents[v].retain(|&mut parent| {
+                    parent != factor && !(group.contains(&v) && is_stand_in(parent, v))
+                });
+                model.dag.parents[v].push(factor);
             }
             match until_settled(|| self.trade_parents(&mut model, before, random)) {
                 Some(gain) if best.as_ref().is_none_or(|best| gain > best.gain) => {
@@ -147,78 +153,77 @@ impl<'a, 'b> HubSearch<'a, 'b> {
         }
     }
 
-    /// Fits the newest hub, lets every variable trade its old parents for it, and returns the gain.
+    /// Fits the newest factor, lets every variable trade its old parents for it, and returns the gain.
     fn trade_parents(
         &self,
-        model: &mut HubModel,
-        before: &HubModel,
+        model: &mut Factored,
+        before: &Factored,
         random: &mut Xoshiro256PlusPlus,
     ) -> Option<f64> {
-        let (hub, mut gain) = (before.dag.parents.len(), model.refit(before.dag.parents.len(), random));
+        let (factor, mut gain) = (before.dag.parents.len(), model.refit(before.dag.parents.len(), random));
         let scores = self.scores.with_hidden(&model.data);
-        gain += scores.of([hub].into_iter());
-        let effects = model.neighbours(hub).collect_vec();
+        gain += scores.family(factor, std::iter::empty());
+        let effects = model.neighbours(factor).collect_vec();
         let observed = model.dag.parents.iter_mut().zip(&before.dag.parents).take(self.scores.variables());
         for (v, (parents, old)) in observed.enumerate() {
-            if parents.contains(&hub) || concern(&scores, v, old, hub, &effects) > 0.0 {
-                let (better, chosen) = self.best_trade(&scores, v, old, hub);
+            if parents.contains(&factor) || concern(&scores, v, old, factor, &effects) > 0.0 {
+                let (better, chosen) = self.best_trade(&scores, v, old, factor);
                 (gain, *parents) = (gain + better, chosen);
             }
         }
-        let effects = model.neighbours(hub).count();
+        let effects = model.neighbours(factor).count();
         self.widest.fetch_max(if gain > DECISIVE { effects } else { 0 }, Relaxed);
         // One short may yet be made up for when the order can change.
         (FEWEST_EFFECTS - 1..=MOST_EFFECTS).contains(&effects).then_some(gain)
     }
 
-    /// The best parents for `v` among the hub and its `old` ones, and their gain over those.
-    fn best_trade(&self, scores: &Scores, v: usize, old: &[usize], hub: usize) -> (f64, Set) {
+    /// The best parents for `v` among the factor and its `old` ones, and their gain over those.
+    fn best_trade(&self, scores: &Scores, v: usize, old: &[usize], factor: usize) -> (f64, Set) {
         let scored = |parents: Set| {
-            (
-                scores.family(v, parents.iter().copied()) + self.search.prior.arrow * parents.len() as f64,
-                parents,
-            )
+            let prior = self.search.prior.arrow * parents.len() as f64;
+            (scores.family(v, parents.iter().copied()) + prior, parents)
         };
         let better = |a: &(f64, Set), b: &(f64, Set)| a.0.total_cmp(&b.0);
-        // All the way down to the hub alone, since its stand-ins may be worth dropping only together.
+        // All the way down to the factor alone, since its stand-ins may be worth dropping only together.
         let drop_one = |(_, parents): &(f64, Set)| {
             let without = |at: usize| scored([&parents[..at], &parents[at + 1..]].concat().into());
             (0..parents.len() - 1).map(without).max_by(better)
         };
-        let path = std::iter::successors(Some(scored(old.iter().copied().chain([hub]).collect())), drop_one);
+        let path =
+            std::iter::successors(Some(scored(old.iter().copied().chain([factor]).collect())), drop_one);
         let plain = scored(old.into());
         let (score, parents) = path.fold(plain.clone(), |best, next| std::cmp::max_by(next, best, better));
         (score - plain.0, parents)
     }
 
-    /// Searches the order around the newest hub, which may give it parents, and compares the outcome with
-    /// that of the same search without the hub.
+    /// Searches the order around the newest factor, which may give it parents, and compares the outcome with
+    /// that of the same search without the factor.
     fn settle(
         &self,
-        mut model: HubModel<'a>,
-        before: &HubModel,
+        mut model: Factored<'a>,
+        before: &Factored,
         random: &mut Xoshiro256PlusPlus,
     ) -> Option<Trial<'a>> {
-        let (hub, scores) = (before.dag.parents.len(), self.scores.with_hidden(&model.data));
-        let effects = model.neighbours(hub).collect_vec();
-        let others = (0..hub).filter(|v| !effects.contains(v));
-        let concerned = others.map(|v| (concern(&scores, v, &model.dag.parents[v], hub, &effects), v));
+        let (factor, scores) = (before.dag.parents.len(), self.scores.with_hidden(&model.data));
+        let effects = model.neighbours(factor).collect_vec();
+        let others = (0..factor).filter(|v| !effects.contains(v));
+        let concerned = others.map(|v| (concern(&scores, v, &model.dag.parents[v], factor, &effects), v));
         let bystanders =
             concerned.filter(|entry| entry.0 > 0.0).k_largest_by(BYSTANDERS, |a, b| a.0.total_cmp(&b.0));
-        let active = [hub].into_iter().chain(effects).chain(bystanders.map(|entry| entry.1)).collect_vec();
+        let active = [factor].into_iter().chain(effects).chain(bystanders.map(|entry| entry.1)).collect_vec();
         let baseline = self.reorder(before, &active[1..], random)?.score;
         let gain = until_settled(|| {
-            let correction = model.refit(hub, random);
+            let correction = model.refit(factor, random);
             model.dag = self.reorder(&model, &active, random)?;
-            // A cause of the hub ties its effects together just as one more effect would.
-            let ties = model.neighbours(hub).count() - model.dag.parents[hub].len().saturating_sub(1);
+            // A cause of the factor ties its effects together just as one more effect would.
+            let ties = model.neighbours(factor).count() - model.dag.parents[factor].len().saturating_sub(1);
             (ties >= FEWEST_EFFECTS).then_some(model.dag.score + correction - baseline)
         })?;
         (gain > DECISIVE.max(LEAST_GAIN * self.scores.rows() as f64)).then_some(Trial { gain, model })
     }
 
     /// The order search among the `active` variables. The others can only lose parents.
-    fn reorder(&self, model: &HubModel, active: &[usize], random: &mut Xoshiro256PlusPlus) -> Option<Dag> {
+    fn reorder(&self, model: &Factored, active: &[usize], random: &mut Xoshiro256PlusPlus) -> Option<Dag> {
         let mut candidates = model.dag.parents.iter().map(|parents| parents.to_vec()).collect_vec();
         for &v in active {
             let others = candidates[v].iter().chain(active).copied().filter(|&w| w != v);
@@ -231,10 +236,15 @@ impl<'a, 'b> HubSearch<'a, 'b> {
     }
 }
 
-/// Positive if the hub may change `v`'s family: `v` depends on it, or seems to need several of its effects.
-fn concern(scores: &Scores, v: usize, parents: &[usize], hub: usize, effects: &[usize]) -> f64 {
+/// Positive if the factor may change `v`'s family: `v` depends on it, or seems to need several of its effects.
+fn concern(scores: &Scores, v: usize, parents: &[usize], factor: usize, effects: &[usize]) -> f64 {
     let stand_ins = parents.iter().filter(|parent| effects.contains(parent)).count();
-    if stand_ins > 1 { f64::MAX } else { scores.dependence(v, hub, &[]) }
+    if stand_ins > 1 { f64::MAX } else { dependence(scores, v, factor) }
+}
+
+/// What `child` gains from this parent alone.
+fn dependence(scores: &Scores, child: usize, parent: usize) -> f64 {
+    scores.family(child, std::iter::once(parent)) - scores.family(child, std::iter::empty())
 }
 
 /// Repeats a round while it gains enough, and returns its last score.
@@ -249,48 +259,48 @@ fn until_settled(mut round: impl FnMut() -> Option<f64>) -> Option<f64> {
     Some(score)
 }
 
-impl<'a> HubModel<'a> {
+impl<'a> Factored<'a> {
     /// A variable's children, then its parents.
     fn neighbours(&self, v: usize) -> impl Iterator<Item = usize> + Clone + '_ {
         let children = self.dag.parents.iter().positions(move |parents| parents.contains(&v));
         children.chain(self.dag.parents[v].iter().copied())
     }
 
-    fn refit(&mut self, hub: usize, random: &mut Xoshiro256PlusPlus) -> f64 {
-        let holds = |&(v, parents): &(usize, &Set)| v == hub || parents.contains(&hub);
+    fn refit(&mut self, factor: usize, random: &mut Xoshiro256PlusPlus) -> f64 {
+        let holds = |&(v, parents): &(usize, &Set)| v == factor || parents.contains(&factor);
         let families =
             self.dag.parents.iter().enumerate().filter(holds).map(|(v, parents)| (v, parents.clone()));
-        self.data.refit(hub, &families.collect_vec(), random)
+        self.data.refit(factor, &families.collect_vec(), random)
     }
 
-    /// The scores of `table` with new values for every hub.
-    pub fn redrawn(&self, table: &Scores, random: &mut Xoshiro256PlusPlus) -> Scores<'a> {
+    /// The scores of `table` with new values for every factor.
+    pub fn redrawn(&self, table: &'a Scores, random: &mut Xoshiro256PlusPlus) -> Scores<'a> {
         let mut model = self.clone();
-        for hub in table.variables()..self.dag.parents.len() {
-            model.refit(hub, random);
+        for factor in table.variables()..self.dag.parents.len() {
+            model.refit(factor, random);
         }
         table.with_hidden(&model.data)
     }
 
-    /// The `plain` candidates, with each hub a candidate of its neighbours and of theirs.
+    /// The `plain` candidates, with each factor a candidate of its neighbours and of theirs.
     pub fn candidates(&self, plain: &[Vec<usize>]) -> Vec<Vec<usize>> {
         let mut candidates = plain.to_vec();
         candidates.resize(self.dag.parents.len(), Vec::new());
-        for hub in plain.len()..candidates.len() {
-            let neighbours = self.neighbours(hub).collect_vec();
+        for factor in plain.len()..candidates.len() {
+            let neighbours = self.neighbours(factor).collect_vec();
             let at_rank = |rank: usize| neighbours.iter().filter_map(move |&v| plain.get(v)?.get(rank));
             for &v in neighbours.iter().chain((0..4).flat_map(at_rank)).unique().take(MOST_EFFECTS) {
-                candidates[v].insert(0, hub);
-                candidates[hub].push(v);
+                candidates[v].insert(0, factor);
+                candidates[factor].push(v);
             }
         }
         candidates.into_iter().map(|list| list.into_iter().unique().take(MOST_CANDIDATES).collect()).collect()
     }
 }
 
-/// The knowledge for graphs with hubs. A path through a hub is a direct edge once the hub is projected out,
-/// so a variable that is denied some direct edge, though not the ancestry, may not cause a hub.
-pub fn with_room_for_hubs(known: &Constraints) -> Constraints {
+/// The knowledge for graphs with factors. A path through a factor is a direct edge once the factor is projected out,
+/// so a variable that is denied some direct edge, though not the ancestry, may not cause a factor.
+pub fn with_room_for_factors(known: &Constraints) -> Constraints {
     let denied = known.non_parents.iter().zip(&known.non_ancestors);
     let denied: FixedBitSet = denied.flat_map(|(direct, any)| direct.difference(any)).collect();
     let (mut known, variables) = (known.clone(), known.non_parents.len() + Augmented::MOST_HIDDEN);

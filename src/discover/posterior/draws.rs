@@ -23,23 +23,23 @@ impl Draw {
 
 /// For each pair (a, b) with a < b, the counts of each mark at a and at b.
 #[derive(Default)]
-pub struct Tally {
+pub struct MarkCounts {
     counts: FxHashMap<(usize, usize), [[u32; 3]; 2]>,
     draws: usize,
 }
 
-impl Tally {
+impl MarkCounts {
     pub fn of<'a>(draws: impl IntoIterator<Item = &'a Draw>) -> Self {
-        let mut tally = Self::default();
+        let mut all = Self::default();
         for draw in draws {
-            tally.draws += 1;
+            all.draws += 1;
             for (a, b, mark_a, mark_b) in draw.pag.edges() {
-                let counts = tally.counts.entry((a, b)).or_default();
+                let counts = all.counts.entry((a, b)).or_default();
                 counts[0][mark_a as usize] += 1;
                 counts[1][mark_b as usize] += 1;
             }
         }
-        tally
+        all
     }
 
     /// The pairs that are adjacent in some draw, in no fixed order.
@@ -68,7 +68,7 @@ impl Tally {
         })
     }
 
-    /// Half the squared distance between the two tallies' marks, per end of an edge. An end counts 1 if they
+    /// Half the squared distance between the two sets of marks, per end of an edge. An end counts 1 if they
     /// are sure of different marks, while the noise in a wide posterior's many small shares counts little.
     pub fn distance(&self, other: &Self) -> f64 {
         let mut pairs: Vec<_> = self.pairs().chain(other.pairs()).collect();

@@ -11,21 +11,21 @@ use crate::discovery::check_promises;
 use crate::linear::{run, sample, table, table_of, true_pag};
 
 /// Node 9 is hidden, and causes 0 to 6. Also, 7 causes 0, and 1 causes 8.
-fn hub() -> CausalGraph {
+fn factor() -> CausalGraph {
     CausalGraph::dag(10, (0..7).map(|v| (9, v)).chain([(7, 0), (1, 8)])).unwrap()
 }
 
 fn observed() -> CausalGraph {
-    hub().project(&(0..9).collect_vec()).unwrap()
+    factor().project(&(0..9).collect_vec()).unwrap()
 }
 
 fn continuous() -> Data {
-    table_of(sample(&hub(), 3000, 1).into_iter().take(9).map(Values::Continuous))
+    table_of(sample(&factor(), 3000, 1).into_iter().take(9).map(Values::Continuous))
 }
 
 /// Three levels each. A variable mostly copies one of its parents.
 fn discrete_columns() -> Vec<Vec<u16>> {
-    let (graph, mut random) = (hub(), SplitMix64::seed_from_u64(1));
+    let (graph, mut random) = (factor(), SplitMix64::seed_from_u64(1));
     let mut columns = vec![Vec::new(); 10];
     for &v in graph.topological_order() {
         let cell = |row: usize| match graph.parents(v) {
@@ -64,8 +64,8 @@ fn its_effects_form_a_clique_and_a_note_names_them() {
 
 #[test]
 fn an_observed_common_cause_needs_none() {
-    let result = run(&table(&hub(), 3000, 1));
-    assert_eq!((result.graph().unwrap(), result.notes), (true_pag(&hub()), Default::default()));
+    let result = run(&table(&factor(), 3000, 1));
+    assert_eq!((result.graph().unwrap(), result.notes), (true_pag(&factor()), Default::default()));
 }
 
 #[test]

@@ -1,0 +1,85 @@
+//! Which assumptions and caveats apply to a run, and what knowledge the data contradict.
+
+use itertools::Itertools;
+
+use super::local::Proposition::Cause;
+use super::local::Warrant;
+use super::notes::{Assumption, Caveat, Objection};
+use super::posterior::HiddenFactor;
+use super::prepare::{Prepared, Subject};
+use super::result::Sampling;
+use super::statements::Found;
+use crate::data::Constraints;
+use crate::graph::Mark;
+
+/// Evidence of this probability against a piece of knowledge is reported.
+const STRONG: f64 = 0.9;
+const FEW_ROWS: usize = 100;
+
+pub(super) fn assumptions(subject: &Subject, missing_cells: usize, sampled: bool) -> Vec<String> {
+    let continuous = subject.continuous();
+    let linear = Assumption::Linear { ranked: subject.ranked, mixed: continuous < subject.variables.len() };
+    let all = itertools::chain!(
+        [Assumption::IndependentRows, Assumption::Acyclic, Assumption::Faithful],
+        (continuous > 0).then_some(linear),
+        (missing_cells > 0).then_some(Assumption::MissingAtRandom(missing_cells)),
+        sampled.then_some(Assumption::PriorAtCircles),
+    );
+    all.map(|assumption| assumption.to_string()).collect()
+}
+
+pub(super) fn caveats<'a>(
+    names: &'a [String],
+    data: &Prepared,
+    factors: &[HiddenFactor],
+    sampling: Option<&Sampling>,
+) -> impl Iterator<Item = Caveat<'a>> {
+    let factor = |factor: &HiddenFactor| match factor {
+        HiddenFactor::Drawn(around) => Caveat::HiddenFactor(around.iter().map(|&v| &names[v]).collect()),
+        HiddenFactor::Pervasive(effects) => Caveat::PervasiveFactor(*effects),
+    };
+    let sparse = (0..names.len()).filter(|&v| 2 * data.observed_together(v, v) < data.rows);
+    let sparse = sparse.map(|v| &names[v]).collect_vec();
+    let unconverged = sampling.filter(|sampling| !sampling.converged);
+    itertools::chain!(
+        factors.iter().map(factor),
+        (data.rows < FEW_ROWS).then_some(Caveat::FewRows(data.rows)),
+        (!sparse.is_empty()).then_some(Caveat::MostlyMissing(sparse)),
+        unconverged.map(|sampling| Caveat::ChainsDiffer(sampling.disagreement)),
+    )
+}
+
+/// The knowledge that strong local evidence speaks against.
+pub(super) fn objections(found: &Found, constraints: &Constraints) -> Vec<String> {
+    let (steps, names, skeleton) = (&found.logic.steps, found.names, found.skeleton);
+    let mut objections = Vec::new();
+    for step in steps.iter().filter(|step| step.weight >= STRONG) {
+        let (claim, p) = (found.claim(step.proposition), step.weight);
+        let (mut grounds, mut known) = (step.lost_to.clone(), Vec::new());
+        while let Some(ground) = grounds.pop() {
+            match &steps[ground].warrant {
+                Warrant::Knowledge => known.push(found.claim(steps[ground].proposition)),
+                Warrant::Deduced(_, premises) => grounds.extend(premises),
+                Warrant::Scored(_) => {}
+            }
+        }
+        if !known.is_empty() {
+            objections.push(Objection::Refuted { known, claim, p });
+        } else if let Cause(a, b) = step.proposition
+            && step.lost_to.is_empty()
+            && constraints.non_parents[b][a]
+            && found.shown.marks(a, b).is_some_and(|marks| marks.0 == Mark::Arrow)
+        {
+            objections.push(Objection::Forbidden { a: &names[a], b: &names[b], claim, p });
+        }
+    }
+    for &(a, b) in &constraints.required_ancestry {
+        let direct = constraints.required_arrows.contains(&(a, b));
+        let support = if direct { skeleton.p_adjacent_in_data(a, b) } else { skeleton.p_dependent(a, b) };
+        let (a, b, p) = (&names[a], &names[b], 1.0 - f64::from(support));
+        let objection =
+            if direct { Objection::NoEdge { a, b, p } } else { Objection::Independent { a, b, p } };
+        objections.extend((p >= STRONG).then_some(objection));
+    }
+    objections.iter().map(Objection::to_string).collect()
+}

@@ -1,0 +1,57 @@
+//! Why discovery cannot run, or its result be used.
+
+use crate::data::{DataError, KnowledgeError};
+use crate::graph::GraphError;
+use crate::remedy::{Command, Problem, Remedy};
+
+/// Why discovery could not run.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each is described by its text")]
+pub enum DiscoverError {
+    #[error("discovery needs at least two usable columns, and the data have {0}")]
+    TooFewVariables(usize),
+    #[error("give one variable for each of the score's, with distinct names in sorted order")]
+    MismatchedVariables,
+    #[error("the table is past the limit of {0} rows; take a random sample of them")]
+    TooManyRows(u64),
+    #[error("a part needs a column for each variable, all of one length")]
+    MisshapenPart,
+    #[error(transparent)]
+    Data(#[from] DataError),
+    #[error(transparent)]
+    Knowledge(#[from] KnowledgeError),
+}
+
+impl Problem for DiscoverError {
+    fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::Data(error) => error.remedies(),
+            Self::Knowledge(error) => error.remedies(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// How the parts of a result fail to fit together.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each is described by its text")]
+pub enum ResultError {
+    #[error("two variables have the same name")]
+    SameName,
+    #[error("the edge from `{0}` to `{1}` does not join two of its variables")]
+    StrayEdge(String, String),
+    #[error("its edges are not the PAG of any causal graph")]
+    NoPag,
+    #[error("in a sampled graph, {0}")]
+    Sample(#[from] GraphError),
+    #[error("a statement is malformed, or refers to evidence that is not there")]
+    StrayStatement,
+    #[error("its knowledge does not fit its variables: {0}")]
+    Knowledge(#[from] KnowledgeError),
+}
+
+impl Problem for ResultError {
+    fn remedies(&self) -> Vec<Remedy> {
+        vec![Remedy::Run(Command::Discover)]
+    }
+}

@@ -1,0 +1,101 @@
+//! The sentences that a result stores.
+
+use derive_more::Display;
+
+use super::result::{Claim, Kind};
+use crate::remedy::Problem;
+use crate::score::DiscreteScore;
+use crate::words::{probability, short_list};
+use itertools::Itertools;
+
+/// What a result takes for granted.
+#[derive(Display)]
+pub(super) enum Assumption {
+    #[display("The rows are independent, and were not selected by the values of the variables.")]
+    IndependentRows,
+    #[display("There are no feedback loops. Hidden common causes are allowed.")]
+    Acyclic,
+    #[display(
+        "Causes show as dependences: paths do not cancel exactly, and no variable is a function of others."
+    )]
+    Faithful,
+    #[display(
+        "Relations are linear {}.{}",
+        if *ranked { "once each continuous column is replaced by the normal scores of its ranks" } else { "with Gaussian noise" },
+        if *mixed { " Categories shift means and do not interact." } else { "" }
+    )]
+    Linear { ranked: bool, mixed: bool },
+    #[display(
+        "Cells are missing at random ({_0} in all): whether one is missing may depend on the observed cells of its \
+         row, but not on its own value."
+    )]
+    MissingAtRandom(usize),
+    #[display(
+        "Cells are missing at random ({_0} in all). Each was drawn once, so the probabilities leave out the doubt \
+         about them."
+    )]
+    DrawnOnce(u64),
+    #[display(
+        "At a circle the data cannot decide, so the probability of a cause there largely reflects the prior."
+    )]
+    PriorAtCircles,
+}
+
+/// A reason to trust a result less than usual.
+#[derive(Display)]
+pub(super) enum Caveat<'a> {
+    #[display(
+        "One hidden variable seems to tie {} together. No column can stand in for it, so its effects are all \
+         adjacent; measuring it would settle the most.",
+        short_list(_0, 12)
+    )]
+    HiddenFactor(Vec<&'a String>),
+    #[display(
+        "One hidden cause, such as a batch, seems to affect {_0} variables. That is too many to draw, so do not \
+         trust the edges among them; add it as a column, or adjust for it first."
+    )]
+    PervasiveFactor(usize),
+    #[display("With {_0} rows only strong dependences show, so a missing edge says little.")]
+    FewRows(usize),
+    #[display("Most cells are missing in {}, so edges there are easily missed.", short_list(_0, 8))]
+    MostlyMissing(Vec<&'a String>),
+    #[display(
+        "Independent chains still differ on {:.0}% of the marks after longer runs, so the probabilities are rough, \
+         and another seed may give another graph.",
+        100.0 * _0
+    )]
+    ChainsDiffer(f64),
+}
+
+impl Problem for Caveat<'_> {}
+
+/// A piece of knowledge, and what the data say against it with the probability `p`.
+#[derive(Display)]
+#[display("The knowledge {_variant} (p {}).", probability(*p))]
+pub(super) enum Objection<'a> {
+    #[display("says that {}, but the data say that {claim}", known.iter().map(Claim::to_string).unique().join(", and that "))]
+    Refuted { known: Vec<Claim>, claim: Claim, p: f64 },
+    #[display("forbids the edge {a} --> {b}, but the data say that {claim}")]
+    Forbidden { a: &'a str, b: &'a str, claim: Claim, p: f64 },
+    #[display("says that {a} causes {b} directly, but the data say that they have no edge")]
+    NoEdge { a: &'a str, b: &'a str, p: f64 },
+    #[display("says that {a} causes {b}, but the data say that they are independent")]
+    Independent { a: &'a str, b: &'a str, p: f64 },
+}
+
+impl std::fmt::Display for Claim {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let verb = if self.kind == Kind::NotCause { "does not cause" } else { "causes" };
+        write!(f, "{} {verb} {}", self.from, self.to.join(" or "))
+    }
+}
+
+/// The name of the score of a discrete table, or else of any other.
+pub(super) fn score_name(discrete: Option<DiscreteScore>) -> &'static str {
+    match discrete {
+        None => "BGe",
+        Some(DiscreteScore::SparseQnml) => "sparse qNML",
+        Some(DiscreteScore::Qnml) => "qNML",
+        Some(DiscreteScore::Bdeu) => "BDeu",
+    }
+}

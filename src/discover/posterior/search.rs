@@ -1,0 +1,30 @@
+//! What the stages of one search share.
+
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::prior::Prior;
+use crate::data::Constraints;
+use crate::progress::Watch;
+
+pub struct Search<'a> {
+    pub candidates: &'a [Vec<usize>],
+    pub prior: Prior,
+    pub constraints: Option<&'a Constraints>,
+    pub seed: u64,
+    pub watch: &'a Watch,
+}
+
+/// Randomness belongs to a piece of work, not to the thread that happens to do it.
+#[derive(Clone, Copy)]
+pub enum Work {
+    Ladder,
+    Factor,
+    Completion,
+}
+
+impl Work {
+    pub fn stream(self, seed: u64, index: usize) -> Xoshiro256PlusPlus {
+        Xoshiro256PlusPlus::seed_from_u64(crate::score::mix(seed, (index as u64) << 2 | self as u64))
+    }
+}
