@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::data::Source;
+use crate::dialect::Keywords;
 use crate::discovery::Discovery;
 use crate::errors::{Outcome, Refusal, choice};
 use crate::job::{self, Job};
@@ -201,11 +202,11 @@ pub fn plan(py: Python<'_>, graph: Graph, top_up: Vec<Source>, options: Planning
 }
 
 fn resolved(result: &Resolution) -> Report {
-    Report::of(result).with_html(html::resolution(result)).with_svg(html::resolution_svg(result))
+    Report::of(result).with_html(html::resolution(result, &Keywords)).with_svg(html::resolution_svg(result))
 }
 
 fn compared(result: &experiment::Comparison) -> Report {
-    Report::of(result).with_html(html::comparison(result))
+    Report::of(result).with_html(html::comparison(result, &Keywords))
 }
 
 #[pyfunction]
@@ -357,6 +358,6 @@ pub fn study(
 pub fn rehearse(py: Python<'_>, network: Network, options: Studying) -> PyResult<Studied> {
     Job::default().run(py, move |_| {
         let rehearsal = experiment::rehearse(&network.0, &options.into())?;
-        Ok(studied(Report::of(&rehearsal).with_html(html::rehearsal(&rehearsal)), rehearsal.study))
+        Ok(studied(Report::of(&rehearsal).with_html(html::rehearsal(&rehearsal, &Keywords)), rehearsal.study))
     })
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
+use super::dialect::Flags;
 use super::experiment::{LimitArgs, read_network};
 use super::failure::Result;
 use crate::experiment::{self, StudyOptions};
@@ -57,6 +58,6 @@ impl Args {
         let options =
             StudyOptions { rows, observed_rows, max_rounds, limits: self.limits.limits(), epsilon, seed };
         let rehearsal = experiment::rehearse(&read_network(&self.model, &self.hide)?, &options)?;
-        out.emit_step(&rehearsal, |_| html::rehearsal(&rehearsal))
+        out.emit_step(&rehearsal, |_| html::rehearsal(&rehearsal, &Flags))
     }
 }

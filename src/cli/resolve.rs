@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
+use super::dialect::Flags;
 use super::experiment::{GraphArgs, LimitArgs};
 use super::failure::Result;
 use crate::experiment::{self, ResolveOptions};
@@ -43,7 +44,7 @@ impl Args {
             experiment::resolve(&self.graph.read()?, &self.graph.tables(&self.tables)?, &options)?;
         out.emit_step(&resolution, |extension| match extension {
             "svg" => html::resolution_svg(&resolution),
-            _ => html::resolution(&resolution),
+            _ => html::resolution(&resolution, &Flags),
         })
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::answer::{AnswerArgs, Besides};
+use super::dialect::Flags;
 use super::experiment::{GraphArgs, LimitArgs, read_network};
 use super::failure::Result;
 use super::input::parse;
@@ -97,6 +98,6 @@ impl Args {
             None => Reference::Tables(second),
         };
         let comparison = experiment::test(&graph, first, reference, &options)?;
-        out.emit_step(&comparison, |_| html::comparison(&comparison))
+        out.emit_step(&comparison, |_| html::comparison(&comparison, &Flags))
     }
 }

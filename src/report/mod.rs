@@ -2,6 +2,7 @@
 
 mod dialect;
 mod drawing;
+mod escaper;
 mod format;
 pub mod html;
 mod summary;

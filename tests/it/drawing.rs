@@ -112,6 +112,19 @@ proptest! {
 }
 
 #[test]
+fn the_many_effects_of_one_cause_are_staggered() {
+    let graph =
+        CausalGraph::new(60, [(0, 2), (1, 2)].into_iter().chain((3..60).map(|v| (2, v))), []).unwrap();
+    check_picture(&graph);
+    let svg = render(&ideal_result(&numbered(60), &graph), Format::Svg, &()).unwrap();
+    let tops = of_class(&Document::parse(&svg).unwrap(), "node")
+        .into_iter()
+        .map(|node| sides(node)[1] as i64)
+        .counts();
+    assert!(tops.len() > 3 && tops.values().all(|&nodes| nodes < 30));
+}
+
+#[test]
 fn awkward_names_stay_text() {
     let result = ideal_result(&AWKWARD, &every_kind_of_edge());
     let svg = render(&result, Format::Svg, &()).unwrap();
@@ -121,6 +134,15 @@ fn awkward_names_stay_text() {
     let page = render(&result, Format::Html, &()).unwrap();
     assert!(!page.contains("<b>") && !page.contains("<img") && page.contains("&lt;b&gt;"));
     assert_eq!(page.matches("</script>").count(), 1);
+}
+
+#[test]
+fn characters_that_xml_forbids_are_replaced_in_edges_too() {
+    let graph = CausalGraph::new(2, [(0, 1)], []).unwrap();
+    let svg = render(&ideal_result(&["a\u{1b}]]>", "b\u{ffff}"], &graph), Format::Svg, &()).unwrap();
+    let picture = Document::parse(&svg).unwrap();
+    let title = tagged(of_class(&picture, "edge")[0], "title").next().unwrap();
+    assert_eq!(title.text(), Some("a ]]> o-o b\u{fffd}"));
 }
 
 #[test]

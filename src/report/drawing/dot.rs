@@ -1,6 +1,6 @@
 //! Graphviz's DOT language.
 
-use super::Line;
+use super::model::Line;
 use crate::discover::Discovery;
 use crate::graph::Mark;
 use crate::words::{probability, quoted};

@@ -12,8 +12,6 @@ pub(super) const LINE_HEIGHT: f64 = 17.0;
 pub(super) const LABEL: Point = Point::new(24.0, 12.0);
 /// The room that each edge's end needs on the side of a node.
 pub(super) const PORT: f64 = 14.0;
-/// The length of the straight piece at each end of a curved edge.
-pub(super) const STUB: f64 = 17.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Rectangle {
@@ -22,61 +20,30 @@ pub(super) struct Rectangle {
 }
 
 impl Rectangle {
-    pub fn grown(&self, margin: f64) -> Self {
-        Self { centre: self.centre, size: self.size.add_scalar(2.0 * margin) }
-    }
-
-    pub fn corners(&self) -> [Point; 4] {
-        [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
-            .map(|(x, y)| self.centre + self.size.component_mul(&Point::new(x, y)))
-    }
-
-    /// Whether it meets the straight line between two points.
-    pub fn meets(&self, from: Point, to: Point) -> bool {
-        let (half, apart) = ((to - from) / 2.0, self.centre - (from + to) / 2.0);
-        apart.abs() <= self.size / 2.0 + half.abs()
-            && half.perp(&apart).abs() <= half.yx().abs().dot(&self.size) / 2.0
-    }
-}
-
-/// Where some nodes and edges go.
-#[derive(Default)]
-pub(super) struct Placement {
-    pub nodes: Vec<Rectangle>,
-    /// For each edge, the control points of a cubic B-spline, at least four. The outer ones touch the nodes,
-    /// and the next ones give the marks their direction.
-    pub routes: Vec<Vec<Point>>,
-}
-
-impl Placement {
-    pub fn transform(&mut self, change: impl Fn(Point) -> Point) {
-        let on_routes = self.routes.iter_mut().flatten();
-        self.nodes.iter_mut().map(|node| &mut node.centre).chain(on_routes).for_each(|at| *at = change(*at));
-    }
-
-    /// Moves everything into the top left corner, and returns the size.
-    pub fn trim(&mut self) -> Point {
-        let corners = self.nodes.iter().flat_map(Rectangle::corners);
-        let curves = self.routes.iter().flat_map(|route| trace(route));
-        let curves = curves.flat_map(|at| [at - LABEL / 2.0, at + LABEL / 2.0]);
-        let extent = corners.chain(curves).map(|at| (at, at));
+    /// The smallest that holds them all.
+    pub fn around(parts: impl Iterator<Item = Self>) -> Self {
+        let extent = parts.map(|part| (part.corner(), part.corner() + part.size));
         let (low, high) =
             extent.reduce(|all, one| (all.0.inf(&one.0), all.1.sup(&one.1))).unwrap_or_default();
-        self.transform(|at| at - low);
-        high - low
+        Self { centre: (low + high) / 2.0, size: high - low }
     }
-}
 
-/// Where a B-spline passes the middle one of three successive control points.
-fn knot(three: &[Point]) -> Point {
-    (three[0] + 4.0 * three[1] + three[2]) / 6.0
+    /// The top left one.
+    pub fn corner(&self) -> Point {
+        self.centre - self.size / 2.0
+    }
+
+    /// Whether the point is inside it, or within a margin of it.
+    pub fn is_near(&self, at: Point, margin: Point) -> bool {
+        (at - self.centre).abs() < self.size / 2.0 + margin
+    }
 }
 
 /// The B-spline from the first point to the last, as cubic Bézier segments without their starts.
 pub(super) fn beziers(points: &[Point]) -> Vec<[Point; 3]> {
     let last = points.len() - 1;
     let segment = |(i, (from, to)): (usize, (&Point, &Point))| {
-        let end = if i + 1 == last { *to } else { knot(&points[i..i + 3]) };
+        let end = if i + 1 == last { *to } else { (from + 4.0 * to + points[i + 2]) / 6.0 };
         [from.lerp(to, 1.0 / 3.0), from.lerp(to, 2.0 / 3.0), end]
     };
     points.iter().tuple_windows().enumerate().map(segment).collect()

@@ -2,16 +2,19 @@
 
 use itertools::Itertools;
 
-use super::geometry::{LABEL, Placement, Point, trace};
+use super::geometry::{LABEL, Point, Rectangle, trace};
+use super::model::Link;
+use super::routes::Placement;
 
-/// For each wanted label, the point near the middle of its edge that hides the least.
-pub(super) fn place(placement: &Placement, wanted: impl Iterator<Item = bool>) -> Vec<Option<Point>> {
+/// For each link with a label, the place near the middle of its edge that hides the least.
+pub(super) fn place(placement: &Placement, links: &[Link]) -> Vec<Option<Rectangle>> {
     let traces = placement.routes.iter().map(|route| trace(route)).collect_vec();
     let by_height =
         traces.iter().enumerate().flat_map(|(edge, trace)| trace.iter().map(move |&at| (at, edge)));
     let by_height = by_height.sorted_by(|p, q| p.0.y.total_cmp(&q.0.y)).collect_vec();
     let mut taken: Vec<Point> = Vec::new();
-    let place = |(edge, wanted): (usize, bool)| {
+    let place = |(edge, link): (usize, &Link)| {
+        link.label.as_ref()?;
         let cost = |share: f64| {
             let at = traces[edge][(share * traces[edge].len() as f64) as usize];
             let covers = |other: Point, size: Point| (other - at).abs() < (LABEL + size) / 2.0;
@@ -25,9 +28,9 @@ pub(super) fn place(placement: &Placement, wanted: impl Iterator<Item = bool>) -
             (lines + 20 * labels + 10 * nodes, at)
         };
         let shares = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82];
-        let (_, best) = shares.into_iter().filter(|_| wanted).map(cost).min_by_key(|found| found.0)?;
+        let (_, best) = shares.into_iter().map(cost).min_by_key(|found| found.0)?;
         taken.push(best);
-        Some(best)
+        Some(Rectangle { centre: best, size: LABEL })
     };
-    wanted.enumerate().map(place).collect()
+    links.iter().enumerate().map(place).collect()
 }

@@ -1,117 +1,48 @@
 //! Lays out each connected part of a drawing, and packs the parts into one picture.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
-use super::geometry::{Placement, Point, Rectangle, node_size};
-use super::{Drawing, grid, layers};
-use crate::graph::{Mark, components};
+use super::geometry::{Point, Rectangle, node_size};
+use super::layers::Layers;
+use super::model::Drawing;
+use super::ranks::ranks;
+use super::routes::Placement;
+use crate::graph::components;
 
 const GAP: f64 = 26.0;
-/// Past this many edges, or this width, a part is drawn on a grid instead of in layers.
-const MOST_LAYERED_EDGES: usize = 100;
-const WIDEST_LAYER: f64 = 2200.0;
 
-/// A connected part of a drawing, with its own numbering of the nodes.
-pub(super) struct Part {
-    pub sizes: Vec<Point>,
-    pub edges: Vec<PartEdge>,
-    /// The nodes, each edge's upper end before its lower.
-    pub order: Vec<usize>,
-}
-
-pub(super) struct PartEdge {
-    /// The upper and the lower end, in an order without cycles.
-    pub nodes: [usize; 2],
-    /// It is `<->`, and is best drawn level.
-    pub level: bool,
-    /// It has one arrowhead, so the order of its ends means something.
-    pub points: bool,
-}
-
-/// The places of the drawing's nodes and links, in its order, and the size of the whole.
-pub(super) fn place(drawing: &Drawing) -> (Placement, Point) {
-    let rank = causal_order(drawing);
-    let groups = components(drawing.nodes.len(), drawing.links.iter().map(|link| link.nodes.into()));
-    let mut home = vec![(0, 0); drawing.nodes.len()];
-    for (group, members) in groups.iter().enumerate() {
-        members.iter().enumerate().for_each(|(local, &v)| home[v] = (group, local));
-    }
-    let links_of = (0..drawing.links.len()).into_group_map_by(|&i| home[drawing.links[i].nodes[0]].0);
-    let backwards = |i: usize| rank[drawing.links[i].nodes[0]] > rank[drawing.links[i].nodes[1]];
-    let edge = |&i: &usize| {
-        let link = &drawing.links[i];
-        let [a, b] = link.nodes.map(|v| home[v].1);
-        let nodes = if backwards(i) { [b, a] } else { [a, b] };
-        let level = link.is_bidirected();
-        PartEdge { nodes, level, points: !level && link.style.marks.contains(&Mark::Arrow) }
+/// The places of the drawing's nodes and links, in its order.
+pub(super) fn place(drawing: &Drawing) -> Placement {
+    let Drawing { names, links, .. } = drawing;
+    let ranks = ranks(names.len(), links);
+    let mut parts = components(names.len(), links.iter().map(|link| link.nodes.into()));
+    parts.sort_by_key(|part| Reverse(part.len()));
+    let place_part = |part: &Vec<usize>| {
+        let local = |v: usize| part.binary_search(&v).ok();
+        let inside = links
+            .iter()
+            .enumerate()
+            .filter_map(|(i, link)| Some((i, [local(link.nodes[0])?, local(link.nodes[1])?])));
+        let (indices, edges): (Vec<_>, Vec<_>) = inside.unzip();
+        let nodes = part.iter().map(|&v| (ranks[v], node_size(&names[v]))).collect_vec();
+        (indices, Placement::of(&Layers::new(&nodes, &edges), part.len()))
     };
-    let mut parts = Vec::new();
-    for (group, members) in groups.iter().enumerate().sorted_by_key(|(_, members)| Reverse(members.len())) {
-        let links = links_of.get(&group).map_or(&[][..], Vec::as_slice);
-        let sizes = members.iter().map(|&v| node_size(&drawing.nodes[v].name)).collect();
-        let order = (0..members.len()).sorted_by_key(|&local| rank[members[local]]).collect();
-        let mut placement = place_part(&Part { sizes, edges: links.iter().map(edge).collect(), order });
-        parts.push((members, links, placement.trim(), placement));
-    }
-
-    let corners = shelves(&parts.iter().map(|part| part.2).collect_vec());
-    let mut whole = Placement {
-        nodes: vec![Rectangle::default(); drawing.nodes.len()],
-        routes: vec![Vec::new(); drawing.links.len()],
-    };
-    for ((members, links, _, mut placement), corner) in parts.into_iter().zip(corners) {
-        placement.transform(|at| at + corner);
-        members.iter().zip(placement.nodes).for_each(|(&v, node)| whole.nodes[v] = node);
-        for (&i, mut route) in links.iter().zip(placement.routes) {
-            if backwards(i) {
-                route.reverse();
-            }
-            whole.routes[i] = route;
+    let placed = parts.iter().map(place_part).collect_vec();
+    let corners = shelves(&placed.iter().map(|part| part.1.frame().size).collect_vec());
+    let mut whole =
+        Placement { nodes: vec![Rectangle::default(); names.len()], routes: vec![Vec::new(); links.len()] };
+    for (part, (indices, placement), corner) in izip!(parts, placed, corners) {
+        let shift = corner - placement.frame().corner();
+        for (v, node) in izip!(part, placement.nodes) {
+            whole.nodes[v] = Rectangle { centre: node.centre + shift, ..node };
+        }
+        for (i, route) in izip!(indices, placement.routes) {
+            whole.routes[i] = route.iter().map(|at| at + shift).collect();
         }
     }
-    let size = whole.trim();
-    (whole, size)
-}
-
-fn place_part(part: &Part) -> Placement {
-    if let [size] = part.sizes[..] {
-        return Placement { nodes: vec![Rectangle { centre: Point::zeros(), size }], routes: Vec::new() };
-    }
-    let layered = (part.edges.len() <= MOST_LAYERED_EDGES).then(|| layers::place(part));
-    let narrow = |mut placement: Placement| (placement.trim().x <= WIDEST_LAYER).then_some(placement);
-    layered.and_then(narrow).unwrap_or_else(|| grid::place(part))
-}
-
-/// Each node's position in an order that puts the plain end of an edge before its arrowhead.
-/// Among the nodes that may come next it takes one with the most neighbours placed, which keeps chains
-/// of `o-o` edges in line.
-fn causal_order(drawing: &Drawing) -> Vec<usize> {
-    let nodes = drawing.nodes.len();
-    let (mut waiting, mut neighbours) = (vec![0; nodes], vec![Vec::new(); nodes]);
-    for link in drawing.links.iter().filter(|link| !link.is_bidirected()) {
-        let ([a, b], points) = (link.nodes, link.style.marks[1] == Mark::Arrow);
-        waiting[b] += usize::from(points);
-        neighbours[a].push((b, points));
-        neighbours[b].push((a, false));
-    }
-    let (mut placed_neighbours, mut rank) = (vec![0; nodes], vec![usize::MAX; nodes]);
-    let mut queue: BinaryHeap<_> =
-        (0..nodes).map(|v| (waiting[v] == 0, 0, neighbours[v].len(), Reverse(v))).collect();
-    let mut next = 0;
-    while let Some((.., Reverse(v))) = queue.pop() {
-        if rank[v] == usize::MAX {
-            (rank[v], next) = (next, next + 1);
-            for &(w, points) in &neighbours[v] {
-                waiting[w] -= usize::from(points);
-                placed_neighbours[w] += 1;
-                queue.push((waiting[w] == 0, placed_neighbours[w], neighbours[w].len(), Reverse(w)));
-            }
-        }
-    }
-    rank
+    whole
 }
 
 /// The top left corners of boxes set in rows, so that the whole is somewhat wider than high.

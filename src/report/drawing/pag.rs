@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{CONFIDENT, DOUBTFUL, Drawing, Key, Line, Link, Node, Style, Tone};
+use super::model::{CONFIDENT, DOUBTFUL, Drawing, Line, Link, Style, Tone};
 use crate::discover::{Basis, Discovery, Edge, Kind, MarkProbabilities, ResultError};
 use crate::explain::{stating, stored_knowledge};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
@@ -47,54 +47,36 @@ impl Drawing {
                 chances: [edge.p_adjacent, p_a, p_b],
             }
         };
-        let links: Vec<_> = result.edges.iter().map(|edge| link(edge.forwards())).collect();
-        Ok(Self {
+        let mut drawing = Self {
             title: headline(result),
-            nodes: result
-                .variables
-                .iter()
-                .map(|v| Node { name: v.name.clone(), highlighted: false })
-                .collect(),
-            legend: legend(&links),
-            links,
-            banner: (!result.complete).then(|| "Incomplete: the run was cut short".into()),
-        })
+            names: result.names(),
+            links: result.edges.iter().map(|edge| link(edge.forwards())).collect(),
+            banner: (!result.complete).then_some("Incomplete: the run was cut short"),
+            ..Self::default()
+        };
+        add_legend(&mut drawing);
+        Ok(drawing)
     }
 }
 
-/// The keys to what these links show.
-fn legend(links: &[Link]) -> Vec<Key> {
-    let any = |test: &dyn Fn(&Style) -> bool| links.iter().any(|link| test(&link.style));
-    let mut keys = Vec::new();
+fn add_legend(drawing: &mut Drawing) {
     for (first, second, meaning) in LEGEND {
-        if any(&|style| style.marks == [first, second]) {
-            keys.push(Key { style: Style::new(first, second, Line::Bold), text: meaning.into() });
-        }
+        drawing.key(Style::new([first, second], Line::Bold), meaning, |style| style.marks == [first, second]);
     }
-    let bold = if links.iter().any(|link| link.label.is_some()) {
-        format!("edge probability {CONFIDENT} or more; no number: over 0.99")
-    } else {
-        "every edge has a probability over 0.99".into()
-    };
-    for (line, text) in [
-        (Line::Bold, bold),
-        (Line::Thin, format!("edge probability {DOUBTFUL} to {CONFIDENT}")),
-        (Line::Dashed, format!("edge probability under {DOUBTFUL}")),
-    ] {
-        if any(&|style| style.line == line) {
-            keys.push(Key { style: Style::new(Tail, Tail, line), text });
-        }
-    }
+    drawing.line_keys([
+        if drawing.links.iter().any(|link| link.label.is_some()) {
+            format!("edge probability {CONFIDENT} or more; no number: over 0.99")
+        } else {
+            "every edge has a probability over 0.99".into()
+        },
+        format!("edge probability {DOUBTFUL} to {CONFIDENT}"),
+        format!("edge probability under {DOUBTFUL}"),
+    ]);
     for (tone, text) in [
         (Tone::Doubtful, format!("tail or arrowhead with probability under {DOUBTFUL}")),
         (Tone::Known, "tail or arrowhead that background knowledge decides".into()),
     ] {
-        if any(&|style| style.tones.contains(&tone)) {
-            keys.push(Key {
-                style: Style { marks: [Tail, Arrow], tones: [tone; 2], line: Line::Bold },
-                text,
-            });
-        }
+        let sample = Style { marks: [Tail, Arrow], tones: [tone; 2], line: Line::Bold };
+        drawing.key(sample, text, |style| style.tones.contains(&tone));
     }
-    keys
 }

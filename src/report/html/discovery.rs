@@ -3,18 +3,20 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::page::{Cell, Page};
+use super::document::{Body, Cell, Document, Section};
 use crate::data::VariableKind;
 use crate::discover::{Absence, Basis, Discovery, Edge, Kind, NonEdge, ResultError, Source, Statement};
 use crate::explain::{Explainer, next_experiments};
-use crate::graph::Mark;
+use crate::remedy::Command;
 use crate::report::Dialect;
 use crate::report::drawing::Drawing;
-use crate::report::summary::discovery::{INCOMPLETE, headline};
+use crate::report::summary::discovery::INCOMPLETE;
 use crate::words::{list, probability, short_list};
 
 /// The most rows of a table that can grow with the square of the variables.
 const MOST_ROWS: usize = 3000;
+const CONTRADICTED: &str =
+    "The data contradict some of your knowledge, which was obeyed all the same. See below.";
 
 /// The page for a result of discovery.
 pub fn discovery(result: &Discovery, dialect: &dyn Dialect) -> Result<String, ResultError> {
@@ -28,27 +30,24 @@ pub fn discovery(result: &Discovery, dialect: &dyn Dialect) -> Result<String, Re
         .map_err(|_| ResultError::StrayStatement)?;
     let explained: FxHashMap<_, _> = pairs.into_iter().zip(0..).collect();
 
-    let mut page = Page::new("Causal discovery", &headline(result));
-    if !result.complete {
-        page.warning(INCOMPLETE);
-    }
-    let contradicted = result.knowledge.as_ref().map_or(&[][..], |knowledge| &knowledge.contradicted);
-    if !contradicted.is_empty() {
-        page.warning("The data contradict some of your knowledge, which was obeyed all the same. See below.");
-    }
-    page.figure(&drawing, &explanations);
-    page.list("Contradicted knowledge", contradicted);
-    page.list("Notes", &dialect.notes(&result.notes));
-    edges(&mut page, result);
-    statements(&mut page, result, &explained);
-    absences(&mut page, &doubtful, result.edges.len());
-    experiments(&mut page, result);
-    columns(&mut page, result);
-    page.list("Assumptions", &result.assumptions);
-    Ok(page.finish())
+    let contradicted =
+        result.knowledge.iter().flat_map(|knowledge| knowledge.contradicted.clone()).collect_vec();
+    let warnings = [(!result.complete).then_some(INCOMPLETE), contradicted.first().and(Some(CONTRADICTED))];
+    let sections = vec![
+        Section("Contradicted knowledge", Body::List(contradicted)),
+        Section("Notes", Body::List(dialect.notes(&result.notes))),
+        edges(result, &drawing),
+        statements(result, &explained),
+        absences(&doubtful, result.edges.len()),
+        experiments(result, dialect),
+        columns(result),
+        Section("Assumptions", Body::List(result.assumptions.clone())),
+    ];
+    let warnings = warnings.into_iter().flatten().collect();
+    Ok(Document { title: "Causal discovery", warnings, drawing, explanations, sections }.to_string())
 }
 
-fn edges(page: &mut Page, result: &Discovery) {
+fn edges(result: &Discovery, drawing: &Drawing) -> Section {
     let basis = |basis: Basis| {
         Cell::text(match basis {
             Basis::Undecided => "",
@@ -59,29 +58,25 @@ fn edges(page: &mut Page, result: &Discovery) {
         })
     };
     let rows = result.edges.iter().map(Edge::forwards).enumerate().map(|(index, edge)| {
-        let title = format!("{} {} {}", edge.a, Mark::edge_symbol(edge.mark_a, edge.mark_b), edge.b);
+        let title = drawing.caption(&drawing.links[index]);
         let p_a = edge.p_mark_a.filter(|_| edge.basis_a != Basis::Knowledge).map(|p| p.of(edge.mark_a));
         let p_b = edge.p_mark_b.filter(|_| edge.basis_b != Basis::Knowledge).map(|p| p.of(edge.mark_b));
         let [p, p_a, p_b] = [Some(edge.p_adjacent), p_a, p_b].map(Cell::probability);
-        [Cell::Explained(title, index), p, p_a, basis(edge.basis_a), p_b, basis(edge.basis_b)]
+        [Cell::Explained(title, Some(index)), p, p_a, basis(edge.basis_a), p_b, basis(edge.basis_b)]
     });
-    page.table(
+    Section::table(
         "Edges",
         "The probability of each edge, and of the edge with each of its marks. Click a column's title to sort.",
         ["Edge", "Probability", "Left mark", "Backed by", "Right mark", "Backed by"],
         rows,
-    );
+    )
 }
 
-fn statements(page: &mut Page, result: &Discovery, explained: &FxHashMap<(&str, &str), usize>) {
+fn statements(result: &Discovery, explained: &FxHashMap<(&str, &str), usize>) -> Section {
     let row = |statement: &Statement| {
         let (claim, step) = (&statement.claim, |index: Option<usize>| result.evidence.get(index?));
         let (from, to) = (claim.from.as_str(), claim.to[0].as_str());
-        let text =
-            match explained.get(&(from.min(to), from.max(to))).filter(|_| claim.kind != Kind::CauseEither) {
-                Some(&index) => Cell::Explained(claim.to_string(), index),
-                None => Cell::text(claim),
-            };
+        let index = explained.get(&(from.min(to), from.max(to))).filter(|_| claim.kind != Kind::CauseEither);
         let source = match (step(statement.evidence).map(|step| &step.source), step(statement.opposed_by)) {
             (_, Some(opposed)) => format!("says the opposite, with weight {}", probability(opposed.weight)),
             (Some(Source::Scored { variables, rule, .. }), _) => format!("{rule}, on {}", list(variables)),
@@ -90,7 +85,12 @@ fn statements(page: &mut Page, result: &Discovery, explained: &FxHashMap<(&str, 
             (None, _) => "none".into(),
         };
         let weight = Cell::probability(step(statement.evidence).map(|step| step.weight));
-        [text, Cell::probability(statement.p), weight, Cell::Text(source)]
+        [
+            Cell::Explained(claim.to_string(), index.copied()),
+            Cell::probability(Some(statement.p)),
+            weight,
+            Cell::Text(source),
+        ]
     };
     let mut about = "A cause may be direct or indirect. Where the graph has a circle, the probability largely reflects the prior.".to_string();
     if result.statements.len() > MOST_ROWS {
@@ -100,57 +100,54 @@ fn statements(page: &mut Page, result: &Discovery, explained: &FxHashMap<(&str, 
         );
     }
     let rows = result.statements.iter().take(MOST_ROWS).map(row);
-    page.table("Statements", &about, ["Statement", "Probability", "Local weight", "Local evidence"], rows);
+    Section::table("Statements", &about, ["Statement", "Probability", "Local weight", "Local evidence"], rows)
 }
 
-fn absences(page: &mut Page, doubtful: &[&NonEdge], first_explanation: usize) {
+fn absences(doubtful: &[&NonEdge], first_explanation: usize) -> Section {
     let rows = doubtful.iter().zip(first_explanation..).map(|(pair, index)| {
         [
-            Cell::Explained(list([&pair.a, &pair.b]), index),
+            Cell::Explained(list([&pair.a, &pair.b]), Some(index)),
             Cell::text(if pair.verdict == Absence::NearMiss { "just missed" } else { "too little data" }),
-            Cell::probability(pair.p_adjacent),
+            Cell::probability(pair.p_adjacent.into()),
             Cell::Number(pair.largest_effect, format!("{:.2}", pair.largest_effect)),
             Cell::Text(list(&pair.separator)),
         ]
     });
-    page.table(
+    Section::table(
         "Doubtful absences",
         "These pairs have no edge, but the data do not rule one out. The bound is the dependence that may remain, on the scale of a correlation.",
         ["Pair", "Why", "Probability of an edge", "Bound", "Separated by"],
         rows,
-    );
+    )
 }
 
-fn experiments(page: &mut Page, result: &Discovery) {
-    let rows = next_experiments(result).into_iter().map(|experiment| {
-        [
-            Cell::Text(experiment.target),
-            Cell::count(experiment.watch.len()),
-            Cell::Text(list(&experiment.watch)),
-        ]
-    });
-    page.table(
+fn experiments(result: &Discovery, dialect: &dyn Dialect) -> Section {
+    let rows = next_experiments(result)
+        .into_iter()
+        .map(|next| [Cell::Text(next.target), Cell::count(next.watch.len()), Cell::Text(list(&next.watch))]);
+    let about = format!(
+        "Randomising a variable settles every circle at it: a neighbour that responds is its effect, and one \
+         that does not is not. {} designs the experiments that settle the whole graph.",
+        dialect.command(Command::Plan)
+    );
+    Section::table(
         "Experiments that would settle the most",
-        "Randomising a variable settles every circle at it: a neighbour that responds is its effect, and one that does not is not. \
-         The command “bccd plan” designs the experiments that settle the whole graph.",
+        &about,
         ["Randomise", "Circles settled", "Watch"],
         rows,
-    );
+    )
 }
 
-fn columns(page: &mut Page, result: &Discovery) {
-    let used = result.variables.iter().map(|variable| match &variable.kind {
-        VariableKind::Continuous => [variable.name.clone(), "continuous".into(), String::new()],
-        VariableKind::Discrete => {
-            let levels = &variable.levels;
-            [variable.name.clone(), "discrete".into(), short_list(levels, 12)]
-        }
+fn columns(result: &Discovery) -> Section {
+    let used = result.variables.iter().map(|variable| {
+        let kind = if variable.kind == VariableKind::Discrete { "discrete" } else { "continuous" };
+        [variable.name.clone(), kind.into(), short_list(&variable.levels, 12)]
     });
     let set_aside = result
         .set_aside
         .iter()
         .map(|column| [column.name.clone(), "set aside".into(), column.reason.clone()]);
-    page.table(
+    Section::table(
         "Columns",
         &format!(
             "How each column was read. The score is {}, and the seed {}.",
@@ -158,5 +155,5 @@ fn columns(page: &mut Page, result: &Discovery) {
         ),
         ["Column", "Type", "Levels, or the reason"],
         set_aside.chain(used).map(|row| row.map(Cell::Text)),
-    );
+    )
 }
