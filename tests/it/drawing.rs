@@ -156,8 +156,13 @@ fn an_empty_or_incomplete_result_is_drawn_as_such() {
 
 #[test]
 fn two_edges_of_one_pair_are_drawn_apart_on_the_page_of_a_test() {
+    // `<->` is listed from its first name, so along the arrow or against it.
+    ["\"<b>\" -> y", "y -> \"<b>\""].into_iter().for_each(check_twins);
+}
+
+fn check_twins(arrow: &str) {
     let desk = Desk::new();
-    desk.write("graph.txt", "dag { \"<b>\" -> y  \"<b>\" <-> y }");
+    desk.write("graph.txt", format!("dag {{ {arrow}  \"<b>\" <-> y }}"));
     desk.write("first.csv", format!("<b>,y,do\n{}", "lo,no,<b>\nhi,yes,<b>\nlo,no,\nhi,yes,\n".repeat(100)));
     desk.write("second.csv", format!("<b>,y,do\n{}", "lo,yes,<b>\nhi,no,<b>\nlo,yes,\nhi,no,\n".repeat(100)));
     desk.run(&["test", "graph.txt", "first.csv", "second.csv", "-o", "test.html"]);

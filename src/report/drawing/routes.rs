@@ -10,6 +10,8 @@ const LAYER_GAP: f64 = 52.0;
 const STUB: f64 = 17.0;
 /// The most extra control points that hold an edge straight through a layer.
 const STIFFEST: usize = 4;
+/// How near an edge may come to a node that it passes.
+const CLEARANCE: Point = Point::new(5.0, 5.0);
 
 /// Where some nodes and edges go.
 pub(super) struct Placement {
@@ -34,20 +36,16 @@ impl Placement {
                 let route = layers.route(edge, &bands, &stiffness);
                 let course = trace(&route);
                 let cuts = |&layer: &usize| {
-                    let level =
-                        course.iter().filter(|at| (at.y - bands[layer].0).abs() < bands[layer].1 + 6.0);
+                    let (middle, depth) = bands[layer];
+                    let level = course.iter().filter(|at| (at.y - middle).abs() < depth + CLEARANCE.y);
                     let nodes = standing.get(&layer).into_iter().flatten();
-                    stiffness[layer] < STIFFEST
-                        && level
-                            .cartesian_product(nodes)
-                            .any(|(&at, node)| node.is_near(at, Point::repeat(6.0)))
+                    level.cartesian_product(nodes).any(|(&at, node)| node.is_near(at, CLEARANCE))
                 };
                 let passed = chain[1..chain.len() - 1].iter().map(|&i| layers.items[i].layer);
-                let cut = passed.filter(cuts).collect_vec();
-                if cut.is_empty() {
-                    return route;
+                match passed.filter(|&layer| stiffness[layer] < STIFFEST).find(cuts) {
+                    Some(layer) => stiffness[layer] += 1,
+                    None => return route,
                 }
-                cut.into_iter().for_each(|layer| stiffness[layer] += 1);
             }
         };
         Self { routes: layers.chains.iter().enumerate().map(route).collect(), nodes }
@@ -78,7 +76,8 @@ impl Layers {
 
     fn route(&self, edge: usize, bands: &[(f64, f64)], stiffness: &[usize]) -> Vec<Point> {
         let chain = &self.chains[edge];
-        let twins = self.chains[..edge].iter().filter(|earlier| *earlier == chain).count();
+        let is_twin = |other: &&Vec<usize>| *other == chain || other.iter().rev().eq(chain);
+        let twins = self.chains[..edge].iter().filter(is_twin).count();
         let port = |i: usize, next: usize| {
             let side = if self.items[next].layer > self.items[i].layer { 0.5 } else { -0.5 };
             Point::new(self.port(i, next, twins), bands[self.items[i].layer].0 + side * self.items[i].size.y)
