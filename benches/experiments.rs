@@ -5,6 +5,7 @@
 #[path = "../tests/it/systems.rs"]
 mod systems;
 
+use bccd::experiment::OpenGraph;
 use bccd::experiment::{
     self, CheckVerdict, Comparison, Cover, GraphBounds, Hypothesis, Limits, Method, Network, Plan,
     PlanOptions, Query, Reference, ResolveOptions, StudyOptions, TestOptions, TestVerdict,
@@ -287,7 +288,7 @@ fn resolve() {
     );
     let from_true_pag = |nodes: usize, rows: usize, most_rounds: usize, seed: u64| {
         let truth = sparse_graph(nodes, nodes / 4, &mut rng(seed));
-        let pag = Hypothesis::from_marks(variables(nodes, 2), &truth.to_mag().to_pag()).unwrap();
+        let pag = OpenGraph::from_marks(variables(nodes, 2), &truth.to_mag().to_pag()).unwrap();
         let mut rounds = resolve_in_rounds(
             &logistic(&truth, |_, _| 0.0),
             pag,
@@ -373,7 +374,9 @@ fn whole_loop() {
         });
         let rounds = runs
             .iter()
-            .map(|run| run.study.rounds.iter().filter(|round| round.step == "resolve").count())
+            .map(|run| {
+                run.study.rounds.iter().filter(|round| round.step == experiment::Phase::Resolve).count()
+            })
             .counts();
         let cells = [
             share(runs.iter().map(|run| run.study.resolution.resolved && run.errors.count() == 0)),
@@ -405,9 +408,12 @@ fn speed() {
     }
     let truth = grouped_graph(200, 2, 2, &mut rng(0));
     let (pag, network) = (truth.to_mag().to_pag(), random_tables(&truth, 2, &mut rng(0)));
-    let open = Hypothesis::from_marks(variables(200, 2), &pag).unwrap();
-    time("plan from the PAG".into(), &|| drop(cover(&open, Cover::Lean, 80_000)));
-    let tables = run(&network, &cover(&open, Cover::Lean, 80_000), 0);
+    let open = OpenGraph::from_marks(variables(200, 2), &pag).unwrap();
+    let settle = || {
+        experiment::plan_open(&open, &PlanOptions { rows: Some(80_000), ..PlanOptions::default() }).unwrap()
+    };
+    time("plan from the PAG".into(), &|| drop(settle()));
+    let tables = run(&network, &settle().plan, 0);
     time("resolve, 80,000 rows".into(), &|| {
         drop(experiment::resolve(&open, &tables, &ResolveOptions::default()).unwrap())
     });

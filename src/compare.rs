@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::UnknownNames;
 use crate::formats::tetrad::legal_names;
-use crate::formats::{AnyGraph, NamedGraph};
+use crate::graph::{AnyGraph, NamedGraph};
 use crate::graph::{Mark, MixedGraph};
 use crate::remedy::Problem;
 use crate::report::{Page, Summary};

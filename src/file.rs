@@ -3,6 +3,9 @@
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+/// The largest stored result, graph or network.
+pub const MAX_STORED_MEGABYTES: u64 = 1_000;
+
 /// Reads UTF-8, or what a byte-order mark says, with `\n` for every line end. `-` is standard input.
 ///
 /// A damaged character becomes U+FFFD, which shows in the message about the name that holds it.

@@ -21,6 +21,7 @@
 //! The library neither prints nor exits. It works on the threads of the current rayon pool.
 #![warn(missing_docs)]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod compare;

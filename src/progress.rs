@@ -65,11 +65,15 @@ thread_local!(static OBSERVER: OnceCell<Arc<dyn Observer>> = const { OnceCell::n
 /// A pool of so many threads, or one for each processor, whose work `observer` follows.
 pub fn pool(threads: Option<usize>, observer: Arc<dyn Observer>) -> Result<ThreadPool, ThreadPoolBuildError> {
     let adopt = move |_| OBSERVER.with(|own| drop(own.set(Arc::clone(&observer))));
-    ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).start_handler(adopt).build()
+    // As much stack as a main thread has, since a whole command runs here.
+    ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .stack_size(8 << 20)
+        .start_handler(adopt)
+        .build()
 }
 
 /// Starts a stage of work that has no deadline.
-#[expect(dead_code)]
 pub(crate) fn begin(stage: Stage, total: usize) -> Steps {
     Watch::new(None).begin(stage, total)
 }
@@ -127,7 +131,6 @@ impl Steps {
     }
 
     /// The same for so many steps, in work that has no use for a partial result.
-    #[expect(dead_code)]
     pub fn take(&self, steps: usize) -> Result<(), Cancelled> {
         self.advance(steps);
         if self.should_stop() { Err(Cancelled) } else { Ok(()) }

@@ -75,12 +75,20 @@ pub enum Remedy {
     MissingCode(i32),
     /// Declare the column discrete, so that its spellings stay apart.
     KeepSpellings,
+    /// Give no sample size, so that the data are read as observations.
+    NoMatrix,
     /// Give what this command wrote.
     ResultOf(Command),
     /// Run this command.
     Run(Command),
     /// Tell this command of the same limits on the experiments.
     SameLimits(Command),
+    /// Ask for the smallest kind of cover.
+    LeanCover,
+    /// Give a number of bins, and a table to take their cuts from.
+    CutBins,
+    /// Give both bounds on an unknown graph.
+    BothBounds,
     /// Plan for an unknown graph.
     CoverUnknownGraph,
     /// Plan experiments, run them, and resolve the graph.
@@ -122,7 +130,6 @@ impl Notes {
         self.insert(note.to_string(), note.remedies());
     }
 
-    #[expect(dead_code)]
     pub(crate) fn append(&mut self, other: &Self) {
         other.iter().for_each(|(text, remedies)| self.insert(text.into(), remedies));
     }

@@ -1,7 +1,5 @@
 """What the steps of a study return."""
 
-import csv
-import io
 import json
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
@@ -47,7 +45,7 @@ class Plan(Report):
 
         `simulate` takes such a frame, edited or not, as its plan.
         """
-        header, *rows = csv.reader(io.StringIO(self._forms["csv"], newline=""))
+        header, *rows = _native.plan_cells(self.to_json())
         return pd.DataFrame(rows, columns=header).astype({"rows": int})
 
     @property

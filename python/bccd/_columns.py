@@ -90,7 +90,7 @@ def convert(name: str, cells: Any) -> Column:
         return _from_arrow(name, array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
     except pa.ArrowException:
         raise DataError(
-            f"column {name!r} holds {array.type}, and not numbers or text; leave it out with --ignore"
+            f"column {name!r} holds {array.type}, and not numbers or text; leave it out with `ignore`"
         ) from None
 
 

@@ -60,7 +60,7 @@ def discover(frame: dd.DataFrame, how: Reading, search: Search, job: Job) -> _na
     encoding = _infer(frame, replace(how, names=names), follow)
     outline: Encoding = encoding.without_ranks().compute()
     # This refuses bad knowledge before the long passes.
-    known = Known(outline.knowledge_text(search).splitlines())
+    known = Known([outline.knowledge_text(search)])
 
     labels = dict(zip(map(_native.tidy, names), frame.columns, strict=True))
     partitions = frame[[labels[name] for name in outline.names()]].to_delayed()

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from . import _native
 from ._errors import Note
-from ._jobs import Job, Progress, Score, Search, check_time_limit, reporting
+from ._jobs import Score, Search, Watch, check_time_limit, running
 from ._knowledge import KnowledgeLike, Known
 from ._result import Discovery
 from ._tables import Names, Table, TableOptions, is_dask, reading, source
@@ -25,7 +25,7 @@ def discover(
     seed: int = 1,
     threads: int | None = None,
     time_limit: float | None = None,
-    progress: bool | Progress | None = None,
+    progress: Watch = None,
     **options: Unpack[TableOptions],
 ) -> Discovery:
     """Finds what causes what in a table, allowing for hidden common causes.
@@ -61,8 +61,7 @@ def discover(
     check_time_limit(time_limit)
     how = reading(ignore, discrete, continuous, **options)
     search = Search(Known(knowledge), refine, score, seed, time_limit)
-    with reporting(progress) as report:
-        job = Job(threads, report)
+    with running(progress, threads) as job:
         notes: list[str] = []
         if is_dask(data):
             from . import _dask

@@ -1,23 +1,15 @@
-"""Exceptions and warnings. Their messages are those of the command."""
+"""Exceptions and warnings."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-_FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)")
+from typing import Any, get_args
 
 
 class Error(ValueError):
     """Bad input. The message names the cause and the remedy."""
 
     __module__ = "bccd"
-
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        if flags := dict.fromkeys(_FLAG.findall(message)):
-            keywords = (f"--{flag} is the keyword argument `{flag.replace('-', '_')}`" for flag in flags)
-            self.add_note(f"In Python, {', and '.join(keywords)}.")
 
 
 class DataError(Error):
@@ -69,3 +61,11 @@ def check_whole(name: str, value: int | None, least: int, most: int = 2**64 - 1)
     if value is not None and not (hasattr(value, "__index__") and least <= value <= most):
         span = f"of at least {least}" if most >= 2**63 else f"from {least} to {most}"
         raise Error(f"{name} is {value!r}; give a whole number {span}")
+
+
+def choice(name: str, value: str, literal: Any) -> str:
+    """The value of a `Literal` type that was meant, whatever its case."""
+    meant = str(value).lower().replace("_", "-")
+    if meant not in get_args(literal):
+        raise Error(f"{name} is {value!r}; give one of {', '.join(map(repr, get_args(literal)))}")
+    return meant

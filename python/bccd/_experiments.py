@@ -1,7 +1,8 @@
 """The steps of a study with experiments. Variables must be discrete, or be cut into `bins`."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, Unpack, cast
@@ -9,22 +10,25 @@ from typing import Any, Literal, TypeAlias, Unpack, cast
 from . import _native
 from ._answers import Answer, Check, Comparison, Model, Plan, Resolution, Settings
 from ._columns import spell
-from ._errors import Error, check_whole, naming
+from ._errors import Error, check_whole, choice, naming
 from ._graphs import GraphLike, graph_text
+from ._jobs import Job, Watch, running
 from ._network import Network, network
 from ._tables import FilePath, Layout, Names, Reading, Source, Table, listed, reading, source, sources
 
 Tables: TypeAlias = "Table | Sequence[Table]"
 Method: TypeAlias = Literal["pooled", "paper"]
+Cover: TypeAlias = Literal["lean", "full", "random", "resampled"]
 Levels: TypeAlias = Mapping[Any, Iterable[Any]]
 
 
 class GraphOptions(Layout, total=False):
-    """How tables are matched to a graph."""
+    """How tables are matched to a graph, and how the work is followed."""
 
     levels: "Levels | Network | Table"
     bins: int
     do_column: str
+    progress: Watch
 
 
 @dataclass(frozen=True)
@@ -34,39 +38,41 @@ class Graph:
     levels_of: Source | None
     bins: int | None
     do_column: str
+    job: Job
 
 
 def spell_levels(levels: Levels) -> list[tuple[str, list[str]]]:
     return [(spell(name), list(dict.fromkeys(listed(values)))) for name, values in levels.items()]
 
 
-def limits(max_targets: int | None, cannot_set: Names) -> tuple[int | None, list[str]]:
+def limits(max_targets: int | None, cannot_set: Names) -> dict[str, object]:
     check_whole("max_targets", max_targets, 0)
-    return max_targets, listed(cannot_set)
+    return {"max_targets": max_targets, "cannot_set": listed(cannot_set)}
 
 
 def _has_suffix(value: object, suffix: str) -> bool:
     return isinstance(value, str | os.PathLike) and Path(value).suffix.lower() == suffix
 
 
-def _graph(graph: GraphLike, options: GraphOptions) -> tuple[Graph, Reading]:
+@contextmanager
+def _graph(graph: GraphLike, options: GraphOptions) -> Iterator[tuple[Graph, Reading]]:
     levels: Any = options.pop("levels", graph if isinstance(graph, Network) else None)
     bins, do_column = options.pop("bins", None), options.pop("do_column", "do")
     check_whole("bins", bins, 0)
-    how = reading(**cast(Layout, options))
-    if isinstance(levels, Network) or _has_suffix(levels, ".bif"):
-        levels = network(levels, ()).levels
-    if isinstance(levels, Mapping):
-        return Graph(graph_text(graph), spell_levels(levels), None, bins, do_column), how
-    table = None if levels is None else source(levels, how, "levels")
-    return Graph(graph_text(graph), None, table, bins, do_column), how
+    with running(options.pop("progress", None)) as job:
+        how = reading(**cast(Layout, options))
+        if isinstance(levels, Network) or _has_suffix(levels, ".bif"):
+            levels = network(levels, ()).levels
+        named = spell_levels(levels) if isinstance(levels, Mapping) else None
+        table = None if levels is None or named is not None else source(levels, how, "levels")
+        yield Graph(graph_text(graph), named, table, bins, do_column, job), how
 
 
 def plan(
     graph: GraphLike,
     *,
     rows: int | None = None,
-    cover: Literal["lean", "full", "random", "resampled"] = "lean",
+    cover: Cover = "lean",
     max_targets: int | None = None,
     cannot_set: Names = (),
     unknown_graph: bool = False,
@@ -96,30 +102,32 @@ def plan(
         **options: `levels` gives the variables' levels, as a dict of lists, a table or a network. `bins` cuts
             each continuous column into that many bins. `do_column` names the column that lists what each
             row set. `missing`, `separator`, `decimal`, `encoding`, `sheet` and `header` describe a file.
+            `progress` is as for `discover`.
     """
-    _check_bounds(unknown_graph, max_component, max_parents)
+    bounds = _bounds(unknown_graph, max_component, max_parents)
     if unknown_graph and (max_component is None or max_parents is None):
         raise Error("unknown_graph needs both bounds; give max_component and max_parents")
     if top_up is not None and (unknown_graph or cover != "lean"):
         raise Error("top_up makes a plan of its own kind; leave out cover and unknown_graph")
     check_whole("rows", rows, 0)
     check_whole("seed", seed, 0)
-    hypothesis, how = _graph(graph, options)
     planning = {
-        "cover": cover,
+        "cover": choice("cover", cover, Cover),
         "rows": rows,
         "limits": limits(max_targets, cannot_set),
-        "unknown_graph": (max_component, max_parents) if unknown_graph else None,
+        "unknown_graph": bounds if unknown_graph else None,
         "seed": seed,
     }
-    return Plan(_native.plan(hypothesis, [] if top_up is None else sources(top_up, how), planning))
+    with _graph(graph, options) as (hypothesis, how):
+        return Plan(_native.plan(hypothesis, [] if top_up is None else sources(top_up, how), planning))
 
 
-def _check_bounds(unknown_graph: bool, max_component: int | None, max_parents: int | None) -> None:
+def _bounds(unknown_graph: bool, max_component: int | None, max_parents: int | None) -> dict[str, int | None]:
     check_whole("max_component", max_component, 0)
     check_whole("max_parents", max_parents, 0)
     if not unknown_graph and (max_component, max_parents) != (None, None):
         raise Error("max_component and max_parents bound an unknown graph; give unknown_graph=True too")
+    return {"max_component": max_component, "max_parents": max_parents}
 
 
 def resolve(
@@ -139,10 +147,9 @@ def resolve(
             `"a+b"` or as a list.
         alpha: The chance of finding any false arrow, of any false confounder, and of a false rejection.
     """
-    hypothesis, how = _graph(graph, options)
-    return Resolution(
-        _native.resolve(hypothesis, sources(experiments, how), alpha, limits(max_targets, cannot_set))
-    )
+    resolving = {"alpha": alpha, "limits": limits(max_targets, cannot_set)}
+    with _graph(graph, options) as (hypothesis, how):
+        return Resolution(_native.resolve(hypothesis, sources(experiments, how), resolving))
 
 
 def check(
@@ -155,8 +162,8 @@ def check(
         experiments: One table or several, best with an observational run and not those that chose the graph.
         alpha: The chance of rejecting a correct graph.
     """
-    hypothesis, how = _graph(graph, options)
-    return Check(_native.check(hypothesis, sources(experiments, how), alpha))
+    with _graph(graph, options) as (hypothesis, how):
+        return Check(_native.check(hypothesis, sources(experiments, how), alpha))
 
 
 def test(
@@ -188,25 +195,23 @@ def test(
         method: Which rows count towards a local table.
         unknown_graph: Use only the graph's variables, and compare every small set of them.
     """
-    _check_bounds(unknown_graph, max_component, max_parents)
-    hypothesis, how = _graph(graph, options)
-    reference: _native.Model | _native.Network | list[Source]
-    if isinstance(second, Model) or _has_suffix(second, ".json"):
-        reference = _model(cast("Model | FilePath", second))._model
-    elif isinstance(second, Network) or _has_suffix(second, ".bif"):
-        reference = network(cast("Network | FilePath", second), hide)._network
-    else:
-        reference = sources(second, how, "second table")
-    testing = {
+    testing = _bounds(unknown_graph, max_component, max_parents) | {
         "alpha": alpha,
         "epsilon": epsilon,
-        "method": method,
+        "method": choice("method", method, Method),
         "unknown_graph": unknown_graph,
-        "max_component": max_component,
-        "max_parents": max_parents,
         "limits": limits(max_targets, cannot_set),
     }
-    return Comparison(_native.test(hypothesis, sources(first, how, "first table"), reference, testing))
+    with _graph(graph, options) as (hypothesis, how):
+        tables = sources(first, how, "first table")
+        reference: _native.Model | _native.Network | int = len(tables)
+        if isinstance(second, Model) or _has_suffix(second, ".json"):
+            reference = _model(cast("Model | FilePath", second))._model
+        elif isinstance(second, Network) or _has_suffix(second, ".bif"):
+            reference = network(cast("Network | FilePath", second), hide)._network
+        else:
+            tables += sources(second, how, "second table")
+        return Comparison(_native.test(hypothesis, tables, reference, testing))
 
 
 # Otherwise pytest would collect it from any test module that imports it.
@@ -223,8 +228,8 @@ def learn(
         experiments: One table or several. Observations count too.
         method: Which rows count towards a local table.
     """
-    hypothesis, how = _graph(graph, options)
-    return Model(_native.learn(hypothesis, sources(experiments, how), method))
+    with _graph(graph, options) as (hypothesis, how):
+        return Model(_native.learn(hypothesis, sources(experiments, how), choice("method", method, Method)))
 
 
 def query(

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ._errors import Error, check_whole
+from ._errors import Error, check_whole, choice
 from ._knowledge import Known
 
 Score: TypeAlias = Literal["sparse-qnml", "qnml", "bdeu"]
 Progress: TypeAlias = Callable[[str, int, int], object]
+Watch: TypeAlias = bool | Progress | None
 
 # A shorter run shows no bar.
 _QUIET_SECONDS = 1.0
@@ -26,6 +27,7 @@ class Search:
 
     def __post_init__(self) -> None:
         check_whole("seed", self.seed, 0)
+        object.__setattr__(self, "score", choice("score", self.score, Score))
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,10 @@ def _is_watched() -> bool:
 
 
 @contextmanager
-def reporting(progress: bool | Progress | None) -> Iterator[Progress | None]:
-    """The user's own function, or one that draws a bar. By default, only notebooks and terminals get one."""
+def running(progress: Watch, threads: int | None = None) -> Iterator[Job]:
+    """A job that reports to the user's function, or draws a bar. By default, notebooks and terminals get one."""
     if callable(progress):
-        yield progress
+        yield Job(threads, progress)
     elif progress or (progress is None and _is_watched()):
         # The plain bar, since the widget needs a further package and warns without it.
         from tqdm import tqdm
@@ -65,6 +67,6 @@ def reporting(progress: bool | Progress | None) -> Iterator[Progress | None]:
                 bar.total = max(total, 1)
                 bar.update(done - bar.n)
 
-            yield draw
+            yield Job(threads, draw)
     else:
-        yield None
+        yield Job(threads)

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
 
-import numpy as np
 import pandas as pd
 
 from . import _native
 from ._columns import spell
-from ._errors import Error
+from ._errors import Error, choice
+from ._jobs import Job, Watch, running
 from ._report import Report, frame, symbol
 from ._tables import FilePath, Table, TableOptions, reading, source
 
@@ -25,6 +25,7 @@ Format: TypeAlias = Literal[
     "text", "json", "tetrad", "svg", "html", "dot", "dagitty", "csv", "pcalg", "causal-learn"
 ]
 
+Convention: TypeAlias = Literal["pcalg", "causal-learn"]
 # A notebook shows the summary of a graph with more edges: its picture would be too small to read.
 _MOST_DRAWN = 300
 
@@ -160,7 +161,13 @@ class Discovery:
         return Explanation(self._result.explain(spell(a), spell(b)))
 
     def effect(
-        self, of: Hashable, on: Hashable, data: "Table | None" = None, **options: Unpack[TableOptions]
+        self,
+        of: Hashable,
+        on: Hashable,
+        data: "Table | None" = None,
+        *,
+        progress: Watch = None,
+        **options: Unpack[TableOptions],
     ) -> Effect:
         """Says whether the graph identifies the total effect of `of` on `on`, and estimates it from `data`.
 
@@ -168,16 +175,16 @@ class Discovery:
         types that they have here. Without `data`, you get the adjustment set and no estimate.
         """
         of, on, how = spell(of), spell(on), reading(**options)
-        effect = Effect(self._result.effect(of, on, None))
+        effect = Effect(self._result.effect(of, on, None, Job()))
         if data is None:
             return effect
         needed = [effect.of, effect.on, *(effect.adjustment or [])]
-        if how.rows is not None:
-            return Effect(self._result.effect(of, on, source(data, how)))
-        types = {variable["name"]: variable["type"] for variable in self._fields["variables"]}
-        discrete = [name for name in needed if types[name] == "discrete"]
-        how = reading((), discrete, [name for name in needed if name not in discrete], **options)
-        return Effect(self._result.effect(of, on, source(data, how, only=needed)))
+        if how.rows is None:
+            scales = [each["name"] for each in self._fields["variables"] if each["type"] == "continuous"]
+            how = reading(continuous=[name for name in needed if name in scales], **options)
+        table = source(data, how, only=needed if how.rows is None else None)
+        with running(progress) as job:
+            return Effect(self._result.effect(of, on, table, job))
 
     def to_json(self) -> str:
         """The whole result, byte for byte as the command writes it."""
@@ -189,14 +196,14 @@ class Discovery:
 
     def render(self, format: Format = "text") -> str:
         """The result in any of the command's formats."""
-        return self._result.render(format)
+        return self._result.render(choice("format", format, Format))
 
     def save(self, path: FilePath, format: Format | None = None) -> None:
         """Writes a file in the format of its extension. Only .json holds everything, and can be loaded."""
         path = Path(path).expanduser()
         if path.resolve() == self._data_file:
             raise Error(f"{path} holds the data, and would be overwritten; give another name")
-        _native.write_text(path, self._result.render(format or _native.format_of(path)))
+        _native.write_text(path, self.render(format or _native.format_of(path)))
 
     def to_networkx(self, edges: Literal["all", "causal", "possible"] = "all") -> "nx.Graph[str]":
         """The graph for networkx. Each edge has `p_adjacent`, and `marks`: a dict from each end to its mark.
@@ -234,17 +241,14 @@ class Discovery:
             graph.add_edge(Edge(nodes[edge["a"]], nodes[edge["b"]], *ends))
         return graph
 
-    def to_matrix(self, convention: Literal["pcalg", "causal-learn"]) -> pd.DataFrame:
+    def to_matrix(self, convention: Convention) -> pd.DataFrame:
         """The adjacency matrix in one of two conventions, which differ in both index and code.
 
         In pcalg's, entry (i, j) is the mark at j: 1 circle, 2 arrowhead, 3 tail. In causal-learn's, it is the
         mark at i: -1 tail, 1 arrowhead, 2 circle.
         """
-        if convention not in ("pcalg", "causal-learn"):
-            raise Error(f"convention is {convention!r}; give 'pcalg' or 'causal-learn'")
-        names = self.names
-        rows = [line.split(" ")[-len(names) :] for line in self.render(convention).split("\n")[1:-1]]
-        return pd.DataFrame(np.array(rows, dtype=int), index=names, columns=names)
+        is_pcalg = choice("convention", convention, Convention) == "pcalg"
+        return pd.DataFrame(self._result.matrix(is_pcalg), index=self.names, columns=self.names)
 
     @cached_property
     def _fields(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from . import _native
 from ._errors import Note, check_whole
-from ._jobs import Job, Progress, Score, Search, reporting
+from ._jobs import Job, Score, Search, Watch, running
 from ._knowledge import KnowledgeLike, Known
 from ._report import Report, frame, symbol
 from ._tables import Names, Table, TableOptions, is_instance, reading, source
@@ -87,7 +87,7 @@ def stability(
     score: Score = "sparse-qnml",
     seed: int = 1,
     threads: int | None = None,
-    progress: bool | Progress | None = None,
+    progress: Watch = None,
     **options: Unpack[TableOptions],
 ) -> Stability:
     """Repeats discovery on bootstrap resamples, and reports how often each edge and mark recurs.
@@ -113,16 +113,16 @@ def stability(
         raise TypeError(
             f"a {type(executor).__name__} is no executor; give one of concurrent.futures, or a Dask client"
         )
-    with reporting(progress) as report, ExitStack() as cleanup:
-        bootstrap, result, notes = _native.prepare_bootstrap(source(data, how), search, Job(threads, report))
+    with running(progress, threads) as job, ExitStack() as cleanup:
+        bootstrap, result, notes = _native.prepare_bootstrap(source(data, how), search, job)
         for note in notes:
             warnings.warn(note, Note, stacklevel=2)
         executor = executor or cleanup.enter_context(ThreadPoolExecutor(threads or os.cpu_count()))
         found = []
         for future in _run(executor, bootstrap, resamples, cleanup):
             found.append(future.result())
-            if report:
-                report("resampling", len(found), resamples)
+            if job.progress:
+                job.progress("resampling", len(found), resamples)
     return Stability(_native.tally_resamples(result, found))
 
 

@@ -12,6 +12,7 @@ from ._answers import Comparison, Model, Plan, Resolution, do_cell, draw_setting
 from ._columns import Coded, Column, spell
 from ._errors import Error, ExperimentError, check_whole, naming
 from ._experiments import Levels, limits, spell_levels
+from ._jobs import Watch, running
 from ._network import Network, network
 from ._report import Report, frame
 from ._result import Discovery
@@ -34,7 +35,7 @@ class _System:
         }
         self.levels = spell_levels(self._values)
         if do_column in self._names:
-            raise ExperimentError(f"a variable is named {do_column!r}; give --do-column another name")
+            raise ExperimentError(f"a variable is named {do_column!r}; give `do_column` another name")
 
     def run(self, plan: str) -> pd.DataFrame:
         tables = [
@@ -102,6 +103,7 @@ def simulate(
     levels: Levels | None = None,
     seed: int = 1,
     do_column: str = "do",
+    progress: Watch = None,
 ) -> pd.DataFrame:
     """Samples a network or your own function, by observation or under a plan.
 
@@ -114,6 +116,7 @@ def simulate(
         seed: The same model, plan and seed give the same rows; use another seed for a fresh sample. For a
             function, it seeds only the randomised settings.
         do_column: The name of the column that lists the variables set in each row.
+        progress: As for `discover`.
 
     Returns:
         A frame of categorical columns. Under a plan, it also has `do_column`.
@@ -128,7 +131,8 @@ def simulate(
         else source(plan.to_frame() if isinstance(plan, Plan) else plan, Reading(), "the plan")
     )
     if not callable(model):
-        columns = network(model, hide)._network.simulate(rows or 0, table, seed, do_column)
+        with running(progress) as job:
+            columns = network(model, hide)._network.simulate(table or rows or 0, seed, do_column, job)
         return pd.DataFrame({name: _categorical(texts, codes) for name, texts, codes in columns})
     system = _System(model, levels, seed, do_column)
     observed = system.run(_native.read_plan(table or source({"rows": [rows]}, Reading()), system.levels))
@@ -184,6 +188,7 @@ def study(
     cannot_set: Names = (),
     epsilon: float = 0.1,
     seed: int = 1,
+    progress: Watch = None,
 ) -> Study:
     """Runs a whole study on your own function: observe, discover, plan and resolve, learn, and test.
 
@@ -206,6 +211,7 @@ def study(
         cannot_set: The variables that no experiment can set.
         epsilon: The distance within which the last step counts the system as equal to the learned model.
         seed: The seed of every random choice, except the function's own.
+        progress: As for `discover`.
     """
     options = _studying(rows, observed_rows, max_rounds, limits(max_targets, cannot_set), epsilon, seed)
     # Nobody sees this column, so it takes a name that no variable will have.
@@ -215,7 +221,8 @@ def study(
     def run(plan: str) -> Source:
         return source(runner.run(plan), Reading(), "the system's answer")
 
-    return Study(_native.study(run, runner.levels, do_column, options))
+    with running(progress) as job:
+        return Study(_native.study(run, runner.levels, do_column, options, job))
 
 
 def rehearse(
@@ -229,10 +236,12 @@ def rehearse(
     cannot_set: Names = (),
     epsilon: float = 0.1,
     seed: int = 1,
+    progress: Watch = None,
 ) -> Rehearsal:
     """Runs `study` on a network, and scores it against the truth. Vary `rows` to size a real study."""
     options = _studying(rows, observed_rows, max_rounds, limits(max_targets, cannot_set), epsilon, seed)
-    return Rehearsal(_native.rehearse(network(model, hide)._network, options))
+    with running(progress) as job:
+        return Rehearsal(_native.rehearse(network(model, hide)._network, options, job))
 
 
 def _studying(

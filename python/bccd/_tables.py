@@ -72,7 +72,10 @@ class Source:
     reading: Reading
 
 
-_CHARACTERS = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "point": "."}
+_ALIASES = {
+    "separator": {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";"},
+    "decimal": {".": "point", ",": "comma"},
+}
 
 
 def listed(names: Names) -> list[str]:
@@ -89,13 +92,11 @@ def reading(
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     given |= {name: listed(given[name]) for name in given.keys() & {"missing", "names"}}
-    given |= {
-        name: _CHARACTERS.get(given[name], given[name]) for name in given.keys() & {"separator", "decimal"}
-    }
+    given |= {name: _ALIASES[name].get(given[name], given[name]) for name in given.keys() & _ALIASES.keys()}
     found = Reading(listed(ignore), listed(discrete), listed(continuous), **given)
     if found.separator is not None and len(found.separator) != 1:
         raise Error(f"separator is {found.separator!r}; give one character, 'tab' or 'space'")
-    if found.decimal not in (None, ".", ","):
+    if found.decimal not in (None, "point", "comma"):
         raise Error(f"decimal is {found.decimal!r}; give 'point' or 'comma'")
     check_whole("rows", found.rows, 0)
     check_whole("header", found.header, 0)

@@ -2,18 +2,24 @@
 
 use std::path::PathBuf;
 
-use bccd::data::{
-    self, Covariance, Data, Dataset, DecimalMark, FileOptions, RawCells, RawColumn, ReadOptions, TextColumn,
-    TextTable,
-};
+use bccd::data::{self, Covariance, Data, DataError, DataFault, Dataset, RawCells, RawColumn, ReadOptions};
 use nalgebra::DMatrix;
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
 
 use crate::errors::{Outcome, Refusal};
 
-/// The largest stored result, graph or network, as for the command.
-const MAX_MEGABYTES: u64 = 1_000;
+/// One of the library's options, from the dict, dataclass or name that spells it.
+pub struct Parsed<T>(pub T);
+
+impl<T: DeserializeOwned> FromPyObject<'_, '_> for Parsed<T> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        Ok(Self(pythonize::depythonize(&value)?))
+    }
+}
 
 /// A copy of an array, which Python can then no longer change under the work.
 pub fn array<T: Element>(array: &Bound<'_, PyAny>) -> PyResult<Vec<T>> {
@@ -54,67 +60,11 @@ impl From<Column> for RawColumn {
     }
 }
 
-impl From<Column> for TextColumn {
-    fn from(column: Column) -> Self {
-        match column {
-            Column::Numbers { name, numbers } => {
-                let text = |number: &f64| if number.is_nan() { String::new() } else { number.to_string() };
-                Self {
-                    name,
-                    values: numbers.iter().map(text).collect(),
-                    codes: (0..numbers.len() as u32).collect(),
-                }
-            }
-            Column::Coded { name, mut texts, codes, .. } => {
-                let blank = texts.len() as u32;
-                texts.push(String::new());
-                Self {
-                    name,
-                    values: texts,
-                    codes: codes.iter().map(|&code| code.try_into().unwrap_or(blank)).collect(),
-                }
-            }
-        }
-    }
-}
-
 pub fn raw(columns: Vec<Column>) -> Vec<RawColumn> {
     columns.into_iter().map(Into::into).collect()
 }
 
-#[derive(Clone, FromPyObject)]
-pub struct Reading {
-    ignore: Vec<String>,
-    discrete: Vec<String>,
-    continuous: Vec<String>,
-    rows: Option<usize>,
-    separator: Option<char>,
-    decimal: Option<char>,
-    encoding: Option<String>,
-    sheet: Option<String>,
-    header: Option<usize>,
-    missing: Vec<String>,
-}
-
-impl From<Reading> for ReadOptions {
-    fn from(reading: Reading) -> Self {
-        let Reading {
-            ignore,
-            discrete,
-            continuous,
-            rows,
-            separator,
-            decimal,
-            encoding,
-            sheet,
-            header,
-            missing,
-        } = reading;
-        let decimal = decimal.map(|mark| if mark == ',' { DecimalMark::Comma } else { DecimalMark::Point });
-        let file = FileOptions { separator, decimal, encoding, sheet, header, missing };
-        Self { ignore, discrete, continuous, rows, file }
-    }
-}
+pub type Reading = Parsed<ReadOptions>;
 
 #[derive(FromPyObject)]
 pub enum Content {
@@ -134,7 +84,7 @@ pub struct Source {
 impl Source {
     /// Types and screens the columns.
     pub fn read(self) -> Outcome<Data> {
-        let options = ReadOptions::from(self.reading);
+        let options = self.reading.0;
         Ok(match (self.content, options.rows) {
             (Content::File(path), _) => data::read(&path, &options)?,
             (Content::Columns(columns), None) => Data::Table(Dataset::infer(raw(columns), &options)?),
@@ -143,13 +93,10 @@ impl Source {
     }
 
     /// Leaves the cells as text.
-    pub fn read_text(self) -> Outcome<TextTable> {
-        let options = ReadOptions::from(self.reading).file;
+    pub fn read_text(self) -> Outcome<Dataset> {
         Ok(match self.content {
-            Content::File(path) => data::read_text(&path, &options)?,
-            Content::Columns(columns) => {
-                TextTable::new(columns.into_iter().map(Into::into).collect(), &options.missing)?
-            }
+            Content::File(path) => data::read_text(&path, &self.reading.0.file)?,
+            Content::Columns(columns) => Dataset::of_text(raw(columns), &self.reading.0)?.named(self.label),
         })
     }
 }
@@ -162,11 +109,7 @@ fn covariance(columns: Vec<Column>, rows: usize, options: &ReadOptions) -> Outco
                 names.push(name);
                 cells.extend(numbers);
             }
-            _ => {
-                let problem = "`rows` marks the data as a covariance matrix, and they are no square of numbers; \
-                               leave `rows` out for a table of observations";
-                return Err(Refusal::new(problem));
-            }
+            _ => return Err(DataError::from(DataFault::NotSquare).into()),
         }
     }
     Ok(Covariance::screened(&names, DMatrix::from_vec(size, size, cells), rows, options)?)
@@ -181,7 +124,7 @@ pub fn tidy(name: &str) -> String {
 /// Reads a text file: UTF-8, or what its byte-order mark says.
 #[pyfunction]
 pub fn read_text(path: PathBuf) -> Outcome<String> {
-    bccd::file::read_text(&path, MAX_MEGABYTES)
+    bccd::file::read_text(&path, bccd::file::MAX_STORED_MEGABYTES)
         .map_err(|error| Refusal::of_file(&error, format!("cannot read {}: {error}", path.display())))
 }
 

@@ -7,14 +7,17 @@ use std::time::{Duration, Instant};
 use crate::dialect::Keywords;
 use bccd::data::{Knowledge, tidy};
 use bccd::effect;
-use bccd::formats::NamedGraph;
+use bccd::formats::{GraphFile, matrix};
 use bccd::report::Format;
+use bccd::score::DiscreteScore;
 use pyo3::prelude::*;
 
-use crate::data::{Content, Source};
-use crate::errors::{Outcome, Refusal, choice};
+use crate::data::{Parsed, Source};
+use crate::errors::{Outcome, Refusal};
 use crate::job::{self, Job};
 use crate::report::Report;
+use bccd::data::Data;
+use bccd::report::Dialect;
 
 #[derive(FromPyObject)]
 struct Known {
@@ -53,7 +56,7 @@ impl Known {
 pub struct Search {
     knowledge: Known,
     refine: bool,
-    pub score: String,
+    score: Parsed<DiscreteScore>,
     seed: u64,
     time_limit: Option<f64>,
 }
@@ -62,7 +65,7 @@ impl Search {
     pub fn options(self) -> Outcome<bccd::discover::Options> {
         Ok(bccd::discover::Options {
             refine: self.refine,
-            discrete_score: choice("score", &self.score)?,
+            discrete_score: self.score.0,
             knowledge: self.knowledge.read()?,
             seed: self.seed,
             time_limit: self
@@ -72,7 +75,12 @@ impl Search {
     }
 }
 
-/// Returns the result, and notes on the lines of the file that were passed over.
+/// Notes on the lines of the file that were passed over.
+pub fn skipped(data: &Data) -> Vec<String> {
+    <dyn Dialect>::notes(&Keywords, data.skipped())
+}
+
+/// Returns the result, and what was [`skipped`].
 #[pyfunction]
 pub fn discover(
     py: Python<'_>,
@@ -85,7 +93,7 @@ pub fn discover(
         let data = data.read()?;
         options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
         let result = bccd::discover::discover(&data, &options)?;
-        Ok((result.into(), data.file_notes().to_vec()))
+        Ok((result.into(), skipped(&data)))
     })
 }
 
@@ -105,14 +113,18 @@ impl Discovery {
         job::run(py, move || Ok(bccd::discover::Discovery::from_json(&text)?.into()))
     }
 
-    fn render(&self, py: Python<'_>, format: &str) -> PyResult<String> {
-        let (result, format) = (Arc::clone(&self.0), choice("format", format)?);
+    fn render(&self, py: Python<'_>, format: Parsed<Format>) -> PyResult<String> {
+        let (result, format) = (Arc::clone(&self.0), format.0);
         job::run(py, move || Ok(bccd::report::render(&result, format, &Keywords)?))
     }
 
     fn explain(&self, py: Python<'_>, a: String, b: String) -> PyResult<Report> {
         let result = Arc::clone(&self.0);
         job::run(py, move || Ok(Report::of(&bccd::explain::explain(&result, &tidy(&a), &tidy(&b))?)))
+    }
+
+    fn matrix(&self, is_pcalg: bool) -> Outcome<Vec<Vec<i8>>> {
+        Ok(if is_pcalg { matrix::pcalg } else { matrix::causal_learn }(&self.0.graph()?))
     }
 
     fn cautions(&self) -> Vec<String> {
@@ -123,15 +135,22 @@ impl Discovery {
         bccd::json::to_lines(&bccd::explain::next_experiments(&self.0))
     }
 
-    fn effect(&self, py: Python<'_>, of: String, on: String, data: Option<Source>) -> PyResult<Report> {
+    fn effect(
+        &self,
+        py: Python<'_>,
+        of: String,
+        on: String,
+        data: Option<Source>,
+        job: Job,
+    ) -> PyResult<Report> {
         let (result, of, on) = (Arc::clone(&self.0), tidy(&of), tidy(&on));
-        job::run(py, move || {
+        job.run(py, move |_| {
             Ok(Report::of(&match data {
                 None => effect::identify(&result, &of, &on)?,
-                Some(Source { content: Content::File(path), reading, .. }) => {
-                    effect::effect_from_file(&result, &path, &reading.into(), &of, &on)?
+                Some(mut data) => {
+                    data.reading.0 = effect::reading(&result, &of, &on, data.reading.0)?;
+                    effect::effect(&result, &data.read()?, &of, &on)?
                 }
-                Some(columns) => effect::effect(&result, &columns.read()?, &of, &on)?,
             }))
         })
     }
@@ -139,18 +158,19 @@ impl Discovery {
 
 /// The format that a file's name asks for.
 #[pyfunction]
-pub fn format_of(path: PathBuf) -> Outcome<String> {
-    let format = Format::from_path(&path).and_then(|format| clap::ValueEnum::to_possible_value(&format));
-    format.map(|format| format.get_name().to_owned()).ok_or_else(|| {
+pub fn format_of(py: Python<'_>, path: PathBuf) -> Outcome<Bound<'_, PyAny>> {
+    let format = Format::from_path(&path).ok_or_else(|| {
         let endings: Vec<_> = Format::extensions().collect();
         let (path, endings) = (path.display(), endings.join(" "));
         Refusal::new(format!("{path}: the extension names no format; use one of {endings}, or give `format`"))
-    })
+    })?;
+    Ok(pythonize::pythonize(py, &format).map_err(PyErr::from)?)
 }
 
 #[pyfunction]
 pub fn compare(py: Python<'_>, graph: String, reference: String) -> PyResult<Report> {
     job::run(py, move || {
-        Ok(Report::of(&bccd::compare::compare(&NamedGraph::parse(&graph)?, &NamedGraph::parse(&reference)?)?))
+        let named = |text| GraphFile::parse(text)?.named();
+        Ok(Report::of(&bccd::compare::compare(&named(&graph)?, &named(&reference)?)?))
     })
 }

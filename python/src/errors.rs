@@ -1,11 +1,15 @@
-//! The library's errors as the exceptions of `bccd._errors`, with the same messages.
+//! The library's errors as the exceptions of `bccd._errors`, with their remedies in Python's words.
 
 use std::io::ErrorKind;
 
 use bccd::data::{DataError, DataFault, KnowledgeError, KnowledgeFault};
 use bccd::discover::DiscoverError;
 use bccd::effect::EffectError;
+use bccd::remedy::Problem;
+use bccd::report::Dialect;
 use pyo3::prelude::*;
+
+use crate::dialect::Keywords;
 
 pub mod exception {
     pyo3::import_exception!(bccd._errors, Error);
@@ -47,69 +51,43 @@ impl From<PyErr> for Refusal {
     }
 }
 
-impl From<DataError> for Refusal {
-    fn from(error: DataError) -> Self {
-        match &error.fault {
-            DataFault::Io(cause) if cause.kind() == ErrorKind::NotFound => Self::of_file(cause, &error),
-            _ => Self(exception::DataError::new_err(error.to_string())),
-        }
+fn message(problem: &impl Problem) -> String {
+    match <dyn Dialect>::advice(&Keywords, &problem.remedies()) {
+        Some(advice) => format!("{problem}\nHelp: {advice}"),
+        None => problem.to_string(),
     }
 }
 
-impl From<KnowledgeError> for Refusal {
-    fn from(error: KnowledgeError) -> Self {
-        match &error.fault {
-            KnowledgeFault::Io(cause) => Self::of_file(cause, &error),
-            _ => Self(exception::KnowledgeError::new_err(error.to_string())),
-        }
-    }
-}
-
-impl From<DiscoverError> for Refusal {
-    fn from(error: DiscoverError) -> Self {
-        match error {
-            DiscoverError::Data(error) => error.into(),
-            DiscoverError::Knowledge(error) => error.into(),
-            _ => Self(exception::DataError::new_err(error.to_string())),
-        }
-    }
-}
-
-impl From<EffectError> for Refusal {
-    fn from(error: EffectError) -> Self {
-        match error {
-            EffectError::Question(error) => error.into(),
-            EffectError::Data(error) => error.into(),
-            _ => Self(exception::DataError::new_err(error.to_string())),
-        }
-    }
-}
-
+/// Raises each error as its exception, unless it matches one of the patterns after it.
 macro_rules! raise_as {
-    ($exception:ident: $($error:ty),*) => {$(
+    ($($error:ty => $exception:ident $(, or $pattern:pat $(if $guard:expr)? => $refusal:expr)*;)*) => {$(
         impl From<$error> for Refusal {
             fn from(error: $error) -> Self {
-                Self(exception::$exception::new_err(error.to_string()))
+                let message = message(&error);
+                match error {
+                    $($pattern $(if $guard)? => $refusal(message),)*
+                    _ => Self(exception::$exception::new_err(message)),
+                }
             }
         }
     )*};
 }
 
-raise_as!(ExperimentError: bccd::experiment::Error);
-raise_as!(GraphError:
-    bccd::compare::CompareError,
-    bccd::discover::ResultError,
-    bccd::json::JsonError,
-    bccd::explain::QuestionError,
-    bccd::formats::GraphFileError,
-    bccd::formats::bif::BifError
-);
-
-/// The variant with this name, as the command's `--option` takes it.
-pub fn choice<T: clap::ValueEnum>(option: &str, name: &str) -> Outcome<T> {
-    T::from_str(&name.replace('_', "-"), true).map_err(|_| {
-        let values = T::value_variants().iter().filter_map(T::to_possible_value);
-        let names: Vec<_> = values.map(|value| format!("{:?}", value.get_name())).collect();
-        Refusal::new(format!("{option} is {name:?}; give one of {}", names.join(", ")))
-    })
+raise_as! {
+    DataError => DataError,
+        or DataError { fault: DataFault::Io(cause), .. } if cause.kind() == ErrorKind::NotFound => |text| Self::of_file(&cause, text);
+    KnowledgeError => KnowledgeError,
+        or KnowledgeError { fault: KnowledgeFault::Io(cause), .. } => |text| Self::of_file(&cause, text);
+    DiscoverError => DataError,
+        or DiscoverError::Data(error) => |_| error.into(),
+        or DiscoverError::Knowledge(error) => |_| error.into();
+    EffectError => DataError,
+        or EffectError::Question(error) => |_| error.into();
+    bccd::experiment::Error => ExperimentError;
+    bccd::compare::CompareError => GraphError;
+    bccd::discover::ResultError => GraphError;
+    bccd::explain::QuestionError => GraphError;
+    bccd::formats::GraphFileError => GraphError;
+    bccd::formats::bif::BifError => GraphError;
+    bccd::json::JsonError => GraphError;
 }

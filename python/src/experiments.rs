@@ -2,21 +2,21 @@
 
 use std::sync::Arc;
 
-use bccd::data::tidy;
-
+use bccd::data::{Dataset, Values, Variable, tidy};
 use bccd::experiment::{
-    self, Assignment, DO_COLUMN, ExperimentTable, GraphBounds, Hypothesis, Limits, Plan, PlanOptions, Query,
-    Reference, Resolution, ResolveOptions, StudyOptions, TestOptions, Variable,
+    self, Assignment, Belief, Method, Plan, PlanOptions, Proposal, Query, Reference, Resolution,
+    ResolveOptions, StudyOptions, TestOptions,
 };
-use bccd::formats::bif;
+use bccd::formats::{GraphFile, bif};
+use bccd::progress::Cancelled;
 use bccd::report::html;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::data::Source;
+use crate::data::{Parsed, Source};
 use crate::dialect::Keywords;
 use crate::discovery::Discovery;
-use crate::errors::{Outcome, Refusal, choice};
+use crate::errors::{Outcome, Refusal};
 use crate::job::{self, Job};
 use crate::report::Report;
 
@@ -60,22 +60,43 @@ impl Network {
     fn simulate(
         &self,
         py: Python<'_>,
-        rows: usize,
-        plan: Option<Source>,
+        what: Sample,
         seed: u64,
         do_column: String,
+        job: Job,
     ) -> PyResult<Vec<Simulated>> {
         let network = Arc::clone(&self.0);
-        let columns = job::run(py, move || {
-            let table = match plan {
-                Some(plan) => network.simulate(&parse_plan(plan, &network.variables())?, seed)?,
-                None => network.observe(rows, seed)?,
-            };
-            Ok(table.to_columns(&do_column)?)
+        let table = job.run(py, move |_| {
+            Ok(match what {
+                Sample::Observe(rows) => network.observe(rows, seed)?,
+                Sample::Run(plan) => {
+                    network.simulate(&Plan::from_text(&plan.read_text()?, &network.variables())?, seed)?
+                }
+            })
         })?;
         let bytes = |codes: &[u32]| PyBytes::new(py, bytemuck::cast_slice(codes)).unbind();
-        Ok(columns.into_iter().map(|column| (column.name, column.values, bytes(&column.codes))).collect())
+        let mut columns = Vec::new();
+        for column in table.columns() {
+            let Values::Discrete { levels, codes } = &column.values else { continue };
+            columns.push((
+                column.name.clone(),
+                levels.clone(),
+                bytes(&codes.iter().map(|&code| code.into()).collect::<Vec<_>>()),
+            ));
+        }
+        let cells =
+            table.regime_cells(&do_column).map_err(|error| Refusal::from(experiment::Error::from(error)))?;
+        columns.extend(
+            cells.zip(table.regimes()).map(|(cells, regimes)| (do_column, cells, bytes(&regimes.of_row))),
+        );
+        Ok(columns)
     }
+}
+
+#[derive(FromPyObject)]
+pub enum Sample {
+    Observe(usize),
+    Run(Source),
 }
 
 #[pyclass(frozen, from_py_object, module = "bccd._native")]
@@ -126,77 +147,54 @@ pub struct Graph {
     levels_of: Option<Source>,
     bins: Option<usize>,
     do_column: String,
+    job: Job,
 }
 
 impl Graph {
-    fn read(self, tables: Vec<Source>) -> Outcome<(Hypothesis, Vec<ExperimentTable>)> {
-        let mut hypothesis = Hypothesis::from_text(&self.text)?;
-        if let Some(bins) = self.bins {
-            hypothesis = hypothesis.with_bins(bins)?;
-        }
-        if let Some(levels) = self.levels {
-            hypothesis = hypothesis.with_levels(&variables(levels))?;
-        }
-        if let Some(source) = self.levels_of {
-            hypothesis = hypothesis.with_levels_of(&table(source, &self.do_column)?)?;
-        }
-        let name = &self.do_column;
-        let tables: Vec<_> = tables.into_iter().map(|source| table(source, name)).collect::<Outcome<_>>()?;
-        if name != DO_COLUMN && !tables.is_empty() && !tables.iter().any(ExperimentTable::has_do_column) {
-            let problem =
-                format!("no table has the column {name:?}; correct do_column, or drop it if nothing was set");
-            return Err(experiment::Error::Options(problem).into());
-        }
-        Ok((hypothesis, tables))
+    /// Reads the graph and the tables, and works on them as a job.
+    fn run<T: Send + 'static>(
+        self,
+        py: Python<'_>,
+        tables: Vec<Source>,
+        work: impl FnOnce(Belief, Vec<Dataset>) -> Result<T, experiment::Error> + Send + 'static,
+    ) -> PyResult<T> {
+        self.job.run(py, move |_| {
+            let mut belief = GraphFile::parse(&self.text)?.belief()?;
+            let setup = &mut belief.open.setup;
+            self.bins.map(|bins| setup.set_bins(bins)).transpose()?;
+            self.levels.map(|levels| setup.set_levels(&variables(levels))).transpose()?;
+            if let Some(source) = self.levels_of {
+                setup.add_levels_of(&source.read_text()?.with_regimes(&self.do_column)?)?;
+            }
+            let tables = tables.into_iter().map(Source::read_text).collect::<Outcome<_>>()?;
+            Ok(work(belief, experiment::with_regimes(tables, &self.do_column)?)?)
+        })
     }
-}
-
-fn table(source: Source, do_column: &str) -> Outcome<ExperimentTable> {
-    Ok(ExperimentTable::from_text(&source.label.clone(), &source.read_text()?, do_column)?)
-}
-
-fn parse_plan(source: Source, variables: &[Variable]) -> Outcome<Plan> {
-    Ok(Plan::from_text(&source.label.clone(), &source.read_text()?, variables)?)
 }
 
 /// A plan's table as JSON, for a system with these variables.
 #[pyfunction]
 pub fn read_plan(py: Python<'_>, source: Source, levels: Levels) -> PyResult<String> {
-    job::run(py, move || Ok(bccd::json::to_lines(&parse_plan(source, &variables(levels))?)))
+    job::run(py, move || {
+        Ok(bccd::json::to_lines(&Plan::from_text(&source.read_text()?, &variables(levels))?))
+    })
 }
 
-/// The most variables that an experiment can set, and those that none can.
-#[derive(FromPyObject)]
-pub struct Feasible(Option<usize>, Vec<String>);
-
-impl From<Feasible> for Limits {
-    fn from(Feasible(max_targets, cannot_set): Feasible) -> Self {
-        Self { max_targets, cannot_set }
-    }
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Planning {
-    cover: String,
-    rows: Option<usize>,
-    limits: Feasible,
-    unknown_graph: Option<(usize, usize)>,
-    seed: u64,
+/// The cells of a plan's table, with the header first.
+#[pyfunction]
+pub fn plan_cells(json: &str) -> Outcome<Vec<Vec<String>>> {
+    Ok(Proposal::from_json(json)?.plan.cells().map(|row| row.into_iter().map(Into::into).collect()).collect())
 }
 
 #[pyfunction]
-pub fn plan(py: Python<'_>, graph: Graph, top_up: Vec<Source>, options: Planning) -> PyResult<Report> {
-    let Planning { cover, rows, limits, unknown_graph, seed } = options;
-    let unknown_graph =
-        unknown_graph.map(|(max_component, max_parents)| GraphBounds { max_component, max_parents });
-    let options =
-        PlanOptions { cover: choice("cover", &cover)?, rows, limits: limits.into(), unknown_graph, seed };
-    job::run(py, move || {
-        let proposal = match graph.read(top_up)? {
-            (graph, tables) if tables.is_empty() => experiment::plan(&graph, &options)?,
-            (graph, tables) => experiment::top_up(&graph, &tables, &options)?,
-        };
+pub fn plan(
+    py: Python<'_>,
+    graph: Graph,
+    top_up: Vec<Source>,
+    options: Parsed<PlanOptions>,
+) -> PyResult<Report> {
+    graph.run(py, top_up, move |graph, tables| {
+        let proposal = graph.plan(&tables, &options.0)?;
         Ok(Report::of(&proposal).with_csv(proposal.plan.to_csv()))
     })
 }
@@ -214,119 +212,71 @@ pub fn resolve(
     py: Python<'_>,
     graph: Graph,
     tables: Vec<Source>,
-    alpha: f64,
-    limits: Feasible,
+    options: Parsed<ResolveOptions>,
 ) -> PyResult<Report> {
-    job::run(py, move || {
-        let (graph, tables) = graph.read(tables)?;
-        Ok(resolved(&experiment::resolve(&graph, &tables, &ResolveOptions { alpha, limits: limits.into() })?))
+    graph.run(py, tables, move |graph, tables| {
+        Ok(resolved(&experiment::resolve(&graph.open, &tables, &options.0)?))
     })
 }
 
 #[pyfunction]
 pub fn read_resolution(py: Python<'_>, text: String) -> PyResult<Report> {
-    job::run(py, move || {
-        let resolution = Resolution::from_json(&text)?;
-        // Drawing takes for granted that the parts fit together, which this checks.
-        Hypothesis::from_resolution(&resolution)?;
-        Ok(resolved(&resolution))
-    })
+    job::run(py, move || Ok(resolved(&Resolution::from_json(&text)?)))
 }
 
 #[pyfunction]
 pub fn check(py: Python<'_>, graph: Graph, tables: Vec<Source>, alpha: f64) -> PyResult<Report> {
-    job::run(py, move || {
-        let (graph, tables) = graph.read(tables)?;
-        Ok(Report::of(&experiment::check(&graph, &tables, alpha)?))
+    graph.run(py, tables, move |graph, tables| {
+        Ok(Report::of(&experiment::check(&graph.so_far()?, &tables, alpha)?))
     })
 }
 
 #[pyfunction]
-pub fn learn(py: Python<'_>, graph: Graph, tables: Vec<Source>, method: &str) -> PyResult<Model> {
-    let method = choice("method", method)?;
-    job::run(py, move || {
-        let (graph, tables) = graph.read(tables)?;
-        Ok(Model(Arc::new(experiment::learn(&graph, &tables, method)?)))
+pub fn learn(py: Python<'_>, graph: Graph, tables: Vec<Source>, method: Parsed<Method>) -> PyResult<Model> {
+    graph.run(py, tables, move |graph, tables| {
+        Ok(Model(experiment::learn(&graph.hypothesis()?, &tables, method.0)?.into()))
     })
-}
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Testing {
-    alpha: f64,
-    epsilon: f64,
-    method: String,
-    unknown_graph: bool,
-    max_component: Option<usize>,
-    max_parents: Option<usize>,
-    limits: Feasible,
 }
 
 #[derive(FromPyObject)]
 pub enum Second {
     Network(Network),
     Model(Model),
-    Tables(Vec<Source>),
+    /// The position at which its tables begin.
+    Tables(usize),
 }
 
 #[pyfunction]
 pub fn test(
     py: Python<'_>,
     graph: Graph,
-    mut first: Vec<Source>,
-    mut second: Second,
-    options: Testing,
+    tables: Vec<Source>,
+    second: Second,
+    options: Parsed<TestOptions>,
 ) -> PyResult<Report> {
-    let Testing { alpha, epsilon, method, unknown_graph, max_component, max_parents, limits } = options;
-    let (method, limits) = (choice("method", &method)?, limits.into());
-    let options = TestOptions {
-        alpha,
-        epsilon,
-        method,
-        unknown_graph,
-        max_component,
-        max_parents,
-        limits,
-        estimate: true,
-    };
-    job::run(py, move || {
-        let count = first.len();
-        if let Second::Tables(tables) = &mut second {
-            first.append(tables);
-        }
-        let (graph, tables) = graph.read(first)?;
-        let reference = match &second {
-            Second::Network(network) => Reference::Network(&network.0),
-            Second::Model(model) => Reference::Model(&model.0),
-            Second::Tables(_) => Reference::Tables(&tables[count..]),
+    graph.run(py, tables, move |graph, tables| {
+        let graph = if options.0.unknown_graph { graph.without_edges() } else { graph.hypothesis()? };
+        let (first, reference) = match &second {
+            Second::Network(network) => (&tables[..], Reference::Network(&network.0)),
+            Second::Model(model) => (&tables[..], Reference::Model(&model.0)),
+            &Second::Tables(at) => (&tables[..at], Reference::Tables(&tables[at..])),
         };
-        Ok(compared(&experiment::test(&graph, &tables[..count], reference, &options)?))
+        Ok(compared(&experiment::test(&graph, first, reference, &options.0)?))
     })
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Studying {
-    rows: usize,
-    observed_rows: Option<usize>,
-    max_rounds: usize,
-    limits: Feasible,
-    epsilon: f64,
-    seed: u64,
-}
-
-impl From<Studying> for StudyOptions {
-    fn from(Studying { rows, observed_rows, max_rounds, limits, epsilon, seed }: Studying) -> Self {
-        Self { rows, observed_rows, max_rounds, limits: limits.into(), epsilon, seed }
-    }
-}
-
 /// A study's own report, and its discovery, graph, model and final test.
-type Studied = (Report, Discovery, Report, Option<Model>, Option<Report>);
+type Studied = (Report, Option<Discovery>, Report, Option<Model>, Option<Report>);
 
 fn studied(report: Report, study: experiment::Study) -> Studied {
     let model = study.model.map(|model| Model(Arc::new(model)));
-    (report, study.discovery.into(), resolved(&study.resolution), model, study.test.as_ref().map(compared))
+    (
+        report,
+        study.discovery.map(Into::into),
+        resolved(&study.resolution),
+        model,
+        study.test.as_ref().map(compared),
+    )
 }
 
 /// `system` takes a plan as JSON, and returns the table, whose column `do_column` says what was set.
@@ -336,28 +286,33 @@ pub fn study(
     system: Py<PyAny>,
     levels: Levels,
     do_column: String,
-    options: Studying,
+    options: Parsed<StudyOptions>,
+    job: Job,
 ) -> PyResult<Studied> {
     let system = Arc::new(system);
-    Job::default().run(py, move |caller| {
-        let mut refusal: Option<Refusal> = None;
-        let mut run = |plan: &Plan| {
+    job.run(py, move |caller| {
+        let mut refusal = None;
+        let run = |plan: &Plan| {
             let (system, plan) = (Arc::clone(&system), bccd::json::to_lines(plan));
             let rows = caller.ask(move |py| system.call1(py, (plan,))?.extract::<Source>(py));
-            let table =
-                rows.and_then(|rows| table(rows, &do_column).map_err(|error| refusal = Some(error)).ok());
-            table.ok_or(experiment::Error::Cancelled)
+            let table = rows.and_then(|rows| rows.read_text().map_err(|error| refusal = Some(error)).ok());
+            Ok(table.ok_or(Cancelled)?.with_regimes(&do_column)?)
         };
-        let study = experiment::study(&mut run, &variables(levels), &options.into());
+        let study = experiment::study(run, &variables(levels), &options.0);
         let study = study.map_err(|error| refusal.unwrap_or_else(|| error.into()))?;
         Ok(studied(Report::of(&study), study))
     })
 }
 
 #[pyfunction]
-pub fn rehearse(py: Python<'_>, network: Network, options: Studying) -> PyResult<Studied> {
-    Job::default().run(py, move |_| {
-        let rehearsal = experiment::rehearse(&network.0, &options.into())?;
+pub fn rehearse(
+    py: Python<'_>,
+    network: Network,
+    options: Parsed<StudyOptions>,
+    job: Job,
+) -> PyResult<Studied> {
+    job.run(py, move |_| {
+        let rehearsal = experiment::rehearse(&network.0, &options.0)?;
         Ok(studied(Report::of(&rehearsal).with_html(html::rehearsal(&rehearsal, &Keywords)), rehearsal.study))
     })
 }

@@ -26,7 +26,8 @@ mod _native {
     use super::discovery::{Discovery, compare, discover, format_of};
     #[pymodule_export]
     use super::experiments::{
-        Model, Network, check, learn, plan, read_plan, read_resolution, rehearse, resolve, study, test,
+        Model, Network, check, learn, plan, plan_cells, read_plan, read_resolution, rehearse, resolve, study,
+        test,
     };
     #[pymodule_export]
     use super::parts::{Census, Counts, Encoding, Scatter, Tally, witnesses};

@@ -19,7 +19,7 @@ use crate::pickle::picklable;
 
 #[pyfunction]
 pub fn witnesses(py: Python<'_>, columns: Vec<Column>, reading: Reading) -> Outcome<Vec<usize>> {
-    py.detach(|| Ok(RawColumn::witnesses(&raw(columns), &reading.into())?))
+    py.detach(|| Ok(RawColumn::witnesses(&raw(columns), &reading.0)?))
 }
 
 #[derive(FromPyObject)]
@@ -48,7 +48,7 @@ pub enum Summary {
 picklable!(Encoding(parts::Encoding) {
     #[staticmethod]
     fn infer(py: Python<'_>, sample: Vec<Column>, reading: Reading) -> PyResult<Self> {
-        job::run(py, move || Ok(parts::Encoding::infer(raw(sample), &reading.into())?.into()))
+        job::run(py, move || Ok(parts::Encoding::infer(raw(sample), &reading.0)?.into()))
     }
 
     fn names(&self) -> Vec<String> {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use bccd::data::{Data, Knowledge};
+use bccd::data::{Data, DataError, DataFault, Knowledge};
 use bccd::discover::stability::{Edges, Resampler, Stability};
 use bccd::discover::{Options, discover};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::data::Source;
-use crate::discovery::{Discovery, Search};
-use crate::errors::{Refusal, choice, exception};
+use crate::discovery::{Discovery, Search, skipped};
+use crate::errors::Refusal;
 use crate::job::{self, Job};
 use crate::pickle::picklable;
 use crate::report::Report;
@@ -21,7 +21,7 @@ pub struct Resampling {
     resampler: Resampler,
     knowledge: String,
     refine: bool,
-    score: String,
+    score: bccd::score::DiscreteScore,
     seed: u64,
 }
 
@@ -31,7 +31,7 @@ picklable!(Bootstrap(Resampling) {
         let shared = Arc::clone(&self.0);
         job.run(py, move |_| {
             let Resampling { resampler, knowledge, refine, score, seed } = &*shared;
-            let (knowledge, discrete_score) = (Knowledge::parse(knowledge)?, choice("score", score)?);
+            let (knowledge, discrete_score) = (Knowledge::parse(knowledge)?, *score);
             let options = Options { refine: *refine, discrete_score, knowledge, seed: *seed, time_limit: None };
             Ok(bccd::json::to_lines(&resampler.discover(index, &options)?))
         })
@@ -47,12 +47,9 @@ pub fn prepare_bootstrap(
     job: Job,
 ) -> PyResult<(Bootstrap, Discovery, Vec<String>)> {
     job.run(py, |_| {
-        let (score, options, data) = (search.score.clone(), search.options()?, data.read()?);
+        let (options, data) = (search.options()?, data.read()?);
         let Data::Table(table) = &data else {
-            return Err(exception::DataError::new_err(
-                "a covariance matrix has no rows to resample; give the observations",
-            )
-            .into());
+            return Err(DataError::from(DataFault::MatrixWithoutRows).into());
         };
         let result = discover(&data, &options)?;
         let knowledge = result.knowledge.as_ref().map(|known| known.text.clone()).unwrap_or_default();
@@ -60,10 +57,10 @@ pub fn prepare_bootstrap(
             resampler: Resampler::new(table),
             knowledge,
             refine: options.refine,
-            score,
+            score: options.discrete_score,
             seed: options.seed,
         };
-        Ok((resampling.into(), result.into(), data.file_notes().to_vec()))
+        Ok((resampling.into(), result.into(), skipped(&data)))
     })
 }
 

@@ -73,7 +73,7 @@ def test_bad_files_are_refused(result, stored, datasets, tmp_path):
     with pytest.raises(bccd.GraphError, match=r"beach\.csv: this is no JSON file"):
         bccd.load(datasets / "beach.csv")
     stored.write_text(result.to_json().replace('"a":"discount"', '"a":"nobody"', 1))
-    with pytest.raises(bccd.GraphError, match=r"result\.json: the result is damaged"):
+    with pytest.raises(bccd.GraphError, match=r"result\.json: the file is damaged"):
         bccd.load(stored)
 
 

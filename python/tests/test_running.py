@@ -84,3 +84,28 @@ def test_every_public_name_is_documented():
     methods = [member for member in members if callable(member) or isinstance(member, property)]
     assert len(methods) > 40
     assert [each for each in public + methods if not each.__doc__] == []
+
+
+def test_the_steps_of_a_study_report_progress_and_can_be_stopped(datasets):
+    town = bccd.Network.read(datasets / "beach.bif", hide="heat")
+    names = [f"x{at}" for at in range(30)]
+    unknown = {
+        "levels": dict.fromkeys(names, (0, 1)),
+        "unknown_graph": True,
+        "max_component": 1,
+        "max_parents": 2,
+    }
+    seen = []
+
+    def stop(stage, done, total):
+        seen.append(stage)
+        raise ZeroDivisionError
+
+    for step in (
+        lambda: bccd.simulate(town, rows=20_000_000, progress=stop),
+        lambda: bccd.plan(f"dag {{ {' '.join(names)} }}", cover="resampled", progress=stop, **unknown),
+        lambda: bccd.rehearse(town, rows=2_000_000, progress=stop),
+    ):
+        with pytest.raises(ZeroDivisionError):
+            step()
+    assert seen[:2] == ["simulating", "planning experiments"]

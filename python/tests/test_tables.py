@@ -118,7 +118,7 @@ def test_other_types_of_cell(clinic):
 
 def test_a_column_that_cannot_be_read_can_be_ignored(beach):
     table = beach.assign(extra=[{"a": 1}] * len(beach))
-    with pytest.raises(bccd.DataError, match=r"'extra' holds struct.*--ignore"):
+    with pytest.raises(bccd.DataError, match=r"'extra' holds struct.*`ignore`"):
         bccd.discover(table)
     assert bccd.discover(table, ignore="extra").edges.equals(bccd.discover(beach).edges)
 
@@ -129,7 +129,7 @@ def test_a_covariance_matrix(clinic, command, tmp_path):
     found = bccd.discover(matrix, rows=500)
     assert found.to_json() == command("discover", "matrix.csv", "--rows", 500, "--format", "json")
     assert found.effect("dose", "lab", matrix, rows=500).identified is False
-    with pytest.raises(bccd.Error, match="no square of numbers"):
+    with pytest.raises(bccd.Error, match="is a square of numbers"):
         bccd.discover(clinic(50), rows=500)
 
 
@@ -162,12 +162,12 @@ def test_bad_tables_are_refused(data, message):
         bccd.discover(data)
 
 
-def test_errors_carry_the_commands_messages(datasets, command, tmp_path):
+def test_errors_give_the_commands_cause_and_a_remedy_in_keywords(datasets, command, tmp_path):
     path = datasets / "beach.csv"
     with pytest.raises(bccd.DataError) as raised:
         bccd.discover(path, ignore="swimers")
-    assert str(raised.value) == command("discover", path, "--ignore", "swimers", fails=True)
-    assert raised.value.__notes__ == ["In Python, --ignore is the keyword argument `ignore`."]
+    cause, remedy = command("discover", path, "--ignore", "swimers", fails=True).split("\n")
+    assert (str(raised.value), remedy) == (f"{cause}\nHelp: correct `ignore`", "help: correct --ignore")
     for name in "absent.csv", "absent.parquet":
         with pytest.raises(FileNotFoundError, match=name):
             bccd.discover(tmp_path / name)

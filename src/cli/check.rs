@@ -29,7 +29,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Nothing)?;
-        let check = experiment::check(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.alpha)?;
+        let check =
+            experiment::check(&self.graph.read()?.so_far()?, &self.graph.tables(&self.tables)?, self.alpha)?;
         out.emit(&check)
     }
 }

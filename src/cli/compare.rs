@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::answer::{AnswerArgs, Besides};
 use super::failure::Result;
 use super::input::parse;
-use crate::formats::NamedGraph;
+use crate::formats::GraphFile;
 
 /// Score one graph against another
 #[derive(clap::Args)]
@@ -24,7 +24,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.graph, &self.reference], Besides::Nothing)?;
-        let [graph, reference] = [&self.graph, &self.reference].map(|path| parse(path, NamedGraph::parse));
+        let [graph, reference] =
+            [&self.graph, &self.reference].map(|path| parse(path, |text| GraphFile::parse(text)?.named()));
         out.emit(&crate::compare::compare(&graph?, &reference?)?)
     }
 }

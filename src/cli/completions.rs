@@ -1,7 +1,7 @@
 //! `bccd completions`.
 
 use super::failure::Result;
-use clap::CommandFactory;
+
 use clap_complete::Shell;
 
 /// Print a script that completes commands and options in your shell
@@ -15,9 +15,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result {
+    pub fn run(self, mut command: clap::Command) -> Result {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut super::Cli::command(), "bccd", &mut script);
+        clap_complete::generate(self.shell, &mut command, "bccd", &mut script);
         super::output::print(&String::from_utf8_lossy(&script))
     }
 }

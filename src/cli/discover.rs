@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::failure::Result;
-use super::input::{KnowledgeArgs, TableArgs};
-use super::progress::Progress;
+use super::input::{KnowledgeArgs, TableArgs, read};
+use super::progress;
 use super::render::RenderArgs;
 use crate::discover::{Options, discover};
 use crate::score::DiscreteScore;
@@ -34,7 +34,7 @@ pub struct Args {
 
     /// The number of threads, which never changes the result [default: one per processor]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
 
     /// Return the best result so far after this long, marked incomplete; Ctrl-C does the same
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
@@ -54,25 +54,19 @@ impl Args {
             [&self.data].into_iter().chain(&self.knowledge.knowledge).map(AsRef::as_ref).collect();
         self.render.check(&inputs)?;
         let knowledge = self.knowledge.read()?;
-        let progress = std::sync::Arc::new(Progress::start());
-        let pool = crate::progress::pool(self.threads.map(Into::into), progress)
-            .map_err(|error| error.to_string())?;
-        let result = pool.install(|| {
-            let data = self.table.read(&self.data)?;
-            let options = Options {
-                refine: !self.no_refine,
-                discrete_score: self.score,
-                knowledge,
-                seed: self.seed,
-                time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())),
-            };
-            Result::Ok(discover(&data, &options)?)
-        })?;
+        let data = read(&self.data, &self.table.options())?;
+        let options = Options {
+            refine: !self.no_refine,
+            discrete_score: self.score,
+            knowledge,
+            seed: self.seed,
+            time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())),
+        };
+        let result = progress::interruptible(|| discover(&data, &options))?;
         if !result.complete {
-            eprintln!("note: the run was cut short, so the result is incomplete");
+            progress::note("the run was cut short, so the result is incomplete");
         }
-        self.render.emit_with_notes(&result)?;
-        Ok(())
+        self.render.emit_with_notes(&result)
     }
 }
 

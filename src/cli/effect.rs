@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::answer::{AnswerArgs, Besides};
 use super::failure::Result;
-use super::input::{TableArgs, parse};
+use super::input::{TableArgs, parse, read};
 use crate::discover::Discovery;
-use crate::effect::effect_from_file;
+use crate::effect::{effect, reading};
 
 /// Say whether the graph identifies the total effect of one variable on another, and estimate it
 #[derive(clap::Args)]
@@ -38,6 +38,7 @@ impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.result, &self.data], Besides::Nothing)?;
         let result = parse(&self.result, Discovery::from_json)?;
-        out.emit(&effect_from_file(&result, &self.data, &self.table.options(), &self.of, &self.on)?)
+        let data = read(&self.data, &reading(&result, &self.of, &self.on, self.table.options())?)?;
+        out.emit(&effect(&result, &data, &self.of, &self.on)?)
     }
 }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::failure::{Result, ensure};
+use super::failure::{Failure, Result};
 use super::input::{FileArgs, parse};
 use super::output::has_extension;
-use crate::experiment::{DO_COLUMN, ExperimentTable, Hypothesis, Limits, Network};
-use crate::formats::bif;
+use crate::data::{DO_COLUMN, Dataset};
+use crate::experiment::{self, Belief, Limits, Network};
+use crate::formats::{GraphFile, bif};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -25,9 +26,9 @@ pub struct GraphArgs {
     #[arg(long, value_name = "K", help_heading = "Tables")]
     bins: Option<usize>,
 
-    /// The column that lists the variables set in each row [default: do]
-    #[arg(long, value_name = "NAME", help_heading = "Tables")]
-    do_column: Option<String>,
+    /// The column that lists the variables set in each row
+    #[arg(long, value_name = "NAME", default_value = DO_COLUMN, help_heading = "Tables")]
+    do_column: String,
 
     #[command(flatten)]
     file: FileArgs,
@@ -39,41 +40,29 @@ impl GraphArgs {
         others.into_iter().chain([&self.graph]).chain(&self.levels).collect()
     }
 
-    pub fn read(&self) -> Result<Hypothesis> {
-        let mut hypothesis =
-            match self.graph.to_str().filter(|text| text.contains('{') && !self.graph.exists()) {
-                Some(text) => Hypothesis::from_text(text).map_err(|problem| {
-                    super::failure::Failure::from(problem).at("the graph on the command line")
-                })?,
-                None => parse(&self.graph, Hypothesis::from_text)?,
-            };
-        if let Some(bins) = self.bins {
-            hypothesis = hypothesis.with_bins(bins)?;
-        }
-        Ok(match &self.levels {
-            Some(path) if has_extension(path, "bif") => {
-                hypothesis.with_levels(&read_network(path, &[])?.variables())?
+    pub fn read(&self) -> Result<Belief> {
+        let belief = |text: &str| GraphFile::parse(text)?.belief();
+        let mut belief = match self.graph.to_str().filter(|text| text.contains('{') && !self.graph.exists()) {
+            Some(text) => {
+                belief(text).map_err(|error| Failure::from(error).at("the graph on the command line"))?
             }
-            Some(path) => hypothesis.with_levels_of(&self.table(path)?)?,
-            None => hypothesis,
-        })
-    }
-
-    pub fn tables(&self, paths: &[PathBuf]) -> Result<Vec<ExperimentTable>> {
-        let tables: Vec<_> = paths.iter().map(|path| self.table(path)).try_collect()?;
-        if let Some(name) = self.do_column.as_ref().filter(|name| *name != DO_COLUMN) {
-            let is_there = tables.iter().any(ExperimentTable::has_do_column);
-            ensure!(
-                is_there,
-                "no table has the column {name:?}; correct --do-column, or drop it if nothing was set"
-            );
+            None => parse(&self.graph, belief)?,
+        };
+        let setup = &mut belief.open.setup;
+        self.bins.map(|bins| setup.set_bins(bins)).transpose()?;
+        match &self.levels {
+            Some(path) if has_extension(path, "bif") => {
+                setup.set_levels(&read_network(path, &[])?.variables())?
+            }
+            Some(path) => setup.add_levels_of(&self.file.read_text(path)?.with_regimes(&self.do_column)?)?,
+            None => {}
         }
-        Ok(tables)
+        Ok(belief)
     }
 
-    fn table(&self, path: &Path) -> Result<ExperimentTable> {
-        let do_column = self.do_column.as_deref().unwrap_or(DO_COLUMN);
-        Ok(ExperimentTable::from_text(&path.display().to_string(), &self.file.read_text(path)?, do_column)?)
+    pub fn tables(&self, paths: &[PathBuf]) -> Result<Vec<Dataset>> {
+        let tables = paths.iter().map(|path| self.file.read_text(path)).try_collect()?;
+        Ok(experiment::with_regimes(tables, &self.do_column)?)
     }
 }
 
@@ -96,9 +85,7 @@ impl LimitArgs {
 }
 
 pub fn read_network(path: &Path, hide: &[String]) -> Result<Network> {
-    parse(path, bif::read)?
-        .hide(&trimmed(hide))
-        .map_err(|problem| super::failure::Failure::from(problem).at("--hide"))
+    Ok(parse(path, bif::read)?.hide(&trimmed(hide))?)
 }
 
 fn trimmed(names: &[String]) -> Vec<String> {

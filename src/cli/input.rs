@@ -7,17 +7,22 @@ use itertools::Itertools;
 
 use super::failure::Failure;
 use super::failure::Result;
-use crate::data::{self, Data, DecimalMark, FileOptions, Knowledge, ReadOptions, TextTable};
+use super::progress;
+use crate::data::{self, Data, Dataset, DecimalMark, FileOptions, Knowledge, ReadOptions};
 use crate::remedy::Problem;
-
-/// The largest stored result, graph or network.
-const MAX_MEGABYTES: u64 = 1_000;
 
 /// Reads a text file and parses it, naming the file in any error.
 pub fn parse<T, E: Problem>(path: &Path, parse: impl Fn(&str) -> std::result::Result<T, E>) -> Result<T> {
-    let text = crate::file::read_text(path, MAX_MEGABYTES)
+    let text = crate::file::read_text(path, crate::file::MAX_STORED_MEGABYTES)
         .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     parse(&text).map_err(|problem| Failure::from(problem).at(path.display()))
+}
+
+/// Reads a table or a covariance matrix.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
+    let data = data::read(path, options)?;
+    progress::notes(data.skipped());
+    Ok(data)
 }
 
 /// Flags for a file whose layout cannot be worked out.
@@ -58,9 +63,9 @@ impl FileArgs {
     }
 
     /// Reads a table's cells as text.
-    pub fn read_text(&self, path: &Path) -> Result<TextTable> {
+    pub fn read_text(&self, path: &Path) -> Result<Dataset> {
         let table = data::read_text(path, &self.options())?;
-        report(&table.file_notes);
+        progress::notes(table.skipped());
         Ok(table)
     }
 }
@@ -89,14 +94,7 @@ impl TableArgs {
     /// The options that these flags set.
     pub fn options(&self) -> ReadOptions {
         let Self { ignore, discrete, continuous, rows, file } = self.clone();
-        ReadOptions { ignore, discrete, continuous, rows, file: file.options() }
-    }
-
-    /// Reads a table or a covariance matrix.
-    pub fn read(&self, path: &Path) -> Result<Data> {
-        let data = data::read(path, &self.options())?;
-        report(data.file_notes());
-        Ok(data)
+        ReadOptions { ignore, discrete, continuous, rows, file: file.options(), remembered: Vec::new() }
     }
 }
 
@@ -127,10 +125,6 @@ impl KnowledgeArgs {
             self.does_not_cause.iter().tuples().fold(knowledge, |known, (a, b)| known.does_not_cause(a, b));
         Ok(self.nothing_causes.iter().map(|name| name.trim()).fold(knowledge, Knowledge::nothing_causes))
     }
-}
-
-fn report(notes: &[String]) {
-    notes.iter().for_each(|note| eprintln!("note: {note}"));
 }
 
 fn separator(text: &str) -> std::result::Result<char, &'static str> {

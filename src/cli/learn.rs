@@ -29,7 +29,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Product("json"))?;
-        let model = experiment::learn(&self.graph.read()?, &self.graph.tables(&self.tables)?, self.method)?;
+        let model = experiment::learn(
+            &self.graph.read()?.hypothesis()?,
+            &self.graph.tables(&self.tables)?,
+            self.method,
+        )?;
         out.emit_step(&model.summary(), |_| model.to_json())
     }
 }

@@ -27,7 +27,7 @@ mod test;
 use std::ffi::OsString;
 
 use self::failure::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Finds what causes what in a table of observations, allowing for hidden common causes.
 #[derive(Parser)]
@@ -37,45 +37,30 @@ struct Cli {
     command: Command,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    Discover(discover::Args),
-    Explain(explain::Args),
-    Effect(effect::Args),
-    Show(show::Args),
-    Compare(compare::Args),
-    Simulate(simulate::Args),
-    Plan(plan::Args),
-    Resolve(resolve::Args),
-    Check(check::Args),
-    Test(test::Args),
-    Learn(learn::Args),
-    Query(query::Args),
-    Rehearse(rehearse::Args),
-    Rules(rules::Args),
-    Completions(completions::Args),
+/// Each command is the `Args` of its module.
+macro_rules! commands {
+    ($($command:ident: $module:ident),*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($command($module::Args),)*
+            Completions(completions::Args),
+        }
+
+        impl Command {
+            fn run(self) -> Result {
+                match self {
+                    $(Self::$command(args) => args.run(),)*
+                    Self::Completions(args) => args.run(Cli::command()),
+                }
+            }
+        }
+    };
 }
 
-impl Command {
-    fn run(self) -> Result {
-        match self {
-            Self::Discover(args) => args.run(),
-            Self::Explain(args) => args.run(),
-            Self::Effect(args) => args.run(),
-            Self::Show(args) => args.run(),
-            Self::Compare(args) => args.run(),
-            Self::Completions(args) => args.run(),
-            Self::Simulate(args) => args.run(),
-            Self::Plan(args) => args.run(),
-            Self::Resolve(args) => args.run(),
-            Self::Check(args) => args.run(),
-            Self::Test(args) => args.run(),
-            Self::Learn(args) => args.run(),
-            Self::Query(args) => args.run(),
-            Self::Rehearse(args) => args.run(),
-            Self::Rules(args) => args.run(),
-        }
-    }
+commands! {
+    Discover: discover, Explain: explain, Effect: effect, Show: show, Compare: compare,
+    Simulate: simulate, Plan: plan, Resolve: resolve, Check: check, Test: test, Learn: learn, Query: query,
+    Rehearse: rehearse, Rules: rules
 }
 
 /// Runs the command with these arguments, the first being the program's name, and returns the exit code.
@@ -88,11 +73,36 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if error.use_stderr() { 2 } else { 0 };
         }
     };
-    match cli.command.run() {
+    let threads =
+        if let Command::Discover(args) = &cli.command { args.threads.map(Into::into) } else { None };
+    let outcome = progress::watch(threads, || cli.command.run()).unwrap_or_else(|error| Err(error.into()));
+    progress::clear();
+    match outcome {
         Ok(()) => 0,
         Err(error) => {
             eprintln!("error: {}", error.0);
             2
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+    use crate::remedy::Setting;
+    use crate::report::Dialect;
+
+    #[test]
+    fn every_setting_that_a_remedy_can_name_is_a_flag() {
+        let cli = Cli::command();
+        let flags: Vec<_> = cli
+            .get_subcommands()
+            .flat_map(|command| command.get_arguments().filter_map(|flag| flag.get_long()))
+            .collect();
+        for &setting in Setting::VARIANTS {
+            assert!(flags.contains(&&dialect::Flags.setting(setting, None)[2..]), "{setting}");
         }
     }
 }

@@ -42,6 +42,7 @@ pub fn send(path: Option<&Path>, text: &str) -> Result {
 
 /// Prints a result. A reader that stops early, as `head` does, is no error.
 pub fn print(text: &str) -> Result {
+    super::progress::clear();
     match std::io::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(format!("cannot write to standard output: {error}").into())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::answer::{AnswerArgs, Besides};
 use super::experiment::{GraphArgs, LimitArgs};
 use super::failure::Result;
-use crate::experiment::{self, Cover, GraphBounds, PlanOptions};
+use crate::experiment::{Cover, GraphBounds, PlanOptions};
 
 /// Propose the experiments that a graph needs next
 ///
@@ -67,11 +67,7 @@ impl Args {
                 .map(|(max_component, max_parents)| GraphBounds { max_component, max_parents }),
             seed: self.seed,
         };
-        let graph = self.graph.read()?;
-        let proposal = match &self.top_up[..] {
-            [] => experiment::plan(&graph, &options)?,
-            paths => experiment::top_up(&graph, &self.graph.tables(paths)?, &options)?,
-        };
+        let proposal = self.graph.read()?.plan(&self.graph.tables(&self.top_up)?, &options)?;
         out.emit_step(&proposal, |_| proposal.plan.to_csv())
     }
 }

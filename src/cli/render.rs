@@ -38,7 +38,7 @@ impl RenderArgs {
     /// The same for a new result. What must not go unseen is noted, unless the summary is printed.
     pub fn emit_with_notes(&self, result: &Discovery) -> Result {
         if !self.destinations()?.contains(&(None, Format::Text)) {
-            cautions(result, &Flags).iter().for_each(|caution| eprintln!("note: {caution}"));
+            cautions(result, &Flags).iter().for_each(|caution| super::progress::note(caution));
         }
         self.emit(result)
     }

@@ -41,7 +41,7 @@ impl Args {
         let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Views(&["html", "svg"]))?;
         let options = ResolveOptions { alpha: self.alpha, limits: self.limits.limits() };
         let resolution =
-            experiment::resolve(&self.graph.read()?, &self.graph.tables(&self.tables)?, &options)?;
+            experiment::resolve(&self.graph.read()?.open, &self.graph.tables(&self.tables)?, &options)?;
         out.emit_step(&resolution, |extension| match extension {
             "svg" => html::resolution_svg(&resolution),
             _ => html::resolution(&resolution, &Flags),

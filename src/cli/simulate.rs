@@ -8,7 +8,8 @@ use super::experiment::read_network;
 use super::failure::{Result, ensure};
 use super::input::FileArgs;
 use super::output::{self, has_extension};
-use crate::experiment::{DO_COLUMN, Plan};
+use crate::data::DO_COLUMN;
+use crate::experiment::Plan;
 
 /// Sample a Bayesian network, by observation or under a plan of experiments
 #[derive(clap::Args)]
@@ -59,14 +60,8 @@ impl Args {
         }
         let network = read_network(&self.model, &self.hide)?;
         let table = match &self.plan {
-            Some(path) => {
-                let plan = Plan::from_text(
-                    &path.display().to_string(),
-                    &self.file.read_text(path)?,
-                    &network.variables(),
-                )?;
-                network.simulate(&plan, self.seed)?
-            }
+            Some(path) => network
+                .simulate(&Plan::from_text(&self.file.read_text(path)?, &network.variables())?, self.seed)?,
             None => network.observe(self.rows.unwrap_or_default(), self.seed)?,
         };
         let csv = table.to_csv(&self.do_column)?;

@@ -91,6 +91,7 @@ impl Args {
             estimate: true,
         };
         let (graph, tables) = (self.graph.read()?, self.graph.tables(&paths)?);
+        let graph = if self.unknown_graph { graph.without_edges() } else { graph.hypothesis()? };
         let (first, second) = tables.split_at(1);
         let reference = match &self.model {
             Some(path) if has_extension(path, "json") => Reference::Model(&parse(path, Model::from_json)?),

@@ -3,11 +3,15 @@
 use itertools::Itertools;
 use nalgebra::DMatrix;
 
-use super::dataset::check_names;
-use super::infer::{CONSTANT, Choice, IGNORED, check_enough, choices};
+use super::choices::choices;
+use super::dataset::{Dataset, check_enough, check_names};
+use super::error::{DataError, DataFault};
 use super::limits::check_shape;
-use super::names::{quote, tidy};
-use super::{DataError, DataFault, ReadOptions, SetAside, screen};
+use super::names::tidy;
+use super::notes::{SetAside, Unusable};
+use super::options::{Choice, ReadOptions};
+use super::screen;
+use crate::remedy::Notes;
 
 /// The covariances or correlations of continuous variables, and the number of rows behind them.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +20,7 @@ pub struct Covariance {
     matrix: DMatrix<f64>,
     rows: usize,
     set_aside: Vec<SetAside>,
-    pub(super) file_notes: Vec<String>,
+    pub(super) skipped: Notes,
 }
 
 impl Covariance {
@@ -25,7 +29,7 @@ impl Covariance {
         check_size(&names, &matrix, rows)?;
         let matrix = symmetric(&names, matrix)?;
         screen::check_semi_definite(&names, &matrix)?;
-        Ok(Self { names, matrix, rows, set_aside: Vec::new(), file_notes: Vec::new() })
+        Ok(Self { names, matrix, rows, set_aside: Vec::new(), skipped: Notes::default() })
     }
 
     /// As [`new`](Self::new), but follows the options and screens the variables, exactly as
@@ -48,15 +52,12 @@ impl Covariance {
                     .enumerate()
                     .all(|(other, entry)| entry.is_nan() || other == variable);
             let reason = match choice {
-                Choice::Ignore => IGNORED,
-                Choice::Discrete => {
-                    let problem = "--discrete needs the observations: a covariance matrix has no categories";
-                    return Err(DataFault::Invalid(problem.into()).into());
-                }
-                _ if is_constant => CONSTANT,
+                Choice::Ignore => Unusable::Ignored,
+                Choice::Discrete => return Err(DataFault::MatrixOfCategories.into()),
+                _ if is_constant => Unusable::Constant,
                 _ => continue,
             };
-            set_aside.push(SetAside { name: name.clone(), reason: reason.into() });
+            set_aside.push(reason.of(name));
         }
         let (names, matrix) = without(names, matrix, &set_aside);
         check_enough(names.len(), &set_aside)?;
@@ -93,14 +94,9 @@ fn check_size(names: &[String], matrix: &DMatrix<f64>, rows: usize) -> Result<()
     check_shape(0, names.len())?;
     check_names(names)?;
     if matrix.shape() != (names.len(), names.len()) {
-        return Err(DataFault::Invalid("the matrix needs a row and a column for each name".into()));
+        return Err(DataFault::NotSquare);
     }
-    if rows < 2 {
-        return Err(DataFault::Invalid(format!(
-            "the sample size is {rows}, but covariances need at least 2 rows"
-        )));
-    }
-    Ok(())
+    if rows < 2 { Err(DataFault::TinySample(rows)) } else { Ok(()) }
 }
 
 fn without(names: Vec<String>, matrix: DMatrix<f64>, set_aside: &[SetAside]) -> (Vec<String>, DMatrix<f64>) {
@@ -118,25 +114,42 @@ fn without(names: Vec<String>, matrix: DMatrix<f64>, set_aside: &[SetAside]) -> 
 fn symmetric(names: &[String], mut matrix: DMatrix<f64>) -> Result<DMatrix<f64>, DataFault> {
     let variances = matrix.diagonal();
     if let Some(bad) = variances.iter().position(|variance| !(variance.is_finite() && *variance > 0.0)) {
-        let problem =
-            format!("the variance of {} is not a positive number; correct the diagonal", quote(&names[bad]));
-        return Err(DataFault::Invalid(problem));
+        return Err(DataFault::BadVariance(names[bad].clone()));
     }
     for [i, j] in (0..names.len()).array_combinations() {
         let (upper, lower) = (matrix[(i, j)], matrix[(j, i)]);
-        let problem = if !upper.is_finite() || !lower.is_finite() {
-            "is missing; fill it in, or leave one of them out with --ignore".to_owned()
-        } else if (upper - lower).abs() > 1e-4 * variances[i].sqrt() * variances[j].sqrt() {
-            format!("is given as both {upper} and {lower}; make the matrix symmetric")
-        } else {
-            (matrix[(i, j)], matrix[(j, i)]) = (upper.midpoint(lower), upper.midpoint(lower));
-            continue;
-        };
-        return Err(DataFault::Invalid(format!(
-            "the entry for {} and {} {problem}",
-            quote(&names[i]),
-            quote(&names[j])
-        )));
+        if !upper.is_finite() || !lower.is_finite() {
+            return Err(DataFault::MissingEntry(names[i].clone(), names[j].clone()));
+        }
+        if (upper - lower).abs() > 1e-4 * variances[i].sqrt() * variances[j].sqrt() {
+            return Err(DataFault::Asymmetric(names[i].clone(), names[j].clone(), upper, lower));
+        }
+        (matrix[(i, j)], matrix[(j, i)]) = (upper.midpoint(lower), upper.midpoint(lower));
     }
     Ok(matrix)
+}
+
+/// What discovery starts from.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
+pub enum Data {
+    /// One row per observation.
+    Table(Dataset),
+    /// Second moments alone.
+    Covariance(Covariance),
+}
+
+impl Data {
+    /// Refuses rows that are not plain, independent observations.
+    pub(crate) fn check_observed(&self) -> Result<(), DataError> {
+        if let Self::Table(table) = self { table.check_observed() } else { Ok(()) }
+    }
+
+    /// See [`Dataset::skipped`].
+    pub fn skipped(&self) -> &Notes {
+        match self {
+            Self::Table(table) => table.skipped(),
+            Self::Covariance(covariance) => &covariance.skipped,
+        }
+    }
 }

@@ -1,185 +1,105 @@
-//! Observations in memory.
+//! Rows of observations or experiments, in memory.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 
-use super::Variable;
-use super::limits::{MAX_LEVELS, check_shape, too_many_levels};
-use super::names::{check_distinct, quote};
-use super::{Covariance, DataError, DataFault};
+use super::cell::to_csv;
+use super::column::{Column, Values};
+use super::error::{DataError, DataFault};
+use super::limits::{Limit, check_shape};
+use super::names::nearest_name;
+use super::notes::{SetAside, Unusable};
+use super::origin::Origin;
+use super::regimes::{Regimes, TargetNames};
 use crate::remedy::Notes;
 
-/// The code of a missing cell in a discrete column.
-pub const MISSING: u16 = u16::MAX;
-
-/// The cells of one column.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Values {
-    /// Finite numbers, with NaN for a missing cell.
-    Continuous(Vec<f64>),
-    /// Unordered categories.
-    Discrete {
-        /// The categories that occur, in an order that does not depend on that of the rows.
-        levels: Vec<String>,
-        /// Each cell's index in `levels`, or [`MISSING`].
-        codes: Vec<u16>,
-    },
-}
-
-impl Values {
-    pub(super) fn len(&self) -> usize {
-        match self {
-            Self::Continuous(numbers) => numbers.len(),
-            Self::Discrete { codes, .. } => codes.len(),
-        }
-    }
-
-    pub(super) fn missing(&self) -> usize {
-        match self {
-            Self::Continuous(numbers) => numbers.iter().filter(|x| x.is_nan()).count(),
-            Self::Discrete { codes, .. } => codes.iter().filter(|&&code| code == MISSING).count(),
-        }
-    }
-}
-
-/// A missing cell equals a missing cell.
-impl PartialEq for Values {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Continuous(ours), Self::Continuous(theirs)) => {
-                ours.len() == theirs.len()
-                    && ours.iter().zip(theirs).all(|(a, b)| a == b || a.is_nan() && b.is_nan())
-            }
-            (
-                Self::Discrete { levels, codes },
-                Self::Discrete { levels: their_levels, codes: their_codes },
-            ) => levels == their_levels && codes == their_codes,
-            _ => false,
-        }
-    }
-}
-
-/// A named column.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Column {
-    /// Its name, unique in the table.
-    pub name: String,
-    /// Its cells.
-    pub values: Values,
-}
-
-impl Column {
-    /// The column's name and type.
-    pub fn variable(&self) -> Variable {
-        match &self.values {
-            Values::Continuous(_) => Variable::continuous(&self.name),
-            Values::Discrete { levels, .. } => Variable::new(&self.name, levels),
-        }
-    }
-
-    /// The number of missing cells.
-    pub fn missing(&self) -> usize {
-        self.values.missing()
-    }
-
-    fn check(&self) -> Result<(), DataFault> {
-        let fail = |problem: &str| Err(DataFault::Invalid(format!("column {} {problem}", quote(&self.name))));
-        match &self.values {
-            Values::Continuous(numbers) if numbers.iter().any(|x| x.is_infinite()) => {
-                fail("holds an infinite number; use NaN for a missing cell")
-            }
-            Values::Discrete { levels, .. } if levels.len() > MAX_LEVELS => Err(too_many_levels(&self.name)),
-            Values::Discrete { levels, .. } if !levels.iter().all_unique() => fail("lists a category twice"),
-            Values::Discrete { levels, codes }
-                if codes.iter().any(|&code| code != MISSING && usize::from(code) >= levels.len()) =>
-            {
-                Err(bad_code(&self.name))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-pub(super) fn bad_code(column: &str) -> DataFault {
-    DataFault::Invalid(format!("column {} has a code past its last category", quote(column)))
-}
-
-pub(super) fn check_names<'a>(names: impl IntoIterator<Item = &'a String> + Clone) -> Result<(), DataFault> {
-    if let Some(bad) =
-        names.clone().into_iter().find(|name| name.is_empty() || name.contains(char::is_control))
-    {
-        return Err(DataFault::Invalid(format!(
-            "{} is no name: give each column a line of text",
-            quote(bad)
-        )));
-    }
-    check_distinct(names)
-}
-
-/// The number of rows that all of these columns have.
-pub(super) fn common_length<'a>(
-    mut columns: impl Iterator<Item = (&'a String, usize)>,
-) -> Result<usize, DataFault> {
-    let problem = match columns.next() {
-        None => "the table has no columns".to_owned(),
-        Some((first, rows)) => match columns.find(|&(_, len)| len != rows) {
-            Some((other, len)) => {
-                format!("column {} has {rows} cells, but {} has {len}", quote(first), quote(other))
-            }
-            None if rows == 0 => "the table has no rows".to_owned(),
-            None => return Ok(rows),
-        },
-    };
-    Err(DataFault::Invalid(problem))
-}
-
-/// A column that takes no part in the analysis.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SetAside {
-    /// Its name.
-    pub name: String,
-    /// Why, in words.
-    pub reason: String,
-}
-
-impl SetAside {
-    /// Whether the user asked for it to be left out.
-    pub fn is_ignored(&self) -> bool {
-        self.reason == super::infer::IGNORED
-    }
-}
-
-/// Columns of equal length with distinct names.
+/// Columns of equal length with distinct names. Each row may also have a regime, a group and a time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
     columns: Vec<Column>,
-    rows: usize,
+    regimes: Option<Regimes>,
+    groups: Option<Column>,
+    times: Option<Column>,
     set_aside: Vec<SetAside>,
     notes: Notes,
-    file_notes: Vec<String>,
+    pub(super) origin: Origin,
 }
 
 /// A dataset, where what matters is its columns.
 pub type Table = Dataset;
 
 impl Dataset {
-    /// A table of exactly these columns: nothing is inferred or set aside.
+    /// Exactly these columns: nothing is inferred or set aside.
     pub fn new(columns: Vec<Column>) -> Result<Self, DataError> {
         let rows = common_length(columns.iter().map(|column| (&column.name, column.values.len())))?;
         check_shape(rows, columns.len())?;
         check_names(columns.iter().map(|column| &column.name))?;
         columns.iter().try_for_each(Column::check)?;
-        Ok(Self::screened(columns, Vec::new(), Notes::default(), Vec::new()))
+        Ok(Self::unchecked(columns, None))
+    }
+
+    pub(crate) fn unchecked(columns: Vec<Column>, regimes: Option<Regimes>) -> Self {
+        Self { regimes, ..Self::screened(columns, Vec::new(), Notes::default(), Origin::default()) }
     }
 
     pub(super) fn screened(
         columns: Vec<Column>,
         set_aside: Vec<SetAside>,
         notes: Notes,
-        file_notes: Vec<String>,
+        origin: Origin,
     ) -> Self {
-        let rows = columns.first().map_or(0, |column| column.values.len());
-        Self { columns, rows, set_aside, notes, file_notes }
+        Self { columns, regimes: None, groups: None, times: None, set_aside, notes, origin }
+    }
+
+    /// The columns that vary, with the others added to those set aside.
+    pub(crate) fn of_varying(columns: impl Iterator<Item = Column>, mut set_aside: Vec<SetAside>) -> Self {
+        let (varying, constant): (Vec<_>, Vec<_>) = columns.partition(|column| match &column.values {
+            Values::Continuous(numbers) => !numbers.iter().filter(|x| !x.is_nan()).all_equal(),
+            Values::Discrete { levels, .. } => levels.len() > 1,
+        });
+        set_aside.extend(constant.iter().map(|column| Unusable::Constant.of(&column.name)));
+        Self { set_aside, ..Self::unchecked(varying, None) }
+    }
+
+    /// Gives it the name that messages call it by.
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.origin.name = Some(name.into());
+        self
+    }
+
+    /// Takes each row's regime from a column that lists the variables set in it. Without one, every row is observed.
+    pub fn with_regimes(mut self, do_column: &str) -> Result<Self, DataError> {
+        let exact = self.position(do_column);
+        // `Do` is how a spreadsheet retypes the name, whereas `DO` is often dissolved oxygen, and lists nothing.
+        match exact
+            .as_ref()
+            .ok()
+            .copied()
+            .or_else(|| self.names().position(|name| name.eq_ignore_ascii_case(do_column)))
+        {
+            Some(at) => match Regimes::read(&self.columns, at, &self.origin) {
+                Ok(regimes) => {
+                    self.columns.remove(at);
+                    self.regimes = Some(regimes);
+                }
+                Err(error) if exact.is_ok() => return Err(error),
+                Err(_) => {}
+            },
+            None if self.set_aside.iter().any(|column| column.name == do_column) => {
+                return exact.map(|_| self);
+            }
+            None => {}
+        }
+        Ok(self)
+    }
+
+    /// Takes each row's group from this column, which is then no variable.
+    pub fn with_groups(mut self, column: &str) -> Result<Self, DataError> {
+        Ok(Self { groups: Some(self.take(column)?), ..self })
+    }
+
+    /// Takes each row's time from this column, which is then no variable.
+    pub fn with_times(mut self, column: &str) -> Result<Self, DataError> {
+        Ok(Self { times: Some(self.take(column)?), ..self })
     }
 
     /// The columns that take part.
@@ -189,7 +109,22 @@ impl Dataset {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.rows
+        self.columns.first().map_or(0, |column| column.values.len())
+    }
+
+    /// What was set in each row, if that was recorded.
+    pub fn regimes(&self) -> Option<&Regimes> {
+        self.regimes.as_ref()
+    }
+
+    /// Each row's group, if it has one.
+    pub fn groups(&self) -> Option<&Column> {
+        self.groups.as_ref()
+    }
+
+    /// Each row's time, if it has one.
+    pub fn times(&self) -> Option<&Column> {
+        self.times.as_ref()
     }
 
     /// The columns that were left out, with the reasons.
@@ -197,28 +132,144 @@ impl Dataset {
         &self.set_aside
     }
 
-    /// Choices about the columns that the user should know of, in words.
+    /// Choices about the columns that the user should know of.
     pub fn notes(&self) -> &Notes {
         &self.notes
     }
-}
 
-/// What discovery starts from.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Data {
-    /// One row per observation.
-    Table(Dataset),
-    /// Second moments alone.
-    Covariance(Covariance),
-}
+    /// The lines and unnamed columns of the file that were passed over. Unlike the [`notes`](Self::notes), these
+    /// tell of the file and not of the data, so they belong in no result.
+    pub fn skipped(&self) -> &Notes {
+        &self.origin.skipped
+    }
 
-impl Data {
-    /// The lines and unnamed columns of the file that were passed over, in words. Unlike a table's
-    /// [`notes`](Dataset::notes), these tell of the file and not of the data, so they belong in no result.
-    pub fn file_notes(&self) -> &[String] {
-        match self {
-            Self::Table(table) => &table.file_notes,
-            Self::Covariance(covariance) => &covariance.file_notes,
+    /// The file's line, counted from 1, on which this row starts.
+    pub fn line(&self, row: usize) -> u64 {
+        self.origin.lines.line(row)
+    }
+
+    /// The finite number that this text writes in the file's locale.
+    pub fn number(&self, cell: &str) -> Option<f64> {
+        self.origin.notation.number(cell)
+    }
+
+    /// Whether this text stands for a missing cell, unless a variable has it as a level.
+    pub fn looks_missing(&self, cell: &str) -> bool {
+        let blanks = &self.origin.blanks;
+        blanks.has_word(cell) || self.number(cell).is_some_and(|number| blanks.has_number(number))
+    }
+
+    /// If regimes were recorded: the cell of the `do` column for each of them.
+    pub fn regime_cells(&self, do_column: &str) -> Result<Option<Vec<String>>, DataError> {
+        let Some(regimes) = &self.regimes else { return Ok(None) };
+        if self.position(do_column).is_ok() {
+            return Err(DataFault::DoColumnTaken(do_column.into()).into());
         }
+        let writer = TargetNames::new(self.names().chain([do_column]).collect());
+        Ok(Some(regimes.targets.iter().map(|targets| writer.write(targets)).collect()))
+    }
+
+    /// The columns as CSV, and then `do_column` if regimes were recorded.
+    pub fn to_csv(&self, do_column: &str) -> Result<String, DataError> {
+        let regimes = self.regime_cells(do_column)?.zip(self.regimes.as_ref());
+        let header = self.names().chain(regimes.as_ref().map(|_| do_column));
+        let row = |row: usize| {
+            let set =
+                regimes.as_ref().map(|(cells, regimes)| cells[regimes.of_row[row] as usize].as_str().into());
+            self.columns.iter().map(move |column| column.cell(row)).chain(set)
+        };
+        Ok(to_csv(header, (0..self.rows()).map(row)))
+    }
+
+    /// What messages call it.
+    pub(crate) fn name(&self) -> &str {
+        self.origin.name.as_deref().unwrap_or("the table")
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// Refuses rows that have groups or times, which no analysis allows for yet.
+    pub(crate) fn check_independent(&self) -> Result<(), DataError> {
+        if self.groups.is_some() || self.times.is_some() {
+            Err(self.origin.error(None, DataFault::NotIndependent))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Refuses those too in which something was set.
+    pub(crate) fn check_observed(&self) -> Result<(), DataError> {
+        match (0..self.rows()).all(|row| self.is_observed(row)) {
+            true => self.check_independent(),
+            false => Err(self.origin.error(None, DataFault::NotObserved)),
+        }
+    }
+
+    pub(super) fn is_observed(&self, row: usize) -> bool {
+        self.regimes.as_ref().is_none_or(|regimes| regimes.targets[regimes.of_row[row] as usize].is_empty())
+    }
+
+    pub(super) fn position(&self, name: &str) -> Result<usize, DataError> {
+        self.names().position(|other| other == name).ok_or_else(|| {
+            let fault = match self.set_aside.contains(&Unusable::FreeText.of(name)) {
+                true => Limit::Texts(name.into()).into(),
+                false => DataFault::NoSuchColumn(
+                    name.into(),
+                    nearest_name(name, &self.names().collect_vec()).map(Into::into),
+                ),
+            };
+            self.origin.error(None, fault)
+        })
+    }
+
+    /// A row in which nothing was observed is no observation.
+    pub(super) fn without_empty_rows(mut self) -> Self {
+        let is_empty = |&row: &usize| self.columns.iter().all(|column| column.values.is_missing(row));
+        if (0..self.rows()).any(|row| is_empty(&row)) {
+            let kept = (0..self.rows()).filter(|row| !is_empty(row)).collect_vec();
+            self.origin.lines = kept.iter().map(|&row| self.line(row)).collect();
+            self.columns.iter_mut().for_each(|column| *column = column.select(&kept));
+        }
+        self
+    }
+
+    fn take(&mut self, name: &str) -> Result<Column, DataError> {
+        let at = self.position(name)?;
+        self.regimes.iter_mut().for_each(|regimes| regimes.remove_column(at));
+        Ok(self.columns.remove(at))
+    }
+}
+
+pub(super) fn check_names<'a>(names: impl IntoIterator<Item = &'a String> + Clone) -> Result<(), DataFault> {
+    match names.clone().into_iter().find(|name| name.is_empty() || name.contains(char::is_control)) {
+        Some(bad) => Err(DataFault::BadName(bad.clone())),
+        None => check_distinct(names),
+    }
+}
+
+pub(super) fn check_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<(), DataFault> {
+    let repeated = names.into_iter().duplicates().sorted().cloned().collect_vec();
+    if repeated.is_empty() { Ok(()) } else { Err(DataFault::SameName(repeated)) }
+}
+
+pub(super) fn check_enough(variables: usize, set_aside: &[SetAside]) -> Result<(), DataFault> {
+    match (variables, set_aside.len()) {
+        (2.., _) => Ok(()),
+        (0, 1) | (_, 0) => Err(DataFault::OneColumn),
+        _ => Err(DataFault::TooFewColumns(set_aside.to_vec())),
+    }
+}
+
+/// The number of rows that all of these columns have.
+pub(super) fn common_length<'a>(
+    mut columns: impl Iterator<Item = (&'a String, usize)>,
+) -> Result<usize, DataFault> {
+    let (first, rows) = columns.next().ok_or(DataFault::NoColumns)?;
+    match columns.find(|&(_, len)| len != rows) {
+        Some((other, len)) => Err(DataFault::Ragged((first.clone(), rows), (other.clone(), len))),
+        None if rows == 0 => Err(DataFault::NoRows),
+        None => Ok(rows),
     }
 }

@@ -1,33 +1,40 @@
-//! Tables, column types and background knowledge.
+//! What the user brings: variables, their rows, and background knowledge.
 //!
-//! A file becomes rows of cells in `file`, its columns get their types in `infer`, and `screen` finds those that
-//! repeat others.
+//! `read` turns a file into columns of cells, `infer` gives them their types, and `screen` finds those that repeat
+//! others. The outcome is a [`Dataset`], which discovery and the experiments both work on.
 
+pub(crate) mod cell;
+mod choices;
+mod column;
 pub mod counting;
 mod covariance;
 mod dataset;
 mod error;
 mod infer;
 mod knowledge;
+mod levels;
 pub mod limits;
-mod names;
+pub(crate) mod names;
 mod notation;
+mod notes;
 mod options;
+mod origin;
 mod read;
+mod regimes;
 mod screen;
-mod select;
 mod variable;
 
-pub use covariance::Covariance;
-pub use dataset::{Column, Data, Dataset, MISSING, SetAside, Table, Values};
+pub use column::{Column, MISSING, Values};
+pub use covariance::{Covariance, Data};
+pub use dataset::{Dataset, Table};
 pub use error::{DataError, DataFault};
 pub use infer::{RawCells, RawColumn};
 pub use knowledge::{
     Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault, MagSearch, find_mag, shared_marks,
 };
-pub(crate) use names::usual_spellings;
-pub use names::{UnknownNames, find_name, nearest_name, tidy};
-pub use options::{DecimalMark, FileOptions, ReadOptions};
-pub use read::read;
-pub use read::{TextColumn, TextTable, read_text};
+pub use names::{UnknownNames, find_name, tidy};
+pub use notes::SetAside;
+pub use options::{Choice, DecimalMark, FileOptions, ReadOptions};
+pub use read::{read, read_text};
+pub use regimes::{DO_COLUMN, Regimes};
 pub use variable::{Variable, VariableKind};

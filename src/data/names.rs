@@ -5,8 +5,6 @@ use std::fmt;
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
-use super::DataFault;
-
 /// How many names a message lists before it only counts the rest.
 const LISTED: usize = 20;
 
@@ -36,7 +34,7 @@ impl UnknownNames {
             (name, near)
         };
         let unknown = unknown.into_iter().enumerate().map(suggest).collect();
-        Self { unknown, known: list(known.iter().map(AsRef::as_ref).sorted()) }
+        Self { unknown, known: quote_all(known.iter().map(AsRef::as_ref).sorted()) }
     }
 }
 
@@ -85,7 +83,7 @@ pub(super) fn fold(text: &str) -> String {
 
 /// For distinct words with their counts, the position of each one's commonest spelling, which joins `Yes`, `yes`
 /// and `yes.`. `None` if nothing joins, or if case has a meaning, as in the genotypes `AA`, `Aa` and `aa`.
-pub(crate) fn usual_spellings(words: &[(&str, usize)]) -> Option<Vec<usize>> {
+pub(super) fn usual_spellings(words: &[(&str, usize)]) -> Option<Vec<usize>> {
     let groups = (0..words.len()).into_group_map_by(|&at| fold(words[at].0));
     let is_genotype = |folded: &str| {
         let letters = folded.chars().filter(|c| c.is_alphabetic()).collect_vec();
@@ -105,20 +103,8 @@ pub(crate) fn usual_spellings(words: &[(&str, usize)]) -> Option<Vec<usize>> {
     Some(usual)
 }
 
-/// Fails if a name is used twice.
-pub(super) fn check_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<(), DataFault> {
-    let repeated = names.into_iter().duplicates().sorted().collect_vec();
-    if repeated.is_empty() {
-        return Ok(());
-    }
-    Err(DataFault::Invalid(format!(
-        "more than one column is named {}; give each its own name",
-        list(repeated)
-    )))
-}
-
 /// A user's text for a message: in quotes, shortened, and with control characters made visible.
-pub(super) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     let mut characters = text.chars();
     let visible = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
     let shown: String = characters.by_ref().take(60).map(visible).collect();
@@ -126,7 +112,7 @@ pub(super) fn quote(text: &str) -> String {
 }
 
 /// Quoted names, joined by commas.
-pub(super) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub(crate) fn quote_all(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     abridge(names.into_iter().map(|name| quote(name.as_ref())))
 }
 

@@ -1,6 +1,6 @@
 //! How cells spell numbers, and that they are missing.
 
-use super::DecimalMark;
+use super::options::DecimalMark;
 
 /// The cells that are missing in any column.
 const MISSING: [&str; 13] =
@@ -24,27 +24,14 @@ impl Notation {
     /// The finite number that a cell writes.
     #[inline]
     pub fn number(self, cell: &str) -> Option<f64> {
-        if self == Self::POINT
-            && let Ok(number) = cell.parse::<f64>()
-        {
-            // Adding zero turns -0 into 0.
-            return number.is_finite().then_some(number + 0.0);
-        }
         match self {
-            Self::Known(mark) => formatted(cell, mark),
+            Self::POINT => plain(cell).or_else(|| formatted(cell, DecimalMark::Point)),
+            Self::COMMA if cell.contains('.') => formatted(cell, DecimalMark::Comma),
+            Self::COMMA => plain(&cell.replace(',', ".")).or_else(|| formatted(cell, DecimalMark::Comma)),
             Self::Unsettled => match readings(cell) {
                 [Some(point), Some(comma)] if point != comma => None,
                 [point, comma] => point.or(comma),
             },
-        }
-    }
-
-    /// The decimal mark, if it is known.
-    pub fn mark(self) -> Option<u8> {
-        match self {
-            Self::Known(DecimalMark::Point) => Some(b'.'),
-            Self::Known(DecimalMark::Comma) => Some(b','),
-            Self::Unsettled => None,
         }
     }
 
@@ -61,43 +48,16 @@ impl Notation {
     }
 }
 
-/// Reads the first `len` of `bytes` if they are an optional minus and then up to 16 digits or 15 with a `mark`.
-///
-/// All the digits are taken at once, without the branches on sign and length that make a general parser slow on
-/// measurements. The digits and the power of ten are exact as floats, so their quotient is correctly rounded.
-#[inline(always)]
-pub(super) fn short_decimal(bytes: &[u8], len: usize, mark: Option<u8>) -> Option<f64> {
-    const EACH_BYTE: u128 = u128::MAX / 255;
-    const TENS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let sign = usize::from(*bytes.first()? == b'-');
-    let len = len.wrapping_sub(sign);
-    if len.wrapping_sub(1) >= 16 {
-        return None;
+impl Default for Notation {
+    fn default() -> Self {
+        Self::POINT
     }
-    // A digit to each byte, the last one on top and zeros below the first.
-    let mut digits =
-        (u128::from_le_bytes(*bytes[sign..].first_chunk()?) ^ (EACH_BYTE * 0x30)) << (8 * (16 - len));
-    let others = (digits.wrapping_add(EACH_BYTE * 0x76) | digits) & (EACH_BYTE * 0x80);
-    let mut decimals = 0;
-    if others != 0 {
-        decimals = others.leading_zeros() as usize / 8;
-        if others & (others - 1) != 0 || len == 1 || bytes[sign + len - 1 - decimals] != mark? {
-            return None;
-        }
-        let below = (others >> 7) - 1;
-        digits = digits & !(below << 8 | 0xff) | (digits & below) << 8;
-    }
-    let whole = eight_digits(digits as u64) * 100_000_000 + eight_digits((digits >> 64) as u64);
-    Some(f64::from_bits((whole as i64 as f64 / TENS[decimals]).to_bits() | (sign as u64) << 63) + 0.0)
 }
 
-/// Joins neighbouring digits into pairs, fours and then all eight.
-#[inline(always)]
-fn eight_digits(digits: u64) -> u64 {
-    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+#[inline]
+fn plain(cell: &str) -> Option<f64> {
+    // Adding zero turns -0 into 0.
+    fast_float2::parse(cell).ok().filter(|number: &f64| number.is_finite()).map(|number| number + 0.0)
 }
 
 /// A cell's value with a decimal point, and with a decimal comma.
@@ -186,12 +146,12 @@ impl Blanks {
 
     /// Whether this trimmed cell is missing.
     pub fn has_word(&self, cell: &str) -> bool {
-        MISSING.contains(&cell) || self.words.iter().any(|word| word == cell)
+        MISSING.contains(&cell) || self.was_given(cell)
     }
 
-    /// Whether this is a usual spelling of a missing cell, and not one of the user's.
-    pub fn is_only_usual(&self, cell: &str) -> bool {
-        MISSING.contains(&cell) && !self.words.iter().any(|word| word == cell)
+    /// Whether this is one of the user's own spellings.
+    pub fn was_given(&self, cell: &str) -> bool {
+        self.words.iter().any(|word| word == cell)
     }
 
     /// Whether this trimmed cell is missing in a column of numbers.

@@ -1,7 +1,8 @@
 //! What the user may say about a file and its columns.
 
+use serde::Deserialize;
 /// How a file is laid out. Whatever is left unset is worked out from the file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct FileOptions {
     /// The character between cells. A space stands for any run of spaces and tabs.
     pub separator: Option<char>,
@@ -18,7 +19,8 @@ pub struct FileOptions {
 }
 
 /// What separates a number's whole part from its fraction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum DecimalMark {
     /// `1,234.5`
     #[default]
@@ -28,7 +30,7 @@ pub enum DecimalMark {
 }
 
 /// How to read a table for discovery.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct ReadOptions {
     /// Columns to leave out.
     pub ignore: Vec<String>,
@@ -36,8 +38,25 @@ pub struct ReadOptions {
     pub discrete: Vec<String>,
     /// Columns to take as numbers.
     pub continuous: Vec<String>,
+    /// What an earlier reading made of some columns. Only those that it ignored may be absent now.
+    #[serde(skip)]
+    pub remembered: Vec<(String, Choice)>,
     /// The sample size, which marks the file as a covariance or correlation matrix.
     pub rows: Option<usize>,
     /// The file's layout.
+    #[serde(flatten)]
     pub file: FileOptions,
+}
+
+/// How one column is to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// By what its cells show.
+    Infer,
+    /// Not at all.
+    Ignore,
+    /// As categories.
+    Discrete,
+    /// As numbers.
+    Continuous,
 }

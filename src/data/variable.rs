@@ -1,5 +1,10 @@
 //! A variable: its name, its type and its levels.
 
+use super::error::DataFault;
+use super::limits::MAX_LEVELS;
+use super::names::fold;
+use super::options::Choice;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// A variable's name and type.
@@ -44,6 +49,68 @@ impl Variable {
     /// Whether it is a number.
     pub fn is_continuous(&self) -> bool {
         self.kind == VariableKind::Continuous
+    }
+
+    /// How to read a column of it.
+    pub(crate) fn choice(&self) -> Choice {
+        if self.is_continuous() { Choice::Continuous } else { Choice::Discrete }
+    }
+
+    /// Cuts at the quantiles of these numbers. Ties leave fewer bins; `None` if they leave one.
+    pub(super) fn binned(name: &str, mut numbers: Vec<f64>, bins: usize) -> Option<Self> {
+        numbers.sort_by(f64::total_cmp);
+        let largest = *numbers.last()?;
+        let below_largest = *numbers.iter().rfind(|&&x| x < largest)?;
+        let quantile = |bin: usize| numbers[(bin * numbers.len()).div_ceil(bins) - 1].min(below_largest);
+        let cuts = (1..bins).map(quantile).dedup().collect_vec();
+        let inner = cuts.windows(2).map(|ends| format!("({}..{}]", ends[0], ends[1]));
+        let levels = itertools::chain!([format!("<={}", cuts[0])], inner, [format!(">{}", cuts.last()?)]);
+        let binned = Self::new(name, levels.collect_vec());
+        Some(Self { cuts, ..binned })
+    }
+
+    /// The level that a cell writes: by its text, or else by its number, as `1.0` writes `1`.
+    pub(crate) fn find(&self, text: &str, number: Option<f64>) -> Option<usize> {
+        self.levels.iter().position(|level| level == text).or_else(|| {
+            let number = number?;
+            if self.cuts.is_empty() {
+                self.levels.iter().position(|level| level.parse() == Ok(number))
+            } else {
+                Some(self.cuts.partition_point(|&cut| cut < number))
+            }
+        })
+    }
+
+    /// The only level that is another spelling of this text, as a spreadsheet's `TRUE` is of `True`.
+    pub(crate) fn find_folded(&self, text: &str) -> Option<usize> {
+        let text = fold(text);
+        self.levels.iter().positions(|level| fold(level) == text).exactly_one().ok()
+    }
+
+    /// The level that the user typed.
+    pub(crate) fn level(&self, text: &str) -> Result<usize, DataFault> {
+        let number = text.parse().ok().filter(|x: &f64| x.is_finite());
+        self.find(text, number).or_else(|| self.find_folded(text)).ok_or_else(|| self.no_such_level(text))
+    }
+
+    pub(crate) fn no_such_level(&self, cell: &str) -> DataFault {
+        DataFault::NoSuchLevel { variable: self.name.clone(), cell: cell.into(), levels: self.levels.clone() }
+    }
+
+    /// Refuses discrete variables that were stored or passed in, unless their names and levels are sound.
+    pub(crate) fn check_all<'a>(
+        variables: impl IntoIterator<Item = &'a Self> + Clone,
+    ) -> Result<(), DataFault> {
+        if let Some(name) = variables.clone().into_iter().map(|variable| &variable.name).duplicates().next() {
+            return Err(DataFault::SameName(vec![name.clone()]));
+        }
+        let is_sound = |Self { levels, cuts, .. }: &Self| {
+            let cuts_fit =
+                cuts.is_empty() || (cuts.len() + 1 == levels.len() && cuts.is_sorted_by(|a, b| a < b));
+            cuts_fit && (1..=MAX_LEVELS).contains(&levels.len()) && levels.iter().all_unique()
+        };
+        let unsound = variables.into_iter().find(|variable| !is_sound(variable));
+        unsound.map_or(Ok(()), |variable| Err(DataFault::BadLevels(variable.name.clone())))
     }
 }
 

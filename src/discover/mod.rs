@@ -43,6 +43,7 @@ const STORED_SAMPLES: usize = 100;
 
 /// Finds the PAG of `data`, on the threads of the current rayon pool. Their number never changes the result.
 pub fn discover(data: &Data, options: &Options) -> Result<Discovery, DiscoverError> {
+    data.check_observed()?;
     run(Subject::of(data), options, |constraints, watch| Prepared::new(data, options, constraints, watch))
 }
 

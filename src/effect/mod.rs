@@ -22,7 +22,7 @@ use estimate::Estimates;
 use identify::Identification;
 
 pub use estimate::Contrast;
-pub use file::effect_from_file;
+pub use file::reading;
 
 /// What can be said about a total effect. It prints as text for a terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,6 +177,7 @@ const TRUSTED_SHARE: f64 = 0.8;
 ///
 /// The data need only the two variables and the adjustment set, with the types that they have in the result.
 pub fn effect(result: &Discovery, data: &Data, of: &str, on: &str) -> Result<Effect, EffectError> {
+    data.check_observed()?;
     identify(result, of, on)?.estimated_from(result, data)
 }
 

@@ -9,20 +9,25 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::block::Ordered;
-use super::samples::{Regime, Samples};
-use super::strata::{Rows, dependence};
-use super::variable::names;
-use super::{Error, ExperimentTable, Hypothesis, Variable};
+use super::error::Error;
+use super::failure::{Against, Failure};
+use super::graph::hypothesis::Hypothesis;
+use super::notes::Note;
+use super::tables::axes::names;
+use super::tables::block::Ordered;
+use super::tables::samples::{Regime, Samples};
+use super::tables::strata::{Rows, dependence};
 use crate::data::counting::{Groups, LEFT_OUT};
+use crate::data::{Dataset, Variable};
 use crate::graph::{CausalGraph, reach};
+use crate::progress::{self, Cancelled, Stage};
+use crate::remedy::{Notes, Setting};
 use crate::stats::contingency::holm;
-use crate::words::short_list;
 
 /// The level at which `learn` and `test` check the graph in passing.
 const GUARD_ALPHA: f64 = 0.005;
 /// A table with fewer samples a row than this can show next to nothing.
-pub(super) const THINNEST: usize = 4;
+pub(crate) const THINNEST: usize = 4;
 /// The most failures that are kept for one variable.
 const KEPT_FAILURES: usize = 5;
 
@@ -38,9 +43,8 @@ pub enum CheckVerdict {
 
 /// The result of checking a graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-check/1")]
 pub struct Check {
-    /// Always `bccd-check/1`.
-    pub format: String,
     /// The verdict.
     pub verdict: CheckVerdict,
     /// The variables that do not behave as the graph says, the clearest first.
@@ -53,80 +57,50 @@ pub struct Check {
     pub tests: usize,
     /// The number of rows.
     pub rows: usize,
-    /// What else the reader should know, in words.
-    pub notes: Vec<String>,
+    /// What else the reader should know.
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
-/// A dependence that the graph rules out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
-    /// The variable that misbehaves.
-    pub variable: String,
-    /// What it depends on.
-    pub against: Against,
-    /// The variables that should have been enough.
-    pub given: Vec<String>,
-    /// The p-value, adjusted for all the tests.
-    pub p: f64,
-}
-
-/// What a variable was tested against.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", content = "variable", rename_all = "snake_case")]
-pub enum Against<V = String> {
-    /// Which variables were set.
-    Experiment,
-    /// Whether this variable was set, or took its value by itself.
-    Setting(V),
-    /// This variable's value.
-    Value(V),
-}
+crate::json::stored!(Check, "bccd-check/1");
 
 /// Tests a graph, erring on a correct one with chance `alpha`. Use data that did not choose the graph.
-pub fn check(hypothesis: &Hypothesis, tables: &[ExperimentTable], alpha: f64) -> Result<Check, Error> {
-    Error::check_fraction("alpha", alpha)?;
-    let graph = hypothesis.graph_to_check()?;
-    let variables = hypothesis.variables_for(&tables.iter().collect_vec())?;
+pub fn check(hypothesis: &Hypothesis, tables: &[Dataset], alpha: f64) -> Result<Check, Error> {
+    Error::check_fraction(Setting::Alpha, alpha)?;
+    let variables = hypothesis.setup.variables_for(tables)?;
     let samples = Samples::new(&variables, tables)?;
-    let mut check = check_samples(&variables, &graph, &samples, alpha, THINNEST);
-    if samples.observed_rows() == 0 {
-        check
-            .notes
-            .push("No row is purely observed. Add an observational run: it shows missing edges best.".into());
-    }
-    if samples.observed_rows() == samples.rows() {
-        check.notes.push("No row is an experiment, so graphs with the same independences pass alike.".into());
-    }
-    check.notes.extend(samples.notes);
+    let mut check = check_samples(&variables, &hypothesis.graph, &samples, alpha, THINNEST)?;
+    check.notes.extend((samples.observed_rows() == 0).then_some(Note::NoObservation));
+    check.notes.extend((samples.observed_rows() == samples.rows()).then_some(Note::NoExperiment));
+    check.notes.append(&samples.notes);
     Ok(check)
 }
 
 /// The variables at which the samples clearly reject the graph.
-pub(super) fn guard(variables: &[Variable], graph: &CausalGraph, samples: &Samples) -> Vec<String> {
-    check_samples(variables, graph, samples, GUARD_ALPHA, THINNEST).variables
+pub(super) fn guard(
+    variables: &[Variable],
+    graph: &CausalGraph,
+    samples: &Samples,
+) -> Result<Vec<String>, Cancelled> {
+    Ok(check_samples(variables, graph, samples, GUARD_ALPHA, THINNEST)?.variables)
 }
 
 /// What a rejection means for results that rest on the graph.
-pub(super) fn warning(rejected_at: &[String]) -> Option<String> {
-    (!rejected_at.is_empty()).then(|| {
-        format!(
-            "The experiments reject the graph at {}, so no bound or interval holds. See `bccd check`.",
-            short_list(rejected_at, 6)
-        )
-    })
+pub(super) fn warning(rejected_at: &[String]) -> Option<Note<'_>> {
+    (!rejected_at.is_empty()).then_some(Note::Rejected(rejected_at))
 }
 
 /// Tables with fewer than `thinnest` samples a row are not tested.
-pub(super) fn check_samples(
+pub(crate) fn check_samples(
     variables: &[Variable],
     graph: &CausalGraph,
     samples: &Samples,
     alpha: f64,
     thinnest: usize,
-) -> Check {
-    let order = Ordered::new(graph);
-    let at_each: Vec<_> =
-        (0..variables.len()).into_par_iter().map(|v| tests_at(v, &order, samples, thinnest)).collect();
+) -> Result<Check, Cancelled> {
+    let (order, steps) = (Ordered::new(graph), progress::begin(Stage::Checking, variables.len()));
+    let at = |v| steps.take(1).map(|()| tests_at(v, &order, samples, thinnest));
+    let at_each: Vec<_> = (0..variables.len()).into_par_iter().map(at).collect::<Result<_, _>>()?;
     let skipped = at_each.iter().positions(|found| found.too_sparse).collect_vec();
     let tests = at_each.into_iter().flat_map(|found| found.tests).collect_vec();
     let adjusted = holm(&tests.iter().map(|test| test.p).collect_vec());
@@ -152,17 +126,18 @@ pub(super) fn check_samples(
             });
         }
     }
-    let note = || format!("Too few rows for some tests of {}.", short_list(&names(variables, &skipped), 6));
-    Check {
-        format: "bccd-check/1".into(),
+    Ok(Check {
         verdict: if failures.is_empty() { CheckVerdict::NotRejected } else { CheckVerdict::Rejected },
         variables: failures.iter().map(|failure| failure.variable.clone()).unique().collect(),
         failures,
         alpha,
         tests: tests.len(),
         rows: samples.rows(),
-        notes: (!skipped.is_empty()).then(note).into_iter().collect(),
-    }
+        notes: (!skipped.is_empty())
+            .then_some(Note::Sparse(&names(variables, &skipped)))
+            .into_iter()
+            .collect(),
+    })
 }
 
 struct Test {

@@ -1,105 +1,190 @@
 //! Why a step of a study cannot be taken.
 
-use crate::data::UnknownNames;
-use crate::discover::ResultError;
-use crate::remedy::Problem;
+use crate::data::names::quote;
+use crate::data::{DataError, DataFault, UnknownNames};
+use crate::discover::{DiscoverError, ResultError};
+use crate::graph::NamedGraphError;
+use crate::progress::Cancelled;
+use crate::remedy::{Command, Problem, Remedy, Setting};
+use crate::words::short_list;
 
-/// A refusal. Each message names the cause and the remedy.
+/// A refusal.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each is described by its text")]
 pub enum Error {
-    /// A table or a plan has a fault.
-    #[error("{place}: {problem}")]
-    Table {
-        /// The file, and the line if one is at fault.
-        place: String,
-        /// What is wrong.
-        problem: String,
-    },
-    /// A name matches no variable.
+    #[error(transparent)]
+    Data(#[from] DataError),
     #[error(transparent)]
     Names(#[from] UnknownNames),
-    /// A variable's levels are unknown, or a value is none of them.
-    #[error("{0}")]
-    Levels(String),
-    /// The graph cannot be read, or is not one that the method covers.
-    #[error("{0}")]
-    Graph(String),
-    /// The step needs a causal graph, and experiments have yet to settle this one.
-    #[error(
-        "{0}. Next: `bccd plan GRAPH -o PLAN.csv`, run those experiments, and give every table so far to \
-         `bccd resolve GRAPH EXPERIMENTS.csv... -o GRAPH.json`"
-    )]
-    Open(String),
-    /// The job is past a stated limit.
-    #[error("{0}")]
-    TooLarge(String),
-    /// An option is out of range, or does not fit the others.
-    #[error("{0}")]
-    Options(String),
-    /// A stored file is of another kind, or its parts do not fit together.
-    #[error("{0}")]
-    Stored(String),
-    /// The system under experiment, or discovery, failed.
     #[error(transparent)]
-    System(Box<dyn std::error::Error + Send + Sync>),
-    /// The caller asked to stop.
-    #[error("the study was cancelled")]
-    Cancelled,
+    Graph(#[from] NamedGraphError),
+    #[error(transparent)]
+    Result(#[from] ResultError),
+    #[error(transparent)]
+    Discovery(#[from] DiscoverError),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    /// A fault in a file, or in a table that has another name.
+    #[error("{}{}: {}", .0, .1.map_or(String::new(), |line| format!(", line {line}")), .2)]
+    In(String, Option<u64>, Box<Error>),
+    #[error("{1}")]
+    Unknown(Setting, UnknownNames),
+    #[error("{} is out of range; give {}", .1, range(*.0))]
+    OutOfRange(Setting, f64),
+
+    #[error("the graph is still open: it stands for many causal graphs, and only experiments can choose")]
+    Class,
+    #[error("the graph is still open: it is not yet resolved")]
+    Unresolved,
+    #[error("the graph is still open: the experiments contradict it at {}", short_list(.0, 6))]
+    Contradicted(Vec<String>),
+    #[error("the graph needs at least one variable, and one node for each")]
+    NoVariables,
+    #[error("the edge {} -- {} means selection bias, which experiments here do not allow for; write `@-@` in a `pag` if \
+             its direction is only unknown", quote(.0), quote(.1))]
+    Selection(String, String),
+    #[error("an edge joins {} to itself", quote(.0))]
+    Loop(String),
+
+    #[error("there is no table; give at least one")]
+    NoTable,
+    #[error("no table has the column {}", quote(.0))]
+    NoDoColumn(String),
+    #[error("a variable that was set is not in the graph: {0}")]
+    StrayTarget(UnknownNames),
+    #[error("the model lacks a variable of the graph: {0}")]
+    NotInModel(UnknownNames),
+    #[error("the model contradicts the graph: together, {0}")]
+    ModelContradicts(NamedGraphError),
+    #[error("{} has other levels in the model; give both the same", quote(.0))]
+    OtherLevels(String),
+    #[error(
+        "the model was learned on another graph, or by another method; give the same as it was learned with"
+    )]
+    OtherModel,
+    #[error("a model has a known graph")]
+    KnownGraph,
+    #[error("its tables do not fit its graph")]
+    MisfitTables,
+    #[error("the table of {} needs distinct parents and, for each of their values, probabilities that sum to 1", quote(.0))]
+    BadProbabilities(String),
+    #[error("every variable is hidden; leave at least one")]
+    AllHidden,
+
+    #[error("a plan needs a column `rows`")]
+    NoRowsColumn,
+    #[error("`rows` is {}; give a whole number", quote(.0))]
+    BadRows(String),
+    #[error("the plan has no rows; give an experiment a positive `rows`")]
+    EmptyPlan,
+    #[error("the plan sets a variable that is absent or hidden: {0}")]
+    AbsentTarget(UnknownNames),
+    #[error("the plan sets {}, which is hidden; free it, or do not hide it", quote(.0))]
+    HiddenTarget(String),
+    #[error("experiment {0} sets a variable twice, or one that is not there")]
+    BadExperiment(usize),
+    #[error("the plan sets {}, and the graph does not list its levels", quote(.0))]
+    NoLevels(String),
+    #[error("{} is continuous, and a plan needs levels, cut from a table of observed rows", quote(.0))]
+    Unbinned(String),
+    #[error(
+        "the plan has {experiments} experiments, and only {rows} rows to share; give at least a row each"
+    )]
+    FewRows { experiments: usize, rows: usize },
+
+    #[error("{} appears twice; ask about it, set it or give it, once", quote(.0))]
+    AskedTwice(String),
+    #[error("{} gives no level; write NAME=LEVEL", quote(.0))]
+    NoAssignment(String),
+    #[error("what is given has probability 0 in the model")]
+    Impossible,
+    #[error("the system returned no `do` column; list in it what each row set")]
+    UnrecordedRegimes,
+    #[error("the system set variables when asked only to observe")]
+    NotObserved,
+    #[error("fewer than two variables varied in the observed rows")]
+    NothingVaried,
+
+    #[error("the component of {} is too large to tabulate: {}. Use fewer levels or parents, or \
+             remove bidirected edges that experiments have not found", short_list(.0, 5), .1)]
+    LargeComponent(Vec<String>, Excess),
+    #[error(
+        "the graph is too large to tabulate: its tables have {cells} cells, and the limit is {most}. Use fewer \
+             levels, parents or bidirected edges"
+    )]
+    LargeGraph { cells: usize, most: usize },
+    #[error("the plan would have more than {0} experiments; for an unknown graph, give smaller bounds")]
+    LargePlan(usize),
+    #[error("{rows} rows were asked for; give 1 to {most} for this model")]
+    LargeSample { rows: usize, most: usize },
+    #[error("there are more than {0} sets to compare")]
+    ManySets(f64),
+    #[error("ask about at least one variable, and at most {0} joint values")]
+    ManyOutcomes(usize),
+    #[error(
+        "the answer needs a table of more than {0} cells, as the variables are densely linked; ask about fewer \
+             variables, or set or condition on more of their causes"
+    )]
+    DenseQuery(usize),
 }
 
-impl Problem for Error {}
+/// How a component is too large.
+#[derive(Debug, derive_more::Display)]
+#[allow(missing_docs, reason = "each is described by its text")]
+pub enum Excess {
+    #[display("with its parents it has more than {_0} joint values")]
+    Cells(usize),
+    #[display("it brings the connected subsets past {_0}")]
+    Subsets(usize),
+}
 
-impl From<ResultError> for Error {
-    fn from(error: ResultError) -> Self {
-        Self::Stored(error.to_string())
+fn range(setting: Setting) -> String {
+    match setting {
+        Setting::Bins => format!("2 to {}", crate::data::limits::MAX_LEVELS),
+        Setting::Alpha | Setting::Epsilon => "a number between 0 and 1, such as 0.05".into(),
+        _ => "at least 1".into(),
     }
 }
 
-impl From<crate::json::JsonError> for Error {
-    fn from(error: crate::json::JsonError) -> Self {
-        Self::Stored(error.to_string())
+impl Problem for Error {
+    fn remedies(&self) -> Vec<Remedy> {
+        use Remedy::{Correct, Give, Omit};
+        vec![match self {
+            Self::Data(error) => return error.remedies(),
+            Self::Result(error) => return error.remedies(),
+            Self::Discovery(error) => return error.remedies(),
+            Self::In(.., error) => return error.remedies(),
+            Self::Unknown(setting, _) | Self::OutOfRange(setting, _) => Correct(*setting),
+            Self::Class | Self::Unresolved | Self::Contradicted(_) => Remedy::Settle,
+            Self::NoDoColumn(_) => return vec![Correct(Setting::DoColumn), Omit(Setting::DoColumn)],
+            Self::OtherModel => Correct(Setting::Method),
+            Self::KnownGraph => Omit(Setting::UnknownGraph),
+            Self::AllHidden | Self::HiddenTarget(_) => Correct(Setting::Hide),
+            Self::NoRowsColumn => Remedy::ResultOf(Command::Plan),
+            Self::NoLevels(_) => Give(Setting::Levels),
+            Self::Unbinned(_) => Remedy::CutBins,
+            Self::FewRows { .. } | Self::NothingVaried => Remedy::Raise(Setting::Rows),
+            Self::LargePlan(_) => Remedy::LeanCover,
+            Self::ManySets(_) => Remedy::Lower(Setting::MaxComponent),
+            _ => return Vec::new(),
+        }]
+    }
+}
+
+impl From<DataFault> for Error {
+    fn from(fault: DataFault) -> Self {
+        Self::Data(fault.into())
     }
 }
 
 impl Error {
-    pub(super) fn table(place: impl ToString, problem: impl ToString) -> Self {
-        Self::Table { place: place.to_string(), problem: problem.to_string() }
+    pub(super) fn within(self, table: &str, line: Option<u64>) -> Self {
+        Self::In(table.into(), line, self.into())
     }
 
     /// Refuses an alpha or epsilon that is not strictly between 0 and 1.
-    pub(super) fn check_fraction(name: &str, value: f64) -> Result<(), Self> {
-        if value > 0.0 && value < 1.0 {
-            return Ok(());
-        }
-        Err(Self::Options(format!("--{name} is {value}; give a number between 0 and 1, such as 0.05")))
+    pub(super) fn check_fraction(setting: Setting, value: f64) -> Result<(), Self> {
+        if value > 0.0 && value < 1.0 { Ok(()) } else { Err(Self::OutOfRange(setting, value)) }
     }
-}
-
-/// The `format` field of one of our JSON files.
-pub(crate) fn format_of(text: &str) -> Result<String, Error> {
-    #[derive(serde::Deserialize)]
-    struct Header {
-        format: String,
-    }
-    let header = serde_json::from_str::<Header>(text.trim_start_matches('\u{feff}'));
-    header.map(|header| header.format).map_err(|e| Error::Stored(format!("not a JSON file of bccd ({e})")))
-}
-
-/// Parses a file that `command` wrote in this format.
-pub(super) fn parse_stored<T: serde::de::DeserializeOwned>(
-    text: &str,
-    format: &str,
-    command: &str,
-) -> Result<T, Error> {
-    let found = format_of(text)?;
-    if found != format {
-        let problem = format!("the format is {found:?}, not {format:?}; give a result of `bccd {command}`");
-        return Err(Error::Stored(problem));
-    }
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| damaged(error, command))
-}
-
-pub(super) fn damaged(problem: impl std::fmt::Display, command: &str) -> Error {
-    Error::Stored(format!("the file is damaged: {problem}; run `bccd {command}` again"))
 }

@@ -3,9 +3,10 @@
 //! The method follows Acharya, Bhattacharyya, Daskalakis and Kandasamy, *Learning and Testing Causal Models
 //! with Interventions* (2018); numbered lemmas and theorems are theirs. Variables are discrete.
 //!
-//! A [`Hypothesis`] is what is believed about the graph. [`plan`] proposes the experiments that it needs, and
-//! [`resolve`] updates it from their [`ExperimentTable`]s. Once it is a causal graph, [`check`] tests it,
-//! [`test()`] compares two systems, and [`learn`] gives a [`Model`] to query. [`study()`] runs that whole loop.
+//! An [`OpenGraph`] has every edge that discovery left possible. [`plan_open`] proposes the experiments that it
+//! needs, and [`resolve()`] judges it by their [`Dataset`](crate::data::Dataset)s, until it is a [`Hypothesis`]:
+//! one causal graph. [`plan()`] covers that, [`check()`] tests it, [`test()`] compares two systems, and [`learn()`]
+//! gives a [`Model`] to query. [`study()`] runs that whole loop.
 //! Every result is plain data, with a summary as its `Display`.
 //!
 //! ```
@@ -20,44 +21,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod block;
-mod bound;
-mod cell;
 mod check;
-mod distance;
-mod envelope;
 mod error;
-mod factor;
-mod hypothesis;
-mod limits;
-mod model;
-mod network;
+mod failure;
+mod graph;
+mod learn;
+mod notes;
 mod plan;
-mod query;
 mod rehearse;
 mod resolve;
-mod samples;
-mod strata;
+mod simulate;
 mod study;
-mod table;
+mod tables;
 mod test;
-mod variable;
 
-pub use block::Starved;
-pub use check::{Against, Check, CheckVerdict, Failure, check};
-pub use error::Error;
-pub(crate) use error::format_of;
-pub use hypothesis::{Hypothesis, NamedGraph};
-pub use limits::{GraphBounds, Limits};
-pub use model::{Learned, Method, Model, learn};
-pub use network::Network;
-pub use plan::{Cover, Experiment, Goal, Plan, PlanOptions, Proposal, Target, plan, top_up};
-pub use query::{Answer, Outcome, Query, Unseen};
+pub use check::{Check, CheckVerdict, check};
+pub use error::{Error, Excess};
+pub use failure::{Against, Failure};
+pub use graph::candidate::{Candidate, EdgeKind, Obstacle, Origin, Reopened, Status};
+pub use graph::hypothesis::{Belief, Hypothesis};
+pub use graph::limits::{GraphBounds, Limits};
+pub use graph::open::OpenGraph;
+pub use graph::setup::{Setup, with_regimes};
+pub use learn::{Answer, Learned, Model, Outcome, Query, Unseen, learn};
+pub use plan::{Cover, Experiment, Goal, Plan, PlanOptions, Proposal, Target, plan, plan_open, top_up};
 pub use rehearse::{GraphErrors, Rehearsal, WorstQuery, rehearse};
-pub use resolve::{
-    Candidate, EdgeKind, Obstacle, Origin, Reopened, Resolution, ResolveOptions, Status, resolve,
-};
-pub use study::{Round, Study, StudyOptions, System, study};
-pub use table::{DO_COLUMN, ExperimentTable};
+pub use resolve::{Resolution, ResolveOptions, resolve};
+pub use simulate::Network;
+pub use study::{Phase, Round, Study, StudyOptions, study};
+pub use tables::axes::Assignment;
+pub use tables::block::{Method, Starved};
 pub use test::{Comparison, Difference, Reference, RowDifference, TestOptions, TestVerdict, test};
-pub use variable::{Assignment, Variable};

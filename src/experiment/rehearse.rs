@@ -2,23 +2,24 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Assignment, Error, Limits, Model, NamedGraph, Network, Plan, Query, Study, StudyOptions, study};
+use super::{Assignment, Error, Limits, Model, Network, Plan, Query, Study, StudyOptions, study};
+use crate::graph::NamedEdges;
+use crate::progress::{self, Stage};
 
 /// The most queries over which the worst error is sought.
 const MOST_QUERIES: usize = 2000;
 
 /// A study on a known model, scored against the truth.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-rehearsal/1")]
 pub struct Rehearsal {
-    /// Always `bccd-rehearsal/1`.
-    pub format: &'static str,
     /// The study.
     #[serde(flatten)]
     pub study: Study,
     /// The true graph over the visible variables.
-    pub truth: NamedGraph,
+    pub truth: NamedEdges,
     /// Where the study's graph departs from it.
     pub errors: GraphErrors,
     /// The model's worst answer about one variable, with one other set or none.
@@ -27,13 +28,15 @@ pub struct Rehearsal {
     pub distance: Option<f64>,
 }
 
+crate::json::stored!(Rehearsal, "bccd-rehearsal/1");
+
 /// How a graph departs from the truth.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GraphErrors {
     /// The true edges that it lacks.
-    pub missing: NamedGraph,
+    pub missing: NamedEdges,
     /// Its edges that are not true.
-    pub extra: NamedGraph,
+    pub extra: NamedEdges,
 }
 
 impl GraphErrors {
@@ -44,7 +47,7 @@ impl GraphErrors {
 }
 
 /// The query on which a model is furthest from the truth.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorstQuery {
     /// The variable asked about.
     pub outcome: String,
@@ -60,24 +63,17 @@ pub struct WorstQuery {
 /// Runs a study on a network, and scores it.
 pub fn rehearse(network: &Network, options: &StudyOptions) -> Result<Rehearsal, Error> {
     let mut seeds = (0u64..).map(|step| options.seed.wrapping_mul(1 << 20).wrapping_add(step));
-    let mut system = |plan: &Plan| network.simulate(plan, seeds.next().unwrap_or(0));
-    let study = study(&mut system, &network.variables(), options)?;
+    let system = |plan: &Plan| network.simulate(plan, seeds.next().unwrap_or(0));
+    let study = study(system, &network.variables(), options)?;
     let variables = &study.resolution.variables;
-    let truth = NamedGraph::new(variables, &network.graph_over(variables)?);
+    let truth = NamedEdges::new(variables, &network.graph_over(variables)?);
     let found = &study.resolution.graph;
     let errors = GraphErrors { missing: truth.without(found), extra: found.without(&truth) };
     let worst_query =
         study.model.as_ref().map(|model| worst_query(model, network, &options.limits)).transpose()?.flatten();
     let distance =
         study.model.as_ref().filter(|_| options.limits.is_unlimited()).map(|model| model.distance(network));
-    Ok(Rehearsal {
-        format: "bccd-rehearsal/1",
-        truth,
-        errors,
-        worst_query,
-        distance: distance.transpose()?.flatten(),
-        study,
-    })
+    Ok(Rehearsal { truth, errors, worst_query, distance: distance.transpose()?.flatten(), study })
 }
 
 fn worst_query(model: &Model, network: &Network, limits: &Limits) -> Result<Option<WorstQuery>, Error> {
@@ -91,7 +87,9 @@ fn worst_query(model: &Model, network: &Network, limits: &Limits) -> Result<Opti
     }
     let step = queries.len().div_ceil(MOST_QUERIES);
     let count = queries.len().div_ceil(step);
+    let steps = progress::begin(Stage::Querying, count);
     let score = |(v, set): (usize, Option<Assignment>)| {
+        steps.take(1)?;
         let outcome = variables[v].name.clone();
         let query =
             Query { outcomes: vec![outcome.clone()], set: set.iter().cloned().collect(), given: Vec::new() };

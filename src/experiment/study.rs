@@ -1,30 +1,22 @@
 //! A whole study in one call: observe, discover, resolve, learn and test.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::samples::Samples;
+use super::graph::setup::Firmness;
 use super::{
-    Comparison, Error, ExperimentTable, Hypothesis, Learned, Limits, Method, Model, Plan, PlanOptions,
-    Reference, Resolution, ResolveOptions, Status, TestOptions, Variable,
+    Belief, Comparison, Error, Learned, Limits, Method, Model, OpenGraph, Plan, PlanOptions, Reference,
+    Resolution, ResolveOptions, Setup, Status, TestOptions,
 };
-use crate::data::{Column, Data, Dataset, Values};
+use crate::data::{Column, Data, Dataset, Values, Variable};
 use crate::discover::{self, Discovery};
-
-/// Something to experiment on.
-pub trait System {
-    /// Runs the plan, and returns its rows with a column for each variable and a `do` column.
-    fn run(&mut self, plan: &Plan) -> Result<ExperimentTable, Error>;
-}
-
-impl<F: FnMut(&Plan) -> Result<ExperimentTable, Error>> System for F {
-    fn run(&mut self, plan: &Plan) -> Result<ExperimentTable, Error> {
-        self(plan)
-    }
-}
+use crate::graph::node_finder;
+use crate::progress::{Cancelled, Watch};
+use crate::remedy::Setting;
 
 /// How to run a study.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
 pub struct StudyOptions {
     /// The rows of each step: the observation, each round, the cover, and the final test.
     pub rows: usize,
@@ -53,11 +45,23 @@ impl Default for StudyOptions {
     }
 }
 
+/// What a study takes samples for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[allow(missing_docs, reason = "each is the step of that name")]
+pub enum Phase {
+    Observe,
+    Resolve,
+    Learn,
+    Test,
+}
+
 /// One step of a study that took samples.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Round {
-    /// `observe`, `resolve`, `learn` or `test`.
-    pub step: &'static str,
+    /// What for.
+    pub step: Phase,
     /// The number of experiments.
     pub experiments: usize,
     /// The rows that came back.
@@ -67,7 +71,7 @@ pub struct Round {
 }
 
 /// What a study found.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Study {
     /// Its steps.
     pub rounds: Vec<Round>,
@@ -75,7 +79,7 @@ pub struct Study {
     pub rows: usize,
     /// The result of discovery. It has a file of its own, and is left out of this one.
     #[serde(skip)]
-    pub discovery: Discovery,
+    pub discovery: Option<Discovery>,
     /// The graph after the last round.
     pub resolution: Resolution,
     /// The model, if the graph was resolved. It too has a file of its own.
@@ -87,37 +91,32 @@ pub struct Study {
     pub test: Option<Comparison>,
 }
 
-/// Runs a study on a system with these variables. Levels left empty are taken from what it returns.
+/// Runs a study on a `system`, which returns the rows of a plan with their regimes. Levels that its `variables`
+/// leave empty are taken from those rows.
 pub fn study(
-    system: &mut dyn System,
+    mut system: impl FnMut(&Plan) -> Result<Dataset, Error>,
     variables: &[Variable],
     options: &StudyOptions,
 ) -> Result<Study, Error> {
-    Error::check_fraction("epsilon", options.epsilon)?;
+    Error::check_fraction(Setting::Epsilon, options.epsilon)?;
     options.limits.bind(variables)?;
     if options.max_rounds == 0 {
-        return Err(Error::Options("--max-rounds is 0; give at least 1".into()));
+        return Err(Error::OutOfRange(Setting::MaxRounds, 0.0));
     }
     let mut rounds = Vec::new();
-    let mut run = |step: &'static str, plan: &Plan, rounds: &mut Vec<Round>| {
-        let table = if crate::progress::Watch::new(None).should_stop() {
-            Err(Error::Cancelled)
-        } else {
-            system.run(plan)
-        }?;
-        if !table.has_do_column() && plan.experiments.iter().any(|experiment| !experiment.set.is_empty()) {
-            return Err(Error::table(
-                &table.source,
-                "the system returned no `do` column; list in it what each row set",
-            ));
+    let mut run = |step: Phase, plan: &Plan, rounds: &mut Vec<Round>| {
+        let table = if Watch::new(None).should_stop() { Err(Cancelled.into()) } else { system(plan) }?;
+        if table.regimes().is_none() && plan.experiments.iter().any(|experiment| !experiment.set.is_empty()) {
+            return Err(Error::UnrecordedRegimes.within(table.name(), None));
         }
         rounds.push(Round { step, experiments: plan.experiments.len(), rows: table.rows(), untested: 0 });
         Ok(table)
     };
     let observation = Plan::observe(variables.to_vec(), options.observed_rows.unwrap_or(options.rows));
-    let observed = run("observe", &observation, &mut rounds)?;
-    let (discovery, mut hypothesis) = discover_from(variables, &observed, options.seed)?;
-    rounds[0].untested = hypothesis.candidates.len();
+    let observed = run(Phase::Observe, &observation, &mut rounds)?;
+    let (discovery, open) = discover_from(variables, &observed, options.seed)?;
+    rounds[0].untested = open.candidates.len();
+    let mut belief = Belief::from(open);
     let limits = || options.limits.clone();
     let planning = PlanOptions {
         rows: Some(options.rows),
@@ -128,13 +127,13 @@ pub fn study(
     // The observed rows chose the graph, so they take no part in judging it.
     let mut tables = Vec::new();
     let resolution = loop {
-        tables.push(run("resolve", &super::plan(&hypothesis, &planning)?.plan, &mut rounds)?);
+        tables.push(run(Phase::Resolve, &super::plan_open(&belief.open, &planning)?.plan, &mut rounds)?);
         let resolution = super::resolve(
-            &hypothesis,
+            &belief.open,
             &tables,
             &ResolveOptions { limits: limits(), ..ResolveOptions::default() },
         )?;
-        hypothesis = Hypothesis::from_resolution(&resolution)?;
+        belief = Belief::from_resolution(&resolution)?;
         rounds[tables.len()].untested =
             resolution.edges.iter().filter(|edge| edge.status == Status::Untested).count();
         if resolution.resolved || tables.len() == options.max_rounds {
@@ -142,60 +141,50 @@ pub fn study(
         }
     };
     let (mut model, mut test) = (None, None);
-    if resolution.resolved {
+    if let Ok(hypothesis) = belief.hypothesis() {
         let cover = super::plan(&hypothesis, &planning)?.plan;
-        tables.extend([observed, run("learn", &cover, &mut rounds)?]);
+        tables.extend([observed, run(Phase::Learn, &cover, &mut rounds)?]);
         let learned = model.insert(super::learn(&hypothesis, &tables, Method::Pooled)?);
         let testing = TestOptions { epsilon: options.epsilon, ..TestOptions::default() };
         test = Some(super::test(
             &hypothesis,
-            &[run("test", &cover, &mut rounds)?],
+            &[run(Phase::Test, &cover, &mut rounds)?],
             Reference::Model(learned),
             &testing,
         )?);
     }
     let (rows, learned) = (rounds.iter().map(|round| round.rows).sum(), model.as_ref().map(Model::summary));
-    Ok(Study { rounds, rows, discovery, resolution, model, learned, test })
+    Ok(Study { rounds, rows, discovery: Some(discovery), resolution, model, learned, test })
 }
 
 fn discover_from(
     variables: &[Variable],
-    observed: &ExperimentTable,
+    observed: &Dataset,
     seed: u64,
-) -> Result<(Discovery, Hypothesis), Error> {
+) -> Result<(Discovery, OpenGraph), Error> {
     let variables =
-        Hypothesis::new(variables.to_vec(), variables.len(), Vec::new())?.with_levels_of(observed)?.variables;
-    let samples = Samples::new(&variables, std::slice::from_ref(observed))?;
-    if samples.observed_rows() < samples.rows() {
-        return Err(Error::table(&observed.source, "the system set variables when asked only to observe"));
-    }
-    let column = |(v, variable): (usize, &Variable)| {
-        let codes = samples.regimes[0].column(v);
-        let seen =
-            codes.iter().copied().filter(|&code| code != crate::data::MISSING).sorted().dedup().collect_vec();
-        let levels = seen.iter().map(|&code| variable.levels[usize::from(code)].clone()).collect();
-        let codes = codes.iter().map(|code| seen.binary_search(code).map_or(*code, |at| at as u16)).collect();
-        // A variable that never varied tells discovery nothing. It joins the graph without edges.
-        (seen.len() > 1)
-            .then(|| Column { name: variable.name.clone(), values: Values::Discrete { levels, codes } })
+        Setup::new(variables.to_vec(), variables.len())?.0.completed(Firmness::Declared, [observed])?;
+    observed.check_observed().map_err(|_| Error::NotObserved.within(observed.name(), None))?;
+    let all = (0..observed.rows()).collect_vec();
+    let column = |variable: &Variable| {
+        let values =
+            Values::Discrete { levels: variable.levels.clone(), codes: observed.levels_of(variable)? };
+        Ok::<_, Error>(Column { name: variable.name.clone(), values }.select(&all))
     };
-    let columns = variables.iter().enumerate().filter_map(column).collect_vec();
-    if columns.len() < 2 {
-        return Err(Error::Options(
-            "fewer than two variables varied in the observed rows; give more --rows".into(),
-        ));
+    // A variable that never varied tells discovery nothing. It joins the graph without edges.
+    let varying =
+        variables.iter().map(column).process_results(|columns| Dataset::of_varying(columns, Vec::new()))?;
+    if varying.columns().len() < 2 {
+        return Err(Error::NothingVaried);
     }
-    let data = Data::Table(Dataset::new(columns).map_err(|error| Error::System(error.into()))?);
-    let options = discover::Options { seed, ..discover::Options::default() };
-    let discovery = discover::discover(&data, &options).map_err(|e| Error::System(e.into()))?;
-    let partial = Hypothesis::from_discovery(&discovery)?;
+    let discovery = discover::discover(
+        &Data::Table(varying),
+        &discover::Options { seed, ..discover::Options::default() },
+    )?;
+    let partial = OpenGraph::from_discovery(&discovery)?;
     let node: Vec<usize> =
-        partial.variables.iter().map(|v| crate::data::find_name(&v.name, &variables)).try_collect()?;
-    let candidates = partial
-        .candidates
-        .iter()
-        .map(|candidate| candidate.with_ends(node[candidate.a], node[candidate.b]))
-        .collect();
-    let nodes = variables.len();
-    Ok((discovery, Hypothesis::new(variables, nodes, candidates)?))
+        partial.setup.variables.iter().map(AsRef::as_ref).map(node_finder(&variables)).try_collect()?;
+    let candidates =
+        partial.candidates.iter().map(|candidate| candidate.with_ends(node[candidate.a], node[candidate.b]));
+    Ok((discovery, OpenGraph::new(variables.clone(), variables.len(), candidates.collect())?))
 }

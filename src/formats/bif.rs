@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use crate::data::Variable;
 use crate::data::limits::MAX_COLUMNS;
-use crate::experiment::{Network, Variable};
+use crate::experiment::Network;
 use crate::remedy::Problem;
 
 /// The most cells in all of a network's tables. A `default` row could otherwise ask for any number.

@@ -3,24 +3,35 @@
 use itertools::Itertools;
 
 use super::markup::quoted_for_r;
-use crate::graph::MixedGraph;
+use crate::graph::{Mark, MixedGraph};
 
-/// pcalg's `amat.pag` as R's `write.table` writes it: entry (i, j) is the mark at j.
-pub(crate) fn pcalg(names: &[String], graph: &MixedGraph) -> String {
-    let mut text = names.iter().map(|name| quoted_for_r(name)).join(" ") + "\n";
-    for (i, name) in names.iter().enumerate() {
-        let code = |j| graph.marks(i, j).map_or("0", |(_, at_j)| ["3", "2", "1"][at_j as usize]);
-        text += &format!("{} {}\n", quoted_for_r(name), (0..names.len()).map(code).join(" "));
-    }
-    text
+/// pcalg's `amat.pag`: entry (i, j) is the mark at j.
+pub fn pcalg(graph: &MixedGraph) -> Vec<Vec<i8>> {
+    entries(graph, |_, far| [3, 2, 1][far as usize])
 }
 
-/// causal-learn's `G.graph` for `numpy.loadtxt`: entry (i, j) is the mark at i. A comment holds the names.
-pub(crate) fn causal_learn(names: &[String], graph: &MixedGraph) -> String {
-    let mut text = format!("# {}\n", serde_json::Value::from(names));
-    for i in 0..names.len() {
-        let code = |j| graph.marks(i, j).map_or("0", |(at_i, _)| ["-1", "1", "2"][at_i as usize]);
-        text += &((0..names.len()).map(code).join(" ") + "\n");
-    }
-    text
+/// causal-learn's `G.graph`: entry (i, j) is the mark at i.
+pub fn causal_learn(graph: &MixedGraph) -> Vec<Vec<i8>> {
+    entries(graph, |near, _| [-1, 1, 2][near as usize])
+}
+
+fn entries(graph: &MixedGraph, code: fn(Mark, Mark) -> i8) -> Vec<Vec<i8>> {
+    let row = |i| {
+        (0..graph.node_count()).map(|j| graph.marks(i, j).map_or(0, |(near, far)| code(near, far))).collect()
+    };
+    (0..graph.node_count()).map(row).collect()
+}
+
+/// As R's `write.table` writes it.
+pub(crate) fn write_pcalg(names: &[String], graph: &MixedGraph) -> String {
+    let names = names.iter().map(|name| quoted_for_r(name)).collect_vec();
+    let rows =
+        names.iter().zip(pcalg(graph)).map(|(name, row)| format!("{name} {}\n", row.iter().format(" ")));
+    format!("{}\n{}", names.join(" "), rows.format(""))
+}
+
+/// For `numpy.loadtxt`. A comment holds the names.
+pub(crate) fn write_causal_learn(names: &[String], graph: &MixedGraph) -> String {
+    let rows = causal_learn(graph).into_iter().map(|row| row.iter().join(" ") + "\n");
+    format!("# {}\n{}", serde_json::Value::from(names), rows.format(""))
 }

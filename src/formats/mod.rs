@@ -3,10 +3,9 @@
 pub mod bif;
 pub mod dagitty;
 pub(crate) mod edge_table;
-mod hypothesis;
+mod graph_file;
 pub(crate) mod markup;
-pub(crate) mod matrix;
-mod named;
+pub mod matrix;
 pub mod tetrad;
 
-pub use named::{AnyGraph, GraphFileError, NamedGraph};
+pub use graph_file::{GraphFile, GraphFileError};

@@ -3,10 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AnyGraph, NamedGraph};
 use crate::data::limits::MAX_COLUMNS;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::graph::{CausalGraph, MixedGraph};
+use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph};
 use crate::words::quoted;
 
 /// Why a text is no graph in Tetrad's format.
@@ -89,7 +88,9 @@ pub fn read(text: &str) -> Result<NamedGraph, TetradError> {
         }
         edges.push((line, (node(a)?, node(b)?, mark_a, mark_b)));
     }
-    if let Some(graph) = causal_graph(names.len(), &edges).and_then(|graph| graph.project(&observed).ok()) {
+    let has_circles = edges.iter().any(|(_, edge)| edge.2 == Circle || edge.3 == Circle);
+    let literal = CausalGraph::of_edges(names.len(), edges.iter().map(|edge| edge.1));
+    if let (false, Ok(graph)) = (has_circles, literal.and_then(|graph| graph.project(&observed))) {
         let names = observed.iter().map(|&v| names[v].clone()).collect();
         return Ok(NamedGraph { names, graph: AnyGraph::Causal(graph) });
     }
@@ -101,20 +102,6 @@ pub fn read(text: &str) -> Result<NamedGraph, TetradError> {
         graph.set_edge(a, b, mark_a, mark_b);
     }
     Ok(NamedGraph { names, graph: AnyGraph::Marked(graph) })
-}
-
-type NumberedEdge = (usize, (usize, usize, Mark, Mark));
-
-fn causal_graph(nodes: usize, edges: &[NumberedEdge]) -> Option<CausalGraph> {
-    let (mut directed, mut bidirected) = (Vec::new(), Vec::new());
-    for (_, edge) in edges {
-        match *edge {
-            (a, b, Tail, Arrow) | (b, a, Arrow, Tail) => directed.push((a, b)),
-            (a, b, Arrow, Arrow) => bidirected.push((a, b)),
-            _ => return None,
-        }
-    }
-    CausalGraph::new(nodes, directed, bidirected).ok()
 }
 
 /// The graph as Tetrad and causal-learn read it. Names are changed where the format cannot hold them.

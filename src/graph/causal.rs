@@ -6,7 +6,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
-use super::reach;
+use super::{Mark, reach};
 
 type Nodes = SmallVec<[usize; 4]>;
 
@@ -67,6 +67,22 @@ impl CausalGraph {
     /// The DAG with these arrows.
     pub fn dag(nodes: usize, arrows: impl IntoIterator<Item = (usize, usize)>) -> Result<Self, GraphError> {
         Self::new(nodes, arrows, [])
+    }
+
+    /// The graph of those marked edges that are `-->` or `<->`.
+    pub(crate) fn of_edges(
+        nodes: usize,
+        edges: impl IntoIterator<Item = (usize, usize, Mark, Mark)>,
+    ) -> Result<Self, GraphError> {
+        let (mut directed, mut bidirected) = (Vec::new(), Vec::new());
+        for edge in edges {
+            match edge {
+                (a, b, Mark::Tail, Mark::Arrow) | (b, a, Mark::Arrow, Mark::Tail) => directed.push((a, b)),
+                (a, b, Mark::Arrow, Mark::Arrow) => bidirected.push((a, b)),
+                _ => {}
+            }
+        }
+        Self::new(nodes, directed, bidirected)
     }
 
     /// The number of nodes.

@@ -38,21 +38,12 @@ impl CausalGraph {
 impl Mag {
     /// The graph as a MAG, if it is ancestral and maximal and has no circles.
     pub fn new(graph: &MixedGraph) -> Option<Mag> {
-        Some(read_literally(graph)?.to_mag()).filter(|mag| mag.0 == *graph)
+        Some(CausalGraph::of_edges(graph.node_count(), graph.edges()).ok()?.to_mag())
+            .filter(|mag| mag.0 == *graph)
     }
 
     /// The causal graph with exactly these edges. It is one of many that have this MAG.
     pub fn to_causal(&self) -> CausalGraph {
-        read_literally(self).expect("a MAG is acyclic")
+        CausalGraph::of_edges(self.node_count(), self.edges()).expect("a MAG is acyclic")
     }
-}
-
-/// The graph's `-->` and `<->` edges, unless they close a cycle.
-fn read_literally(graph: &MixedGraph) -> Option<CausalGraph> {
-    let directed = graph.edges().filter_map(|edge| match edge {
-        (a, b, Mark::Tail, Mark::Arrow) | (b, a, Mark::Arrow, Mark::Tail) => Some((a, b)),
-        _ => None,
-    });
-    let bidirected = graph.edges().filter(|edge| (edge.2, edge.3) == (Mark::Arrow, Mark::Arrow));
-    CausalGraph::new(graph.node_count(), directed, bidirected.map(|edge| (edge.0, edge.1))).ok()
 }

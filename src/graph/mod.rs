@@ -6,29 +6,18 @@
 mod causal;
 mod mag;
 mod mixed;
+mod named;
 mod orient;
 mod pag;
 mod projection;
+mod reach;
 mod separation;
 
 pub(crate) use causal::components;
 pub use causal::{CausalGraph, GraphError};
 pub use mag::Mag;
 pub use mixed::{Mark, MixedGraph, Neighbour};
+pub(crate) use named::node_finder;
+pub use named::{AnyGraph, NamedEdges, NamedGraph, NamedGraphError};
 pub use pag::Pag;
-
-use fixedbitset::FixedBitSet;
-
-/// The start nodes and every node that repeated steps lead to.
-pub(crate) fn reach<I: IntoIterator<Item = usize>>(
-    nodes: usize,
-    start: impl IntoIterator<Item = usize>,
-    mut step: impl FnMut(usize) -> I,
-) -> FixedBitSet {
-    let mut seen = FixedBitSet::with_capacity(nodes);
-    let mut stack: Vec<usize> = start.into_iter().filter(|&v| !seen.put(v)).collect();
-    while let Some(v) = stack.pop() {
-        stack.extend(step(v).into_iter().filter(|&w| !seen.put(w)));
-    }
-    seen
-}
+pub(crate) use reach::reach;

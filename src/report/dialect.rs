@@ -45,8 +45,8 @@ impl dyn Dialect + '_ {
             (|setting| self.setting(setting, None), |setting, value| self.setting(setting, Some(value)));
         match remedy {
             Remedy::Give(Ignore) => format!("leave a column out with {}", name(Ignore)),
-            Remedy::Give(Discrete) => format!("{} reads a column as categories", name(Discrete)),
-            Remedy::Give(Continuous) => format!("{} reads a column as a scale", name(Continuous)),
+            Remedy::Give(Discrete) => format!("{} reads them as categories", name(Discrete)),
+            Remedy::Give(Continuous) => format!("{} reads them as a scale", name(Continuous)),
             Remedy::Give(Missing) => format!("give {} what stands for a missing cell", name(Missing)),
             Remedy::Give(Separator) => format!("give the right {}", name(Separator)),
             Remedy::Give(Decimal) => format!("give {} or {}", with(Decimal, "point"), with(Decimal, "comma")),
@@ -82,6 +82,7 @@ impl dyn Dialect + '_ {
                 format!("if it marks missing cells, give {}", self.setting(Missing, Some(&code.to_string())))
             }
             Remedy::KeepSpellings => format!("{} keeps them apart", name(Discrete)),
+            Remedy::NoMatrix => format!("for a table of observations, leave {} out", name(Rows)),
             Remedy::ResultOf(command) => format!("give a result of {}", self.command(command)),
             Remedy::Run(command) => format!("run {}", self.command(command)),
             Remedy::SameLimits(command) => {
@@ -92,6 +93,9 @@ impl dyn Dialect + '_ {
                     name(CannotSet)
                 )
             }
+            Remedy::LeanCover => format!("on a known graph, give {}", with(Cover, "lean")),
+            Remedy::CutBins => format!("give both {} and {}", name(Levels), name(Bins)),
+            Remedy::BothBounds => format!("give {} and {}", name(MaxComponent), name(MaxParents)),
             Remedy::CoverUnknownGraph => {
                 format!("run {} with {}", self.command(Command::Plan), name(UnknownGraph))
             }

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use clap::ValueEnum;
-
 use super::dialect::Dialect;
 use super::drawing::{Drawing, dot};
 use super::html;
@@ -12,10 +10,13 @@ use crate::discover::{Discovery, ResultError};
 use crate::formats::{dagitty, edge_table, matrix, tetrad};
 
 /// A way to write a [`Discovery`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// A summary to read (.summary.txt)
-    #[value(alias = "summary")]
+    #[cfg_attr(feature = "cli", value(alias = "summary"))]
+    #[serde(alias = "summary")]
     Text,
     /// The whole result, for the other commands (.json)
     Json,
@@ -78,7 +79,7 @@ pub fn render(result: &Discovery, format: Format, dialect: &dyn Dialect) -> Resu
         Format::Dot => dot::write(result),
         Format::Dagitty => dagitty::write_pag(&result.names(), &result.graph()?),
         Format::Csv => edge_table::write(result),
-        Format::Pcalg => matrix::pcalg(&result.names(), &result.graph()?),
-        Format::CausalLearn => matrix::causal_learn(&result.names(), &result.graph()?),
+        Format::Pcalg => matrix::write_pcalg(&result.names(), &result.graph()?),
+        Format::CausalLearn => matrix::write_causal_learn(&result.names(), &result.graph()?),
     })
 }

@@ -20,7 +20,9 @@ const TABULATED_CELLS: u32 = 512;
 const MOST_AUGMENTED_ROWS: usize = 1 << 20;
 
 /// The score of a table whose columns are all discrete.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum DiscreteScore {
     /// qNML that charges mainly for the occupied cells, so that impossible combinations cost little.
     #[default]

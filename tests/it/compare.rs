@@ -1,12 +1,13 @@
 //! Scoring one graph against another.
 
 use bccd::compare::compare;
-use bccd::formats::NamedGraph;
+use bccd::formats::GraphFile;
+use bccd::graph::NamedGraph;
 
 use crate::support::{Desk, dataset};
 
 fn graph(text: &str) -> NamedGraph {
-    NamedGraph::parse(text).unwrap()
+    GraphFile::parse(text).and_then(GraphFile::named).unwrap()
 }
 
 #[test]
@@ -55,7 +56,7 @@ fn names_must_match_but_for_the_spelling_that_tetrad_forces() {
 
 #[test]
 fn faulty_files_are_refused_with_their_line() {
-    let refusal = |text| NamedGraph::parse(text).unwrap_err().to_string();
+    let refusal = |text| GraphFile::parse(text).and_then(GraphFile::named).unwrap_err().to_string();
     assert!(
         refusal("Graph Nodes:\nA;B\n\nGraph Edges:\n1. A --> C\n").starts_with("line 5: \"C\" is not under")
     );

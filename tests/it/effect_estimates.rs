@@ -238,7 +238,7 @@ fn the_command_reads_the_data_with_the_types_of_the_result() {
     );
     assert!(
         desk.refusal(&["effect", "result.json", "data.csv", "--of", "w", "--on", "y"])
-            .contains("no column `w`")
+            .contains("no column is named \"w\"")
     );
 }
 

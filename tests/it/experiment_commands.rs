@@ -1,7 +1,7 @@
 //! The experiment commands, through their files.
 
-use bccd::data::{FileOptions, read_text};
-use bccd::experiment::{ExperimentTable, Plan, Variable};
+use bccd::data::{FileOptions, Variable, read_text};
+use bccd::experiment::Plan;
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -34,7 +34,7 @@ fn one_study_from_table_to_query() {
     assert_eq!(run(&desk, "simulate beach.bif --hide heat --rows 3000"), desk.read("beach.csv"));
     run(&desk, "discover beach.csv -o graph.json");
     for line in ["learn graph.json beach.csv", "test graph.json beach.csv beach.csv"] {
-        assert!(refusal(&desk, line).contains("Next: `bccd plan"));
+        assert!(refusal(&desk, line).contains("get experiments from `bccd plan`"));
     }
     let mut tables = String::new();
     for (round, graph) in (1..=2).zip(["graph.json", "graph1.json"]) {
@@ -207,7 +207,7 @@ fn continuous_columns_are_cut_at_the_observed_quantiles() {
     let observed =
         (1..=100).map(|row| format!("{row}.5,{},\n", if row > 50 { "yes" } else { "no" })).join("");
     desk.write("t.csv", format!("dose,ill,do\n{observed}{}", "900,yes,dose\n".repeat(300)));
-    assert!(refusal(&desk, "learn g.txt t.csv -o m.json").contains("--bins K"));
+    assert!(refusal(&desk, "learn g.txt t.csv -o m.json").contains("give --bins to cut"));
     run(&desk, "learn g.txt t.csv --bins 2 -o m.json");
     assert!(desk.read("m.json").contains("\"cuts\":[50.5]"));
     let ill = |dose: &str| {
@@ -271,10 +271,10 @@ proptest! {
         let rows = cells.chunks_exact(header.len()).map(|row| row.join(",")).join("\n");
         let Ok(text) = read(&format!("{}\n{rows}\n", header.join(","))) else { return Ok(()) };
         let variables = ["a", "b", "a+b", "rows"].map(|name| Variable::new(name, ["x", "?", "1", "2"]));
-        if let Ok(plan) = Plan::from_text("f", &text, &variables) {
-            prop_assert_eq!(Plan::from_text("f", &read(&plan.to_csv()).unwrap(), &variables).unwrap(), plan);
+        if let Ok(plan) = Plan::from_text(&text, &variables) {
+            prop_assert_eq!(Plan::from_text(&read(&plan.to_csv()).unwrap(), &variables).unwrap(), plan);
         }
-        if let Ok(table) = ExperimentTable::from_text("f", &text, "do") {
+        if let Ok(table) = text.clone().with_regimes("do") {
             prop_assert_eq!(table.rows(), text.rows());
         }
     }

@@ -123,7 +123,9 @@ fn a_top_up_fills_what_observation_starved() {
 fn oversized_components_and_plans_are_refused() {
     let refusal = |graph: CausalGraph, cover| {
         let graph = Hypothesis::causal(variables(graph.node_count(), 2), &graph).unwrap();
-        experiment::plan(&graph, &PlanOptions { cover, ..PlanOptions::default() }).unwrap_err().to_string()
+        crate::support::said(
+            experiment::plan(&graph, &PlanOptions { cover, ..PlanOptions::default() }).unwrap_err(),
+        )
     };
     let path = CausalGraph::new(60, [], (0..60).tuple_windows()).unwrap();
     assert!(refusal(path, Cover::Lean).contains("too large to tabulate"));

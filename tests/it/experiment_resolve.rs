@@ -1,7 +1,7 @@
 //! The hand-off: from a PAG, right or wrong, to the causal graph.
 
 use bccd::experiment::{
-    self, EdgeKind, Error, Hypothesis, Limits, Method, Obstacle, Plan, Resolution, ResolveOptions, Status,
+    self, EdgeKind, Error, Limits, Obstacle, OpenGraph, Plan, Resolution, ResolveOptions, Status,
     StudyOptions,
 };
 use bccd::graph::{CausalGraph, Mark, MixedGraph};
@@ -17,7 +17,7 @@ fn pag_of(graph: &CausalGraph) -> MixedGraph {
 }
 
 fn rounds(truth: &CausalGraph, pag: &MixedGraph, limits: Limits, seed: u64) -> Vec<(Plan, Resolution)> {
-    let start = Hypothesis::from_marks(variables(truth.node_count(), 2), pag).unwrap();
+    let start = OpenGraph::from_marks(variables(truth.node_count(), 2), pag).unwrap();
     let options = ResolveOptions { limits, ..ResolveOptions::default() };
     resolve_in_rounds(&logistic(truth, |_, _| 0.0), start, &options, 4, |_| 40_000, seed)
 }
@@ -30,13 +30,11 @@ fn assert_recovered(truth: &CausalGraph, pag: &MixedGraph) -> Resolution {
 
 #[test]
 fn the_envelope_is_the_union_of_the_class() {
-    let one_row =
-        [experiment::ExperimentTable::from_columns("t", (0..4).map(|v| (systems::name(v), ["0"])), "do")
-            .unwrap()];
+    let one_row = [crate::support::text_table((0..4).map(|v| (systems::name(v), ["0"])))];
     let classes = all_causal_graphs(4).into_iter().into_group_map_by(pag_of);
     assert_eq!(classes.len(), 248);
     for (pag, class) in classes {
-        let open = Hypothesis::from_marks(variables(4, 2), &pag).unwrap();
+        let open = OpenGraph::from_marks(variables(4, 2), &pag).unwrap();
         let kept = experiment::resolve(&open, &one_row, &ResolveOptions::default()).unwrap().graph;
         let graphs = class.iter().map(named).collect_vec();
         assert_eq!(
@@ -104,7 +102,7 @@ fn parents_that_act_only_together_are_found() {
         [_, _] => vec![0.9, 0.1],
         _ => vec![0.5, 0.5],
     });
-    let start = Hypothesis::from_marks(variables(3, 2), &pag_of(&truth)).unwrap();
+    let start = OpenGraph::from_marks(variables(3, 2), &pag_of(&truth)).unwrap();
     let (_, last) = resolve_in_rounds(&xor, start, &ResolveOptions::default(), 4, |_| 4000, 1).pop().unwrap();
     assert_eq!((last.resolved, last.graph), (true, named(&truth)));
 }
@@ -139,11 +137,11 @@ fn a_graph_that_fails_the_check_is_never_resolved() {
     // The observed batch comes from a system in which both variables behave differently.
     let other = logistic(&truth, |_, _| 1.0).observe(10_000, 1).unwrap();
     let tables = [logistic(&truth, |_, _| 0.0).simulate(&plan, 1).unwrap(), other];
-    let start = Hypothesis::from_marks(variables(2, 2), &pag_of(&truth)).unwrap();
+    let start = OpenGraph::from_marks(variables(2, 2), &pag_of(&truth)).unwrap();
     let result = experiment::resolve(&start, &tables, &ResolveOptions::default()).unwrap();
     assert!(!result.resolved && result.repeat.contains(&"x1".into()), "{result}");
-    let open = Hypothesis::from_text(&result.to_json()).unwrap();
-    assert!(matches!(experiment::learn(&open, &tables, Method::Pooled), Err(Error::Open(_))));
+    let belief = bccd::formats::GraphFile::parse(&result.to_json()).unwrap().belief().unwrap();
+    assert!(matches!(belief.hypothesis(), Err(Error::Contradicted(_))));
 }
 
 #[test]
@@ -171,7 +169,7 @@ fn a_study_stops_when_cancelled_or_when_its_system_fails() {
     let mut system = |plan: &Plan| network.simulate(plan, calls.0.fetch_add(1, Relaxed) as u64);
     let pool = bccd::progress::pool(None, calls.clone()).unwrap();
     let stopped = pool.install(|| experiment::study(&mut system, &network.variables(), &options));
-    assert!(matches!(stopped, Err(Error::Cancelled)));
+    assert!(matches!(stopped, Err(Error::Cancelled(_))));
     assert_eq!(calls.0.load(Relaxed), 2);
     let mut forgetful = |plan: &Plan| network.observe(plan.rows(), 1);
     let error = experiment::study(&mut forgetful, &network.variables(), &options).unwrap_err();

@@ -1,8 +1,8 @@
 //! The tester, the check and the learner: quick seeded versions of the benchmark's simulations.
 
 use bccd::experiment::{
-    self, CheckVerdict, Comparison, Cover, ExperimentTable, GraphBounds, Hypothesis, Method, Model, Network,
-    Plan, PlanOptions, Query, Reference, TestOptions, TestVerdict,
+    self, CheckVerdict, Comparison, Cover, GraphBounds, Hypothesis, Method, Model, Network, Plan,
+    PlanOptions, Query, Reference, TestOptions, TestVerdict,
 };
 use bccd::graph::CausalGraph;
 use itertools::Itertools;
@@ -101,7 +101,7 @@ fn the_bound_of_one_coin_is_clopper_and_pearsons() {
     let coin = Hypothesis::causal(systems::variables(1, 2), &CausalGraph::dag(1, []).unwrap()).unwrap();
     for (heads, rows) in [(3, 10), (300_000, 1_000_000)] {
         let cells = (0..rows).map(|row| if row < heads { "1" } else { "0" });
-        let table = ExperimentTable::from_columns("coin", [("x1", cells)], "do").unwrap();
+        let table = crate::support::text_table([("x1", cells)]);
         let always = systems::network(&CausalGraph::dag(1, []).unwrap(), 2, |_, _| vec![1.0, 0.0]);
         // Against a coin that never shows 1, the bound is the root of the upper limit for its chance.
         let upper = experiment::test(&coin, &[table], Reference::Network(&always), &quick())

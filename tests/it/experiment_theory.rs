@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bccd::experiment::{self, CheckVerdict, Cover, ExperimentTable, Hypothesis, Method, Network, Query};
+use bccd::experiment::{self, CheckVerdict, Cover, Hypothesis, Method, Network, Query};
 use bccd::graph::CausalGraph;
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -181,7 +181,7 @@ proptest! {
             }
         }
         let columns = columns.iter().map(|runs| runs.iter().flat_map(|(cell, rows)| std::iter::repeat_n(cell, *rows)));
-        let tables = [ExperimentTable::from_columns("exact", (0..4).map(name).chain(["do".into()]).zip(columns), "do").unwrap()];
+        let tables = [crate::support::text_table((0..4).map(name).chain(["do".into()]).zip(columns))];
         prop_assert_eq!(experiment::check(&hypothesis, &tables, 0.9).unwrap().verdict, CheckVerdict::NotRejected);
         let learned = experiment::learn(&hypothesis, &tables, Method::Pooled).unwrap();
         for set in interventions(4).iter().filter(|set| set.contains(&None)) {
@@ -201,11 +201,12 @@ fn simulated_rows_follow_the_intervention() {
         experiment::Target { variable: 1, level: Some(1) },
         experiment::Target { variable: 4, level: None },
     ];
-    let columns = model.network().simulate(&plan, 1).unwrap().to_columns("do").unwrap();
-    assert_eq!(columns[6].cell(0), "x2+x5");
+    let table = model.network().simulate(&plan, 1).unwrap();
+    assert_eq!(table.regime_cells("do").unwrap().unwrap(), ["x2+x5"]);
     let mut frequencies = vec![0.0; 8];
     (0..40_000).for_each(|row| {
-        frequencies[[0, 2, 5].iter().fold(0, |at, &v| 2 * at + columns[v].codes[row] as usize)] +=
+        frequencies
+            [[0, 2, 5].iter().fold(0, |at, &v| 2 * at + usize::from(table.columns()[v].cell(row) == "1"))] +=
             1.0 / 40_000.0
     });
     let [low, high] =

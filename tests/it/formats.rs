@@ -1,7 +1,7 @@
 //! Other tools' formats, the summary, and the options that choose among them.
 
 use bccd::discover::Discovery;
-use bccd::formats::{AnyGraph, NamedGraph, dagitty, tetrad};
+use bccd::formats::{GraphFile, dagitty, tetrad};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
 use bccd::graph::{CausalGraph, MixedGraph};
 use bccd::report::{Format, render};
@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::results::{AWKWARD, every_kind_of_edge, ideal_result, numbered, result_with};
 use crate::support::{Desk, causal_graphs, seeded};
+use bccd::graph::AnyGraph;
 
 /// `A o-> B --> C`, which has every mark, and so tells the matrices' conventions apart.
 fn chain() -> Discovery {
@@ -50,7 +51,7 @@ proptest! {
         "Graph Nodes:\n", "Graph Edges:\n", "A", "B", "(C)", "C", ";", ",", " ", "\n", "1. ", " --> ", " o-o ", " <-> ", "é", ":", "()",
     ]), 0..30)) {
         for text in [words.concat(), format!("Graph Nodes:\nA;B;(C)\nGraph Edges:\n{}", words.concat())] {
-            if let Ok(file) = NamedGraph::parse(&text) {
+            if let Ok(file) = GraphFile::parse(&text).and_then(GraphFile::named) {
                 prop_assert!(file.names.iter().all_unique());
             }
         }

@@ -22,6 +22,7 @@ mod formats;
 mod graphs;
 mod linear;
 mod parts;
+mod progress;
 mod released;
 mod results;
 mod rules_command;

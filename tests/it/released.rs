@@ -4,7 +4,7 @@ use bccd::compare::GraphComparison;
 use bccd::discover::Discovery;
 use bccd::discover::stability::Stability;
 use bccd::effect::Effect;
-use bccd::experiment::{Model, Resolution};
+use bccd::experiment::{Answer, Check, Comparison, Model, Proposal, Rehearsal, Resolution};
 use bccd::explain::Explanation;
 use serde_json::Value;
 
@@ -47,6 +47,11 @@ open_whole! {
     "graph.json": Resolution,
     "graph-open.json": Resolution,
     "model.json": Model,
+    "plan.json": Proposal,
+    "check.json": Check,
+    "test.json": Comparison,
+    "answer.json": Answer,
+    "rehearsal.json": Rehearsal,
     "model-binned.json": Model,
 }
 

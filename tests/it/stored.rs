@@ -12,6 +12,8 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::{dataset, seeded};
+use bccd::experiment::Belief;
+use bccd::formats::GraphFile;
 
 /// A result, a resolved graph and a model of the beach.
 static FILES: LazyLock<[Value; 3]> = LazyLock::new(|| {
@@ -22,7 +24,12 @@ static FILES: LazyLock<[Value; 3]> = LazyLock::new(|| {
     let beach = bif::read(&std::fs::read_to_string(dataset("beach.bif")).unwrap()).unwrap();
     let beach = beach.hide(&["heat"]).unwrap();
     let (graph, rows) = (Hypothesis::of_network(&beach), [beach.observe(500, 1).unwrap()]);
-    let resolution = experiment::resolve(&graph, &rows, &ResolveOptions::default()).unwrap();
+    let resolution = experiment::resolve(
+        &Belief::causal(beach.variables(), &beach.graph()).unwrap().open,
+        &rows,
+        &ResolveOptions::default(),
+    )
+    .unwrap();
     let model = experiment::learn(&graph, &rows, Method::Pooled).unwrap();
     [result.to_json(), resolution.to_json(), model.to_json()].map(|text| serde_json::from_str(&text).unwrap())
 });
@@ -74,8 +81,7 @@ proptest! {
         if let Ok(result) = Discovery::from_json(&text) {
             use_result(&result);
         }
-        if let Ok(graph) = Hypothesis::from_text(&text) {
-            drop(experiment::plan(&graph, &PlanOptions::default()).map(|plan| plan.to_string()));
+        if let Ok(graph) = GraphFile::parse(&text).and_then(GraphFile::belief) { drop(graph.plan(&[], &PlanOptions::default()).map(|plan| plan.to_string()));
         }
         if let Ok(Ok(answer)) = Model::from_json(&text).map(|model| model.distribution(&Query::of(["headline"]))) {
             prop_assert!((answer.iter().sum::<f64>() - 1.0).abs() < 1e-9);

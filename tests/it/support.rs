@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use bccd::data::{Dataset, RawCells, RawColumn, ReadOptions};
 use bccd::graph::CausalGraph;
+use bccd::remedy::{Problem, Setting};
+use bccd::report::Dialect;
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -80,4 +83,28 @@ impl Desk {
         assert_eq!(output.status.code(), Some(2), "{arguments:?}: {message}");
         message
     }
+}
+
+/// A front end that spells options as the command does.
+pub struct Flags;
+
+impl Dialect for Flags {
+    fn setting(&self, setting: Setting, value: Option<&str>) -> String {
+        format!("--{setting}{}", value.map_or(String::new(), |value| format!(" {value}")))
+    }
+}
+
+/// An error with its remedies.
+pub fn said(problem: impl Problem) -> String {
+    format!("{problem}; {}", <dyn Dialect>::advice(&Flags, &problem.remedies()).unwrap_or_default())
+}
+
+/// A dataset of these columns of text, with any regimes in the column `do`.
+pub fn text_table<C: IntoIterator<Item: ToString>>(
+    columns: impl IntoIterator<Item = (impl Into<String>, C)>,
+) -> Dataset {
+    let cells = |cells: C| RawCells::Text(cells.into_iter().map(|cell| Some(cell.to_string())).collect());
+    let columns =
+        columns.into_iter().map(|(name, column)| RawColumn { name: name.into(), cells: cells(column) });
+    Dataset::of_text(columns.collect(), &ReadOptions::default()).unwrap().with_regimes("do").unwrap()
 }

@@ -1,10 +1,11 @@
 //! Known systems to experiment on, shared by the tests and the benchmark.
 
+use bccd::data::{Dataset, Variable};
 use bccd::experiment::{
-    self, Cover, ExperimentTable, Hypothesis, NamedGraph, Network, Plan, PlanOptions, Resolution,
-    ResolveOptions, Variable,
+    self, Belief, Cover, Hypothesis, Network, OpenGraph, Plan, PlanOptions, Resolution, ResolveOptions,
 };
 use bccd::graph::CausalGraph;
+use bccd::graph::NamedEdges;
 use itertools::Itertools;
 use rand::seq::{IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
@@ -138,33 +139,34 @@ pub fn cover(graph: &Hypothesis, cover: Cover, rows: usize) -> Plan {
     experiment::plan(graph, &PlanOptions { cover, rows: Some(rows), ..PlanOptions::default() }).unwrap().plan
 }
 
-pub fn run(network: &Network, plan: &Plan, seed: u64) -> [ExperimentTable; 1] {
+pub fn run(network: &Network, plan: &Plan, seed: u64) -> [Dataset; 1] {
     [network.simulate(plan, seed).unwrap()]
 }
 
-pub fn named(graph: &CausalGraph) -> NamedGraph {
+pub fn named(graph: &CausalGraph) -> NamedEdges {
     let directed = graph.directed().map(|(a, b)| (name(a), name(b))).sorted().collect();
     let ends = |(a, b)| [name(a), name(b)].into_iter().sorted().collect_tuple().unwrap();
-    NamedGraph { directed, bidirected: graph.bidirected().map(ends).sorted().collect() }
+    NamedEdges { directed, bidirected: graph.bidirected().map(ends).sorted().collect() }
 }
 
 /// Alternates planning and resolving, with `rows(experiments)` rows a round. Returns each round's result.
 pub fn resolve_in_rounds(
     network: &Network,
-    mut graph: Hypothesis,
+    start: OpenGraph,
     options: &ResolveOptions,
     most_rounds: usize,
     rows: impl Fn(usize) -> usize,
     seed: u64,
 ) -> Vec<(Plan, Resolution)> {
     let (mut tables, mut rounds) = (Vec::new(), Vec::new());
-    while !graph.is_resolved() && rounds.len() < most_rounds {
+    let mut graph = Belief::from(start);
+    while graph.hypothesis().is_err() && rounds.len() < most_rounds {
         let planning = PlanOptions { limits: options.limits.clone(), ..PlanOptions::default() };
-        let rows = Some(rows(experiment::plan(&graph, &planning).unwrap().plan.experiments.len()));
-        let plan = experiment::plan(&graph, &PlanOptions { rows, ..planning }).unwrap().plan;
+        let rows = Some(rows(experiment::plan_open(&graph.open, &planning).unwrap().plan.experiments.len()));
+        let plan = experiment::plan_open(&graph.open, &PlanOptions { rows, ..planning }).unwrap().plan;
         tables.extend(run(network, &plan, 100 * seed + rounds.len() as u64));
-        let resolution = experiment::resolve(&graph, &tables, options).unwrap();
-        graph = Hypothesis::from_resolution(&resolution).unwrap();
+        let resolution = experiment::resolve(&graph.open, &tables, options).unwrap();
+        graph = Belief::from_resolution(&resolution).unwrap();
         rounds.push((plan, resolution));
     }
     rounds

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::data::DataFault;
-use crate::data::limits::reserve;
+use crate::data::limits::{Limit, MAX_TEXTS};
 use crate::data::names::tidy;
-use crate::data::notation::{Blanks, Notation, short_decimal};
-use crate::data::read::Grid;
+use crate::data::notation::{Blanks, Notation};
 
 /// A column with more distinct words is free text, and its cells are let go.
 pub(super) const MAX_WORDS: usize = 2_048;
-const RECENT: usize = 64;
+
+/// Up to this many distinct numbers, a column may be a code or a scale.
+pub(super) const FEW_NUMBERS: usize = 12;
 const LAST_WORDS: usize = 8;
 
 /// What a distinct cell stands for.
@@ -43,13 +43,19 @@ pub(in crate::data) struct Cells {
     last_words: Vec<String>,
     numbers: FxHashMap<u64, u16>,
     spellings: FxHashMap<String, u16>,
-    /// The entries of short cells by their keys, which spares nearly every look-up in `spellings`.
-    recent: [(u64, u16); RECENT],
+    /// Whether every distinct cell is a word, even one that looks like a number or a missing cell.
+    as_text: bool,
 }
 
 impl Cells {
-    pub(super) fn new(notation: Notation, blanks: Blanks, few: usize, expected_rows: usize) -> Self {
-        let (numbers, spellings, last_words) = Default::default();
+    pub(super) fn new(
+        notation: Notation,
+        blanks: Blanks,
+        few: usize,
+        as_text: bool,
+        expected_rows: usize,
+    ) -> Self {
+        let (numbers, spellings, last_words, rows) = Default::default();
         let (entries, store) = (vec![Entry::Missing], Store::Coded(Vec::new()));
         Self {
             entries,
@@ -58,90 +64,78 @@ impl Cells {
             blanks,
             few,
             expected_rows,
-            rows: 0,
+            rows,
             last_words,
             numbers,
             spellings,
-            recent: [(0, 0); RECENT],
+            as_text,
         }
     }
 
-    /// Adds a column of a file's block.
-    pub fn extend(&mut self, grid: &Grid, column: usize) -> Result<(), DataFault> {
-        self.make_room(grid.rows())?;
-        let mut row = self.extend_with_usual(grid, column, 0);
-        while row < grid.rows() {
-            let cell = grid.at(row, column);
-            if let Some((code, key)) = self.push_text(cell.text())?.zip(cell.key()) {
-                self.recent[slot(key)] = (key, code);
+    /// Adds some cells of a file.
+    pub fn extend<'a>(&mut self, cells: impl ExactSizeIterator<Item = &'a str> + Clone) -> Result<(), Limit> {
+        self.make_room(cells.len())?;
+        for cell in cells.clone() {
+            match &mut self.store {
+                Store::Coded(codes) if let Some(&code) = self.spellings.get(cell) => codes.push(code),
+                Store::Dense(numbers)
+                    if let Some(number) = self.notation.number(cell)
+                        && !self.blanks.has_number(number) =>
+                {
+                    numbers.push(number)
+                }
+                Store::Overflowed => break,
+                _ => self.push_text(cell)?,
             }
-            row = self.extend_with_usual(grid, column, row + 1);
         }
         if let Store::Overflowed = self.store {
-            let last = grid.rows().saturating_sub(LAST_WORDS)..grid.rows();
-            self.last_words.extend(last.map(|row| tidy(grid.at(row, column).text())));
+            self.last_words.extend(cells.clone().skip(cells.len().saturating_sub(LAST_WORDS)).map(tidy));
             self.last_words.drain(..self.last_words.len().saturating_sub(LAST_WORDS));
         }
         Ok(())
     }
 
-    /// Adds known categories or plain numbers in a tight loop, and returns the row of the first other cell.
-    fn extend_with_usual(&mut self, grid: &Grid, column: usize, from: usize) -> usize {
-        match &mut self.store {
-            Store::Coded(codes) => {
-                for row in from..grid.rows() {
-                    match grid.at(row, column).key() {
-                        Some(key) if self.recent[slot(key)].0 == key => codes.push(self.recent[slot(key)].1),
-                        _ => return row,
-                    }
-                }
-            }
-            Store::Dense(numbers) => {
-                let mark = self.notation.mark();
-                for row in from..grid.rows() {
-                    let cell = grid.at(row, column);
-                    let (len, bytes) = cell.padded();
-                    let mut number = short_decimal(bytes, len, mark);
-                    if number.is_none() {
-                        number = self.notation.number(cell.text());
-                    }
-                    match number {
-                        Some(number) if !self.blanks.has_number(number) => numbers.push(number),
-                        _ => return row,
-                    }
-                }
-            }
-            Store::Overflowed => {}
-        }
-        grid.rows()
-    }
-
-    /// Adds a cell, and returns its entry if it has one.
-    pub(super) fn push_text(&mut self, text: &str) -> Result<Option<u16>, DataFault> {
+    pub(super) fn push_text(&mut self, text: &str) -> Result<(), Limit> {
         if let Some(&code) = self.spellings.get(text) {
             self.push_entry(code);
-            return Ok(Some(code));
+            return Ok(());
         }
-        let code = match self.notation.number(text) {
+        if self.as_text && self.entries.len() > MAX_TEXTS {
+            self.leave_text()?;
+        }
+        let code = match self.notation.number(text).filter(|_| !self.as_text) {
             Some(number) => self.push_number(number)?,
             None => self.push_word(tidy(text))?,
         };
         if let Some(code) = code.filter(|_| self.spellings.len() < 4 * MAX_WORDS) {
             self.spellings.insert(text.to_owned(), code);
         }
-        Ok(code)
+        Ok(())
     }
 
     /// Keeps a declared category such as `NA` from being taken for a missing cell, unless the user says that it is.
     pub(super) fn declare(&mut self, level: &str) {
-        if !level.is_empty() && self.blanks.is_only_usual(level) && !self.spellings.contains_key(level) {
+        let is_usual = !level.is_empty() && self.blanks.has_word(level) && !self.blanks.was_given(level);
+        if is_usual && !self.as_text && !self.spellings.contains_key(level) {
             let code = self.add(Entry::Word { text: level.into(), first_row: 0 });
             self.spellings.insert(level.into(), code);
         }
     }
 
+    /// Reads the cells so far again, as numbers if they are any: they are too varied to be kept as text.
+    fn leave_text(&mut self) -> Result<(), Limit> {
+        let fresh = Self::new(self.notation, self.blanks.clone(), self.few, false, self.expected_rows);
+        let Self { entries, store, rows, .. } = std::mem::replace(self, fresh);
+        self.rows = rows;
+        let Store::Coded(codes) = store else { return Ok(()) };
+        codes.into_iter().try_for_each(|code| match &entries[usize::from(code)] {
+            Entry::Word { text, .. } => self.push_text(text),
+            _ => self.push_text(""),
+        })
+    }
+
     /// Adds a finite number, or NaN for a missing cell, and returns its entry if it has one.
-    pub(super) fn push_number(&mut self, number: f64) -> Result<Option<u16>, DataFault> {
+    pub(super) fn push_number(&mut self, number: f64) -> Result<Option<u16>, Limit> {
         let code = match &mut self.store {
             _ if number.is_nan() || self.blanks.has_number(number) => 0,
             Store::Overflowed => return Ok(None),
@@ -165,7 +159,7 @@ impl Cells {
         Ok(Some(code))
     }
 
-    pub(super) fn push_entry(&mut self, code: u16) {
+    fn push_entry(&mut self, code: u16) {
         match &mut self.store {
             Store::Coded(codes) => codes.push(code),
             Store::Dense(numbers) => numbers.push(dense(&self.entries, code)),
@@ -204,6 +198,16 @@ impl Cells {
         }
     }
 
+    /// The first word that is no spelling of a missing number, with its row.
+    pub(super) fn first_stray(&self) -> Option<(&str, usize)> {
+        self.entries.iter().find_map(|entry| match entry {
+            Entry::Word { text, first_row } if !self.blanks.has_word_among_numbers(text) => {
+                Some((text.as_str(), *first_row))
+            }
+            _ => None,
+        })
+    }
+
     /// How many cells each entry has.
     pub(super) fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.entries.len()];
@@ -235,14 +239,14 @@ impl Cells {
         }
     }
 
-    fn push_word(&mut self, text: String) -> Result<Option<u16>, DataFault> {
-        if let Some(number) = self.notation.number(&text) {
+    fn push_word(&mut self, text: String) -> Result<Option<u16>, Limit> {
+        if let Some(number) = self.notation.number(&text).filter(|_| !self.as_text) {
             return self.push_number(number);
         }
         let code = match self.spellings.get(&text) {
-            _ if self.blanks.has_word(&text) => 0,
+            _ if text.is_empty() || !self.as_text && self.blanks.has_word(&text) => 0,
             Some(&code) => code,
-            None if self.entries.len() - self.numbers.len() > MAX_WORDS => {
+            None if !self.as_text && self.entries.len() - self.numbers.len() > MAX_WORDS => {
                 self.store = Store::Overflowed;
                 return Ok(None);
             }
@@ -260,30 +264,29 @@ impl Cells {
         self.entries.len() as u16 - 1
     }
 
-    fn make_room(&mut self, more: usize) -> Result<(), DataFault> {
+    fn make_room(&mut self, more: usize) -> Result<(), Limit> {
         self.rows += more;
         let room = self.rows.max(self.expected_rows).saturating_sub(self.len());
-        // The guess may be far too high, so failing to meet it is no error.
         match &mut self.store {
-            Store::Coded(codes) => reserve(codes, room).or_else(|_| reserve(codes, more)),
-            Store::Dense(numbers) => reserve(numbers, room).or_else(|_| reserve(numbers, more)),
+            Store::Coded(codes) => reserve(codes, room, more),
+            Store::Dense(numbers) => reserve(numbers, room, more),
             Store::Overflowed => Ok(()),
         }
     }
 
-    fn unpack(&mut self) -> Result<(), DataFault> {
+    fn unpack(&mut self) -> Result<(), Limit> {
         let mut numbers = Vec::new();
-        reserve(&mut numbers, self.rows.max(self.expected_rows))
-            .or_else(|_| reserve(&mut numbers, self.rows))?;
+        reserve(&mut numbers, self.rows.max(self.expected_rows), self.rows)?;
         numbers.extend(self.to_numbers().into_iter().flatten());
         self.store = Store::Dense(numbers);
         Ok(())
     }
 }
 
-#[inline]
-fn slot(key: u64) -> usize {
-    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize
+/// Makes room in a column, so that running out of memory is an error and not an abort.
+fn reserve<T>(cells: &mut Vec<T>, wanted: usize, needed: usize) -> Result<(), Limit> {
+    // The guess may be far too high, so failing to meet it is no error.
+    cells.try_reserve(wanted).or_else(|_| cells.try_reserve(needed)).map_err(|_| Limit::Memory)
 }
 
 fn dense(entries: &[Entry], code: u16) -> f64 {

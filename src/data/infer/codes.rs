@@ -4,7 +4,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::kind::{Guess, Typed};
+use super::kind::Typed;
+use crate::data::notes::Guess;
 use crate::data::{MISSING, Values};
 
 /// The chance of taking an ordered scale for codes.
@@ -38,7 +39,7 @@ pub(super) fn settle(kept: &mut [(String, Typed)]) {
 fn counts_up(typed: &Typed) -> bool {
     let Some(Values::Discrete { levels, .. }) = &typed.as_categories else { return false };
     let [low, high] = [0, levels.len() - 1].map(|at| levels[at].parse().unwrap_or(f64::NAN));
-    (low == 0.0 || low == 1.0) && high - low < super::kind::FEW_NUMBERS as f64
+    (low == 0.0 || low == 1.0) && high - low < super::cells::FEW_NUMBERS as f64
 }
 
 /// The scales on which other columns depend without rising or falling along them.

@@ -2,16 +2,14 @@
 
 use itertools::Itertools;
 
-use super::cells::{Cells, Entry, Store};
-use super::choices::Choice;
+use super::cells::{Cells, Entry, FEW_NUMBERS, Store};
 use super::labels::{self, Label};
-use crate::data::limits::{MAX_LEVELS, too_many_levels};
+use crate::data::limits::{Limit, MAX_LEVELS};
 use crate::data::names::usual_spellings;
-use crate::data::notation::{Blanks, is_number, readings};
-use crate::data::{DataFault, MISSING, Values};
+use crate::data::notation::{Blanks, is_number};
+use crate::data::notes::{Guess, Unusable};
+use crate::data::{Choice, DataFault, MISSING, Values};
 
-/// Up to this many distinct numbers, a column may be a code or a scale.
-pub(super) const FEW_NUMBERS: usize = 12;
 /// Up to this many distinct whole numbers are categories.
 const MAX_CODES: usize = 4;
 /// Past this many categories, a column is set aside unless the user asks for it.
@@ -20,9 +18,9 @@ const MAX_INFERRED_LEVELS: usize = 100;
 pub(super) const RARE: usize = 5;
 
 /// A column's type, or the reason why it has none.
-pub(super) enum Verdict {
+pub(super) enum Judged {
     Keep(Typed),
-    SetAside(String),
+    SetAside(Unusable<'static>),
 }
 
 pub(super) struct Typed {
@@ -31,18 +29,6 @@ pub(super) struct Typed {
     /// The same cells as categories, if they are a few whole numbers and might be either.
     pub as_categories: Option<Values>,
     pub label: Option<Label>,
-}
-
-/// Something about a column that the user should know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Guess {
-    Codes,
-    Unordered,
-    Scale,
-    NumbersAndWords,
-    MergedSpellings,
-    RareLevels,
-    MissingCode(i32),
 }
 
 /// A fault, and the row at which it shows.
@@ -55,7 +41,7 @@ struct Word<'a> {
     count: usize,
 }
 
-pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Verdict, RowFault> {
+pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Judged, RowFault> {
     let counts = cells.counts();
     let entries = || cells.entries.iter().zip(counts.iter().copied()).filter(|&(_, count)| count > 0);
     let word = |(entry, count)| match entry {
@@ -73,21 +59,26 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Verdict,
     let Some(first) = words.first() else {
         return match numeric_cells {
             0 => categories(name, &cells, &counts, choice, Vec::new()),
-            _ if choice == Choice::Discrete && !is_coded => Err((None, too_many_levels(name))),
+            _ if choice == Choice::Discrete && !is_coded => Err((None, Limit::Levels(name.into()).into())),
             _ => Ok(numbers(name, cells, &counts, choice)),
         };
     };
-    let stray = || Err((Some(first.first_row), not_a_number(name, first.text, is_coded)));
+    let stray = || {
+        Err((
+            Some(first.first_row),
+            DataFault::NotANumber { column: name.into(), cell: first.text.into(), may_be_category: is_coded },
+        ))
+    };
     match choice {
         Choice::Continuous => return stray(),
         Choice::Discrete if is_coded => return categories(name, &cells, &counts, choice, Vec::new()),
-        Choice::Discrete => return Err((None, too_many_levels(name))),
+        Choice::Discrete => return Err((None, Limit::Levels(name.into()).into())),
         _ if words.iter().all(|word| is_number(word.text)) => return stray(),
         _ => {}
     }
     let is_mostly_words = word_cells >= numeric_cells;
     if is_mostly_words && labels::are_dates(&words.iter().map(|word| word.text).collect_vec()) {
-        return Ok(Verdict::SetAside("dates or times".into()));
+        return Ok(Judged::SetAside(Unusable::Dates));
     }
     if is_coded {
         // Among a few recurring numbers, a frequent word is one more category, as in 1, 2, 3+.
@@ -102,33 +93,13 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Verdict,
         };
     }
     if words.len() > FEW_NUMBERS && 10 * word_cells > numeric_cells {
-        return Ok(Verdict::SetAside(MANY_WORDS.into()));
+        return Ok(Judged::SetAside(Unusable::FreeText));
     }
     stray()
 }
 
-const MANY_WORDS: &str = "an identifier or free text: too many different values for categories";
-
-pub(super) fn not_a_number(column: &str, cell: &str, is_coded: bool) -> DataFault {
-    let remedy = match readings(cell) {
-        [Some(point), Some(comma)] => {
-            format!("that may be {point} or {comma}, so give --decimal point or --decimal comma")
-        }
-        [Some(_), _] | [_, Some(_)] => {
-            "its decimal mark is not the column's, so correct it, or give --decimal point or --decimal comma"
-                .into()
-        }
-        _ => format!(
-            "correct it, or give --missing if it stands for a missing cell, {}or --ignore to leave the \
-             column out",
-            if is_coded { "--discrete if the column holds categories, " } else { "" }
-        ),
-    };
-    DataFault::NotANumber { column: column.to_owned(), cell: cell.to_owned(), remedy }
-}
-
 /// A column of numbers, in which every word is a missing cell.
-fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Verdict {
+fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged {
     let number = |entry: &Entry| if let Entry::Number(number) = *entry { Some(number) } else { None };
     let mut typed = Typed {
         values: Values::Continuous(Vec::new()),
@@ -143,7 +114,7 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Verdic
             let seen = seen.filter_map(|(code, (entry, &count))| Some((number(entry)?, code, count)));
             let seen = seen.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
             if seen.len() == 1 {
-                return constant();
+                return Judged::SetAside(Unusable::Constant);
             }
             let levels = || seen.iter().map(|&(number, code, _)| (number.to_string(), vec![code]));
             let as_categories = || recode(codes, counts.len(), levels());
@@ -157,7 +128,7 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Verdic
             {
                 typed.guesses.extend((is_code && seen.len() > 2).then_some(Guess::Codes));
                 typed.guesses.extend(seen.iter().any(|level| level.2 < RARE).then_some(Guess::RareLevels));
-                return Verdict::Keep(Typed { values: as_categories(), ..typed });
+                return Judged::Keep(Typed { values: as_categories(), ..typed });
             }
             typed.guesses.extend(is_code.then_some(Guess::Scale));
             typed.as_categories = is_code.then(as_categories);
@@ -173,7 +144,7 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Verdic
         typed.guesses.extend(missing_code(numbers.iter().copied()));
     }
     typed.label = labels::of_numbers(name, &numbers, is_varied).filter(|_| choice == Choice::Infer);
-    Verdict::Keep(Typed { values: Values::Continuous(numbers), ..typed })
+    Judged::Keep(Typed { values: Values::Continuous(numbers), ..typed })
 }
 
 /// A number such as -999 that stands far beyond all the others.
@@ -193,8 +164,8 @@ fn categories(
     counts: &[usize],
     choice: Choice,
     mut guesses: Vec<Guess>,
-) -> Result<Verdict, RowFault> {
-    let Store::Coded(codes) = &cells.store else { return Ok(Verdict::SetAside(MANY_WORDS.into())) };
+) -> Result<Judged, RowFault> {
+    let Store::Coded(codes) = &cells.store else { return Ok(Judged::SetAside(Unusable::FreeText)) };
     let (mut numbers, mut words) = (Vec::new(), Vec::new());
     for (code, entry) in cells.entries.iter().enumerate().filter(|&(code, _)| counts[code] > 0) {
         match entry {
@@ -217,21 +188,21 @@ fn categories(
     let rarely_repeats =
         levels.len() > FEW_NUMBERS && (2 * levels.len() > observed || labels::names_identifier(name));
     Ok(match levels.len() {
-        0 => Verdict::SetAside("empty".into()),
-        1 => constant(),
-        many if choice == Choice::Discrete && many > MAX_LEVELS => return Err((None, too_many_levels(name))),
+        0 => Judged::SetAside(Unusable::Empty),
+        1 => Judged::SetAside(Unusable::Constant),
+        many if choice == Choice::Discrete && many > MAX_LEVELS => {
+            return Err((None, Limit::Levels(name.into()).into()));
+        }
         many if choice == Choice::Infer
             && (many > MAX_INFERRED_LEVELS || rarely_repeats || many == observed && many > 2) =>
         {
-            Verdict::SetAside(format!(
-                "an identifier or free text: {many} different values in {observed} cells"
-            ))
+            Judged::SetAside(Unusable::Unrepeated { values: many, cells: observed })
         }
         _ => {
             let is_rare = |(_, codes): &Level| codes.iter().map(|&code| counts[code]).sum::<usize>() < RARE;
             guesses.extend(levels.iter().any(is_rare).then_some(Guess::RareLevels));
             let values = recode(codes, counts.len(), levels.into_iter());
-            Verdict::Keep(Typed { values, guesses, as_categories: None, label: None })
+            Judged::Keep(Typed { values, guesses, as_categories: None, label: None })
         }
     })
 }
@@ -255,8 +226,4 @@ fn recode(codes: &[u16], entries: usize, levels: impl Iterator<Item = Level>) ->
     };
     let levels = levels.enumerate().map(name).collect();
     Values::Discrete { levels, codes: codes.iter().map(|&code| new_codes[usize::from(code)]).collect() }
-}
-
-fn constant() -> Verdict {
-    Verdict::SetAside(super::CONSTANT.into())
 }

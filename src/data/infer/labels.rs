@@ -120,7 +120,7 @@ fn is_packed_date(number: f64) -> bool {
 /// Whether nearly all of a column's distinct words are dates or times of day.
 pub(super) fn are_dates(texts: &[&str]) -> bool {
     // A few of these may be ratios or ranges, such as 1:20 or 2010-12.
-    let is_varied = texts.len() > super::kind::FEW_NUMBERS;
+    let is_varied = texts.len() > super::cells::FEW_NUMBERS;
     let dates = texts.iter().filter(|text| is_date(text) || is_varied && is_month_or_time(text)).count();
     dates > 0 && 10 * dates >= 9 * texts.len()
 }

@@ -3,13 +3,15 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::cells::{Entry, MAX_WORDS, Store};
-use super::kind::{FEW_NUMBERS, RARE, not_a_number};
-use super::{Choice, RawCells, RawColumn, choices};
-use crate::data::limits::{MAX_LEVELS, too_many_levels};
-use crate::data::names::{fold, quote, tidy};
-use crate::data::notation::{Blanks, Notation};
-use crate::data::{DataError, DataFault, MISSING, ReadOptions, Values, Variable, VariableKind};
+use super::cells::{Entry, FEW_NUMBERS, MAX_WORDS, Store};
+use super::kind::RARE;
+use super::raw::{RawCells, RawColumn};
+use super::sheet::Sheet;
+use crate::data::choices::choices;
+use crate::data::limits::{Limit, MAX_LEVELS};
+use crate::data::names::tidy;
+use crate::data::notation::Blanks;
+use crate::data::{Choice, DataError, DataFault, MISSING, ReadOptions, Values, Variable};
 
 impl RawColumn {
     /// The rows, in order, that a sample must hold for its types and levels to be those of the whole: a few of
@@ -39,38 +41,43 @@ impl RawColumn {
 
     /// The cells as those of a variable that was inferred from other rows of the same table.
     pub fn read_as(&self, variable: &Variable, options: &ReadOptions) -> Result<Values, DataError> {
-        let (name, notation) = (&variable.name, Notation::Known(options.file.decimal.unwrap_or_default()));
-        let choice =
-            if variable.kind == VariableKind::Continuous { Choice::Continuous } else { Choice::Discrete };
-        let mut cells = choice.cells(notation, options, self.cells.len()).expect("the column is not ignored");
-        self.cells.pour_into(&mut cells, name)?;
-        let is_blank = |text: &str| Blanks::default().has_word_among_numbers(text);
-        let Variable { kind: VariableKind::Discrete, levels, .. } = variable else {
-            for entry in &cells.entries {
-                if let Entry::Word { text, first_row } = entry
-                    && !is_blank(text)
-                {
-                    return Err(not_a_number(name, text, false).at(*first_row as u64 + 1));
+        let (name, levels) = (&variable.name, &variable.levels);
+        if self.cells.len() == 0 {
+            let discrete = Values::Discrete { levels: levels.clone(), codes: Vec::new() };
+            return Ok(if variable.is_continuous() { Values::Continuous(Vec::new()) } else { discrete });
+        }
+        let options =
+            ReadOptions { remembered: vec![(tidy(&self.name), variable.choice())], ..options.clone() };
+        let cells = Sheet::of(vec![self.clone()], &options, false)?
+            .drafts
+            .pop()
+            .and_then(|draft| draft.cells)
+            .ok_or(DataFault::NoColumns)?;
+        if variable.is_continuous() {
+            return match cells.first_stray() {
+                None => Ok(Values::Continuous(cells.to_numbers().unwrap_or_default())),
+                Some((cell, row)) => Err(DataFault::NotANumber {
+                    column: name.clone(),
+                    cell: cell.into(),
+                    may_be_category: false,
                 }
-            }
-            return Ok(Values::Continuous(cells.to_numbers().unwrap_or_default()));
-        };
-        let Store::Coded(codes) = &cells.store else { return Err(too_many_levels(name).into()) };
-        let exact: FxHashMap<&str, u16> = levels.iter().map(String::as_str).zip(0..).collect();
+                .at(row as u64 + 1)),
+            };
+        }
+        let Store::Coded(codes) = &cells.store else { return Err(Limit::Levels(name.clone()).into()) };
         let code = |(entry, count): (&Entry, usize)| {
             let text = match entry {
                 Entry::Number(number) if count > 0 => &number.to_string(),
                 Entry::Word { text, .. } if count > 0 => text,
                 _ => return Ok(MISSING),
             };
-            let joined = || levels.iter().position(|level| fold(level) == fold(text)).map(|at| at as u16);
-            exact.get(text.as_str()).copied().or_else(joined).or(is_blank(text).then_some(MISSING)).ok_or_else(|| {
-                DataFault::Invalid(format!(
-                    "column {} now holds {}, which it did not when first read; keep the data fixed during the run",
-                    quote(name),
-                    quote(text)
-                ))
-            })
+            let blank = Blanks::default().has_word_among_numbers(text).then_some(MISSING);
+            variable
+                .level(text)
+                .map(|level| level as u16)
+                .ok()
+                .or(blank)
+                .ok_or_else(|| DataFault::Changed(name.clone(), text.clone()))
         };
         let known: Vec<u16> = cells.entries.iter().zip(cells.counts()).map(code).try_collect()?;
         Ok(Values::Discrete {

@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 
-use super::{Cells, Choice, Draft, assemble, choices};
+use super::sheet::{Draft, Sheet};
 use crate::data::dataset::common_length;
 use crate::data::limits::check_shape;
 use crate::data::names::tidy;
-use crate::data::notation::Notation;
-use crate::data::{DataError, DataFault, Dataset, ReadOptions};
+use crate::data::notation::{Blanks, Notation};
+use crate::data::origin::Origin;
+use crate::data::{Choice, DataError, DataFault, Dataset, ReadOptions};
 
 /// A column before its type is inferred.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,29 +46,49 @@ impl Dataset {
     /// Infers the columns' types and screens them, exactly as [`read`](crate::data::read) does for a file.
     ///
     /// ```
-    /// use bccd::data::{RawCells, RawColumn, ReadOptions, Dataset};
+    /// use bccd::data::{RawCells, RawColumn, ReadOptions, Table};
     ///
     /// let column = |name: &str, cells: &[f64]| RawColumn { name: name.into(), cells: RawCells::Numbers(cells.into()) };
     /// let columns = vec![column("dose", &[0.5, 1.5, 2.5]), column("lab", &[7.1, 9.4, 8.0]), column("site", &[1.0; 3])];
-    /// let table = Dataset::infer(columns, &ReadOptions::default())?;
+    /// let table = Table::infer(columns, &ReadOptions::default())?;
     /// assert_eq!(table.set_aside()[0].name, "site");
     /// # Ok::<(), bccd::data::DataError>(())
     /// ```
     pub fn infer(columns: Vec<RawColumn>, options: &ReadOptions) -> Result<Self, DataError> {
+        Sheet::of(columns, options, false)?.infer()
+    }
+
+    /// Keeps the cells as they are, for whoever knows what they mean: each distinct text is a level, in order of
+    /// appearance, and only an empty cell is missing. A column of more than [`MAX_TEXTS`](crate::data::limits::MAX_TEXTS)
+    /// different cells becomes numbers if it can, and is set aside if not.
+    pub fn of_text(columns: Vec<RawColumn>, options: &ReadOptions) -> Result<Self, DataError> {
+        Sheet::of(columns, options, true)?.into_text()
+    }
+}
+
+impl Sheet {
+    pub(super) fn of(
+        columns: Vec<RawColumn>,
+        options: &ReadOptions,
+        as_text: bool,
+    ) -> Result<Self, DataFault> {
         let rows = common_length(columns.iter().map(|column| (&column.name, column.cells.len())))?;
         check_shape(rows, columns.len())?;
         let names = columns.iter().map(|column| tidy(&column.name)).collect_vec();
-        let choices = choices(&names, options)?;
+        let mut options = options.clone();
+        let declared = columns
+            .iter()
+            .zip(&names)
+            .filter(|(column, _)| matches!(column.cells, RawCells::Categories { .. }));
+        options.remembered.extend(declared.map(|(_, name)| (name.clone(), Choice::Discrete)));
         let notation = Notation::Known(options.file.decimal.unwrap_or_default());
-        let mut drafts = Vec::new();
-        for ((name, choice), column) in names.into_iter().zip(choices).zip(columns) {
-            let is_declared = choice == Choice::Infer && matches!(column.cells, RawCells::Categories { .. });
-            let choice = if is_declared { Choice::Discrete } else { choice };
-            let mut cells = choice.cells(notation, options, rows);
-            cells.as_mut().map(|cells| column.cells.pour_into(cells, &name)).transpose()?;
-            drafts.push(Draft { name, choice, cells });
-        }
-        assemble(drafts, |row| row as u64 + 1, Vec::new())
+        let mut drafts = Draft::for_each(&names, &vec![notation; names.len()], &options, as_text, rows)?;
+        drafts
+            .iter_mut()
+            .zip(columns)
+            .try_for_each(|(draft, column)| column.cells.pour_into(draft, as_text))?;
+        let blanks = Blanks::new(&options.file.missing);
+        Ok(Self { drafts, origin: Origin { notation, blanks, ..Origin::default() } })
     }
 }
 
@@ -82,24 +103,28 @@ impl RawCells {
         }
     }
 
-    pub(super) fn pour_into(&self, cells: &mut Cells, name: &str) -> Result<(), DataFault> {
+    fn pour_into(&self, draft: &mut Draft, as_text: bool) -> Result<(), DataFault> {
+        let Some(cells) = &mut draft.cells else { return Ok(()) };
         if let Self::Categories { levels, .. } = self {
             levels.iter().for_each(|level| cells.declare(level));
         }
         match self {
-            Self::Numbers(numbers) => numbers.iter().try_for_each(|&number| match number.is_infinite() {
-                true => cells.push_text(&number.to_string()).map(drop),
-                false => cells.push_number(number + 0.0).map(drop),
-            }),
+            Self::Numbers(numbers) => numbers.iter().try_for_each(|&number| {
+                match number.is_infinite() || as_text && !number.is_nan() {
+                    true => cells.push_text(&number.to_string()),
+                    false => cells.push_number(number + 0.0).map(drop),
+                }
+            })?,
             Self::Text(texts) => {
-                texts.iter().try_for_each(|text| cells.push_text(text.as_deref().unwrap_or("")).map(drop))
+                texts.iter().try_for_each(|text| cells.push_text(text.as_deref().unwrap_or("")))?
             }
             Self::CodedText { texts: levels, codes } | Self::Categories { levels, codes } => {
-                codes.iter().try_for_each(|code| {
+                for code in codes {
                     let level = code.map_or(Some(""), |code| levels.get(code as usize).map(String::as_str));
-                    cells.push_text(level.ok_or_else(|| crate::data::dataset::bad_code(name))?).map(drop)
-                })
+                    cells.push_text(level.ok_or_else(|| DataFault::BadCode(draft.name.clone()))?)?;
+                }
             }
         }
+        Ok(())
     }
 }

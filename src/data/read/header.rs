@@ -6,7 +6,9 @@ use super::source::HEAD_LINES;
 use super::split::Grid;
 use crate::data::names::tidy;
 use crate::data::notation::{Blanks, Notation, is_number};
+use crate::data::notes::Skipped;
 use crate::data::{DataError, DataFault};
+use crate::remedy::Notes;
 
 /// How many columns are looked at to tell a heading from data.
 const JUDGED_COLUMNS: usize = 24;
@@ -64,13 +66,13 @@ pub(super) struct Header {
     pub names: Vec<String>,
     /// The last line before the data.
     pub top: u64,
-    pub notes: Vec<String>,
+    pub skipped: Notes,
 }
 
 pub(super) fn rows(grid: &Grid) -> Vec<Row<'_>> {
     let mut after_blank = false;
     let row = |&record| {
-        let row = Row { cells: grid.cells(record).collect(), line: record.line.into(), after_blank };
+        let row = Row { cells: grid.cells(record).collect(), line: record.line, after_blank };
         after_blank = row.reach() == 0;
         (!after_blank).then_some(row)
     };
@@ -91,25 +93,26 @@ pub(super) fn find(rows: &[Row], line: Option<usize>) -> Result<Header, DataErro
     let position = match line {
         Some(0) => {
             let names = (1..=width).map(|column| format!("X{column}")).collect();
-            return Ok(Header { names, top: 0, notes: Vec::new() });
+            return Ok(Header { names, top: 0, skipped: Notes::default() });
         }
-        Some(line) => rows.iter().position(|row| row.line == line as u64).ok_or_else(|| {
-            DataFault::Layout(format!("--header: line {line} is empty, or not among the first {HEAD_LINES}"))
-        })?,
+        Some(line) => rows
+            .iter()
+            .position(|row| row.line == line as u64)
+            .ok_or(DataFault::NoSuchHeader { line, among: HEAD_LINES })?,
         None => search(rows, width, &kinds)?,
     };
     let (header, below) = (&rows[position], &rows[position + 1..]);
     let units = below.iter().take(2).take_while(|row| kinds.is_subheading(row)).count();
     let body = &below[units..];
-    let mut notes = Vec::new();
-    if position > 0 && line.is_none() {
-        notes.push(format!("line {} names the columns; what is above it was skipped", header.line));
-    }
-    notes.extend(
-        below[..units].iter().map(|row| format!("line {} was skipped as units or a subheading", row.line)),
-    );
+    let titles = (position > 0 && line.is_none()).then_some(Skipped::Titles(header.line));
+    let skipped =
+        titles.into_iter().chain(below[..units].iter().map(|row| Skipped::Units(row.line))).collect();
     let top = below[..units].last().unwrap_or(header).line;
-    Ok(Header { names: names(header, body, usual_width(body).map_or(width, |(width, _)| width)), top, notes })
+    Ok(Header {
+        names: names(header, body, usual_width(body).map_or(width, |(width, _)| width)),
+        top,
+        skipped,
+    })
 }
 
 fn search(rows: &[Row], width: usize, kinds: &Kinds) -> Result<usize, DataError> {
@@ -126,11 +129,9 @@ fn search(rows: &[Row], width: usize, kinds: &Kinds) -> Result<usize, DataError>
             let is_telling =
                 kinds.has_fractions || row.cells[0].is_empty() || row.cells[0] == "0" && width > 3;
             best = best.or((is_telling && counts_up(row)).then_some(position));
-            let problem = "this row looks like data, not like names; give --header 0 if no row names the \
-                           columns, or else the line that does, as in --header 1";
             // A header that is too short or too long is better reported at the first row that differs from it.
             let ragged = rows[..position].iter().rposition(|row| row.filled() > 1 && !row.is_comment());
-            return best.or(ragged).ok_or_else(|| DataFault::Layout(problem.into()).at(row.line));
+            return best.or(ragged).ok_or_else(|| DataFault::NoHeader.at(row.line));
         }
         let replaces = |earlier: usize| {
             let is_apart =

@@ -7,34 +7,36 @@ use super::split::{Grid, SPACES};
 use crate::data::limits::check_shape;
 use crate::data::notation::{Notation, is_number, readings};
 use crate::data::{DataError, DataFault, FileOptions};
+use crate::remedy::Notes;
 
 /// In order of preference: a tab or a semicolon in every row is no accident, but a comma may be a decimal mark.
 pub(super) const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 
-pub(in crate::data) struct Layout {
-    pub(super) separator: u8,
+pub(super) struct Layout {
+    pub separator: u8,
     /// The last line before the data.
-    pub(super) top: u64,
+    pub top: u64,
     /// A name for each cell of a row, empty where the file gives none.
     pub names: Vec<String>,
     /// How each column writes numbers.
     pub notations: Vec<Notation>,
     /// How the file as a whole does.
-    pub(super) notation: Notation,
-    /// What was passed over, in words.
-    pub notes: Vec<String>,
+    pub notation: Notation,
+    pub skipped: Notes,
 }
 
 impl Layout {
-    pub(super) fn new(head: &str, separator: Option<u8>, options: &FileOptions) -> Result<Self, DataError> {
+    pub fn new(head: &str, separator: Option<u8>, options: &FileOptions) -> Result<Self, DataError> {
         let separator =
             separator.or_else(|| declared_separator(head)).unwrap_or_else(|| likeliest_separator(head));
-        let mut grid = Grid::of_text(head.to_owned(), separator);
-        let fault = grid.fault.take();
+        let grid = Grid::new(head, separator, 1);
         let rows = header::rows(&grid);
         if rows.is_empty() {
-            let empty = || DataFault::Layout("the file is empty".into()).into();
-            return Err(fault.map_or_else(empty, |(line, fault)| fault.at(line.into())));
+            return Err(if grid.taken < head.len() {
+                DataFault::OpenQuote.at(grid.next_line)
+            } else {
+                DataFault::Empty.into()
+            });
         }
         let header = header::find(&rows, options.header)?;
         check_shape(0, header.names.len())?;
@@ -43,13 +45,20 @@ impl Layout {
             Some(notation) => (notation, vec![notation; header.names.len()]),
             None => notations(&body, header.names.len(), separator),
         };
-        Ok(Self { separator, top: header.top, names: header.names, notations, notation, notes: header.notes })
+        Ok(Self {
+            separator,
+            top: header.top,
+            names: header.names,
+            notations,
+            notation,
+            skipped: header.skipped,
+        })
     }
 }
 
 /// The line `sep=;` that tells Excel the separator.
 pub(super) fn declared_separator(head: &str) -> Option<u8> {
-    match head.split(['\n', '\r']).next()?.trim_matches('"').as_bytes() {
+    match head.lines().next()?.trim_matches('"').as_bytes() {
         [b's', b'e', b'p', b'=', separator] => SEPARATORS.contains(separator).then_some(*separator),
         _ => None,
     }
@@ -57,7 +66,7 @@ pub(super) fn declared_separator(head: &str) -> Option<u8> {
 
 /// The separator that cuts the most rows into one and the same number of cells.
 fn likeliest_separator(head: &str) -> u8 {
-    let split = |separator| Grid::of_text(head.to_owned(), separator);
+    let split = |separator| Grid::new(head, separator, 1);
     let is_present = |&separator: &u8| memchr::memchr(separator, head.as_bytes()).is_some();
     let agreement = |grid: &Grid| header::usual_width(&header::rows(grid)).map_or(0, |(_, rows)| rows);
     let present = SEPARATORS.into_iter().filter(is_present).collect_vec();

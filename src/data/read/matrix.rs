@@ -8,23 +8,14 @@ use super::layout::{SEPARATORS, declared_separator};
 use super::source::Source;
 use super::split::{Grid, SPACES};
 use crate::data::limits::check_shape;
-use crate::data::names::{quote, tidy};
+use crate::data::names::tidy;
 use crate::data::notation::{Blanks, Notation, is_number};
-use crate::data::{DataError, DataFault, ReadOptions};
+use crate::data::notes::Skipped;
+use crate::data::{Covariance, DataError, DataFault, ReadOptions};
+use crate::remedy::Notes;
 
-/// A matrix as the file gives it, with NaN where it gives nothing.
-pub(in crate::data) struct MatrixFile {
-    pub names: Vec<String>,
-    pub matrix: DMatrix<f64>,
-    pub rows: usize,
-    pub notes: Vec<String>,
-}
-
-/// Reads the file as a matrix if `--rows` says that it is one or if it is in Tetrad's form.
-pub(in crate::data) fn read(
-    source: &mut Source,
-    options: &ReadOptions,
-) -> Result<Option<MatrixFile>, DataError> {
+/// Reads the file as a matrix if it was given a sample size, or if it is in Tetrad's form.
+pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Option<Covariance>, DataError> {
     let head = source.head()?;
     let first_word =
         head.split(|c: char| c.is_whitespace() || c == ',' || c == ';').find(|word| !word.is_empty());
@@ -35,13 +26,11 @@ pub(in crate::data) fn read(
     }
     let separator =
         source.separator.or_else(|| declared_separator(&head)).unwrap_or_else(|| separator(&head));
-    let grid = Grid::of_text(head, separator);
+    let grid = Grid::new(&head, separator, 1);
     let top = rows(&grid).into_iter().filter(|row| !is_comment(row.cells[0])).collect_vec();
     let (sample_size, header) = match (tetrad_top(&top), options.rows) {
         (Some((stated, _)), Some(given)) if stated != given => {
-            let problem =
-                format!("the file gives the sample size {stated}, and --rows {given}; leave --rows out");
-            return Err(DataFault::Layout(problem).into());
+            return Err(DataFault::OtherSampleSize(stated, given).into());
         }
         (Some(found), _) => found,
         (None, Some(given)) => (given, header(&top, options.file.header)?),
@@ -63,12 +52,12 @@ pub(in crate::data) fn read(
     check_shape(0, names.len())?;
     let entries =
         Entries { names, has_labels, notation, blanks: Blanks::new(&options.file.missing), rows: Vec::new() };
-    entries.read(source, separator, header.line, sample_size).map(Some)
+    entries.read(source, separator, header.line, sample_size, options).map(Some)
 }
 
 /// A triangle's rows differ in length, so the separator is the one that the names have.
 fn separator(head: &str) -> u8 {
-    let lines = || head.split(['\n', '\r']).map(str::trim).filter(|line| !is_comment(line));
+    let lines = || head.lines().map(str::trim).filter(|line| !is_comment(line));
     let is_used =
         |&separator: &u8| lines().filter(|line| line.contains(char::from(separator))).nth(1).is_some();
     let names_have = |separator: u8| {
@@ -106,7 +95,7 @@ fn header<'a, 'b>(top: &'a [Row<'b>], line: Option<usize>) -> Result<&'a Row<'b>
             .last()
             .or(top.first()),
     };
-    found.ok_or_else(|| DataFault::Layout("a matrix needs a row that names its variables".into()))
+    found.ok_or(DataFault::MatrixWithoutNames)
 }
 
 struct Entries {
@@ -124,75 +113,50 @@ impl Entries {
         separator: u8,
         top: u64,
         sample_size: usize,
-    ) -> Result<MatrixFile, DataError> {
-        let (mut lines_before, mut notes) = (0, Vec::new());
-        'file: while let Some(block) = source.block(separator, 0)? {
-            let mut grid = Grid::new(block, separator);
-            for row in rows(&grid) {
-                let line = lines_before + row.line;
-                if row.cells[0].eq_ignore_ascii_case("/knowledge") {
-                    notes.push(format!(
-                        "the knowledge from line {line} on counts only if the file is also given to --knowledge"
-                    ));
+        options: &ReadOptions,
+    ) -> Result<Covariance, DataError> {
+        let mut skipped = Notes::default();
+        'file: while let Some(grid) = source.block(separator, 0)? {
+            for Row { line, cells, .. } in rows(&grid) {
+                if cells[0].eq_ignore_ascii_case("/knowledge") {
+                    skipped.push(Skipped::Knowledge(line));
                     break 'file;
                 }
-                if line > top && !is_comment(row.cells[0]) {
-                    self.push(filled(&row.cells)).map_err(|problem| DataFault::Layout(problem).at(line))?;
+                if line > top && !is_comment(cells[0]) {
+                    self.push(filled(&cells)).map_err(|fault| fault.at(line))?;
                 }
             }
-            if let Some((line, fault)) = grid.fault.take() {
-                return Err(fault.at(lines_before + u64::from(line)));
-            }
-            lines_before += u64::from(grid.lines);
-            check_shape(lines_before as usize, 1)?;
         }
-        let (size, found) = (self.names.len(), self.rows.len());
-        if found < size {
-            return Err(DataFault::Layout(format!(
-                "the matrix names {size} variables but has only {found} rows; put a name with spaces in quotes"
-            ))
-            .into());
+        let size = self.names.len();
+        if self.rows.len() < size {
+            return Err(DataFault::FewMatrixRows(size, self.rows.len()).into());
         }
         let given =
             |row: usize, column: usize| self.rows[row].get(column).copied().filter(|entry| !entry.is_nan());
         let matrix = DMatrix::from_fn(size, size, |i, j| given(i, j).or(given(j, i)).unwrap_or(f64::NAN));
-        Ok(MatrixFile { names: self.names, matrix, rows: sample_size, notes })
+        let mut covariance = Covariance::screened(&self.names, matrix, sample_size, options)?;
+        covariance.skipped = skipped;
+        Ok(covariance)
     }
 
-    fn push(&mut self, cells: &[&str]) -> Result<(), String> {
+    fn push(&mut self, cells: &[&str]) -> Result<(), DataFault> {
         let (size, position) = (self.names.len(), self.rows.len());
-        let Some(name) = self.names.get(position) else {
-            return Err(format!(
-                "a matrix of {size} variables has {size} rows, and here is another; for a table of \
-                 observations, \
-                 leave --rows out"
-            ));
-        };
+        let name = self.names.get(position).ok_or(DataFault::ExtraMatrixRow(size))?;
         let (label, cells) = cells.split_at(usize::from(self.has_labels));
         if let [label] = label
             && tidy(label) != *name
             && label.parse::<usize>().is_err()
         {
-            return Err(format!(
-                "this row is named {}, but the column in its place is {}",
-                quote(label),
-                quote(name)
-            ));
+            return Err(DataFault::MisnamedRow(tidy(label), name.clone()));
         }
         if cells.len() > size || cells.len() <= position {
-            let found = cells.len();
-            return Err(format!(
-                "the row of {} has {found} entries, where {} or {size} belong",
-                quote(name),
-                position + 1
-            ));
+            let (name, found) = (name.clone(), cells.len());
+            return Err(DataFault::MatrixRowLength { name, found, triangle: position + 1, square: size });
         }
         let entry = |cell: &&str| match self.notation.number(cell) {
             Some(number) => Ok(number),
             None if self.blanks.has_word_among_numbers(cell) => Ok(f64::NAN),
-            None => {
-                Err(format!("{} is not a number; for a table of observations, leave --rows out", quote(cell)))
-            }
+            None => Err(DataFault::BadEntry(cell.to_string())),
         };
         self.rows.push(cells.iter().map(entry).try_collect()?);
         Ok(())

@@ -1,17 +1,12 @@
-//! From a file's bytes to rows of cells.
+//! From a file's bytes to columns of cells: the one reader of tables.
 
 mod header;
 mod layout;
-pub(super) mod matrix;
+mod matrix;
 mod rows;
 mod source;
 mod split;
 mod table;
-mod text;
 mod workbook;
 
-pub(super) use rows::{Lines, TableFile};
-pub(super) use source::Source;
-pub(super) use split::Grid;
-pub use table::read;
-pub use text::{TextColumn, TextTable, read_text};
+pub use table::{read, read_text};

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 
-use super::{Source, TableFile, matrix};
-use crate::data::infer::{Cells, Choice, Draft, assemble, choices};
-use crate::data::{Covariance, Data, DataError, DataFault, Dataset, ReadOptions};
+use super::source::Source;
+use super::{matrix, rows};
+use crate::data::infer::{Cells, Draft, Sheet};
+use crate::data::notes::Skipped;
+use crate::data::{Data, DataError, DataFault, Dataset, FileOptions, ReadOptions};
 
 /// The labels of a closing row that sums up the others.
 const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
@@ -19,41 +21,34 @@ const FURTHER_SUMMARIES: [&str; 8] = ["sd", "std", "stdev", "se", "min", "max", 
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Data, DataError> {
     let read = || {
         let mut source = Source::open(path, &options.file)?;
-        let Some(file) = matrix::read(&mut source, options)? else {
-            return read_table(source, options).map(Data::Table);
-        };
-        let mut covariance = Covariance::screened(&file.names, file.matrix, file.rows, options)?;
-        covariance.file_notes = file.notes;
-        Ok(Data::Covariance(covariance))
+        match matrix::read(&mut source, options)? {
+            Some(covariance) => Ok(Data::Covariance(covariance)),
+            None => Ok(Data::Table(typed(rows::read(source, options, false)?)?.named(name(path)))),
+        }
     };
-    read().map_err(|error: DataError| error.in_file(path))
+    read().map_err(|error: DataError| DataError { file: Some(name(path)), ..error })
 }
 
-fn read_table(source: Source, options: &ReadOptions) -> Result<Dataset, DataError> {
-    let mut file = TableFile::new(source, &options.file)?;
-    let (names, expected_rows) = (&file.layout.names, file.expected_rows());
-    let draft = |(name, choice, &notation): (&String, Choice, _)| Draft {
-        name: name.clone(),
-        choice,
-        cells: choice.cells(notation, options, expected_rows),
-    };
-    let mut drafts = izip!(names, choices(names, options)?, &file.layout.notations).map(draft).collect_vec();
-    let stores =
-        drafts.iter_mut().enumerate().filter_map(|(position, draft)| Some((position, draft.cells.as_mut()?)));
-    let lines =
-        file.stream(&mut stores.collect_vec(), |(position, cells), grid| cells.extend(grid, *position))?;
+/// Reads a table whose cells stay as they were written, for whoever knows what they mean: see [`Dataset::of_text`].
+pub fn read_text(path: &Path, options: &FileOptions) -> Result<Dataset, DataError> {
+    let options = ReadOptions { file: options.clone(), ..ReadOptions::default() };
+    let read = || rows::read(Source::open(path, &options.file)?, &options, true)?.into_text();
+    Ok(read().map_err(|error| DataError { file: Some(name(path)), ..error })?.named(name(path)))
+}
 
-    let mut notes = file.layout.notes;
-    let summaries = drafts[0].cells.as_ref().map_or(0, summary_rows).min(lines.rows() - 1);
-    for row in lines.rows() - summaries..lines.rows() {
+fn name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+fn typed(mut sheet: Sheet) -> Result<Dataset, DataError> {
+    let Sheet { drafts, origin } = &mut sheet;
+    let rows = origin.lines.rows();
+    let summaries = drafts[0].cells.as_ref().map_or(0, summary_rows).min(rows - 1);
+    for row in rows - summaries..rows {
         drafts.iter_mut().filter_map(|draft| draft.cells.as_mut()).for_each(Cells::pop);
-        notes.push(format!("line {} was skipped as a summary of the rows above it", lines.line(row)));
+        origin.skipped.push(Skipped::Total(origin.lines.line(row)));
     }
-    if is_symmetric(&drafts, lines.rows()) {
-        let problem = "this looks like a covariance or correlation matrix; give its sample size with --rows";
-        return Err(DataFault::Layout(problem.into()).into());
-    }
-    assemble(drafts, |row| lines.line(row), notes)
+    if is_symmetric(drafts, rows) { Err(DataFault::LooksLikeMatrix.into()) } else { sheet.infer() }
 }
 
 /// How many rows at the end sum up the others, by their labels in the first column.

@@ -3,11 +3,13 @@
 use std::fmt::Write;
 use std::io::{Cursor, Read};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-use crate::data::limits::{MAX_WORKBOOK_BYTES, check_shape};
-use crate::data::names::{list, tidy};
+use crate::data::limits::{Limit, MAX_FILE_BYTES, MAX_WORKBOOK_BYTES, check_shape};
+use crate::data::names::tidy;
 use crate::data::{DataFault, find_name};
+use crate::progress::{self, Stage};
+use crate::remedy::Setting;
 
 pub(super) const SEPARATOR: u8 = b',';
 
@@ -17,19 +19,16 @@ type Workbook = Xlsx<Cursor<Vec<u8>>>;
 pub(super) fn sheet_as_text(file: impl Read, size: u64, sheet: Option<&str>) -> Result<String, DataFault> {
     let mut bytes = Vec::new();
     if size <= MAX_WORKBOOK_BYTES {
-        file.take(MAX_WORKBOOK_BYTES + 1).read_to_end(&mut bytes).map_err(DataFault::Io)?;
+        file.take(MAX_WORKBOOK_BYTES + 1).read_to_end(&mut bytes)?;
     }
     if size.max(bytes.len() as u64) > MAX_WORKBOOK_BYTES {
-        let megabytes = MAX_WORKBOOK_BYTES / 1_000_000;
-        return Err(DataFault::TooLarge(format!(
-            "the workbook is past the limit of {megabytes} MB; save it as CSV"
-        )));
+        return Err(Limit::Workbook.into());
     }
-    let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut workbook = Workbook::new(Cursor::new(bytes))?;
     let sheet = match sheet {
         Some(sheet) => {
             find_name(sheet, &workbook.sheet_names())
-                .map_err(|names| DataFault::Unknown { option: "--sheet", names })?;
+                .map_err(|names| DataFault::Unknown(Setting::Sheet, names))?;
             sheet.to_owned()
         }
         None => only_sheet(&mut workbook)?,
@@ -41,8 +40,8 @@ fn only_sheet(workbook: &mut Workbook) -> Result<String, DataFault> {
     let mut filled = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
-            let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(damaged)?;
-            while let Some(cell) = cells.next_cell().map_err(damaged)? {
+            let mut cells = workbook.worksheet_cells_reader(&sheet.name)?;
+            while let Some(cell) = cells.next_cell()? {
                 if *cell.get_value() != DataRef::Empty {
                     filled.push(sheet.name);
                     break;
@@ -52,20 +51,18 @@ fn only_sheet(workbook: &mut Workbook) -> Result<String, DataFault> {
     }
     match &filled[..] {
         [sheet] => Ok(sheet.clone()),
-        [] => Err(DataFault::Layout("the workbook is empty".into())),
-        _ => Err(DataFault::Layout(format!(
-            "the workbook has the sheets {}; choose one with --sheet",
-            list(filled)
-        ))),
+        [] => Err(DataFault::Empty),
+        _ => Err(DataFault::SeveralSheets(filled)),
     }
 }
 
 fn as_text(workbook: &mut Workbook, sheet: &str) -> Result<String, DataFault> {
-    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let mut cells = workbook.worksheet_cells_reader(sheet)?;
+    let steps = progress::begin(Stage::Reading, cells.dimensions().end.0 as usize);
     // Each row's text, and the column that it has reached.
     let mut rows: Vec<(String, usize)> = Vec::new();
     let (mut width, mut size) = (0, 0);
-    while let Some(cell) = cells.next_cell().map_err(damaged)? {
+    while let Some(cell) = cells.next_cell()? {
         let text = spell(cell.get_value());
         if text.is_empty() {
             continue;
@@ -74,11 +71,14 @@ fn as_text(workbook: &mut Workbook, sheet: &str) -> Result<String, DataFault> {
         width = width.max(column + 1);
         size += text.len() as u64;
         check_shape(rows.len().max(row + 1), width)?;
-        super::source::check_size(size)?;
+        if size > MAX_FILE_BYTES {
+            return Err(Limit::File.into());
+        }
+        steps.take(usize::from(row == rows.len()))?;
         rows.resize(rows.len().max(row + 1), Default::default());
         let (line, reached) = &mut rows[row];
         if column <= *reached && !line.is_empty() {
-            return Err(DataFault::Layout("the workbook's cells are out of order; save it again".into()));
+            return Err(DataFault::DisorderedCells);
         }
         line.extend(std::iter::repeat_n(char::from(SEPARATOR), column - *reached));
         line.push_str(&text);
@@ -113,10 +113,4 @@ fn spell(value: &DataRef) -> String {
         }
         DataRef::Error(error) => error.to_string(),
     }
-}
-
-fn damaged(error: XlsxError) -> DataFault {
-    DataFault::Layout(format!(
-        "this is a zip file, but no readable xlsx workbook ({error}); save the table as xlsx or CSV"
-    ))
 }

@@ -8,7 +8,8 @@ use statrs::function::factorial::ln_binomial;
 
 use super::algebra::{Regression, forward_selection, inverse_factor};
 use super::moments::Moments;
-use super::{ODDS, View, ln_orders, ties};
+use super::view::{ODDS, View, ln_orders, ties};
+use crate::data::notes::{Likeness, Unusable};
 use crate::data::{DataFault, SetAside};
 
 /// A residual with less than this share of the variance is the arithmetic's own.
@@ -41,7 +42,8 @@ pub(super) fn take(views: &mut Vec<View>) -> Result<Vec<SetAside>, DataFault> {
         let mut is_copy = vec![false; views.len()];
         for (original, copy) in pairs.iter().map(|pair| (pair[0], pair[1])).sorted() {
             if !is_copy[original] && !std::mem::replace(&mut is_copy[copy], true) {
-                set_aside.push(views[copy].copy_of(&views[original], ", on another scale"));
+                set_aside
+                    .push(Unusable::Duplicate(views[original].name, Likeness::Rescaled).of(views[copy].name));
             }
         }
         let mut is_copy = is_copy.into_iter();

@@ -8,8 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::{ODDS, View, ln_orders, ties};
-use crate::data::SetAside;
+use super::view::{ODDS, View, ln_orders, ties};
+use crate::data::notes::{Likeness, SetAside, Unusable};
 
 /// Removes each column that copies an earlier one.
 pub(super) fn take(views: &mut Vec<View>) -> Vec<SetAside> {
@@ -38,10 +38,9 @@ pub(super) fn take(views: &mut Vec<View>) -> Vec<SetAside> {
             originals[later] = original(later, &|earlier| originals[earlier].is_none());
         }
     }
-    let copies = views
-        .iter()
-        .zip(&originals)
-        .filter_map(|(view, found)| found.map(|(at, how)| view.copy_of(&views[at], how)));
+    let copies = views.iter().zip(&originals).filter_map(|(view, found)| {
+        found.map(|(at, how)| Unusable::Duplicate(views[at].name, how).of(view.name))
+    });
     let set_aside = copies.collect();
     let mut originals = originals.iter();
     views.retain(|_| originals.next().is_some_and(Option::is_none));
@@ -92,9 +91,9 @@ impl<'a> Sketch<'a> {
 }
 
 /// In what way two columns are one, on the rows where both were observed, if they are.
-fn likeness(a: &Sketch, b: &Sketch, threshold: f64) -> Option<&'static str> {
+fn likeness(a: &Sketch, b: &Sketch, threshold: f64) -> Option<Likeness> {
     if a.view.values == b.view.values {
-        return Some("");
+        return Some(Likeness::Same);
     }
     let pairs = || {
         let all = (0..a.view.values.len()).map(|row| (a.view.get(row), b.view.get(row)));
@@ -126,8 +125,8 @@ fn likeness(a: &Sketch, b: &Sketch, threshold: f64) -> Option<&'static str> {
         return None;
     }
     Some(match is_ordered {
-        true if pairs().all(|(x, y)| x == y) => "",
-        true => ", on another scale",
-        false => ", up to its labels",
+        true if pairs().all(|(x, y)| x == y) => Likeness::Same,
+        true => Likeness::Rescaled,
+        false => Likeness::Relabelled,
     })
 }

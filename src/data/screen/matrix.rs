@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 
 use super::algebra::inverse_factor;
 use super::rounding::Rounding;
-use crate::data::names::{list, quote};
+use crate::data::notes::{Likeness, Unusable};
 use crate::data::{DataFault, SetAside};
 
 /// How far below zero the arithmetic alone may push a variance.
@@ -24,10 +24,8 @@ pub(in crate::data) fn matrix(
     let (mut kept, mut set_aside) = (Vec::<usize>::new(), Vec::new());
     for variable in 0..order.len() {
         match kept.iter().find(|&&other| (correlations[(other, variable)].abs() - 1.0).abs() < SLACK) {
-            Some(&other) => set_aside.push(SetAside {
-                name: names[order[variable]].clone(),
-                reason: format!("a duplicate of {}", quote(&names[order[other]])),
-            }),
+            Some(&other) => set_aside
+                .push(Unusable::Duplicate(&names[order[other]], Likeness::Same).of(&names[order[variable]])),
             None => kept.push(variable),
         }
     }
@@ -42,7 +40,7 @@ pub(in crate::data) fn matrix(
         if let Some((members, residual)) = first_relation(&block, 1e-9, tolerance) {
             let members = members.into_iter().map(|member| names[order[kept[member]]].clone()).collect_vec();
             return Err(if residual < -10.0 * tolerance {
-                indefinite(&members)
+                DataFault::Indefinite(members)
             } else {
                 DataFault::Collinear(vec![members])
             });
@@ -55,9 +53,9 @@ pub(in crate::data) fn matrix(
 pub(in crate::data) fn check_semi_definite(names: &[String], matrix: &DMatrix<f64>) -> Result<(), DataFault> {
     let (order, correlations) = correlations_by_name(names, matrix);
     match first_relation(&correlations, SLACK, 0.0) {
-        Some((members, _)) => {
-            Err(indefinite(&members.into_iter().map(|member| names[order[member]].clone()).collect_vec()))
-        }
+        Some((members, _)) => Err(DataFault::Indefinite(
+            members.into_iter().map(|member| names[order[member]].clone()).collect_vec(),
+        )),
         None => Ok(()),
     }
 }
@@ -86,13 +84,4 @@ fn first_relation(correlations: &DMatrix<f64>, ridge: f64, tolerance: f64) -> Op
         (residual <= tolerance || residual.is_nan())
             .then(|| ((0..=last).filter(is_member).collect(), residual))
     })
-}
-
-fn indefinite(names: &[String]) -> DataFault {
-    DataFault::Invalid(format!(
-        "no data can have these covariances: the matrix is not positive semi-definite at {}; check those \
-         entries, \
-         give them with more digits, or leave one variable out with --ignore",
-        list(names)
-    ))
 }

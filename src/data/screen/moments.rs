@@ -6,8 +6,8 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::View;
 use super::rounding::Rounding;
+use super::view::View;
 use crate::stats::products::{BLOCK_ROWS, add_lower_products};
 
 /// How many typical deviations from its median a cell may lie before its row is shrunk.

@@ -4,16 +4,17 @@ use itertools::Itertools;
 use statrs::function::factorial::binomial;
 
 use super::design::{Aim, Need};
-use crate::experiment::block::{Block, Blocks};
-use crate::experiment::limits::Feasible;
-use crate::experiment::variable::names;
-use crate::experiment::{GraphBounds, Variable};
+use crate::data::Variable;
+use crate::experiment::GraphBounds;
+use crate::experiment::graph::limits::Feasible;
+use crate::experiment::tables::axes::names;
+use crate::experiment::tables::block::{Block, Blocks};
 
 /// The need of one block, or `None` if no feasible experiment informs it.
 ///
 /// A full need sets the block's parents. A lean one sets only the ancestors that share a hidden cause with it,
 /// and relies on the parents to take their values by themselves.
-pub(super) fn block_need(
+pub(crate) fn block_need(
     variables: &[Variable],
     blocks: &Blocks,
     block: &Block,
@@ -39,7 +40,7 @@ pub(super) fn block_need(
     Some(Need { set, free, only: None, aim: Aim::Table, subject: block_name(variables, &block.members) })
 }
 
-pub(super) fn block_name(variables: &[Variable], members: &[usize]) -> String {
+pub(crate) fn block_name(variables: &[Variable], members: &[usize]) -> String {
     match &names(variables, members)[..] {
         [only] => only.clone(),
         all => format!("{{{}}}", all.join(", ")),
@@ -48,7 +49,7 @@ pub(super) fn block_name(variables: &[Variable], members: &[usize]) -> String {
 
 /// The needs of every graph within the bounds: each small set, with each largest choice of parents.
 /// `None` if they are more than `most`.
-pub(in crate::experiment) fn unknown_graph_needs(
+pub(crate) fn unknown_graph_needs(
     variables: &[Variable],
     bounds: GraphBounds,
     feasible: &Feasible,

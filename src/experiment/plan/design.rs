@@ -7,12 +7,12 @@ const MAX_EXPERIMENTS: usize = 500_000;
 const MAX_DESIGN_CELLS: usize = 50_000_000;
 
 /// Cells of a design that are no level. Both leave the variable free, but only the first may yet change.
-pub(super) const UNDECIDED: u16 = u16::MAX;
-pub(super) const FREE: u16 = u16::MAX - 1;
+pub(crate) const UNDECIDED: u16 = u16::MAX;
+pub(crate) const FREE: u16 = u16::MAX - 1;
 
 /// For each wanted value of `set`, some experiment must set that value and leave `free` alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::experiment) struct Need {
+pub(crate) struct Need {
     pub set: Vec<usize>,
     pub free: Vec<usize>,
     /// The indices of the wanted values, if they are not all wanted.
@@ -24,7 +24,7 @@ pub(in crate::experiment) struct Need {
 
 /// What a need is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::experiment) enum Aim {
+pub(crate) enum Aim {
     Causes,
     Confounder,
     Baseline,
@@ -33,7 +33,7 @@ pub(in crate::experiment) enum Aim {
 
 impl Need {
     /// For each value of `set`, whether it is wanted.
-    pub(super) fn wanted(&self, sizes: &[usize]) -> Vec<bool> {
+    pub(crate) fn wanted(&self, sizes: &[usize]) -> Vec<bool> {
         let mut wanted = vec![self.only.is_none(); cells(sizes, &self.set)];
         self.only.iter().flatten().for_each(|&value| wanted[value] = true);
         wanted
@@ -42,7 +42,7 @@ impl Need {
 
 /// Experiments, variable by variable. A variable with one level in `sizes` stands for a randomised one.
 #[derive(Clone)]
-pub(super) struct Design {
+pub(crate) struct Design {
     pub columns: Vec<Vec<u16>>,
     /// How many variables each experiment sets.
     pub targets: Vec<usize>,
@@ -60,13 +60,7 @@ impl Design {
     /// Refuses a design of this size.
     pub fn check_size(experiments: f64, nodes: usize) -> Result<(), Error> {
         let most = MAX_EXPERIMENTS.min(MAX_DESIGN_CELLS / nodes);
-        if experiments <= most as f64 {
-            return Ok(());
-        }
-        Err(Error::TooLarge(format!(
-            "the plan would have more than {most} experiments; use --cover lean on a known graph, or \
-             smaller bounds"
-        )))
+        if experiments <= most as f64 { Ok(()) } else { Err(Error::LargePlan(most)) }
     }
 
     /// Grows or shrinks to this many experiments. New ones are undecided.

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::data::{TextColumn, TextTable, find_name};
-use crate::experiment::cell::{self, guard, unguard};
-use crate::experiment::{Error, Variable};
+use crate::data::cell::to_csv;
+use crate::data::{Column, Dataset, Variable, find_name};
+use crate::experiment::Error;
+use crate::experiment::notes::Purpose;
 
 const ROWS: &str = "rows";
 const RANDOM: &str = "?";
@@ -16,7 +17,7 @@ const REMARKS: [&str; 8] =
     ["note", "notes", "remark", "remarks", "comment", "comments", "purpose", "experiment"];
 
 /// Experiments to run.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     /// The variables to record.
     pub variables: Vec<Variable>,
@@ -25,7 +26,7 @@ pub struct Plan {
 }
 
 /// Rows in which some variables are set, and the rest are left free.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Experiment {
     /// What is set.
     pub set: Vec<Target>,
@@ -36,7 +37,7 @@ pub struct Experiment {
 }
 
 /// A variable that an experiment sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target {
     /// Its position in [`Plan::variables`].
     pub variable: usize,
@@ -47,7 +48,7 @@ pub struct Target {
 impl Plan {
     /// The plan that sets nothing.
     pub fn observe(variables: Vec<Variable>, rows: usize) -> Self {
-        let purpose = "Observes the system untouched.".into();
+        let purpose = Purpose::Observation.to_string();
         Self { variables, experiments: vec![Experiment { set: Vec::new(), rows, purpose }] }
     }
 
@@ -56,59 +57,58 @@ impl Plan {
         self.experiments.iter().fold(0, |rows, experiment| rows.saturating_add(experiment.rows))
     }
 
-    /// Reads a plan for a system with these variables. One without a column is left free.
-    pub fn from_text(source: &str, text: &TextTable, variables: &[Variable]) -> Result<Self, Error> {
+    /// Reads a plan, from a table that was kept as text, for a system with these variables. One without a column
+    /// is left free.
+    pub fn from_text(text: &Dataset, variables: &[Variable]) -> Result<Self, Error> {
         let fault =
-            |row: usize, problem: String| Error::table(format!("{source}, line {}", text.line(row)), problem);
+            |row: Option<usize>, error: Error| error.within(text.name(), row.map(|row| text.line(row)));
         let position =
-            |is_named: fn(&str) -> bool| text.columns.iter().rposition(|column| is_named(&column.name));
+            |is_named: fn(&str) -> bool| text.columns().iter().rposition(|column| is_named(&column.name));
         let counts =
             position(|name| name == ROWS).or_else(|| position(|name| name.eq_ignore_ascii_case(ROWS)));
-        let counts = counts.ok_or_else(|| {
-            Error::table(source, "a plan needs a column `rows`; write one with `bccd plan`")
-        })?;
+        let counts = counts.ok_or_else(|| fault(None, Error::NoRowsColumn))?;
         let experiment = |row: usize| {
-            let cell = text.columns[counts].cell(row);
-            let rows = text.number(cell).filter(|rows| rows.fract() == 0.0 && (0.0..1e15).contains(rows));
-            let rows = rows.ok_or_else(|| fault(row, format!("`rows` is {cell:?}; give a whole number")))?;
+            let cell = text.columns()[counts].cell(row);
+            let rows = text.number(&cell).filter(|rows| rows.fract() == 0.0 && (0.0..1e15).contains(rows));
+            let rows = rows.ok_or_else(|| fault(Some(row), Error::BadRows(cell.into())))?;
             Ok::<_, Error>(Experiment { set: Vec::new(), rows: rows as usize, purpose: String::new() })
         };
         let mut experiments: Vec<Experiment> = (0..text.rows()).map(experiment).try_collect()?;
         let is_remark = |name: &String| {
             REMARKS.contains(&name.to_lowercase().as_str()) && variables.iter().all(|v| v.name != *name)
         };
-        let is_used = |column: &TextColumn| {
-            column.values.iter().any(|cell| !cell.is_empty()) && !is_remark(&column.name)
-        };
+        let is_used = |column: &Column| column.missing() < text.rows() && !is_remark(&column.name);
         for (_, column) in
-            text.columns.iter().enumerate().filter(|(at, column)| *at != counts && is_used(column))
+            text.columns().iter().enumerate().filter(|(at, column)| *at != counts && is_used(column))
         {
-            let variable = find_name(decode(&column.name, ROWS), variables).map_err(|error| {
-                Error::table(source, format!("the plan sets a variable that is absent or hidden: {error}"))
-            })?;
+            let variable = find_name(decode(&column.name, ROWS), variables)
+                .map_err(|names| fault(None, Error::AbsentTarget(names)))?;
             for (row, experiment) in experiments.iter_mut().enumerate() {
                 let (cell, known) = (column.cell(row), &variables[variable]);
-                let written = decode(cell, RANDOM);
+                let written = decode(&cell, RANDOM);
                 let level =
-                    match known.find(written, text.number(cell)).or_else(|| known.find_folded(written)) {
+                    match known.find(written, text.number(&cell)).or_else(|| known.find_folded(written)) {
                         _ if cell == RANDOM => None,
-                        Some(level) => Some(level),
-                        None if cell.is_empty() || (text.is_missing(cell) && cell != "*") => continue,
-                        None => return Err(fault(row, known.no_such_level(written))),
+                        Some(level) if !cell.is_empty() => Some(level),
+                        _ if text.looks_missing(&cell) && cell != "*" => continue,
+                        _ => return Err(fault(Some(row), known.no_such_level(written).into())),
                     };
                 experiment.set.push(Target { variable, level });
             }
         }
         let plan = Self { variables: variables.to_vec(), experiments };
-        if plan.rows() == 0 {
-            return Err(Error::table(source, "the plan has no rows; give an experiment a positive `rows`"));
-        }
-        plan.validate().map_err(|error| Error::table(source, error))?;
-        Ok(plan)
+        let sound = if plan.rows() == 0 { Err(Error::EmptyPlan) } else { plan.validate() };
+        sound.map(|()| plan).map_err(|error| fault(None, error))
     }
 
     /// The plan as CSV: a row for each experiment, with a level, `?` or nothing for each variable, and `rows`.
     pub fn to_csv(&self) -> String {
+        let mut rows = self.cells();
+        to_csv(rows.next().unwrap_or_default(), rows)
+    }
+
+    /// The cells of that file, with the header first. Those that look like formulas are not yet guarded.
+    pub fn cells(&self) -> impl Iterator<Item = Vec<Cow<'_, str>>> {
         let header = self.variables.iter().map(|variable| encode(&variable.name, ROWS)).chain([ROWS.into()]);
         let row = |experiment: &Experiment| {
             let mut cells = vec![Cow::Borrowed(""); self.variables.len()];
@@ -120,15 +120,10 @@ impl Plan {
             cells.push(experiment.rows.to_string().into());
             cells
         };
-        let bytes = |cell| match cell {
-            Cow::Borrowed(text) => Cow::Borrowed(str::as_bytes(text)),
-            Cow::Owned(text) => Cow::Owned(String::into_bytes(text)),
-        };
-        let rows = [header.collect_vec()].into_iter().chain(self.experiments.iter().map(row));
-        cell::to_csv(rows.map(|cells| cells.into_iter().map(bytes)))
+        [header.collect()].into_iter().chain(self.experiments.iter().map(row))
     }
 
-    pub(in crate::experiment) fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         let exists = |target: &Target| {
             self.variables
                 .get(target.variable)
@@ -137,20 +132,17 @@ impl Plan {
         let is_sound =
             |e: &Experiment| e.set.iter().all(exists) && e.set.iter().map(|t| t.variable).all_unique();
         match self.experiments.iter().position(|experiment| !is_sound(experiment)) {
-            Some(at) => Err(Error::Options(format!(
-                "experiment {} sets a variable twice, or one that is not there",
-                at + 1
-            ))),
+            Some(at) => Err(Error::BadExperiment(at + 1)),
             None => Ok(()),
         }
     }
 }
 
-/// A name or level that equals a word with its own meaning in the file gets an apostrophe too.
+/// A name or level that equals a word with its own meaning in the file gets an apostrophe, as a formula does.
 fn encode<'a>(text: &'a str, reserved: &str) -> Cow<'a, str> {
-    if text.trim_start_matches('\'') == reserved { format!("'{text}").into() } else { guard(text) }
+    if text.trim_start_matches('\'') == reserved { format!("'{text}").into() } else { text.into() }
 }
 
 fn decode<'a>(text: &'a str, reserved: &str) -> &'a str {
-    text.strip_prefix('\'').filter(|rest| rest.trim_start_matches('\'') == reserved).unwrap_or(unguard(text))
+    text.strip_prefix('\'').filter(|rest| rest.trim_start_matches('\'') == reserved).unwrap_or(text)
 }

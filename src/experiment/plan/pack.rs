@@ -11,14 +11,15 @@ use rustc_hash::FxHashMap;
 use super::design::{Design, FREE, Need, UNDECIDED};
 use crate::data::counting::cells;
 use crate::experiment::Error;
-use crate::experiment::variable::digits;
+use crate::experiment::tables::axes::digits;
+use crate::progress::{self, Stage};
 
 /// The pairs of a need and an experiment that all attempts together may look at, after the first.
 const BUDGET: usize = 2_000_000;
 const MOST_ATTEMPTS: usize = 40;
 
 /// The smallest design of several attempts that extends `start`. The largest needs go first.
-pub(super) fn pack(
+pub(crate) fn pack(
     start: &Design,
     needs: &[Need],
     sizes: &[usize],
@@ -31,8 +32,9 @@ pub(super) fn pack(
             order.shuffle(rng);
         }
         order.sort_by_key(|need| Reverse((cells(sizes, &need.set), need.set.len(), need.free.len())));
-        let mut design = start.clone();
+        let (mut design, steps) = (start.clone(), progress::begin(Stage::Planning, needs.len()));
         for need in order {
+            steps.take(1)?;
             place(&mut design, need, sizes, max_targets, rng.as_mut())?;
         }
         Ok::<_, Error>(design)
@@ -42,7 +44,11 @@ pub(super) fn pack(
     for number in 0..attempts {
         let design =
             attempt(Some(Xoshiro256PlusPlus::seed_from_u64(seed.wrapping_mul(1000).wrapping_add(number))));
-        best = design.ok().filter(|design| design.len() < best.len()).unwrap_or(best);
+        match design {
+            Ok(design) if design.len() < best.len() => best = design,
+            Err(cancelled @ Error::Cancelled(_)) => return Err(cancelled),
+            _ => {}
+        }
     }
     Ok(best)
 }

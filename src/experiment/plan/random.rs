@@ -8,14 +8,15 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::design::{Design, FREE, Need};
 use crate::data::counting::cells;
 use crate::experiment::Error;
-use crate::experiment::limits::Feasible;
+use crate::experiment::graph::limits::Feasible;
+use crate::progress::{self, Stage};
 
 /// The resamplings allowed at one size, and the experiments that all of them together may look at.
 const RESAMPLINGS: usize = 1000;
 const BUDGET: usize = 300_000_000;
 
 /// Lemma 10's law: each variable is free with chance 1/(d + 1), and otherwise set to a uniform level.
-pub(super) struct RandomCover<'a> {
+pub(crate) struct RandomCover<'a> {
     sizes: &'a [usize],
     feasible: &'a Feasible,
     chance_set: f64,
@@ -54,8 +55,9 @@ impl<'a> RandomCover<'a> {
         };
         Design::check_size(needs.iter().map(waiting_time).fold(1.0, f64::max), self.sizes.len())?;
         let mut design = Design::new(self.sizes.len());
-        let mut needed = 1;
+        let (mut needed, steps) = (1, progress::begin(Stage::Planning, needs.len()));
         for need in needs {
+            steps.take(1)?;
             let serving = loop {
                 match design.serving(need, self.sizes) {
                     Some(serving) => break serving,
@@ -77,13 +79,14 @@ impl<'a> RandomCover<'a> {
         for (at, need) in needs.iter().enumerate() {
             need.set.iter().chain(&need.free).for_each(|&v| touching[v].push(at));
         }
-        let mut budget = BUDGET;
+        let (mut budget, steps) = (BUDGET, progress::begin(Stage::Planning, BUDGET));
         loop {
             let mut design = cover.clone();
             design.resize(cover.len() * 24 / 25)?;
             let mut doubtful: std::collections::BTreeSet<usize> = (0..needs.len()).collect();
             let mut resamplings = 0;
             while let Some(at) = doubtful.pop_first() {
+                steps.take(design.len())?;
                 budget = budget.saturating_sub(design.len());
                 if resamplings == RESAMPLINGS || budget == 0 || design.len() == 0 {
                     return Ok(cover);

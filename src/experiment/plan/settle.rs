@@ -3,15 +3,13 @@
 use itertools::Itertools;
 
 use super::design::{Aim, Need};
-use crate::experiment::limits::Feasible;
-use crate::experiment::resolve::Envelope;
-use crate::experiment::{Candidate, EdgeKind, Obstacle, Origin, Status, Variable};
+use crate::data::Variable;
+use crate::experiment::graph::candidate::Envelope;
+use crate::experiment::graph::limits::Feasible;
+use crate::experiment::{Candidate, EdgeKind, Obstacle, Origin, Status};
 
 /// The untested edges whose turn it is. A confounder waits until the parents of its ends are known.
-pub(in crate::experiment) fn due(
-    nodes: usize,
-    candidates: &[Candidate<usize>],
-) -> impl Iterator<Item = &Candidate<usize>> {
+pub(crate) fn due(nodes: usize, candidates: &[Candidate<usize>]) -> impl Iterator<Item = &Candidate<usize>> {
     let mut waiting = vec![false; nodes];
     for arrow in candidates.iter().filter(|f| f.kind == EdgeKind::Arrow && f.origin != Origin::Reversal) {
         waiting[arrow.b] |= arrow.obstacle == Some(Obstacle::NoExperiment);
@@ -21,7 +19,7 @@ pub(in crate::experiment) fn due(
 }
 
 /// What the next round should do. If it is nothing, no feasible experiment would settle any more.
-pub(in crate::experiment) fn needs(
+pub(crate) fn needs(
     variables: &[Variable],
     candidates: &[Candidate<usize>],
     repeat: &[usize],

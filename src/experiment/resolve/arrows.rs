@@ -6,17 +6,20 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Bench, Candidate, ENOUGH_ROWS, EdgeKind, Envelope, Obstacle, Origin, Reading, Status};
+use super::bench::{Bench, ENOUGH_ROWS, Indirect, Reading};
 use crate::data::counting::{LEFT_OUT, cells};
-use crate::experiment::samples::Regime;
-use crate::experiment::strata::{Dependence, Rows, dependence};
+use crate::experiment::graph::candidate::Envelope;
+use crate::experiment::tables::samples::Regime;
+use crate::experiment::tables::strata::{Dependence, Rows, dependence};
+use crate::experiment::{Candidate, EdgeKind, Obstacle, Origin, Status};
+use crate::progress::Stage;
 
 /// The most observed variables to condition on.
 const MOST_SEPARATORS: usize = 6;
 
 impl Bench<'_> {
     /// What the data say about each arrow, if the kept edges include the true ones.
-    pub(super) fn read_arrows(&self, candidates: &[Candidate<usize>]) -> Vec<(usize, Reading)> {
+    pub(crate) fn read_arrows(&self, candidates: &[Candidate<usize>]) -> Vec<(usize, Reading)> {
         let nodes = self.samples.sizes.len();
         let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
         let likely = Envelope::new(nodes, candidates, |f| {
@@ -25,6 +28,7 @@ impl Bench<'_> {
         let arrows = candidates.iter().positions(|candidate| candidate.kind == EdgeKind::Arrow);
         let by_effect = arrows.sorted_by_key(|&at| candidates[at].b).collect_vec();
         let threshold = self.alpha / by_effect.len() as f64;
+        let steps = self.watch.begin(Stage::Judging, nodes);
         let read_effect = |arrows: &[usize]| {
             let v = candidates[arrows[0]].b;
             let direct =
@@ -56,6 +60,7 @@ impl Bench<'_> {
         };
         by_effect
             .par_chunk_by(|&a, &b| candidates[a].b == candidates[b].b)
+            .filter(|_| steps.proceed())
             .flat_map_iter(read_effect)
             .collect()
     }
@@ -124,7 +129,7 @@ impl Bench<'_> {
 
     /// When the mediators cannot be set: the weakest dependence left after observing them, or ignoring them.
     /// Independence rules the arrow out, whereas dependence may come by another route.
-    fn with_mediators(&self, u: usize, v: usize, envelope: &Envelope) -> Option<Dependence> {
+    fn with_mediators(&self, u: usize, v: usize, envelope: &Envelope) -> Option<Indirect> {
         let can_set = self.feasible.allows(&[u]) && self.reach.allows(&[u]);
         let rows = Rows::of(self.samples, |regime| !regime.targets[v] && (regime.targets[u] || !can_set));
         let others =
@@ -136,17 +141,17 @@ impl Bench<'_> {
             let is_enough = if can_set { varied(evidence) } else { evidence.rows >= ENOUGH_ROWS };
             // Strata too thin to show anything must not pass for independence.
             let is_thin = strata.count > 16.max(evidence.rows / 20);
-            is_enough.then_some(if is_thin { Dependence { p: Some(0.0), ..evidence } } else { evidence })
+            is_enough.then_some(if is_thin { Indirect::Hopeless } else { Indirect::Made(evidence) })
         };
         let marginal = test(&[])?;
-        let is_waiting = self.feasible.allows(&[u]) && !can_set && self.has_limits;
-        let weakest =
-            test(&others).filter(|given| given.p_or_one() > marginal.p_or_one()).unwrap_or(marginal);
+        let is_waiting = self.feasible.allows(&[u]) && !can_set && self.feasible.is_limited;
+        let p = |test: Indirect| test.made().map(Dependence::p_or_one);
+        let weakest = test(&others).filter(|&given| p(given) > p(marginal)).unwrap_or(marginal);
         (!is_waiting).then_some(weakest)
     }
 
     /// Rules out each untested arrow whose head is known to be an ancestor of its tail.
-    pub(super) fn forbid_cycles(&self, candidates: &mut [Candidate<usize>]) {
+    pub(crate) fn forbid_cycles(&self, candidates: &mut [Candidate<usize>]) {
         let nodes = self.samples.sizes.len();
         let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
         let mut ancestry = Envelope::new(nodes, candidates, |candidate| candidate.status == Status::Found);

@@ -6,17 +6,20 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Bench, Candidate, ENOUGH_ROWS, EdgeKind, Envelope, Reading, Status};
+use super::bench::{Bench, ENOUGH_ROWS, Indirect, Reading};
 use crate::data::counting::cells;
-use crate::experiment::samples::Regime;
-use crate::experiment::strata::{Dependence, Rows, dependence};
+use crate::experiment::graph::candidate::Envelope;
+use crate::experiment::tables::samples::Regime;
+use crate::experiment::tables::strata::{Dependence, Rows, dependence};
+use crate::experiment::{Candidate, EdgeKind, Status};
+use crate::progress::Stage;
 
 /// The share of a test's error that goes to its finer version, which also looks at the parents of `a`.
 const FINE_SHARE: f64 = 0.2;
 
 impl Bench<'_> {
     /// What the data say about each confounder, if the kept edges include the true ones.
-    pub(super) fn read_confounders(&self, candidates: &[Candidate<usize>]) -> Vec<(usize, Reading)> {
+    pub(crate) fn read_confounders(&self, candidates: &[Candidate<usize>]) -> Vec<(usize, Reading)> {
         let nodes = self.samples.sizes.len();
         let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
         let hopeful = Envelope::new(nodes, candidates, |f| {
@@ -38,15 +41,18 @@ impl Bench<'_> {
                     !self.feasible.allows(&[u]) || has(&|r| r.targets[u] && !r.targets[v])
                 };
                 let is_hopeless = has(&both_free) && envelope.arrows_between(a, b).all(was_tried);
-                let unexplained = is_hopeless.then_some(Dependence { p: Some(0.0), ..Dependence::default() });
-                indirect = self.confounding(a, b, &hopeful).or(unexplained);
+                indirect = self
+                    .confounding(a, b, &hopeful)
+                    .map(Indirect::Made)
+                    .or(is_hopeless.then_some(Indirect::Hopeless));
             }
             (at, Reading { decisive, is_enough, indirect })
         };
+        let steps = self.watch.begin(Stage::Judging, candidates.len());
         candidates
             .par_iter()
             .enumerate()
-            .filter(|(_, candidate)| candidate.kind == EdgeKind::Confounder)
+            .filter(|(_, candidate)| steps.proceed() && candidate.kind == EdgeKind::Confounder)
             .map(read)
             .collect()
     }

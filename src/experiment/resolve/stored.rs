@@ -3,25 +3,22 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Candidate;
-use crate::experiment::error::{damaged, parse_stored};
-use crate::experiment::hypothesis::{State, node_finder};
-use crate::experiment::{Check, Error, Hypothesis, Limits, NamedGraph, Variable, variable};
-
-pub(super) const FORMAT: &str = "bccd-graph/1";
+use crate::data::Variable;
+use crate::experiment::{Belief, Candidate, Check, Error, Limits, OpenGraph, Reopened};
+use crate::graph::{NamedEdges, node_finder};
+use crate::remedy::Notes;
 
 /// A graph as the experiments so far leave it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-graph/1")]
 pub struct Resolution {
-    /// Always `bccd-graph/1`.
-    pub format: String,
     /// Whether it is a causal graph that passed the check, with nothing left for another round to settle.
     pub resolved: bool,
     /// The variables, sorted by name.
     pub variables: Vec<Variable>,
     /// The edges that were found, and the untested ones that are kept.
     #[serde(flatten)]
-    pub graph: NamedGraph,
+    pub graph: NamedEdges,
     /// Every candidate edge.
     pub edges: Vec<Candidate>,
     /// The variables at which the experiments overruled the first graph.
@@ -39,62 +36,31 @@ pub struct Resolution {
     pub alpha: f64,
     /// The experiments that were taken to be feasible.
     pub limits: Limits,
-    /// What else the reader should know, in words.
-    pub notes: Vec<String>,
+    /// What else the reader should know.
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
-/// A variable all of whose possible parents and confounders became candidates.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reopened {
-    /// Its name.
-    pub variable: String,
-    /// Why, in words.
-    pub reason: String,
-}
+crate::json::stored!(Resolution, "bccd-graph/1", Resolve, Belief::from_resolution);
 
-impl Resolution {
-    /// The result as JSON.
-    pub fn to_json(&self) -> String {
-        crate::json::to_lines(self)
-    }
-
-    /// Reads a stored result, and checks that its parts fit together.
-    pub fn from_json(text: &str) -> Result<Self, Error> {
-        let result = parse_stored(text, FORMAT, "resolve")?;
-        Hypothesis::from_resolution(&result).map_err(|error| damaged(error, "resolve"))?;
-        Ok(result)
-    }
-}
-
-impl Hypothesis {
+impl Belief {
     /// The graph to go on with after `resolve`.
     pub fn from_resolution(result: &Resolution) -> Result<Self, Error> {
-        if let Some(fault) = variable::fault(&result.variables) {
-            return Err(Error::Levels(fault));
-        }
+        Variable::check_all(&result.variables)?;
         let node = node_finder(&result.variables);
         let bind = |edge: &Candidate| match (node(&edge.a)?, node(&edge.b)?) {
             (a, b) if a != b => Ok(edge.with_ends(a, b)),
-            _ => Err(Error::Graph(format!("an edge joins {:?} to itself", edge.a))),
+            _ => Err(Error::Loop(edge.a.clone())),
         };
-        let first = Self::new(
-            result.variables.clone(),
-            result.variables.len(),
-            result.edges.iter().map(bind).try_collect()?,
-        )?;
-        result.limits.bind(&first.variables)?;
-        let state = match result.resolved {
-            true => State::Causal(result.graph.bind(&first.variables)?),
-            false => State::Unresolved {
-                repeat: result.repeat.iter().map(node_finder(&first.variables)).try_collect()?,
-            },
-        };
-        Ok(Self {
-            state,
-            reopened: result.reopened.clone(),
-            limits: result.limits.clone(),
-            rows: result.rows,
-            ..first
-        })
+        let candidates = result.edges.iter().map(bind).try_collect()?;
+        let mut open = OpenGraph::new(result.variables.clone(), result.variables.len(), candidates)?;
+        let variables = &open.setup.variables;
+        result.limits.bind(variables)?;
+        let settled = result.resolved.then(|| result.graph.bind(variables)).transpose()?;
+        open.repeat =
+            Some(result.repeat.iter().map(String::as_str).map(node_finder(variables)).try_collect()?);
+        (open.reopened, open.setup.limits, open.rows) =
+            (result.reopened.clone(), result.limits.clone(), result.rows);
+        Ok(Self { open, settled })
     }
 }

@@ -3,23 +3,27 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{
+use super::comparison::{
     Comparison, Difference, Reference, RowDifference, Side, TestOptions, clearest_rows, outcome_labels,
     rows_needed,
 };
 use crate::data::counting::cells;
-use crate::experiment::block::{Block, Blocks};
-use crate::experiment::bound::{self, Range, total_variation};
-use crate::experiment::distance::{draw_kernel, estimated_bound};
-use crate::experiment::factor::normalise_rows;
-use crate::experiment::limits::Feasible;
-use crate::experiment::samples::Samples;
-use crate::experiment::variable::{assignments, names};
-use crate::experiment::{
-    Error, ExperimentTable, GraphBounds, Hypothesis, Method, NamedGraph, Starved, Variable, check,
-};
+use crate::experiment::tables::block::{Block, Blocks};
+use crate::experiment::tables::bound::{self, Range, total_variation};
+
+use crate::experiment::graph::limits::Feasible;
+use crate::experiment::tables::axes::{assignments, names};
+use crate::experiment::tables::factor::{draw_kernel, normalise_rows};
+use crate::experiment::tables::samples::Samples;
+
+use super::distance::estimated_bound;
+use crate::data::{Dataset, Variable};
+use crate::experiment::notes::Note;
+use crate::experiment::{Error, GraphBounds, Hypothesis, Method, Starved, check};
+use crate::graph::NamedEdges;
+use crate::progress::Cancelled;
+use crate::progress::{self, Stage};
 use crate::stats::contingency::{Divergence, goodness_of_fit, holm, homogeneity};
-use crate::words::short_list;
 
 /// The second system's tables.
 enum Second {
@@ -37,54 +41,48 @@ struct Tables<'a> {
     second: Second,
 }
 
-pub(super) fn compare(
+pub(crate) fn compare(
     hypothesis: &Hypothesis,
-    first: &[ExperimentTable],
+    first: &[Dataset],
     reference: Reference,
     options: &TestOptions,
     mut result: Comparison,
 ) -> Result<Comparison, Error> {
-    let mut graph = hypothesis.causal_graph()?.clone();
+    let mut graph = hypothesis.graph.clone();
     let method = options.method;
     let variables = &match reference {
-        Reference::Tables(second) => hypothesis.variables_for(&first.iter().chain(second).collect_vec())?,
+        Reference::Tables(second) => hypothesis.setup.variables_for(first.iter().chain(second))?,
         Reference::Network(network) => {
             let added;
             (graph, added) = hypothesis.widened_for(network)?;
             let edges = added.in_words();
-            let note = || {
-                format!(
-                    "The model has edges that the graph lacks, so they were added: {}.",
-                    short_list(&edges, 6)
-                )
-            };
-            result.notes.extend((!edges.is_empty()).then(note));
-            hypothesis.clone().with_levels(&network.variables())?.variables
+            result.notes.extend((!edges.is_empty()).then_some(Note::Widened(&edges)));
+            let mut setup = hypothesis.setup.clone();
+            setup.set_levels(&network.variables())?;
+            setup.variables
         }
         Reference::Model(model) => {
             let same_names = model.variables.iter().map(|v| &v.name).eq(&result.names);
             if !same_names || model.blocks.order.graph != graph || model.method != method {
-                let problem = "the model was learned on another graph, or by another --method; give the \
-                               same as to `bccd learn`";
-                return Err(Error::Graph(problem.into()));
+                return Err(Error::OtherModel);
             }
             model.variables.clone()
         }
     };
     let blocks = &Blocks::tabulated(variables, &graph)?;
     let samples = Samples::new(variables, first)?;
-    let mut rejected_at = check::guard(variables, &graph, &samples);
+    let mut rejected_at = check::guard(variables, &graph, &samples)?;
     let mut ran_alike = true;
     result.rows[0] = samples.rows();
-    result.notes.extend_from_slice(&samples.notes);
+    result.notes.append(&samples.notes);
     let second = match reference {
         Reference::Tables(second) => {
             let second = Samples::new(variables, second)?;
-            rejected_at.extend(check::guard(variables, &graph, &second));
+            rejected_at.extend(check::guard(variables, &graph, &second)?);
             result.rows[1] = second.rows();
-            result.notes.extend_from_slice(&second.notes);
+            result.notes.append(&second.notes);
             ran_alike = rejected_at.is_empty() || same_plan(&samples, &second);
-            Second::Counts(blocks.count(&second, method))
+            Second::Counts(blocks.count(&second, method)?)
         }
         Reference::Model(model) => {
             result.rows[1] = model.rows;
@@ -94,8 +92,8 @@ pub(super) fn compare(
         }
         Reference::Network(network) => Second::Exact(network.local_joints(variables, blocks)?),
     };
-    let first = blocks.count(&samples, method);
-    let feasible = hypothesis.limits_or(&options.limits).bind(variables)?;
+    let first = blocks.count(&samples, method)?;
+    let feasible = hypothesis.setup.feasible(&options.limits)?;
     // An intervention uses a block only if it sets every earlier variable that shares a hidden cause with it.
     let used =
         blocks.list.iter().map(|block| feasible.allows(&blocks.order.earlier_spouses(block))).collect_vec();
@@ -106,21 +104,18 @@ pub(super) fn compare(
         );
     }
     let tables = Tables::new(variables, blocks, method, first, second);
-    tables.find_differences(options.alpha, &mut result);
-    result.graph = Some(NamedGraph::new(variables, &graph));
+    tables.find_differences(options.alpha, &mut result)?;
+    result.graph = Some(NamedEdges::new(variables, &graph));
     if rejected_at.is_empty() {
         tables.bound(options, &used, &feasible, &mut result);
-        let note = "The bounds range over feasible interventions only.";
-        result.notes.extend((!hypothesis.limits_or(&options.limits).is_unlimited()).then(|| note.into()));
+        result.notes.extend(feasible.is_limited.then_some(Note::FeasibleOnly));
     } else {
         result.notes.extend(check::warning(&rejected_at.into_iter().unique().collect_vec()));
         if !ran_alike {
             (result.differences, result.variables) = (Vec::new(), Vec::new());
-            let note =
-                "On a wrong graph, systems compare only under the same experiments. Run one plan on both.";
-            result.notes.push(note.into());
+            result.notes.push(Note::OtherPlans);
         } else if !result.differences.is_empty() {
-            result.notes.push("The systems differ, but on a wrong graph the place may be another.".into());
+            result.notes.push(Note::PlaceOnWrongGraph);
         }
     }
     Ok(result)
@@ -209,10 +204,11 @@ impl<'a> Tables<'a> {
         (0..first.len()).step_by(span).filter_map(test).collect()
     }
 
-    fn find_differences(&self, alpha: f64, result: &mut Comparison) {
-        let list = &self.blocks.list;
+    fn find_differences(&self, alpha: f64, result: &mut Comparison) -> Result<(), Cancelled> {
+        let (list, steps) = (&self.blocks.list, progress::begin(Stage::Comparing, self.blocks.list.len()));
         let tests = (0..list.len())
             .into_par_iter()
+            .filter(|_| steps.proceed())
             .flat_map_iter(|at| self.p_values(at).into_iter().map(move |p| (at, p)));
         let (tested, p_values): (Vec<usize>, Vec<f64>) = tests.unzip();
         result.tests = tested.len();
@@ -226,6 +222,7 @@ impl<'a> Tables<'a> {
         let changed = rejected.iter().map(|&(at, _)| &list[at]).filter(|block| !is_knock_on(block));
         result.variables = names(self.variables, &changed.map(Block::last).unique().collect_vec());
         result.differences = rejected.iter().map(|&(at, p)| self.difference(at, p)).collect();
+        steps.take(0)
     }
 
     fn difference(&self, at: usize, p: f64) -> Difference {

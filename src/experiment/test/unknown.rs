@@ -7,16 +7,20 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use statrs::function::factorial::binomial;
 
-use super::{
+use super::comparison::{
     Comparison, Difference, RowDifference, Side, TestOptions, clearest_rows, outcome_labels, rows_needed,
 };
 use crate::data::counting::{Groups, LEFT_OUT, cells, tabulate};
-use crate::experiment::bound::{intervals, row_distances, total_variation};
 use crate::experiment::plan::cover::unknown_graph_needs;
-use crate::experiment::samples::{Regime, Samples};
-use crate::experiment::strata::Rows;
-use crate::experiment::variable::names;
-use crate::experiment::{Assignment, Error, ExperimentTable, GraphBounds, Hypothesis, Limits, Variable};
+use crate::experiment::tables::axes::names;
+use crate::experiment::tables::bound::{intervals, row_distances, total_variation};
+use crate::experiment::tables::samples::{Regime, Samples};
+use crate::experiment::tables::strata::Rows;
+
+use crate::data::{Dataset, Variable};
+use crate::experiment::notes::Note;
+use crate::experiment::{Assignment, Error, GraphBounds, Hypothesis, Limits};
+use crate::progress::{self, Stage};
 use crate::stats::contingency::{Divergence, chi_square_tail, holm, homogeneity};
 
 const MOST_SETS: f64 = 200_000.0;
@@ -34,18 +38,18 @@ struct Shared<'a> {
     experiment: Groups,
 }
 
-pub(super) fn compare(
+pub(crate) fn compare(
     hypothesis: &Hypothesis,
-    first: &[ExperimentTable],
-    second: &[ExperimentTable],
+    first: &[Dataset],
+    second: &[Dataset],
     options: &TestOptions,
     mut result: Comparison,
 ) -> Result<Comparison, Error> {
-    let variables = &hypothesis.variables_for(&first.iter().chain(second).collect_vec())?;
+    let variables = &hypothesis.setup.variables_for(first.iter().chain(second))?;
     let nodes = variables.len();
     let [first, second] = [Samples::new(variables, first)?, Samples::new(variables, second)?];
     result.rows = [first.rows(), second.rows()];
-    result.notes = [&first.notes[..], &second.notes].concat();
+    [&first, &second].iter().for_each(|samples| result.notes.append(&samples.notes));
     let set_count = |size: usize| (1..=size).map(|size| binomial(nodes as u64, size as u64)).sum::<f64>();
     let default = || (2..=3).rfind(|&size| set_count(size) <= DEFAULT_SETS).unwrap_or(1);
     let bounds = GraphBounds {
@@ -54,9 +58,7 @@ pub(super) fn compare(
     };
     let bounds = bounds.within(nodes)?;
     if set_count(bounds.max_component) > MOST_SETS {
-        return Err(Error::TooLarge(format!(
-            "there are more than {MOST_SETS} sets to compare; give a smaller --max-component"
-        )));
+        return Err(Error::ManySets(MOST_SETS));
     }
     let pairs = first.regimes.iter().merge_join_by(&second.regimes, |a, b| a.targets.cmp(&b.targets));
     let share = |(a, b)| {
@@ -69,14 +71,15 @@ pub(super) fn compare(
     let tester = Tester { variables, sizes: &first.sizes, shared };
     let sets = (1..=bounds.max_component).flat_map(|size| (0..nodes).combinations(size));
     let sets = sets.filter(|set| cells(tester.sizes, set) <= MOST_SET_CELLS).collect_vec();
-    let (sets, p_values): (Vec<_>, Vec<f64>) =
-        sets.into_par_iter().filter_map(|set| tester.p_value(&set, &[]).map(|p| (set, p))).unzip();
+    let steps = progress::begin(Stage::Comparing, sets.len());
+    let (sets, p_values): (Vec<_>, Vec<f64>) = sets
+        .into_par_iter()
+        .filter(|_| steps.proceed())
+        .filter_map(|set| tester.p_value(&set, &[]).map(|p| (set, p)))
+        .unzip();
     result.tests = sets.len();
-    if sets.is_empty() {
-        result.notes.push(
-            "The tables have no experiment in common. Run one plan, with fixed levels, on both.".into(),
-        );
-    }
+    steps.take(0)?;
+    result.notes.extend(sets.is_empty().then_some(Note::NothingShared));
     let rejected = sets.into_iter().zip(holm(&p_values)).filter(|test| test.1 <= options.alpha);
     let rejected =
         rejected.sorted_by(|a, b| a.0.len().cmp(&b.0.len()).then(a.1.total_cmp(&b.1))).collect_vec();
@@ -86,22 +89,16 @@ pub(super) fn compare(
         rejected.iter().filter(|test| test.0.iter().all(|v| changed.contains(v))).take(MOST_DIFFERENCES);
     result.differences = shown.map(|(set, p)| tester.difference(set, *p)).collect();
     if !rejected.is_empty() {
-        result.notes.push(
-            "Without a graph, the place is a best guess: what a changed variable causes changes too.".into(),
-        );
+        result.notes.push(Note::PlaceWithoutGraph);
     } else if options.max_component.is_none() || options.max_parents.is_none() {
-        result
-            .notes
-            .push("Without a graph, proving equality takes --max-component and --max-parents.".into());
+        result.notes.push(Note::NoBounds);
     } else if let Some(local) = largest_local_distance(variables, [&first, &second], bounds, options.alpha)? {
         let squared = bounds.subadditivity(tester.sizes) * local;
         result.bound = Some(total_variation(squared));
         result.rows_needed = rows_needed(result.rows, squared, options.epsilon).filter(|_| local < 1.0);
-        let note =
-            "The experiments do not cover every graph within the bounds; see `bccd plan --unknown-graph`.";
-        result.notes.extend((local >= 1.0).then(|| note.into()));
+        result.notes.extend((local >= 1.0).then_some(Note::Uncovered));
     } else {
-        result.notes.push("There are too many graphs within the bounds to prove equality on all.".into());
+        result.notes.push(Note::TooManyToProve);
     }
     Ok(result)
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::data::limits::MAX_COLUMNS;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::graph::{CausalGraph, GraphError, MixedGraph};
+use crate::graph::{CausalGraph, MixedGraph, NamedGraphError};
 
 const MAX_EDGES: usize = 1_000_000;
 const MAX_NESTING: usize = 50;
@@ -48,8 +48,8 @@ pub enum DagittyError {
         problem: String,
     },
     /// The arrows lead back to where they began.
-    #[error("the graph has the cycle {} -> {}; remove or reverse one of these arrows", .0.join(" -> "), .0[0])]
-    Cycle(Vec<String>),
+    #[error(transparent)]
+    Cycle(#[from] NamedGraphError),
 }
 
 impl Dagitty {
@@ -60,18 +60,10 @@ impl Dagitty {
 
     /// The `->` and `<->` edges over [`Self::observed_names`], with the latent nodes projected out.
     pub fn causal_graph(&self) -> Result<CausalGraph, DagittyError> {
-        let directed = self.edges.iter().filter_map(|&edge| match edge {
-            (a, b, Tail, Arrow) | (b, a, Arrow, Tail) => Some((a, b)),
-            _ => None,
-        });
-        let bidirected = self.edges.iter().filter(|e| (e.2, e.3) == (Arrow, Arrow)).map(|e| (e.0, e.1));
-        let graph = CausalGraph::new(self.names.len(), directed, bidirected);
-        graph.and_then(|graph| graph.project(&self.observed())).map_err(|error| match error {
-            GraphError::Cycle(nodes) => {
-                DagittyError::Cycle(nodes.into_iter().map(|v| self.names[v].clone()).collect())
-            }
-            unknown => DagittyError::Syntax { line: 1, problem: unknown.to_string() },
-        })
+        let graph = CausalGraph::of_edges(self.names.len(), self.edges.iter().copied());
+        Ok(graph
+            .and_then(|graph| graph.project(&self.observed()))
+            .map_err(|error| error.named(&self.names))?)
     }
 
     /// The marked edges over [`Self::names`]. For a `dag`, use [`Self::causal_graph`] instead.

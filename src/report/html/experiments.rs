@@ -4,9 +4,10 @@ use itertools::{Itertools, izip};
 
 use super::document::{Body, Cell, Document, Section};
 use crate::experiment::{
-    Candidate, Comparison, Difference, EdgeKind, NamedGraph, Obstacle, Origin, Rehearsal, Resolution, Status,
+    Candidate, Comparison, Difference, EdgeKind, Obstacle, Origin, Rehearsal, Resolution, Status,
 };
 use crate::explain::{Assertion, Explanation, Reason};
+use crate::graph::NamedEdges;
 use crate::report::drawing::Drawing;
 use crate::report::drawing::causal::{Flaw, NamedEdge};
 use crate::report::{Dialect, Summary};
@@ -100,7 +101,7 @@ fn explanation((edge @ (kind, a, b), why): (NamedEdge, String)) -> Explanation {
     Explanation { title: title(edge), meaning, findings: vec![finding] }
 }
 
-fn edges(graph: &NamedGraph) -> impl Iterator<Item = NamedEdge<'_>> {
+fn edges(graph: &NamedEdges) -> impl Iterator<Item = NamedEdge<'_>> {
     let arrows = graph.directed.iter().map(|(a, b)| (EdgeKind::Arrow, a, b));
     arrows.chain(graph.bidirected.iter().map(|(a, b)| (EdgeKind::Confounder, a.min(b), a.max(b))))
 }

@@ -93,7 +93,7 @@ fn options_override_the_inference() {
     assert_eq!(levels(&found, "site").unwrap(), (0..40).map(|site| site.to_string()).collect_vec());
     assert_eq!(set_aside(&found), ["net, gross", "u"]);
 
-    let refusal = |options| Dataset::infer(columns.clone(), &options).unwrap_err();
+    let refusal = |options| said(Dataset::infer(columns.clone(), &options).unwrap_err());
     assert_says(
         refusal(ReadOptions { ignore: strings(&["Site", "zz"]), ..options.clone() }),
         &["--ignore", "did you mean \"site\"", "\"zz\""],
@@ -125,7 +125,10 @@ fn missing_cells_are_recognised_and_none_is_a_level() {
 fn a_code_for_missing_cells_is_pointed_out_and_can_be_declared() {
     let coded = normal(1, ROWS).into_iter().map(|x| if x > 1.0 { -999.0 } else { x }).collect_vec();
     let file = as_csv(&beside([numbers("lab", coded.clone())]));
-    assert_says(&table(&file).notes().texts()[0], &["\"lab\"", "--missing=-999"]);
+    assert_says(
+        &<dyn bccd::report::Dialect>::notes(&crate::support::Flags, table(&file).notes())[0],
+        &["\"lab\"", "--missing -999"],
+    );
     let found = table_with(
         &file,
         &file_options(FileOptions { missing: strings(&["-999.0"]), ..FileOptions::default() }),
@@ -239,7 +242,15 @@ fn a_table_built_by_hand_is_checked() {
         discrete(&["x"], [0, 1]),
         discrete(&["x", "x"], [0, 1]),
     ] {
-        assert!(matches!(Dataset::new(vec![good.clone(), bad]).unwrap_err().fault, DataFault::Invalid(_)));
+        assert!(matches!(
+            Dataset::new(vec![good.clone(), bad]).unwrap_err().fault,
+            DataFault::SameName(_)
+                | DataFault::BadName(_)
+                | DataFault::Ragged(..)
+                | DataFault::Infinite(_)
+                | DataFault::BadCode(_)
+                | DataFault::BadLevels(_)
+        ));
     }
 }
 

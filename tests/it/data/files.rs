@@ -238,16 +238,50 @@ fn files_past_the_limits_are_refused() {
 fn text_tables_keep_every_cell() {
     let plan = text_with("Plan\n\nA;B;same;do;rows\n;?;x;A+B;1,5\n\nyes; ;x;;20\n", &FileOptions::default())
         .unwrap();
-    let column = |index: usize| (0..plan.rows()).map(|row| plan.columns[index].cell(row)).collect_vec();
+    let column = |index: usize| (0..plan.rows()).map(|row| plan.columns()[index].cell(row)).collect_vec();
     assert_eq!(
         (0..5).map(column).collect_vec(),
         [["", "yes"], ["?", ""], ["x", "x"], ["A+B", ""], ["1,5", "20"]]
     );
     assert_eq!((plan.line(0), plan.line(1)), (4, 6));
-    assert_eq!((plan.number("1,5"), plan.is_missing("?"), plan.is_missing("None")), (Some(1.5), true, false));
+    assert_eq!(
+        (plan.number("1,5"), plan.looks_missing("?"), plan.looks_missing("None")),
+        (Some(1.5), true, false)
+    );
 }
 
-/// The CSV library is the twin of both splitters, on a file of many blocks, with one thread and with several.
+#[test]
+fn a_text_column_of_very_many_cells_becomes_numbers_or_is_set_aside() {
+    let rows =
+        (0..70_000).map(|row| format!("{row}.5,p{row},{}", if row == 3 { "NA" } else { "a" })).join("\n");
+    let found =
+        text_with(format!("x,who,kind\n{}\n", rows.replacen("\n1.5", "\nNA", 1)), &FileOptions::default())
+            .unwrap();
+    let expected = (0..70_000).map(|row| if row == 1 { f64::NAN } else { f64::from(row) + 0.5 });
+    assert_eq!(*values(&found, "x"), Values::Continuous(expected.collect()));
+    assert_eq!((found.columns()[1].cell(3), found.set_aside()[0].name.as_str()), ("NA".into(), "who"));
+    assert_says(found.with_regimes("who").unwrap_err(), &["\"who\"", "65000 different texts"]);
+}
+
+#[test]
+fn rows_carry_a_regime_a_group_and_a_time() {
+    let text =
+        text_with("site,day,a,b,do\nx,1,0,1,\ny,2,1,1,b\ny,3,1,0,a+b\n", &FileOptions::default()).unwrap();
+    let found = text.with_regimes("do").unwrap().with_groups("site").unwrap().with_times("day").unwrap();
+    let regimes = found.regimes().unwrap();
+    assert_eq!(
+        regimes.of_row.iter().map(|&at| &regimes.targets[at as usize][..]).collect_vec(),
+        [&[][..], &[1], &[0, 1]]
+    );
+    assert_eq!([found.groups(), found.times()].map(|column| column.unwrap().cell(2)), ["y", "3"]);
+    assert_eq!(found.to_csv("set").unwrap(), "a,b,set\n0,1,\n1,1,b\n1,0,a+b\n");
+    // No analysis may take such rows for plain observations.
+    let discover = |table| bccd::discover::discover(&Data::Table(table), &Default::default()).unwrap_err();
+    assert_says(discover(found), &["only observed"]);
+    assert_says(discover(table(clean()).with_groups("city").unwrap()), &["independent rows"]);
+}
+
+/// The CSV library is the twin of our use of its parser, on a file of many blocks, with one thread and with several.
 #[test]
 fn long_files_split_as_the_csv_library_splits_them() {
     let plain = ["a", "bb", "12", "", "é", "a longer cell", "7.25"];
@@ -272,7 +306,7 @@ fn long_files_split_as_the_csv_library_splits_them() {
         let mut line = 2;
         for (index, row) in rows.iter().enumerate() {
             assert_eq!(
-                found.columns.iter().map(|column| column.cell(index)).collect_vec(),
+                found.columns().iter().map(|column| column.cell(index)).collect_vec(),
                 row.map(|cell| cell.replace('\n', " "))
             );
             assert_eq!(found.line(index), line);
@@ -281,7 +315,7 @@ fn long_files_split_as_the_csv_library_splits_them() {
     }
 }
 
-/// The standard library is the twin of the fast path for short numbers.
+/// The standard library is the twin of the parser of numbers.
 #[test]
 fn numbers_of_every_length_are_read_exactly() {
     let spell = |seed: u64| {
@@ -364,7 +398,8 @@ proptest! {
             Err(error) => prop_assert!(error.file.is_some()),
         }
         if let Ok(text) = text_with(&bytes, &options.file) {
-            prop_assert!(text.columns.iter().all(|column| column.codes.len() == text.rows()));
+            let is_whole = |values: &Values| matches!(values, Values::Discrete { codes, .. } if codes.len() == text.rows());
+            prop_assert!(text.columns().iter().all(|column| is_whole(&column.values)));
         }
     }
 }

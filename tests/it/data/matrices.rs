@@ -64,7 +64,7 @@ fn faulty_matrices_are_refused_by_name() {
     assert_refused(TETRAD.replace("-.1\t.3\t1.0\n", ""), &["only 2 rows"]);
     assert_refused(TETRAD.replace("2.0", "-2"), &["variance of \"B\""]);
     assert_refused("50\nA B C D\n1\n.9 1\n.9 -.9 1\n0 0 0 1\n", &["semi-definite at \"A\", \"B\", \"C\";"]);
-    let refusal = |file: &str, rows| read_with(file, &with_rows(rows)).unwrap_err();
+    let refusal = |file: &str, rows| said(read_with(file, &with_rows(rows)).unwrap_err());
     assert_says(refusal(TETRAD, 100), &["200", "100"]);
     assert_says(refusal(&SQUARE.replacen("0.5", "0.4", 1), 100), &["0.4 and 0.5"]);
     assert_says(refusal(&format!("{SQUARE}1,2,3\n"), 100), &["line 5", "leave --rows out"]);

@@ -6,14 +6,12 @@ mod knowledge;
 mod matrices;
 mod screening;
 
-use bccd::data::{
-    self, Data, DataError, Dataset, FileOptions, RawCells, RawColumn, ReadOptions, TextTable, Values,
-};
+use bccd::data::{self, Data, DataError, Dataset, FileOptions, RawCells, RawColumn, ReadOptions, Values};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::support::Desk;
+use crate::support::{Desk, said};
 
 fn read_with(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Data, DataError> {
     let desk = Desk::new();
@@ -21,7 +19,7 @@ fn read_with(contents: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Data, 
     data::read(&desk.path("data"), options)
 }
 
-fn text_with(contents: impl AsRef<[u8]>, options: &FileOptions) -> Result<TextTable, DataError> {
+fn text_with(contents: impl AsRef<[u8]>, options: &FileOptions) -> Result<Dataset, DataError> {
     let desk = Desk::new();
     desk.write("data", contents);
     data::read_text(&desk.path("data"), options)
@@ -48,7 +46,7 @@ fn assert_says(error: impl ToString, parts: &[&str]) {
 
 #[track_caller]
 fn assert_refused(contents: impl AsRef<[u8]>, parts: &[&str]) {
-    assert_says(read_with(contents, &ReadOptions::default()).unwrap_err(), parts);
+    assert_says(said(read_with(contents, &ReadOptions::default()).unwrap_err()), parts);
 }
 
 fn file_options(file: FileOptions) -> ReadOptions {

@@ -1,36 +1,12 @@
 //! A resolved graph, and the check of a graph, in words.
 
-use std::fmt::{self, Display};
-
 use itertools::Itertools;
 
 use super::{LISTED, many, p_value};
-use crate::experiment::{
-    Against, Candidate, Check, CheckVerdict, EdgeKind, Failure, Obstacle, Resolution, Status,
-};
+use crate::experiment::{Candidate, Check, CheckVerdict, Obstacle, Resolution, Status};
+use crate::remedy::Command;
 use crate::report::{Page, Summary};
 use crate::words::short_list;
-
-impl<V: Display> Display for Candidate<V> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {}", self.a, if self.kind == EdgeKind::Arrow { "->" } else { "<->" }, self.b)
-    }
-}
-
-impl Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.against {
-            Against::Experiment => {
-                write!(f, "{} changes between experiments that do not set it", self.variable)
-            }
-            Against::Setting(other) => {
-                write!(f, "{} depends on whether {other} was set or seen", self.variable)
-            }
-            Against::Value(other) => write!(f, "{} depends on {other}", self.variable),
-        }?;
-        if self.given.is_empty() { Ok(()) } else { write!(f, ", given {}", short_list(&self.given, 8)) }
-    }
-}
 
 impl Summary for Check {
     fn summarise(&self, page: &mut Page) {
@@ -39,15 +15,13 @@ impl Summary for Check {
         if self.verdict == CheckVerdict::Rejected {
             page.heading(&format!("Rejected at {} ({basis}).", short_list(&self.variables, 20)));
             failures(page, self);
-            page.heading(
-                "An edge is missing or reversed, or an experiment had side effects, or batches differ. \
-                 `bccd resolve` reopens the edges at these variables.",
-            );
+            page.heading(&format!("An edge is missing or reversed, or an experiment had side effects, or batches differ. {} reopens the \
+                 edges at these variables.", page.dialect.command(Command::Resolve)));
         } else {
             page.heading(&format!("Not rejected ({basis})."));
             page.paragraph(0, "The experiments do not contradict the graph, which does not prove it.");
         }
-        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+        page.notes(&self.notes);
     }
 }
 
@@ -102,21 +76,18 @@ impl Summary for Resolution {
                 short_list(&self.cycle, 8)
             )),
         }
-        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+        page.notes(&self.notes);
         let is_stuck = self.repeat.is_empty()
             && !self.limits.is_unlimited()
             && !self.cycle.is_empty()
             && with(Status::Untested).all(|edge| edge.obstacle == Some(Obstacle::Indirect));
-        page.heading(match (self.resolved, is_stuck) {
-            (true, _) => {
-                "Next: `bccd plan` on this graph gives the experiments for `bccd learn` and `bccd test`."
-            }
-            (_, true) => {
-                "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use \
-                 that."
-            }
-            _ => "Next: `bccd plan` on this graph gives another round.",
-        });
+        let [plan, learn, test] =
+            [Command::Plan, Command::Learn, Command::Test].map(|c| page.dialect.command(c));
+        page.heading(&match (self.resolved, is_stuck) {
+(true, _) => format!("Next: {plan} on this graph gives the experiments for {learn} and {test}."),
+(_, true) => "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use that.".into(),
+_ => format!("Next: {plan} on this graph gives another round."),
+});
     }
 }
 

@@ -9,6 +9,7 @@ mod test;
 use itertools::Itertools;
 
 use crate::experiment::{Assignment, Starved};
+use crate::remedy::{Command, Setting};
 use crate::report::text::{LISTED, Page};
 use crate::words::{count, grouped};
 
@@ -45,7 +46,10 @@ fn starved(page: &mut Page, tables: &[Starved]) {
             values(example)
         ),
     };
-    let heading =
-        "Tables with fewer than 20 rows somewhere (`bccd plan GRAPH --top-up EXPERIMENTS.csv...` fills them)";
-    page.bullets(heading, tables.iter().map(entry), 8);
+    let (plan, top_up) = (page.dialect.command(Command::Plan), page.dialect.setting(Setting::TopUp, None));
+    page.bullets(
+        &format!("Tables with fewer than 20 rows somewhere ({plan} with {top_up} fills them)"),
+        tables.iter().map(entry),
+        8,
+    );
 }

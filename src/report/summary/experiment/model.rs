@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{LISTED, many, starved, upper, values};
+use super::{many, starved, upper, values};
 use crate::experiment::{Answer, Learned, Outcome, Unseen};
 use crate::report::{Page, Summary};
 use crate::words::short_list;
@@ -28,7 +28,7 @@ impl Summary for Learned {
             None => {}
         }
         starved(page, &self.starved);
-        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+        page.notes(&self.notes);
     }
 }
 
@@ -47,7 +47,7 @@ impl Summary for Answer {
         let rows = [header].into_iter().chain(self.distribution.iter().map(row)).collect_vec();
         page.table(&("<".repeat(query.outcomes.len()) + "><"), &rows);
         page.bullets("Parts of the model without data, taken as uniform", self.no_data.iter().map(unseen), 8);
-        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+        page.notes(&self.notes);
     }
 }
 

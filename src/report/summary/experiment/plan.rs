@@ -3,7 +3,9 @@
 use itertools::Itertools;
 
 use super::{LISTED, grouped, many};
-use crate::experiment::{Cover, Experiment, Goal, Proposal, Variable};
+use crate::data::Variable;
+use crate::experiment::{Cover, Experiment, Goal, Proposal};
+use crate::remedy::{Command, Setting};
 use crate::report::{Page, Summary};
 use crate::words::short_list;
 
@@ -47,13 +49,16 @@ impl Summary for Proposal {
         }
         page.rest(experiments.len().saturating_sub(listed));
         page.bullets("Uncovered within the limits", self.uncovered.iter().cloned(), LISTED);
-        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
-        page.heading(match self.goal {
-            Goal::Resolve => "Next: run these, and give every table so far to `bccd resolve`.",
+        page.notes(&self.notes);
+        let [resolve, check, learn, test] = [Command::Resolve, Command::Check, Command::Learn, Command::Test]
+            .map(|c| page.dialect.command(c));
+        let unknown = page.dialect.setting(Setting::UnknownGraph, None);
+        page.heading(&match self.goal {
+            Goal::Resolve => format!("Next: run these, and give every table so far to {resolve}."),
             Goal::UnknownGraph => {
-                "Next: run these on both systems, and give the tables to `bccd test --unknown-graph`."
+                format!("Next: run these on both systems, and give the tables to {test} with {unknown}.")
             }
-            _ => "Next: run these, and give the table to `bccd check`, `bccd learn` or `bccd test`.",
+            _ => format!("Next: run these, and give the table to {check}, {learn} or {test}."),
         });
     }
 }

@@ -1,12 +1,13 @@
 //! A study, and its score against the truth, in words.
 
 use super::{LISTED, grouped, many, upper};
-use crate::experiment::{Rehearsal, Round, Study};
+use crate::experiment::{Phase, Rehearsal, Round, Study};
+use crate::remedy::Setting;
 use crate::report::{Page, Summary};
 
-impl Study {
-    fn describe(&self, page: &mut Page) {
-        let rounds = self.rounds.iter().filter(|round| round.step == "resolve").count();
+impl Summary for Study {
+    fn summarise(&self, page: &mut Page) {
+        let rounds = self.rounds.iter().filter(|round| round.step == Phase::Resolve).count();
         let outcome = if self.resolution.resolved {
             "The graph was resolved in"
         } else {
@@ -18,12 +19,12 @@ impl Study {
             many(self.rows, "row")
         ));
         let row = |round: &Round| {
-            let untested = if matches!(round.step, "observe" | "resolve") {
+            let untested = if matches!(round.step, Phase::Observe | Phase::Resolve) {
                 grouped(round.untested)
             } else {
                 String::new()
             };
-            vec![round.step.into(), grouped(round.experiments), grouped(round.rows), untested]
+            vec![round.step.to_string(), grouped(round.experiments), grouped(round.rows), untested]
         };
         let header = ["step", "experiments", "rows", "edges left open"].map(String::from).to_vec();
         page.paragraph(0, "");
@@ -43,20 +44,20 @@ impl Study {
                     .map_or(String::new(), |rows| format!(" It needs about {} rows.", grouped(rows)));
                 page.paragraph(1, &format!("{}{bound}{needed}", test.headline()));
             }
-            None => page.heading("Nothing was learned from an open graph. Give more --rows or --max-rounds."),
+            None => {
+                let [rows, rounds] =
+                    [Setting::Rows, Setting::MaxRounds].map(|s| page.dialect.setting(s, None));
+                page.heading(&format!(
+                    "Nothing was learned from an open graph. Give more {rows} or {rounds}."
+                ));
+            }
         }
-    }
-}
-
-impl Summary for Study {
-    fn summarise(&self, page: &mut Page) {
-        self.describe(page);
     }
 }
 
 impl Summary for Rehearsal {
     fn summarise(&self, page: &mut Page) {
-        self.study.describe(page);
+        self.study.summarise(page);
         page.heading("Against the truth");
         match self.errors.count() {
             0 => page.paragraph(1, "The graph is exact."),

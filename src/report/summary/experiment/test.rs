@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{LISTED, grouped, many, p_value, starved, upper, values};
+use super::{grouped, many, p_value, starved, upper, values};
 use crate::experiment::{Comparison, Difference, TestVerdict};
 use crate::report::{Page, Summary};
 use crate::words::short_list;
@@ -54,7 +54,7 @@ impl Summary for Comparison {
         if self.verdict == TestVerdict::Inconclusive {
             starved(page, &self.starved);
         }
-        page.bullets("Notes", self.notes.iter().unique().cloned(), LISTED);
+        page.notes(&self.notes);
     }
 }
 

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{CausalGraph, GraphError, reach};
+use std::fmt::{self, Display};
 
 /// The two kinds of edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -83,7 +84,7 @@ impl<V> Candidate<V> {
         self.status == Status::Found || (self.status == Status::Untested && self.origin != Origin::Reversal)
     }
 
-    pub(in crate::experiment) fn with_ends<W: Ord>(&self, a: W, b: W) -> Candidate<W> {
+    pub(crate) fn with_ends<W: Ord>(&self, a: W, b: W) -> Candidate<W> {
         let Self { kind, origin, status, obstacle, p, rows, .. } = *self;
         let (a, b) = if kind == EdgeKind::Confounder && b < a { (b, a) } else { (a, b) };
         Candidate { kind, a, b, origin, status, obstacle, p, rows }
@@ -91,26 +92,32 @@ impl<V> Candidate<V> {
 }
 
 impl Candidate<usize> {
-    pub(in crate::experiment) fn open(kind: EdgeKind, a: usize, b: usize, origin: Origin) -> Self {
+    pub(crate) fn open(kind: EdgeKind, a: usize, b: usize, origin: Origin) -> Self {
         let obstacle = Some(Obstacle::NoExperiment);
         Self { kind, a, b, origin, status: Status::Untested, obstacle, p: None, rows: 0 }.with_ends(a, b)
     }
 
-    pub(in crate::experiment) fn key(&self) -> (EdgeKind, usize, usize) {
+    pub(crate) fn key(&self) -> (EdgeKind, usize, usize) {
         (self.kind, self.a, self.b)
     }
 }
 
-pub(in crate::experiment) fn kept_graph(
-    nodes: usize,
-    candidates: &[Candidate<usize>],
-) -> Result<CausalGraph, GraphError> {
+pub(crate) fn kept_graph(nodes: usize, candidates: &[Candidate<usize>]) -> Result<CausalGraph, GraphError> {
     let edges = |kind| candidates.iter().filter(move |f| f.kind == kind && f.is_kept()).map(|f| (f.a, f.b));
     CausalGraph::new(nodes, edges(EdgeKind::Arrow), edges(EdgeKind::Confounder))
 }
 
+/// A variable all of whose possible parents and confounders became candidates.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reopened {
+    /// Its name.
+    pub variable: String,
+    /// Why, in words.
+    pub reason: String,
+}
+
 /// Some of the candidates as a graph, which may have cycles.
-pub(in crate::experiment) struct Envelope {
+pub(crate) struct Envelope {
     pub parents: Vec<Vec<usize>>,
     pub spouses: Vec<Vec<usize>>,
 }
@@ -161,5 +168,11 @@ impl Envelope {
     /// The arrows between `a` and `b`. Under one, a hidden cause shows only against runs that set its tail.
     pub fn arrows_between(&self, a: usize, b: usize) -> impl Iterator<Item = (usize, usize)> + '_ {
         [(a, b), (b, a)].into_iter().filter(|(u, v)| self.parents[*v].contains(u))
+    }
+}
+
+impl<V: Display> Display for Candidate<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.a, if self.kind == EdgeKind::Arrow { "->" } else { "<->" }, self.b)
     }
 }

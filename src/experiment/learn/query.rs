@@ -6,16 +6,19 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
 
-use super::factor::{Elimination, normalise_rows, projection, slice};
-use super::variable::{assignments, names};
-use super::{Assignment, Error, Method, Model, Variable, check};
+use super::model::Model;
 use crate::data::counting::cells;
-use crate::data::find_name;
+use crate::data::{Variable, find_name};
+use crate::experiment::tables::axes::{assignments, names};
+use crate::experiment::tables::factor::{Elimination, normalise_rows, projection, slice};
+use crate::experiment::{Assignment, Error, Method, check};
 use crate::graph::reach;
+use crate::progress::{self, Stage};
+use crate::remedy::Notes;
 
 const MAX_OUTCOMES: usize = 1 << 16;
 /// The multiplications that the draws behind the intervals may take, if that allows the fewest draws.
@@ -23,7 +26,7 @@ const DRAW_BUDGET: usize = 40_000_000;
 const DRAWS: std::ops::RangeInclusive<usize> = 20..=2000;
 
 /// A question: the distribution of the outcomes when some variables are set and others are seen.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Query {
     /// The variables asked about.
     pub outcomes: Vec<String>,
@@ -35,7 +38,7 @@ pub struct Query {
 }
 
 /// A query over nodes.
-pub(super) struct BoundQuery {
+pub(crate) struct BoundQuery {
     pub outcomes: Vec<usize>,
     pub set: Vec<usize>,
     pub given: Vec<usize>,
@@ -61,15 +64,13 @@ impl Query {
         self
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
         self.outcomes.iter().chain(self.set.iter().chain(&self.given).map(|a| &a.variable))
     }
 
-    pub(super) fn bind(&self, variables: &[Variable]) -> Result<BoundQuery, Error> {
+    pub(crate) fn bind(&self, variables: &[Variable]) -> Result<BoundQuery, Error> {
         if let Some(name) = self.names().duplicates().next() {
-            return Err(Error::Options(format!(
-                "{name:?} appears twice; ask about it, set it or give it, once"
-            )));
+            return Err(Error::AskedTwice(name.clone()));
         }
         let mut fixed = vec![None; variables.len()];
         let mut fix = |assignment: &Assignment| {
@@ -85,22 +86,24 @@ impl Query {
 }
 
 /// The answer to a query.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename = "bccd-answer/1")]
 pub struct Answer {
-    /// Always `bccd-answer/1`.
-    pub format: &'static str,
     /// What was asked.
     pub query: Query,
     /// Each joint value of the outcomes, the last changing fastest.
     pub distribution: Vec<Outcome>,
     /// The parts of the model that the answer uses and that had no data. They count as uniform.
     pub no_data: Vec<Unseen>,
-    /// What else the reader should know, in words.
-    pub notes: Vec<String>,
+    /// What else the reader should know.
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
+crate::json::stored!(Answer, "bccd-answer/1");
+
 /// One joint value of the outcomes.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     /// Each outcome's level.
     pub values: BTreeMap<String, String>,
@@ -111,7 +114,7 @@ pub struct Outcome {
 }
 
 /// Rows of one local table that no sample reached.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unseen {
     /// The variable whose distribution is unknown.
     pub variable: String,
@@ -141,8 +144,10 @@ impl Model {
         let table_cells: usize = prepared.slices.iter().map(|(at, _)| self.counts[*at].len()).sum();
         let work = prepared.elimination.work + 20 * (table_cells + estimate.len());
         let draws = (DRAW_BUDGET / work).clamp(*DRAWS.start(), *DRAWS.end()) as u64;
-        let draw = |seed| self.run(&prepared, Some(Xoshiro256PlusPlus::seed_from_u64(seed)));
-        let draws: Vec<Vec<f64>> = (0..draws).into_par_iter().map(draw).collect();
+        let steps = progress::begin(Stage::Querying, draws as usize);
+        let draw =
+            |seed| steps.take(1).map(|()| self.run(&prepared, Some(Xoshiro256PlusPlus::seed_from_u64(seed))));
+        let draws: Vec<Vec<f64>> = (0..draws).into_par_iter().map(draw).collect::<Result<_, _>>()?;
         let outcome = |(cell, &p): (usize, &f64)| {
             let [low, high] = interval(draws.iter().map(|draw| draw[cell]).collect());
             let values = assignments(&self.variables, &bound.outcomes, cell).into_iter();
@@ -153,7 +158,6 @@ impl Model {
             }
         };
         Ok(Answer {
-            format: "bccd-answer/1",
             query: query.clone(),
             distribution: estimate.iter().enumerate().map(outcome).collect(),
             no_data: prepared.slices.iter().filter_map(|(at, cells)| self.unseen(*at, cells)).collect(),
@@ -184,7 +188,7 @@ impl Model {
             let readings = text.match_indices('=').map(read);
             let best = readings
                 .min_by_key(|reading| reading.as_ref().err().map(|error| matches!(error, Error::Names(_))));
-            best.unwrap_or_else(|| Err(Error::Options(format!("{text:?} gives no level; write NAME=LEVEL"))))
+            best.unwrap_or_else(|| Err(Error::NoAssignment(text.into())))
         };
         match one(text) {
             Err(_) if text.split(',').all(|part| part.contains('=')) => text.split(',').map(one).collect(),
@@ -195,9 +199,7 @@ impl Model {
     fn prepare(&self, query: &BoundQuery) -> Result<Prepared<'_>, Error> {
         let (blocks, sizes) = (&self.blocks, &self.blocks.sizes);
         if query.outcomes.is_empty() || cells(sizes, &query.outcomes) > MAX_OUTCOMES {
-            return Err(Error::Options(format!(
-                "ask about at least one variable, and at most {MAX_OUTCOMES} joint values"
-            )));
+            return Err(Error::ManyOutcomes(MAX_OUTCOMES));
         }
         // Only ancestors matter, and leaving out the rest keeps the blocks small and well filled.
         let free_parents =

@@ -8,7 +8,7 @@ use crate::data::counting::{Groups, LEFT_OUT, tabulate};
 use crate::stats::contingency::g_test;
 
 /// The rows of some regimes, one after another.
-pub(super) struct Rows<'a> {
+pub(crate) struct Rows<'a> {
     sizes: &'a [usize],
     pub regimes: Vec<&'a Regime>,
 }
@@ -72,7 +72,7 @@ impl<'a> Rows<'a> {
 
 /// What the rows say about a dependence.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Dependence {
+pub(crate) struct Dependence {
     /// `None` if nothing varied.
     pub p: Option<f64>,
     /// The G statistic.
@@ -90,7 +90,7 @@ impl Dependence {
 }
 
 /// Tests whether the outcome depends on the groups within the strata.
-pub(super) fn dependence(outcome: &Groups, groups: &Groups, strata: &Groups) -> Dependence {
+pub(crate) fn dependence(outcome: &Groups, groups: &Groups, strata: &Groups) -> Dependence {
     let Some(counts) = tabulate(outcome, groups, strata) else { return Dependence::default() };
     let (mut rows, mut contrast) = (0, 0);
     for table in counts.chunks(groups.count * outcome.count) {

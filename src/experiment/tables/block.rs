@@ -12,14 +12,15 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::axes::{self, Assignment, assignments, names};
 use super::factor::projection;
 use super::samples::{Regime, Samples};
 use super::strata::Rows;
-use super::variable::{self, assignments, names};
-use super::{Assignment, Error, Method, Variable};
+use crate::data::Variable;
 use crate::data::counting::cells;
+use crate::experiment::error::{Error, Excess};
 use crate::graph::{CausalGraph, reach};
-use crate::words::short_list;
+use crate::progress::{self, Cancelled, Stage};
 
 const MAX_BLOCKS: usize = 100_000;
 const MAX_BLOCK_CELLS: usize = 1 << 22;
@@ -29,7 +30,7 @@ const STARVED_BELOW: u32 = 20;
 
 /// A set connected by its own bidirected edges. Every list is in topological order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Block {
+pub(crate) struct Block {
     pub members: Vec<usize>,
     /// The members' parents that are not members.
     pub parents: Vec<usize>,
@@ -65,7 +66,7 @@ impl Block {
 
 /// A causal graph with a fixed topological order.
 #[derive(Clone, Debug)]
-pub(super) struct Ordered {
+pub(crate) struct Ordered {
     pub graph: CausalGraph,
     /// Each node's place in the order.
     pub rank: Vec<usize>,
@@ -134,7 +135,7 @@ impl Ordered {
 
 /// Every block of a graph.
 #[derive(Clone, Debug)]
-pub(super) struct Blocks {
+pub(crate) struct Blocks {
     pub order: Ordered,
     pub sizes: Vec<usize>,
     /// Sorted by their last members, the small blocks first.
@@ -146,20 +147,12 @@ impl Blocks {
     /// Refuses before allocating, since both blocks and cells grow exponentially.
     pub fn new(variables: &[Variable], graph: &CausalGraph) -> Result<Self, Error> {
         let order = Ordered::new(graph);
-        let sizes = variable::sizes(variables).into_iter().map(|size| size.max(1)).collect_vec();
+        let sizes = axes::sizes(variables).into_iter().map(|size| size.max(1)).collect_vec();
         let mut list = Vec::new();
         for district in graph.districts() {
-            let too_large = |what: String| {
-                Error::TooLarge(format!(
-                    "the component of {} is too large to tabulate: {what}. Use fewer levels or parents, or \
-                     remove bidirected edges that experiments have not found",
-                    short_list(&names(variables, &district), 5)
-                ))
-            };
+            let too_large = |excess| Error::LargeComponent(names(variables, &district), excess);
             if cells(&sizes, &order.block(district.clone()).scope) > MAX_BLOCK_CELLS {
-                return Err(too_large(format!(
-                    "with its parents it has more than {MAX_BLOCK_CELLS} joint values"
-                )));
+                return Err(too_large(Excess::Cells(MAX_BLOCK_CELLS)));
             }
             let mut seen = FxHashSet::default();
             let mut stack = district.iter().map(|&v| vec![v]).collect_vec();
@@ -172,7 +165,7 @@ impl Blocks {
                 }
                 list.push(order.block(members));
                 if list.len() + stack.len() > MAX_BLOCKS {
-                    return Err(too_large(format!("it brings the connected subsets past {MAX_BLOCKS}")));
+                    return Err(too_large(Excess::Subsets(MAX_BLOCKS)));
                 }
             }
         }
@@ -188,10 +181,7 @@ impl Blocks {
         let blocks = Self::new(variables, graph)?;
         match blocks.list.iter().map(|block| cells(&blocks.sizes, &block.scope)).sum() {
             ..=MAX_TOTAL_CELLS => Ok(blocks),
-            total => Err(Error::TooLarge(format!(
-                "the graph is too large to tabulate: its tables have {total} cells, and the limit is \
-                 {MAX_TOTAL_CELLS}. Use fewer levels, parents or bidirected edges"
-            ))),
+            cells => Err(Error::LargeGraph { cells, most: MAX_TOTAL_CELLS }),
         }
     }
 
@@ -201,13 +191,42 @@ impl Blocks {
     }
 
     /// Each block's table of counts. A row that lacks one of the block's variables is left out of it.
-    pub fn count(&self, samples: &Samples, method: Method) -> Vec<Vec<u32>> {
+    pub fn count(&self, samples: &Samples, method: Method) -> Result<Vec<Vec<u32>>, Cancelled> {
+        let steps = progress::begin(Stage::Counting, self.list.len());
         let count = |block: &Block| {
+            steps.take(1)?;
             let mut regimes = self.order.informing(block, samples);
             regimes.retain(|regime| method == Method::Pooled || regime.sets_all(&block.parents));
-            Rows::new(samples, regimes).every_value(&block.scope).sizes()
+            Ok(Rows::new(samples, regimes).every_value(&block.scope).sizes())
         };
         self.list.par_iter().map(count).collect()
+    }
+}
+
+/// Which rows count towards a local table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    /// Every row that follows the table's law, whether its parents were set or observed
+    #[default]
+    Pooled,
+    /// The paper's Algorithms 1 and 3: each local intervention by itself. It needs a full cover
+    Paper,
+}
+
+impl Method {
+    /// The blocks whose tables multiply to the distribution of the free variables.
+    pub(crate) fn factors(self, blocks: &Blocks, free: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut kernels =
+            (0..blocks.sizes.len()).filter(|&v| free(v)).map(|v| blocks.of(v, &free)).collect_vec();
+        if self == Self::Paper {
+            // One joint table for each whole component (Lemma 9): the blocks that lie within no later one.
+            let within =
+                kernels.iter().flat_map(|&at| blocks.list[at].members.iter().rev().skip(1)).collect_vec();
+            kernels.retain(|&at| !within.contains(&&blocks.list[at].last()));
+        }
+        kernels
     }
 }
 
@@ -225,7 +244,7 @@ pub struct Starved {
 }
 
 impl Starved {
-    pub(super) fn find(
+    pub(crate) fn find(
         variables: &[Variable],
         sizes: &[usize],
         block: &Block,

@@ -2,15 +2,17 @@
 
 use itertools::Itertools;
 
-use super::Error;
 use crate::data::counting::cells;
+use crate::experiment::Error;
+use rand_distr::{Distribution, Gamma};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The most cells that one step of an elimination may visit.
 const MAX_STEP_CELLS: usize = 1 << 26;
 
 /// A number for each joint value of `scope`, the last variable changing fastest.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Factor {
+pub(crate) struct Factor {
     pub scope: Vec<usize>,
     pub values: Vec<f64>,
 }
@@ -18,7 +20,7 @@ pub(super) struct Factor {
 /// Calls `visit` for each joint value of `over`, with its index in the table of each scope.
 ///
 /// A scope's variables outside `over` stay at their first level.
-pub(super) fn walk(sizes: &[usize], over: &[usize], scopes: &[&[usize]], mut visit: impl FnMut(&[usize])) {
+pub(crate) fn walk(sizes: &[usize], over: &[usize], scopes: &[&[usize]], mut visit: impl FnMut(&[usize])) {
     let stride = |scope: &[usize], v: usize| {
         scope.iter().position(|&w| w == v).map_or(0, |at| cells(sizes, &scope[at + 1..]))
     };
@@ -44,14 +46,14 @@ pub(super) fn walk(sizes: &[usize], over: &[usize], scopes: &[&[usize]], mut vis
 }
 
 /// For each joint value of `over`, its index in the table of `scope`.
-pub(super) fn projection(sizes: &[usize], over: &[usize], scope: &[usize]) -> Vec<usize> {
+pub(crate) fn projection(sizes: &[usize], over: &[usize], scope: &[usize]) -> Vec<usize> {
     let mut found = Vec::with_capacity(cells(sizes, over));
     walk(sizes, over, &[scope], |indices| found.push(indices[0]));
     found
 }
 
 /// The variables of `scope` that are not fixed, and the cells of its table that agree with those that are.
-pub(super) fn slice(sizes: &[usize], scope: &[usize], fixed: &[Option<usize>]) -> (Vec<usize>, Vec<usize>) {
+pub(crate) fn slice(sizes: &[usize], scope: &[usize], fixed: &[Option<usize>]) -> (Vec<usize>, Vec<usize>) {
     let offset = scope.iter().fold(0, |index, &v| index * sizes[v] + fixed[v].unwrap_or(0));
     let rest = scope.iter().copied().filter(|&v| fixed[v].is_none()).collect_vec();
     let cells = projection(sizes, &rest, scope).into_iter().map(|cell| cell + offset).collect();
@@ -59,15 +61,23 @@ pub(super) fn slice(sizes: &[usize], scope: &[usize], fixed: &[Option<usize>]) -
 }
 
 /// Scales each run of `levels` numbers to sum to 1. A run of zeros becomes NaN.
-pub(super) fn normalise_rows(values: &mut [f64], levels: usize) {
+pub(crate) fn normalise_rows(values: &mut [f64], levels: usize) {
     for row in values.chunks_mut(levels) {
         let total: f64 = row.iter().sum();
         row.iter_mut().for_each(|value| *value /= total);
     }
 }
 
+/// A kernel drawn from its posterior, Dirichlet(counts + ½) in each row.
+pub(crate) fn draw_kernel(counts: &[u32], levels: usize, rng: &mut Xoshiro256PlusPlus) -> Vec<f64> {
+    let gamma = |&count: &u32| Gamma::new(f64::from(count) + 0.5, 1.0).map_or(1.0, |gamma| gamma.sample(rng));
+    let mut kernel = counts.iter().map(gamma).collect_vec();
+    normalise_rows(&mut kernel, levels);
+    kernel
+}
+
 /// An order of summation for tables with given scopes, to be run on any numbers.
-pub(super) struct Elimination<'a> {
+pub(crate) struct Elimination<'a> {
     sizes: &'a [usize],
     /// The scopes of the inputs, followed by those of the steps' results.
     scopes: Vec<Vec<usize>>,
@@ -126,14 +136,7 @@ impl<'a> Elimination<'a> {
     }
 
     fn check_size(cells: usize) -> Result<(), Error> {
-        if cells <= MAX_STEP_CELLS {
-            return Ok(());
-        }
-        Err(Error::TooLarge(format!(
-            "the answer needs a table of more than {MAX_STEP_CELLS} cells, as the variables are densely \
-             linked; \
-             ask about fewer variables, or set or condition on more of their causes"
-        )))
+        if cells <= MAX_STEP_CELLS { Ok(()) } else { Err(Error::DenseQuery(MAX_STEP_CELLS)) }
     }
 
     /// The table over `keep`, up to a positive factor: each step is rescaled against underflow.

@@ -13,15 +13,15 @@ use super::block::Blocks;
 use super::factor::projection;
 
 /// The least and the greatest that a probability can be.
-pub(super) type Range = (f64, f64);
+pub(crate) type Range = (f64, f64);
 
 /// How many intervals a table needs. One serves both cells of a binary row.
-pub(super) fn interval_count(cells: usize, levels: usize) -> usize {
+pub(crate) fn interval_count(cells: usize, levels: usize) -> usize {
     if levels == 2 { cells / 2 } else { cells }
 }
 
 /// A Clopper–Pearson interval for each cell, which misses with probability at most `error`.
-pub(super) fn intervals(counts: &[u32], levels: usize, error: f64) -> Vec<Range> {
+pub(crate) fn intervals(counts: &[u32], levels: usize, error: f64) -> Vec<Range> {
     let mut known = FxHashMap::default();
     let mut lower = |hits: u32, total: u32| {
         *known.entry((hits, total)).or_insert_with(|| lower_limit(hits, total, error / 2.0))
@@ -53,12 +53,12 @@ fn lower_limit(hits: u32, total: u32, tail: f64) -> f64 {
 }
 
 /// Probabilities that are known exactly. NaN marks a row that cannot occur.
-pub(super) fn points(probabilities: &[f64]) -> Vec<Range> {
+pub(crate) fn points(probabilities: &[f64]) -> Vec<Range> {
     probabilities.iter().map(|&p| (p, p)).collect()
 }
 
 /// For each row, the largest squared Hellinger distance that the ranges allow.
-pub(super) fn row_distances(first: &[Range], second: &[Range], levels: usize) -> Vec<f64> {
+pub(crate) fn row_distances(first: &[Range], second: &[Range], levels: usize) -> Vec<f64> {
     // A known system may take any kernel on a row that it cannot reach, so it takes the other's.
     let gap =
         |(p, q): (&Range, &Range)| (p.1.sqrt() - q.0.sqrt()).max(q.1.sqrt() - p.0.sqrt()).max(0.0).powi(2);
@@ -67,7 +67,7 @@ pub(super) fn row_distances(first: &[Range], second: &[Range], levels: usize) ->
 }
 
 /// The ranges of every block's kernel, all of which hold together with probability 1 - `alpha`.
-pub(super) fn kernel_intervals(blocks: &Blocks, counts: &[Vec<u32>], alpha: f64) -> Vec<Vec<Range>> {
+pub(crate) fn kernel_intervals(blocks: &Blocks, counts: &[Vec<u32>], alpha: f64) -> Vec<Vec<Range>> {
     let levels = |at: usize| blocks.sizes[blocks.list[at].last()];
     let total: usize =
         counts.iter().enumerate().map(|(at, table)| interval_count(table.len(), levels(at))).sum();
@@ -80,7 +80,7 @@ pub(super) fn kernel_intervals(blocks: &Blocks, counts: &[Vec<u32>], alpha: f64)
 
 /// A bound on the squared Hellinger distance under any intervention that uses only the `used` blocks.
 /// It is not capped at 1. Rows for which `skip(block, row)` holds are taken to agree.
-pub(super) fn squared_hellinger(
+pub(crate) fn squared_hellinger(
     blocks: &Blocks,
     [first, second]: [&[Vec<Range>]; 2],
     used: &[bool],
@@ -119,7 +119,7 @@ pub(super) fn squared_hellinger(
 }
 
 /// The largest total variation distance that a squared Hellinger distance allows.
-pub(super) fn total_variation(squared_hellinger: f64) -> f64 {
+pub(crate) fn total_variation(squared_hellinger: f64) -> f64 {
     let s = squared_hellinger.min(1.0);
     (s * (2.0 - s)).sqrt()
 }

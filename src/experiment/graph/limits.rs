@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Variable};
-use crate::data::UnknownNames;
+use crate::data::{UnknownNames, Variable};
+use crate::experiment::Error;
 use crate::graph::CausalGraph;
+use crate::remedy::Setting;
 
 /// Which experiments are feasible.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,17 +22,23 @@ impl Limits {
         self.max_targets.is_none() && self.cannot_set.is_empty()
     }
 
-    pub(super) fn bind(&self, variables: &[Variable]) -> Result<Feasible, Error> {
-        UnknownNames::check(&self.cannot_set, variables)?;
+    pub(crate) fn bind(&self, variables: &[Variable]) -> Result<Feasible, Error> {
+        UnknownNames::check(&self.cannot_set, variables)
+            .map_err(|names| Error::Unknown(Setting::CannotSet, names))?;
         let settable = variables.iter().map(|variable| !self.cannot_set.contains(&variable.name)).collect();
-        Ok(Feasible { max_targets: self.max_targets.unwrap_or(usize::MAX), settable })
+        Ok(Feasible {
+            max_targets: self.max_targets.unwrap_or(usize::MAX),
+            settable,
+            is_limited: !self.is_unlimited(),
+        })
     }
 }
 
 /// [`Limits`] over nodes.
-pub(super) struct Feasible {
+pub(crate) struct Feasible {
     pub max_targets: usize,
     pub settable: Vec<bool>,
+    pub is_limited: bool,
 }
 
 impl Feasible {
@@ -56,16 +63,16 @@ pub struct GraphBounds {
 }
 
 impl GraphBounds {
-    pub(super) fn of(graph: &CausalGraph) -> Self {
+    pub(crate) fn of(graph: &CausalGraph) -> Self {
         let max_component = graph.districts().iter().map(Vec::len).max().unwrap_or(1);
         let max_parents = (0..graph.node_count()).map(|v| graph.parents(v).len()).max().unwrap_or(0);
         Self { max_component, max_parents }
     }
 
     /// The bounds, cut down to what `nodes` variables allow.
-    pub(super) fn within(self, nodes: usize) -> Result<Self, Error> {
+    pub(crate) fn within(self, nodes: usize) -> Result<Self, Error> {
         if self.max_component == 0 {
-            return Err(Error::Options("--max-component is 0; give 1 for no hidden causes, or more".into()));
+            return Err(Error::OutOfRange(Setting::MaxComponent, 0.0));
         }
         Ok(Self {
             max_component: self.max_component.min(nodes),
@@ -74,7 +81,7 @@ impl GraphBounds {
     }
 
     /// The size of Lemma 10's random cover, for a 5% chance of failing to cover.
-    pub(super) fn paper_size(self, sizes: &[usize]) -> f64 {
+    pub(crate) fn paper_size(self, sizes: &[usize]) -> f64 {
         let (l, d) = (self.max_component as f64, self.max_parents.max(1) as f64);
         let k = most_levels(sizes);
         let size = k.powf(l * d)
@@ -85,7 +92,7 @@ impl GraphBounds {
 
     /// By how much a squared Hellinger distance can grow from local interventions to any other:
     /// Theorem 6 without hidden causes, Theorem 3 with them.
-    pub(super) fn subadditivity(self, sizes: &[usize]) -> f64 {
+    pub(crate) fn subadditivity(self, sizes: &[usize]) -> f64 {
         let exponent = if self.max_component == 1 { 0 } else { self.max_component * (self.max_parents + 1) };
         sizes.len() as f64 * most_levels(sizes).powf(exponent as f64)
     }

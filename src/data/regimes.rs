@@ -1,69 +1,85 @@
-//! The text of cells in plans and experiment tables.
-
-use std::borrow::Cow;
+//! What was set in each row, and the column that lists it.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::data::find_name;
+use super::column::Column;
+use super::error::{DataError, DataFault};
+use super::names::find_name;
+use super::origin::Origin;
 
-/// Whether a spreadsheet would run this text as a formula, or [`unguard`] would shorten it.
-fn needs_guard(text: &str) -> bool {
-    let bare = text.trim_start_matches('\'');
-    bare.starts_with(['=', '+', '-', '@']) && bare.len() > 1 && !bare.parse().is_ok_and(f64::is_finite)
+/// The usual name of the column that lists the variables set in each row.
+pub const DO_COLUMN: &str = "do";
+
+/// The variables that were set in each row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Regimes {
+    /// Each regime's targets, as sorted positions among the columns. Observation has none.
+    pub targets: Vec<Vec<usize>>,
+    /// Each row's index in `targets`.
+    pub of_row: Vec<u32>,
 }
 
-/// Puts an apostrophe before what would be a formula, so that it stays text.
-pub(super) fn guard(text: &str) -> Cow<'_, str> {
-    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
-}
-
-/// Undoes [`guard`].
-pub(super) fn unguard(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
-}
-
-/// Joins rows of cells into CSV.
-pub(super) fn to_csv<R>(rows: impl IntoIterator<Item = R>) -> String
-where
-    R: IntoIterator<Item: AsRef<[u8]>>,
-{
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        writer.write_record(row).expect("rows of one length are written to memory");
+impl Regimes {
+    /// From the column at `at`, which is then to be removed.
+    pub(super) fn read(columns: &[Column], at: usize, origin: &Origin) -> Result<Self, DataError> {
+        let reader = TargetNames::new(columns.iter().map(|column| column.name.as_str()).collect());
+        let column = &columns[at];
+        let (mut regimes, mut known) =
+            (Self { targets: Vec::new(), of_row: Vec::new() }, FxHashMap::default());
+        for (row, cell) in (0..column.values.len()).map(|row| (row, column.cell(row))) {
+            if !known.contains_key(&cell) {
+                let is_blank = origin.blanks.has_word(&cell) && !reader.is_name(&cell);
+                let targets = match reader.read(if is_blank { "" } else { &cell }, &column.name) {
+                    Ok(targets) if targets.contains(&at) => Err(DataFault::OwnTarget(column.name.clone())),
+                    read => read,
+                };
+                known.insert(cell.clone(), regimes.targets.len() as u32);
+                regimes.targets.push(targets.map_err(|fault| origin.error(Some(row), fault))?);
+            }
+            regimes.of_row.push(known[&cell]);
+        }
+        regimes.remove_column(at);
+        Ok(regimes)
     }
-    String::from_utf8(writer.into_inner().expect("memory needs no flush")).expect("the cells are text")
+
+    pub(super) fn remove_column(&mut self, at: usize) {
+        for targets in &mut self.targets {
+            targets.retain(|&target| target != at);
+            targets.iter_mut().for_each(|target| *target -= usize::from(*target > at));
+        }
+    }
 }
 
 /// Reads and writes cells of the `do` column, such as `dose+diet`, against a table's columns.
 pub(super) struct TargetNames<'a> {
-    names: &'a [&'a str],
+    names: Vec<&'a str>,
     columns: FxHashMap<&'a str, usize>,
     longest: usize,
 }
 
 impl<'a> TargetNames<'a> {
-    pub fn new(names: &'a [&'a str]) -> Self {
+    pub fn new(names: Vec<&'a str>) -> Self {
         let longest = names.iter().map(|name| name.len()).max().unwrap_or(0);
-        Self { names, columns: names.iter().copied().zip(0..).collect(), longest }
+        Self { columns: names.iter().copied().zip(0..).collect(), names, longest }
     }
 
     /// The cell for these columns, with the names in quotes if they could be read in another way.
     pub fn write(&self, columns: &[usize]) -> String {
         let plain = columns.iter().map(|&c| self.names[c]).join("+");
-        if self.read(&plain).is_ok_and(|read| read == columns) && !matches!(&*plain, "0" | "NA") {
+        if self.read(&plain, "").is_ok_and(|read| read == columns) && !matches!(&*plain, "0" | "NA") {
             return plain;
         }
         columns.iter().map(|&c| format!("\"{}\"", self.names[c].replace('"', "\"\""))).join("+")
     }
 
     /// Whether the cell is exactly one column's name.
-    pub fn is_name(&self, cell: &str) -> bool {
+    fn is_name(&self, cell: &str) -> bool {
         self.columns.contains_key(cell)
     }
 
     /// The sorted columns that a cell names. A name may itself hold a separator.
-    pub fn read(&self, cell: &str) -> Result<Vec<usize>, String> {
+    fn read(&self, cell: &str, column: &str) -> Result<Vec<usize>, DataFault> {
         let observed = ["", "none", "obs", "observed", "observational"].contains(&&*cell.to_lowercase());
         if cell.parse() == Ok(0.0) || (observed && !self.is_name(cell)) {
             return Ok(Vec::new());
@@ -80,19 +96,19 @@ impl<'a> TargetNames<'a> {
                 }
             }
         }
+        let ambiguous = || DataFault::AmbiguousTargets(column.into(), cell.into());
         match readings[0].0 {
             0 => {
                 let unknown = (0..ends.len()).map(|at| piece(at, at)).find(|p| self.column(p).is_none());
-                let error = find_name(unknown.unwrap_or(cell).trim(), self.names).err();
-                let error = error.map_or(String::new(), |error| format!("{error}; "));
-                Err(format!("{error}join the names or column numbers of the variables that were set by `+`"))
+                let unknown = find_name(unknown.unwrap_or(cell).trim(), &self.names).err();
+                Err(unknown.map_or_else(ambiguous, |names| DataFault::UnknownTarget(column.into(), names)))
             }
             1 => {
                 let next = |&(_, _, at): &(u8, usize, usize)| (at < ends.len()).then(|| readings[at]);
                 let steps = std::iter::successors(Some(readings[0]), next);
                 Ok(steps.map(|step| step.1).sorted().dedup().collect())
             }
-            _ => Err(format!("{cell:?} can be read in two ways; put each name in double quotes")),
+            _ => Err(ambiguous()),
         }
     }
 

@@ -3,15 +3,14 @@
 
 use itertools::Itertools;
 use rand::SeedableRng;
-use rand_distr::{Distribution, Gamma};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::block::Blocks;
-use super::bound::{points, squared_hellinger, total_variation};
-use super::factor::{normalise_rows, projection};
-use super::limits::Feasible;
-use super::{Error, Hypothesis, Method, Model, Network};
 use crate::data::counting::cells;
+use crate::experiment::graph::limits::Feasible;
+use crate::experiment::tables::block::Blocks;
+use crate::experiment::tables::bound::{points, squared_hellinger, total_variation};
+use crate::experiment::tables::factor::projection;
+use crate::experiment::{Error, Hypothesis, Method, Model, Network};
 
 /// The most pairs of a set of targets and a joint value: nine binary variables.
 const MAX_TERMS: usize = 1 << 18;
@@ -20,13 +19,13 @@ const MAX_TERMS: usize = 1 << 18;
 type Kernels = Vec<Vec<f64>>;
 
 /// The interventions on a small system, prepared for repeated use.
-pub(super) struct Interventions {
+pub(crate) struct Interventions {
     /// For each set of targets: the set as bits, and for each joint value the index of the targets' value.
     settings: Vec<(usize, Vec<usize>)>,
 }
 
 /// How a graph's tables multiply under each set of targets.
-pub(super) struct Product {
+pub(crate) struct Product {
     /// For each block, the cell of its table at each joint value.
     cells: Vec<Vec<usize>>,
     /// For each set of targets, the blocks to multiply.
@@ -81,16 +80,8 @@ impl Interventions {
     }
 }
 
-/// A kernel drawn from its posterior, Dirichlet(counts + ½) in each row.
-pub(super) fn draw_kernel(counts: &[u32], levels: usize, rng: &mut Xoshiro256PlusPlus) -> Vec<f64> {
-    let gamma = |&count: &u32| Gamma::new(f64::from(count) + 0.5, 1.0).map_or(1.0, |gamma| gamma.sample(rng));
-    let mut kernel = counts.iter().map(gamma).collect_vec();
-    normalise_rows(&mut kernel, levels);
-    kernel
-}
-
 /// The 1 - `alpha` quantile of the distance over 200 draws of each system's tables.
-pub(super) fn estimated_bound(
+pub(crate) fn estimated_bound(
     blocks: &Blocks,
     feasible: &Feasible,
     alpha: f64,
@@ -131,8 +122,9 @@ impl Network {
     fn common_kernels(&self, other: &Network) -> Result<(Blocks, [Kernels; 2]), Error> {
         let own = Hypothesis::of_network(self);
         let (graph, _) = own.widened_for(other)?;
-        let blocks = Blocks::tabulated(&own.variables, &graph)?;
-        let kernels = [self.kernels(&own.variables, &blocks)?, other.kernels(&own.variables, &blocks)?];
+        let blocks = Blocks::tabulated(&own.setup.variables, &graph)?;
+        let kernels =
+            [self.kernels(&own.setup.variables, &blocks)?, other.kernels(&own.setup.variables, &blocks)?];
         Ok((blocks, kernels))
     }
 }

@@ -4,59 +4,35 @@ use itertools::Itertools;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-use super::block::Blocks;
-use super::bound::{kernel_intervals, points, squared_hellinger, total_variation};
-use super::distance::draw_kernel;
-use super::error::{damaged, parse_stored};
-use super::factor::{normalise_rows, projection};
-use super::samples::Samples;
-use super::variable::{self, names};
-use super::{Error, ExperimentTable, Hypothesis, NamedGraph, Starved, Variable, check};
 use crate::data::counting::cells;
+use crate::data::{Dataset, Variable};
+use crate::experiment::tables::axes::names;
+use crate::experiment::tables::block::{Block, Blocks};
+use crate::experiment::tables::bound::{kernel_intervals, points, squared_hellinger, total_variation};
+use crate::experiment::tables::factor::{draw_kernel, normalise_rows, projection};
+use crate::experiment::tables::samples::Samples;
+use crate::experiment::{Error, Hypothesis, Method, Starved, check};
+use crate::graph::NamedEdges;
+use crate::json::{self, JsonError};
+use crate::remedy::{Command, Notes};
 
 const FORMAT: &str = "bccd-model/1";
-
-/// Which rows count towards a local table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum Method {
-    /// Every row that follows the table's law, whether its parents were set or observed
-    #[default]
-    Pooled,
-    /// The paper's Algorithms 1 and 3: each local intervention by itself. It needs a full cover
-    Paper,
-}
-
-impl Method {
-    /// The blocks whose tables multiply to the distribution of the free variables.
-    pub(super) fn factors(self, blocks: &Blocks, free: impl Fn(usize) -> bool) -> Vec<usize> {
-        let mut kernels =
-            (0..blocks.sizes.len()).filter(|&v| free(v)).map(|v| blocks.of(v, &free)).collect_vec();
-        if self == Self::Paper {
-            // One joint table for each whole component (Lemma 9): the blocks that lie within no later one.
-            let within =
-                kernels.iter().flat_map(|&at| blocks.list[at].members.iter().rev().skip(1)).collect_vec();
-            kernels.retain(|&at| !within.contains(&&blocks.list[at].last()));
-        }
-        kernels
-    }
-}
 
 /// A learned causal model. It answers interventional queries, and no counterfactual ones.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(super) variables: Vec<Variable>,
-    pub(super) blocks: Blocks,
-    pub(super) counts: Vec<Vec<u32>>,
-    pub(super) method: Method,
-    pub(super) rows: usize,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) blocks: Blocks,
+    pub(crate) counts: Vec<Vec<u32>>,
+    pub(crate) method: Method,
+    pub(crate) rows: usize,
     /// The variables at which the experiments reject the graph.
-    pub(super) rejected_at: Vec<String>,
-    notes: Vec<String>,
+    pub(crate) rejected_at: Vec<String>,
+    notes: Notes,
 }
 
 /// How well a model was learned.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
     /// The rows that it was learned from.
     pub rows: usize,
@@ -69,8 +45,9 @@ pub struct Learned {
     pub bound: Option<f64>,
     /// The tables that need more data.
     pub starved: Vec<Starved>,
-    /// What else the reader should know, in words.
-    pub notes: Vec<String>,
+    /// What else the reader should know.
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +57,7 @@ struct Stored {
     rows: usize,
     variables: Vec<Variable>,
     #[serde(flatten)]
-    graph: NamedGraph,
+    graph: NamedEdges,
     rejected_at: Vec<String>,
     tables: Vec<StoredTable>,
 }
@@ -93,13 +70,13 @@ struct StoredTable {
 }
 
 /// Learns a model of the system behind the tables. The graph must be a causal graph.
-pub fn learn(hypothesis: &Hypothesis, tables: &[ExperimentTable], method: Method) -> Result<Model, Error> {
-    let graph = hypothesis.causal_graph()?;
-    let variables = hypothesis.variables_for(&tables.iter().collect_vec())?;
+pub fn learn(hypothesis: &Hypothesis, tables: &[Dataset], method: Method) -> Result<Model, Error> {
+    let graph = &hypothesis.graph;
+    let variables = hypothesis.setup.variables_for(tables)?;
     let blocks = Blocks::tabulated(&variables, graph)?;
     let samples = Samples::new(&variables, tables)?;
-    let counts = blocks.count(&samples, method);
-    let rejected_at = check::guard(&variables, graph, &samples);
+    let counts = blocks.count(&samples, method)?;
+    let rejected_at = check::guard(&variables, graph, &samples)?;
     Ok(Model { variables, blocks, counts, method, rows: samples.rows(), rejected_at, notes: samples.notes })
 }
 
@@ -110,8 +87,8 @@ impl Model {
     }
 
     /// The causal graph.
-    pub fn graph(&self) -> NamedGraph {
-        NamedGraph::new(&self.variables, &self.blocks.order.graph)
+    pub fn graph(&self) -> NamedEdges {
+        NamedEdges::new(&self.variables, &self.blocks.order.graph)
     }
 
     /// The model's error bound, and where it lacks data.
@@ -127,7 +104,9 @@ impl Model {
                 |_, _| false,
             ))
         });
-        let tables = blocks.list.iter().zip(&self.counts);
+        let (tables, mut notes) =
+            (blocks.list.iter().zip(&self.counts), Notes::from_iter(check::warning(&self.rejected_at)));
+        notes.append(&self.notes);
         Learned {
             rows: self.rows,
             variables: self.variables.len(),
@@ -136,18 +115,18 @@ impl Model {
             starved: tables
                 .filter_map(|(b, counts)| Starved::find(&self.variables, &blocks.sizes, b, counts))
                 .collect(),
-            notes: check::warning(&self.rejected_at).into_iter().chain(self.notes.clone()).collect(),
+            notes,
         }
     }
 
     /// The model as JSON: its graph, and each block's counts with the last axis changing fastest.
     pub fn to_json(&self) -> String {
-        let table = |(block, counts): (&super::block::Block, &Vec<u32>)| StoredTable {
+        let table = |(block, counts): (&Block, &Vec<u32>)| StoredTable {
             block: names(&self.variables, &block.members),
             axes: names(&self.variables, &block.scope),
             counts: counts.clone(),
         };
-        crate::json::to_lines(&Stored {
+        json::to_lines(&Stored {
             format: FORMAT.into(),
             method: self.method,
             rows: self.rows,
@@ -159,15 +138,18 @@ impl Model {
     }
 
     /// Reads a stored model, and checks that its parts fit together.
-    pub fn from_json(text: &str) -> Result<Self, Error> {
-        let Stored { method, rows, variables, graph, rejected_at, tables, .. } =
-            parse_stored(text, FORMAT, "learn")?;
-        if let Some(fault) = variable::fault(&variables) {
-            return Err(damaged(fault, "learn"));
-        }
-        let blocks =
-            Blocks::tabulated(&variables, &graph.bind(&variables).map_err(|e| damaged(e, "learn"))?)?;
-        let fits = |(block, table): (&super::block::Block, &StoredTable)| {
+    pub fn from_json(text: &str) -> Result<Self, JsonError> {
+        let command = Some(Command::Learn);
+        Self::from_stored(json::parse(text, FORMAT, command)?)
+            .map_err(|cause| JsonError::damaged(command, cause))
+    }
+
+    fn from_stored(
+        Stored { method, rows, variables, graph, rejected_at, tables, .. }: Stored,
+    ) -> Result<Self, Error> {
+        Variable::check_all(&variables)?;
+        let blocks = Blocks::tabulated(&variables, &graph.bind(&variables)?)?;
+        let fits = |(block, table): (&Block, &StoredTable)| {
             table.block == names(&variables, &block.members)
                 && table.axes == names(&variables, &block.scope)
                 && table.counts.len() == cells(&blocks.sizes, &block.scope)
@@ -175,14 +157,14 @@ impl Model {
                     <= (rows as u64).min(1 << 30)
         };
         if tables.len() != blocks.list.len() || !blocks.list.iter().zip(&tables).all(fits) {
-            return Err(damaged("its tables do not fit its graph", "learn"));
+            return Err(Error::MisfitTables);
         }
         let counts = tables.into_iter().map(|table| table.counts).collect();
-        Ok(Self { variables, blocks, counts, method, rows, rejected_at, notes: Vec::new() })
+        Ok(Self { variables, blocks, counts, method, rows, rejected_at, notes: Notes::default() })
     }
 
     /// A block's factor: the estimate or, given `rng`, a draw from its posterior.
-    pub(super) fn table(&self, at: usize, rng: Option<&mut Xoshiro256PlusPlus>) -> Vec<f64> {
+    pub(crate) fn table(&self, at: usize, rng: Option<&mut Xoshiro256PlusPlus>) -> Vec<f64> {
         let (block, sizes) = (&self.blocks.list[at], &self.blocks.sizes);
         let rows = |counts: &[u32], levels: usize, prior: f64| match rng {
             Some(rng) => draw_kernel(counts, levels, rng),

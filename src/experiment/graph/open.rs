@@ -1,12 +1,14 @@
-//! The hand-off from discovery: every edge that some causal graph with this PAG could have.
+//! An open graph: every edge that the causal graph may have. This is the hand-off from discovery.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::cell::unguard;
-use super::hypothesis::Levels;
-use super::{Candidate, EdgeKind, Error, Hypothesis, Origin, Variable};
-
+use super::candidate::{Candidate, EdgeKind, Origin, Reopened};
+use super::setup::{Firmness, Setup};
+use crate::data::Variable;
+use crate::data::cell::unguard;
 use crate::discover::{Absence, Basis, Discovery, Kind, MarkProbabilities};
+use crate::experiment::Error;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::MixedGraph;
 
@@ -15,7 +17,33 @@ const SURE_MARK: f64 = 0.9;
 /// A pair without an edge stays open if it is adjacent with this probability.
 const DOUBTFUL_ADJACENCY: f64 = 0.05;
 
-impl Hypothesis {
+/// A graph that stands for many causal graphs, among which experiments can choose.
+#[derive(Clone, Debug)]
+pub struct OpenGraph {
+    /// Its variables.
+    pub setup: Setup,
+    pub(crate) candidates: Vec<Candidate<usize>>,
+    pub(crate) reopened: Vec<Reopened>,
+    /// Once experiments have judged it: the variables whose experiments are to be repeated.
+    pub(crate) repeat: Option<Vec<usize>>,
+    /// The rows of those experiments.
+    pub(crate) rows: usize,
+}
+
+impl OpenGraph {
+    pub(crate) fn new(
+        variables: Vec<Variable>,
+        nodes: usize,
+        candidates: Vec<Candidate<usize>>,
+    ) -> Result<Self, Error> {
+        let (setup, new) = Setup::new(variables, nodes)?;
+        let candidates =
+            candidates.iter().map(|candidate| candidate.with_ends(new[candidate.a], new[candidate.b]));
+        let candidates =
+            candidates.sorted_by_key(Candidate::key).dedup_by(|a, b| a.key() == b.key()).collect();
+        Ok(Self { setup, candidates, reopened: Vec::new(), repeat: None, rows: 0 })
+    }
+
     /// The envelope of a PAG or a MAG whose node `i` is the `i`-th variable.
     ///
     /// Each end without an arrowhead may be a parent of the other, and each edge that is not visible (Zhang
@@ -24,13 +52,9 @@ impl Hypothesis {
         let mut candidates = Vec::new();
         for (a, b, mark_a, mark_b) in graph.edges() {
             if (mark_a, mark_b) == (Tail, Tail) {
-                let name = |v: usize| variables.get(v).map_or("", |variable| &variable.name);
-                return Err(Error::Graph(format!(
-                    "the edge {:?} -- {:?} means selection bias, which experiments here do not allow for; \
-                     write `@-@` in a `pag` if its direction is only unknown",
-                    name(a),
-                    name(b)
-                )));
+                let name =
+                    |v: usize| variables.get(v).map(|variable| variable.name.clone()).unwrap_or_default();
+                return Err(Error::Selection(name(a), name(b)));
             }
             for (from, to, near, far) in [(a, b, mark_a, mark_b), (b, a, mark_b, mark_a)] {
                 let origin = if (near, far) == (Tail, Arrow) { Origin::Expected } else { Origin::Possible };
@@ -81,12 +105,12 @@ impl Hypothesis {
             }
         }
         // Discovery may have read a table that `simulate` wrote, apostrophes and all.
-        let variable = |variable: &crate::data::Variable| {
-            Variable::new(unguard(&variable.name), variable.levels.iter().map(|l| unguard(l)))
+        let variable = |variable: &Variable| Variable {
+            kind: variable.kind,
+            ..Variable::new(unguard(&variable.name), variable.levels.iter().map(|l| unguard(l)))
         };
-        let hypothesis = Self::from_marks(result.variables.iter().map(variable).collect(), &graph)?;
-        let continuous =
-            hypothesis.variables.iter().filter(|v| v.levels.is_empty()).map(|v| v.name.clone()).collect();
-        Ok(Self { levels: Levels::Provisional, continuous, ..hypothesis })
+        let mut open = Self::from_marks(result.variables.iter().map(variable).collect(), &graph)?;
+        open.setup.firmness = Firmness::Provisional;
+        Ok(open)
     }
 }

@@ -1,0 +1,48 @@
+//! The user's say on each column.
+
+use rustc_hash::FxHashMap;
+
+use super::error::DataFault;
+use super::names::{UnknownNames, nearest_name, tidy};
+use super::options::{Choice, ReadOptions};
+use crate::remedy::Setting;
+
+/// The choice for each of `names`. Ignoring a column wins over giving it a type.
+pub(super) fn choices(names: &[String], options: &ReadOptions) -> Result<Vec<Choice>, DataFault> {
+    let known: Vec<&String> = names.iter().filter(|name| !name.is_empty()).collect();
+    let mut chosen = FxHashMap::default();
+    for (option, given, choice) in [
+        (Setting::Discrete, &options.discrete, Choice::Discrete),
+        (Setting::Continuous, &options.continuous, Choice::Continuous),
+        (Setting::Ignore, &options.ignore, Choice::Ignore),
+    ] {
+        let given = rejoin(given, &known);
+        UnknownNames::check(&given, &known).map_err(|names| DataFault::Unknown(option, names))?;
+        for name in given {
+            if chosen.insert(name.clone(), choice) == Some(Choice::Discrete) && choice == Choice::Continuous {
+                return Err(DataFault::BothTypes(name));
+            }
+        }
+    }
+    for (name, choice) in &options.remembered {
+        if *choice != Choice::Ignore && !names.contains(name) {
+            return Err(DataFault::NoSuchColumn(name.clone(), nearest_name(name, &known).map(Into::into)));
+        }
+        chosen.entry(name.clone()).or_insert(*choice);
+    }
+    Ok(names.iter().map(|name| chosen.get(name).copied().unwrap_or(Choice::Infer)).collect())
+}
+
+/// Mends the names with commas that a list on the command line has cut apart.
+fn rejoin(mut given: &[String], known: &[&String]) -> Vec<String> {
+    let with_commas: Vec<_> = known.iter().filter(|name| name.contains(',')).collect();
+    let mut names = Vec::new();
+    while !given.is_empty() {
+        let joined = |parts: usize| tidy(&given[..parts].join(","));
+        let is_known = |&parts: &usize| with_commas.iter().any(|name| ***name == joined(parts));
+        let parts = (2..=given.len().min(8)).rev().find(is_known).unwrap_or(1);
+        names.extend(Some(joined(parts)).filter(|name| !name.is_empty()));
+        given = &given[parts..];
+    }
+    names
+}

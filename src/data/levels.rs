@@ -1,0 +1,155 @@
+//! Matching a dataset's cells to the levels of a variable that is known from elsewhere.
+
+use itertools::Itertools;
+
+use super::column::{MISSING, Values};
+use super::dataset::Dataset;
+use super::error::{DataError, DataFault};
+use super::limits::{Limit, MAX_LEVELS};
+use super::names::usual_spellings;
+use super::variable::Variable;
+
+/// A column of numbers with more distinct values than this is continuous.
+const MOST_NUMERIC_LEVELS: usize = 12;
+
+/// A column's distinct cells.
+struct Spellings<'a> {
+    dataset: &'a Dataset,
+    cells: Vec<Spelling>,
+    /// Each row's index in `cells`, which is past them for a missing cell.
+    codes: Vec<u32>,
+}
+
+struct Spelling {
+    text: String,
+    number: Option<f64>,
+    /// A spelling such as `NA`. It is a level nonetheless if the variable declares it.
+    looks_missing: bool,
+    /// The index of the column's commonest spelling of the same word, as `yes` is of `Yes`.
+    usual: usize,
+    rows: usize,
+}
+
+impl<'a> Spellings<'a> {
+    fn new(dataset: &'a Dataset, name: &str) -> Result<Self, DataError> {
+        let column = &dataset.columns()[dataset.position(name)?];
+        let spelling = |(usual, text): (usize, String), number| Spelling {
+            looks_missing: dataset.looks_missing(&text),
+            text,
+            number,
+            usual,
+            rows: 0,
+        };
+        let (mut cells, codes): (Vec<_>, Vec<_>) = match &column.values {
+            Values::Discrete { levels, codes } => (
+                levels
+                    .iter()
+                    .enumerate()
+                    .map(|(at, text)| spelling((at, text.clone()), dataset.number(text)))
+                    .collect(),
+                codes.iter().map(|&code| code.into()).collect(),
+            ),
+            Values::Continuous(numbers) => {
+                let cell = |(row, &x): (usize, &f64)| {
+                    spelling((row, column.cell(row).into()), Some(x).filter(|x| !x.is_nan()))
+                };
+                (numbers.iter().enumerate().map(cell).collect(), (0..numbers.len() as u32).collect())
+            }
+        };
+        for &code in &codes {
+            cells.get_mut(code as usize).into_iter().for_each(|cell| cell.rows += 1);
+        }
+        let words = cells.iter().positions(|cell| cell.number.is_none() && !cell.looks_missing).collect_vec();
+        let usual =
+            usual_spellings(&words.iter().map(|&at| (cells[at].text.as_str(), cells[at].rows)).collect_vec());
+        words.iter().zip(usual.unwrap_or_default()).for_each(|(&at, usual)| cells[at].usual = words[usual]);
+        Ok(Self { dataset, cells, codes })
+    }
+
+    /// The level that a cell stands for. Case is forgiven unless the column gives it a meaning.
+    fn level(&self, variable: &Variable, cell: &Spelling) -> Option<usize> {
+        // A code such as -999 is missing, and falls in no bin.
+        let (usual, number) = (&self.cells[cell.usual].text, cell.number.filter(|_| !cell.looks_missing));
+        variable.find(&cell.text, number).or_else(|| variable.find(usual, None)).or_else(|| {
+            let level = variable.find_folded(usual).filter(|_| !cell.looks_missing)?;
+            let is_rival =
+                |(at, other): (usize, &Spelling)| other.text == variable.levels[level] && other.usual == at;
+            (!self.cells.iter().enumerate().any(is_rival)).then_some(level)
+        })
+    }
+
+    fn present(&self) -> impl Iterator<Item = (usize, &Spelling)> {
+        self.cells.iter().enumerate().filter(|(_, cell)| !cell.looks_missing)
+    }
+
+    /// An error at the first row that has this cell.
+    fn error(&self, at: usize, fault: DataFault) -> DataError {
+        self.dataset.origin.error(self.codes.iter().position(|&code| code as usize == at), fault)
+    }
+}
+
+impl Dataset {
+    /// Each row's level of the variable, or [`MISSING`].
+    pub(crate) fn levels_of(&self, variable: &Variable) -> Result<Vec<u16>, DataError> {
+        let column = Spellings::new(self, &variable.name)?;
+        let level = |(at, cell): (usize, &Spelling)| match column.level(variable, cell) {
+            Some(level) => Ok(level as u16),
+            None if cell.looks_missing || cell.rows == 0 => Ok(MISSING),
+            None => Err(column.error(at, variable.no_such_level(&cell.text))),
+        };
+        let levels: Vec<u16> = column.cells.iter().enumerate().map(level).try_collect()?;
+        Ok(column.codes.iter().map(|&code| levels.get(code as usize).copied().unwrap_or(MISSING)).collect())
+    }
+}
+
+impl Variable {
+    /// The variable with every level that the datasets show, or cut into `bins` if it is continuous.
+    pub(crate) fn completed(&self, datasets: &[&Dataset], bins: Option<usize>) -> Result<Self, DataError> {
+        let columns: Vec<_> =
+            datasets.iter().map(|dataset| Spellings::new(dataset, &self.name)).try_collect()?;
+        if !self.cuts.is_empty() {
+            return Ok(self.clone());
+        }
+        let numbers = columns.iter().flat_map(Spellings::present).filter_map(|(_, cell)| cell.number);
+        // With a bin for every value, there is nothing to cut.
+        let most = MOST_NUMERIC_LEVELS.max(bins.unwrap_or(0));
+        if self.levels.is_empty() && numbers.map(f64::to_bits).unique().nth(most).is_some() {
+            return self.cut(&columns, bins);
+        }
+        let mut variable = Self::new(&self.name, &self.levels);
+        for column in &columns {
+            for (at, cell) in column.present() {
+                if column.level(&variable, cell).is_some() {
+                    continue;
+                }
+                if variable.levels.len() == MAX_LEVELS {
+                    return Err(column.error(at, Limit::Levels(self.name.clone()).into()));
+                }
+                // Another table may not share this one's locale.
+                let neutral =
+                    cell.number.filter(|_| cell.text.contains(',')).map(|number| number.to_string());
+                variable.levels.push(neutral.unwrap_or_else(|| column.cells[cell.usual].text.clone()));
+            }
+        }
+        let key = |level: &String| level.parse().unwrap_or(f64::INFINITY);
+        variable.levels[self.levels.len()..].sort_by(|a, b| key(a).total_cmp(&key(b)).then_with(|| a.cmp(b)));
+        if variable.levels.is_empty() {
+            Err(DataFault::AllMissing(variable.name).into())
+        } else {
+            Ok(variable)
+        }
+    }
+
+    fn cut(&self, columns: &[Spellings], bins: Option<usize>) -> Result<Self, DataError> {
+        let bins = bins
+            .ok_or_else(|| columns[0].dataset.origin.error(None, DataFault::Continuous(self.name.clone())))?;
+        let observed = columns.iter().flat_map(|column| {
+            let rows = column.codes.iter().enumerate().filter(|(row, _)| column.dataset.is_observed(*row));
+            rows.filter_map(|(_, &code)| {
+                column.cells.get(code as usize).filter(|cell| !cell.looks_missing)?.number
+            })
+        });
+        Ok(Self::binned(&self.name, observed.collect(), bins)
+            .ok_or_else(|| DataFault::NothingToCut(self.name.clone()))?)
+    }
+}

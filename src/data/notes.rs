@@ -1,0 +1,137 @@
+//! What the reader is told about a table: the lines passed over, the guesses made and the columns set aside.
+
+use derive_more::Display;
+use serde::{Deserialize, Serialize};
+
+use super::names::{quote, quote_all};
+use crate::remedy::{Problem, Remedy, Setting};
+
+/// A part of a file that was passed over.
+#[derive(Display)]
+pub(super) enum Skipped {
+    #[display("line {_0} names the columns; what is above it was skipped")]
+    Titles(u64),
+    #[display("line {_0} was skipped as units or a subheading")]
+    Units(u64),
+    #[display("the remarks from line {_0} on were skipped")]
+    Remarks(u64),
+    #[display("line {_0} was skipped as a summary of the rows above it")]
+    Total(u64),
+    #[display("column {_0} has no name and was left out, as row names are")]
+    Unnamed(usize),
+    #[display("the knowledge from line {_0} on counts only if the file is also given as knowledge")]
+    Knowledge(u64),
+}
+
+impl Problem for Skipped {
+    fn remedies(&self) -> Vec<Remedy> {
+        Vec::from_iter(matches!(self, Self::Knowledge(_)).then_some(Remedy::Give(Setting::Knowledge)))
+    }
+}
+
+/// Something about a column that the user should know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Guess {
+    Codes,
+    Unordered,
+    Scale,
+    NumbersAndWords,
+    MergedSpellings,
+    RareLevels,
+    MissingCode(i32),
+}
+
+/// A guess, and the columns that it was made about.
+pub(super) struct Guessed<'a>(pub Guess, pub Vec<&'a String>);
+
+impl std::fmt::Display for Guessed<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let names = quote_all(&self.1);
+        match self.0 {
+            Guess::Codes => write!(f, "The few whole numbers in {names} are read as categories."),
+            Guess::Unordered => write!(
+                f,
+                "The few whole numbers in {names} are read as categories, since other columns do not rise or fall with them."
+            ),
+            Guess::Scale => write!(f, "The few whole numbers in {names} are read as a scale."),
+            Guess::NumbersAndWords => write!(f, "The numbers and words in {names} are read as categories."),
+            Guess::MergedSpellings => {
+                write!(f, "Categories of {names} that differ only in case or a full stop are joined.")
+            }
+            Guess::RareLevels => write!(
+                f,
+                "A category has fewer than 5 rows in {names}, which is too few to learn much about it."
+            ),
+            Guess::MissingCode(code) => write!(f, "{code} stands far from the other values in {names}."),
+        }
+    }
+}
+
+impl Problem for Guessed<'_> {
+    fn remedies(&self) -> Vec<Remedy> {
+        vec![match self.0 {
+            Guess::Codes | Guess::Unordered => Remedy::Give(Setting::Continuous),
+            Guess::Scale => Remedy::Give(Setting::Discrete),
+            Guess::NumbersAndWords => Remedy::Give(Setting::Missing),
+            Guess::MergedSpellings => Remedy::KeepSpellings,
+            Guess::MissingCode(code) => Remedy::MissingCode(code),
+            Guess::RareLevels => return Vec::new(),
+        }]
+    }
+}
+
+/// A column that takes no part in the analysis.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SetAside {
+    /// Its name.
+    pub name: String,
+    /// Why, in words.
+    pub reason: String,
+}
+
+impl SetAside {
+    /// Whether the user asked for it to be left out.
+    pub fn is_ignored(&self) -> bool {
+        self.reason == Unusable::Ignored.to_string()
+    }
+}
+
+/// Why a column is set aside.
+#[derive(Clone, Copy, Display)]
+pub(super) enum Unusable<'a> {
+    #[display("ignored on request")]
+    Ignored,
+    #[display("empty")]
+    Empty,
+    #[display("constant")]
+    Constant,
+    #[display("dates or times")]
+    Dates,
+    #[display("an identifier, by its name and its values")]
+    Identifier,
+    #[display("an identifier: it numbers the rows")]
+    RowNumbers,
+    #[display("an identifier or free text: too many different values for categories")]
+    FreeText,
+    #[display("an identifier or free text: {values} different values in {cells} cells")]
+    Unrepeated { values: usize, cells: usize },
+    #[display("a duplicate of {}{_1}", quote(_0))]
+    Duplicate(&'a str, Likeness),
+}
+
+impl Unusable<'_> {
+    pub fn of(self, column: &str) -> SetAside {
+        SetAside { name: column.into(), reason: self.to_string() }
+    }
+}
+
+/// In what way two columns are one.
+#[derive(Clone, Copy, Display)]
+pub(super) enum Likeness {
+    #[display("")]
+    Same,
+    #[display(", on another scale")]
+    Rescaled,
+    #[display(", up to its labels")]
+    Relabelled,
+}

@@ -1,0 +1,66 @@
+//! Where a table's rows came from, for messages.
+
+use super::error::{DataError, DataFault};
+use super::notation::{Blanks, Notation};
+use crate::remedy::Notes;
+
+/// All that is known of a table besides its cells.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Origin {
+    /// The file, or what else the table is called.
+    pub name: Option<String>,
+    pub lines: Lines,
+    pub notation: Notation,
+    pub blanks: Blanks,
+    /// What was passed over.
+    pub skipped: Notes,
+}
+
+impl Origin {
+    pub fn error(&self, row: Option<usize>, fault: DataFault) -> DataError {
+        DataError { file: self.name.clone(), line: row.map(|row| self.lines.line(row)), fault }
+    }
+}
+
+/// The same cells are the same data, wherever they came from.
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// The line on which each row starts. Without any, the rows are numbered from 1.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lines {
+    /// The rows that are not on the line after that of the row before, with their lines.
+    jumps: Vec<(usize, u64)>,
+    rows: usize,
+}
+
+impl Lines {
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn line(&self, row: usize) -> u64 {
+        let (first, line) =
+            self.jumps[..self.jumps.partition_point(|jump| jump.0 <= row)].last().unwrap_or(&(0, 1));
+        line + (row - first) as u64
+    }
+
+    /// Adds a row.
+    pub fn push(&mut self, line: u64) {
+        if self.jumps.last().is_none_or(|&(first, start)| start + (self.rows - first) as u64 != line) {
+            self.jumps.push((self.rows, line));
+        }
+        self.rows += 1;
+    }
+}
+
+impl FromIterator<u64> for Lines {
+    fn from_iter<I: IntoIterator<Item = u64>>(lines: I) -> Self {
+        let mut all = Self::default();
+        lines.into_iter().for_each(|line| all.push(line));
+        all
+    }
+}

@@ -1,0 +1,76 @@
+//! One causal graph, and a graph that may or may not be one.
+
+use super::candidate::{Candidate, EdgeKind, Origin, kept_graph};
+use super::open::OpenGraph;
+use super::setup::Setup;
+use crate::data::Variable;
+use crate::experiment::Error;
+use crate::experiment::tables::axes::names;
+use crate::graph::CausalGraph;
+
+/// A causal graph over the variables of a study. Checking, testing and learning need one.
+#[derive(Clone, Debug)]
+pub struct Hypothesis {
+    /// Its variables.
+    pub setup: Setup,
+    pub(crate) graph: CausalGraph,
+}
+
+impl Hypothesis {
+    /// The graph whose node `i` is the `i`-th variable. Levels may be left empty, for tables to give.
+    pub fn causal(variables: Vec<Variable>, graph: &CausalGraph) -> Result<Self, Error> {
+        Belief::causal(variables, graph)?.hypothesis()
+    }
+}
+
+/// A graph from a file, of which only reading tells whether it is settled.
+#[derive(Clone, Debug)]
+pub struct Belief {
+    /// Every edge that it may have. Even a settled graph can be judged anew.
+    pub open: OpenGraph,
+    pub(crate) settled: Option<CausalGraph>,
+}
+
+impl From<OpenGraph> for Belief {
+    fn from(open: OpenGraph) -> Self {
+        Self { open, settled: None }
+    }
+}
+
+impl Belief {
+    /// The belief in the graph whose node `i` is the `i`-th variable.
+    pub fn causal(variables: Vec<Variable>, graph: &CausalGraph) -> Result<Self, Error> {
+        let arrows = graph.directed().map(|(a, b)| Candidate::open(EdgeKind::Arrow, a, b, Origin::Expected));
+        let confounders =
+            graph.bidirected().map(|(a, b)| Candidate::open(EdgeKind::Confounder, a, b, Origin::Possible));
+        let open = OpenGraph::new(variables, graph.node_count(), arrows.chain(confounders).collect())?;
+        Ok(Self { settled: kept_graph(graph.node_count(), &open.candidates).ok(), open })
+    }
+
+    /// The causal graph, unless experiments have yet to settle it.
+    pub fn hypothesis(&self) -> Result<Hypothesis, Error> {
+        match (&self.settled, self.open.repeat.as_deref()) {
+            (Some(graph), _) => Ok(self.with(graph.clone())),
+            (None, None) => Err(Error::Class),
+            (None, Some([])) => Err(Error::Unresolved),
+            (None, Some(repeat)) => Err(Error::Contradicted(names(&self.open.setup.variables, repeat))),
+        }
+    }
+
+    /// The causal graph or, part of the way through resolving, the one with every edge that is still kept.
+    pub fn so_far(&self) -> Result<Hypothesis, Error> {
+        match (&self.settled, kept_graph(self.open.setup.variables.len(), &self.open.candidates)) {
+            (None, Ok(graph)) if self.open.repeat.is_some() => Ok(self.with(graph)),
+            _ => self.hypothesis(),
+        }
+    }
+
+    /// The variables without any edge, for the methods that take the graph as unknown.
+    pub fn without_edges(&self) -> Hypothesis {
+        self.with(CausalGraph::dag(self.open.setup.variables.len(), []).expect("no edges make no cycle"))
+    }
+
+    fn with(&self, graph: CausalGraph) -> Hypothesis {
+        Hypothesis { setup: self.open.setup.clone(), graph }
+    }
+}

@@ -1,0 +1,126 @@
+//! The one place that tells graph files apart.
+
+use super::dagitty::{self, DagittyError, GraphKind};
+use super::tetrad::{self, TetradError};
+use crate::data::Variable;
+use crate::discover::{Discovery, ResultError};
+use crate::experiment::{self, Belief, OpenGraph, Resolution};
+use crate::graph::{AnyGraph, Mark, NamedGraph, NamedGraphError};
+use crate::json::{JsonError, format_of};
+use crate::remedy::{Command, Problem, Remedy};
+
+/// Any file that holds a graph.
+#[derive(Clone, Debug)]
+pub enum GraphFile {
+    /// A result of discovery.
+    Discovery(Box<Discovery>),
+    /// A result of resolving.
+    Resolution(Box<Resolution>),
+    /// A graph that is meant as it stands: dagitty's `dag`, or one with circles.
+    Graph(NamedGraph),
+    /// A graph whose arrows may only say what is an ancestor: dagitty's `mag`, or Tetrad's text, which does not tell.
+    Ancestral(NamedGraph),
+}
+
+/// Why a text holds no usable graph.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each is described by its text")]
+pub enum GraphFileError {
+    #[error(transparent)]
+    Json(#[from] JsonError),
+    #[error(transparent)]
+    Result(#[from] ResultError),
+    #[error(transparent)]
+    Tetrad(#[from] TetradError),
+    #[error(transparent)]
+    Dagitty(#[from] DagittyError),
+    #[error(transparent)]
+    Graph(#[from] NamedGraphError),
+    #[error(transparent)]
+    Experiment(#[from] experiment::Error),
+    #[error("only a `dag` or a `mag` may have latent nodes; remove them")]
+    Latent,
+    #[error(
+        "this is no graph that bccd reads; give Tetrad's text, or dagitty's such as `dag {{ A -> B  A <-> C }}`"
+    )]
+    Unknown,
+}
+
+impl Problem for GraphFileError {
+    fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::Json(error) => error.remedies(),
+            Self::Result(error) => error.remedies(),
+            Self::Experiment(error) => error.remedies(),
+            Self::Unknown => vec![Remedy::ResultOf(Command::Discover), Remedy::ResultOf(Command::Resolve)],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl GraphFile {
+    /// Reads one of our results, Tetrad's text or dagitty's, whichever the text is.
+    pub fn parse(text: &str) -> Result<Self, GraphFileError> {
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim_start().starts_with('{') {
+            return match format_of(text).as_deref().map(|format| format.split('/').next()) {
+                Ok(Some("bccd-graph")) => Ok(Self::Resolution(Resolution::from_json(text)?.into())),
+                Ok(Some("bccd-result")) | Err(_) => Ok(Self::Discovery(Discovery::from_json(text)?.into())),
+                Ok(_) => Err(GraphFileError::Unknown),
+            };
+        }
+        if tetrad::is_graph(text) {
+            return Ok(Self::Ancestral(tetrad::read(text)?));
+        }
+        if !text.contains('{') {
+            return Err(GraphFileError::Unknown);
+        }
+        let file = dagitty::read(text)?;
+        let is_oriented = file.edges.iter().all(|edge| [edge.2, edge.3] != [Mark::Tail; 2]);
+        let causal = || {
+            file.causal_graph()
+                .map(|graph| NamedGraph { names: file.observed_names(), graph: AnyGraph::Causal(graph) })
+        };
+        Ok(match file.kind {
+            GraphKind::Dag if is_oriented => Self::Graph(causal()?),
+            GraphKind::Mag if is_oriented => Self::Ancestral(causal()?),
+            _ if !file.latent.is_empty() => return Err(GraphFileError::Latent),
+            _ => Self::Graph(NamedGraph { graph: AnyGraph::Marked(file.mixed_graph()), names: file.names }),
+        })
+    }
+
+    /// Its edges as they are shown.
+    pub fn named(self) -> Result<NamedGraph, GraphFileError> {
+        Ok(match self {
+            Self::Discovery(result) => {
+                NamedGraph { names: result.names(), graph: AnyGraph::Marked(result.graph()?) }
+            }
+            Self::Resolution(result) => NamedGraph {
+                graph: AnyGraph::Causal(result.graph.bind(&result.variables)?),
+                names: result.variables.into_iter().map(|variable| variable.name).collect(),
+            },
+            Self::Graph(graph) | Self::Ancestral(graph) => graph,
+        })
+    }
+
+    /// What it gives experiments to work on.
+    pub fn belief(self) -> Result<Belief, GraphFileError> {
+        let variables =
+            |names: Vec<String>| names.into_iter().map(|name| Variable::new(name, [""; 0])).collect();
+        Ok(match self {
+            Self::Discovery(result) => OpenGraph::from_discovery(&result)?.into(),
+            Self::Resolution(result) => Belief::from_resolution(&result)?,
+            Self::Graph(NamedGraph { names, graph: AnyGraph::Causal(graph) }) => {
+                Belief::causal(variables(names), &graph)?
+            }
+            Self::Graph(NamedGraph { names, graph }) | Self::Ancestral(NamedGraph { names, graph }) => {
+                match graph {
+                    AnyGraph::Causal(graph) => {
+                        OpenGraph::from_marks(variables(names), &graph.to_mag())?.into()
+                    }
+                    AnyGraph::Marked(graph) => OpenGraph::from_marks(variables(names), &graph)?.into(),
+                }
+            }
+        })
+    }
+}
