@@ -28,6 +28,12 @@ pub enum Stage {
     HiddenFactors,
     #[display("sampling causal graphs, round {_0}")]
     Sampling(usize),
+    #[display("looking for an adjustment set")]
+    Identifying,
+    #[display("estimating the effect")]
+    Estimating,
+    #[display("auditing the rules")]
+    Auditing,
     #[display("simulating")]
     Simulating,
     #[display("planning experiments")]

@@ -83,6 +83,7 @@ raise_as! {
         or DiscoverError::Knowledge(error) => |_| error.into();
     EffectError => DataError,
         or EffectError::Question(error) => |_| error.into();
+ EffectError::Result(error) => |_| error.into();
     bccd::experiment::Error => ExperimentError;
     bccd::compare::CompareError => GraphError;
     bccd::discover::ResultError => GraphError;

@@ -30,8 +30,9 @@ pub use dataset::{Dataset, Table};
 pub use error::{DataError, DataFault};
 pub use infer::{RawCells, RawColumn};
 pub use knowledge::{
-    Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault, MagSearch, find_mag, shared_marks,
+    Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault, KnowledgeSyntax, Pieces, shared_marks,
 };
+pub(crate) use knowledge::{MagSearch, find_mag};
 pub use names::{UnknownNames, find_name, tidy};
 pub use notes::SetAside;
 pub use options::{Choice, DecimalMark, FileOptions, ReadOptions};

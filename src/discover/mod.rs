@@ -87,7 +87,7 @@ fn run<'a>(
 
     let counts = MarkCounts::of(&draws);
     let admissible = |pag: &Pag| {
-        constraints.is_none_or(|known| matches!(find_mag(pag, known, |_| true), MagSearch::Found(_)))
+        constraints.is_none_or(|known| matches!(find_mag(pag, known), MagSearch::Found(_)))
     };
     let pag = posterior::consensus(&draws, &counts, &admissible, watch)
         .unwrap_or_else(|| local::complete(&skeleton, &logic, constraints).to_mag().to_pag());

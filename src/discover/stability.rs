@@ -15,12 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Column, Data, Dataset, SetAside, Values};
 use crate::discover::{DiscoverError, Discovery, MarkProbabilities, Options, discover};
 use crate::graph::Mark;
-use crate::report::{Page, Summary};
 use crate::score::mix;
-use crate::words::count;
-
-/// The summary leaves out rarer pairs, unless all rows together give them an edge.
-const SHOWN_FREQUENCY: f64 = 0.1;
 
 /// One resample's edges: two names in sorted order, and the marks at each.
 pub type Edges = Vec<([String; 2], [Mark; 2])>;
@@ -151,44 +146,5 @@ impl Stability {
                 .sorted_by(|x, y| y.frequency.total_cmp(&x.frequency))
                 .collect(),
         }
-    }
-
-    pub(crate) fn headline(&self) -> String {
-        format!(
-            "How often each edge recurs in {} of {}.",
-            count(self.resamples, "resample"),
-            count(self.rows, "row")
-        )
-    }
-}
-
-impl Summary for Stability {
-    fn summarise(&self, page: &mut Page) {
-        page.heading(&self.headline());
-        let symbol = |[at_a, at_b]: [Mark; 2]| Mark::edge_symbol(at_a, at_b);
-        let row = |edge: &Recurrence| {
-            let [adjacent, marked] =
-                [edge.frequency, edge.commonest_frequency].map(|share| format!("{share:.2}"));
-            let whole = edge.all_rows.map_or("no edge".into(), symbol);
-            vec![edge.a.clone(), symbol(edge.commonest), edge.b.clone(), adjacent, marked, whole]
-        };
-        let (shown, rare): (Vec<_>, Vec<_>) =
-            self.edges.iter().partition(|edge| edge.frequency >= SHOWN_FREQUENCY || edge.all_rows.is_some());
-        if shown.is_empty() {
-            page.paragraph(1, &format!("No edge recurs in {SHOWN_FREQUENCY} of them or more."));
-        } else {
-            let titles = ["", "", "", "any edge", "these marks", "from all rows"].map(String::from).to_vec();
-            page.table("><<>>>", &[titles].into_iter().chain(shown.into_iter().map(row)).collect_vec());
-        }
-        if !rare.is_empty() {
-            page.paragraph(1, &format!("Not listed: {} under {SHOWN_FREQUENCY}.", count(rare.len(), "pair")));
-        }
-        page.heading("Notes");
-        page.item(
-            1,
-            "-",
-            "A row that is drawn twice counts once, so a resample has about 63% of the rows. An edge that needs all \
-             of them to show recurs less often.",
-        );
     }
 }

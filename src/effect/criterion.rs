@@ -5,11 +5,9 @@
 //! (b) the set holds no possible descendant of a later node on such a path, and (c) it blocks every other path.
 
 use fixedbitset::FixedBitSet;
-use itertools::Itertools;
-use pathfinding::directed::bfs::bfs;
 
 use crate::graph::Mark::{Arrow, Tail};
-use crate::graph::{CausalGraph, Mag, MixedGraph, Neighbour, Pag, reach};
+use crate::graph::{CausalGraph, Mag, MixedGraph, Neighbour, Pag, reach, shortest_path};
 
 /// The ordered pair whose total effect is asked for.
 #[derive(Clone, Copy)]
@@ -72,17 +70,13 @@ fn possible_parents(graph: &MixedGraph, v: usize) -> impl Iterator<Item = usize>
     graph.neighbours(v).iter().filter(|edge| edge.far != Arrow && edge.near != Tail).map(|edge| edge.node)
 }
 
-fn possible_children(graph: &MixedGraph, v: usize) -> impl Iterator<Item = usize> + '_ {
-    graph.neighbours(v).iter().filter(|edge| edge.near != Arrow && edge.far != Tail).map(|edge| edge.node)
-}
-
 impl Query {
     /// The second nodes of the possibly causal paths.
     pub fn first_steps(self, graph: &MixedGraph) -> Vec<usize> {
         let leading = reach(graph.node_count(), [self.outcome], |v| {
             possible_parents(graph, v).filter(|&w| w != self.cause)
         });
-        possible_children(graph, self.cause).filter(|&v| leading[v]).collect()
+        graph.possible_children(self.cause).filter(|&v| leading[v]).collect()
     }
 
     pub fn possible_ancestors(self, graph: &MixedGraph) -> FixedBitSet {
@@ -95,8 +89,11 @@ impl Query {
 
     /// A shortest possibly directed path from the cause through its neighbour `first` to one of `ends`.
     pub fn path_through(self, graph: &MixedGraph, first: usize, ends: &[usize]) -> Option<Vec<usize>> {
-        let onward = |&v: &usize| possible_children(graph, v).filter(|&w| w != self.cause);
-        Some([vec![self.cause], bfs(&first, onward, |v| ends.contains(v))?].concat())
+        let onward = |v| graph.possible_children(v).filter(|&w| w != self.cause);
+        Some(
+            [vec![self.cause], shortest_path(graph.node_count(), first, onward, |v| ends.contains(&v))?]
+                .concat(),
+        )
     }
 
     /// A shortest non-causal walk that `set` leaves open, or may leave open once the circles are decided.
@@ -112,12 +109,15 @@ impl Query {
             let possible_collider = collider || (shielded && behind != Tail && onward.near != Tail);
             if set.contains(&v) { possible_collider } else { !collider }
         };
-        let onward = |&(before, v): &(usize, usize)| {
-            let edges =
-                graph.neighbours(v).iter().filter(|edge| edge.node != self.cause && passes(before, v, edge));
-            edges.map(|edge| (v, edge.node)).collect_vec()
+        // A state is a node and the one before it, as two digits to the base of their number.
+        let n = graph.node_count();
+        let onward = |state: usize| {
+            let (before, v) = (state / n, state % n);
+            let edges = graph.neighbours(v).iter().filter(|edge| edge.node != self.cause);
+            edges.filter(move |edge| passes(before, v, edge)).map(move |edge| v * n + edge.node)
         };
-        let walk = bfs(&(self.cause, self.cause), onward, |state| state.1 == self.outcome)?;
-        Some(walk.into_iter().map(|state| state.1).collect())
+        let walk =
+            shortest_path(n * n, self.cause * n + self.cause, onward, |state| state % n == self.outcome)?;
+        Some(walk.into_iter().map(|state| state % n).collect())
     }
 }

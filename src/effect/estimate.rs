@@ -1,201 +1,123 @@
 //! The size of an effect, given a valid adjustment set.
 
-use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use itertools::{Either, Itertools};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::regression::Terms;
+use super::answer::{Contrast, Effect, Identifiability};
+use super::error::EffectError;
+use super::notes::EffectNote;
 use super::strata::{Comparison, number_strata};
-use crate::data::{Column, Covariance, MISSING, Values};
+use super::terms::{Terms, Vector, indicator};
+use crate::data::{Column, Data, MISSING, Values, Variable};
+use crate::discover::Discovery;
+use crate::progress::{self, Cancelled, Stage};
+use crate::stats::regression::{Fit, Regression};
 
-/// One number that describes the effect.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Contrast {
-    /// For a discrete cause, the level that it is changed from and the level that it is changed to.
-    /// A continuous cause is raised by one unit.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub change: Option<[String; 2]>,
-    /// For a discrete outcome, the level whose probability changes. Of a continuous one, the mean changes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub level: Option<String>,
-    /// The change in that mean or probability.
-    pub estimate: f64,
-    /// Its 95% confidence interval, given the adjustment set.
-    pub interval: [f64; 2],
-}
-
-/// The contrasts that the data allow, and what a reader must know about them.
-pub(super) struct Estimates {
-    pub contrasts: Vec<Contrast>,
-    pub rows: usize,
-    pub notes: Vec<String>,
-}
-
-/// A column's cells in the rows that are used.
-pub(super) enum Cells {
-    Numbers(Vec<f64>),
-    Categories(Vec<usize>),
-}
-
-pub(super) struct Fit {
-    pub estimate: f64,
-    pub variance: f64,
-    /// The degrees of freedom of the variance.
-    pub freedom: f64,
-}
-
-impl Fit {
-    fn contrast(&self, change: Option<[String; 2]>, level: Option<String>) -> Contrast {
-        let t = StudentsT::new(0.0, 1.0, self.freedom.max(1.0)).expect("the parameters are positive");
-        let margin = t.inverse_cdf(0.975) * self.variance.sqrt();
-        let limit = if change.is_some() && level.is_some() { 1.0 } else { f64::INFINITY };
-        let [low, estimate, high] =
-            [-margin, 0.0, margin].map(|shift| (self.estimate + shift).clamp(-limit, limit));
-        Contrast { change, level, estimate, interval: [low, high] }
-    }
-}
-
-/// The outcome itself, or an indicator of each of its levels, the last first. Of two levels, one says it all.
-struct Outcomes {
-    levels: Vec<Option<String>>,
-    columns: Vec<Vec<f64>>,
-}
-
-impl Outcomes {
-    fn new(outcome: &Column, rows: &[usize]) -> Self {
-        let (levels, columns) = match cells(outcome, rows) {
-            Cells::Numbers(numbers) => (vec![None], vec![numbers]),
-            Cells::Categories(codes) => {
-                let levels = level_names(outcome);
-                let shown = levels.iter().enumerate().skip(usize::from(levels.len() == 2));
-                let indicator = |level: usize| codes.iter().map(|&code| f64::from(code == level)).collect();
-                shown.rev().map(|(level, name)| (Some(name.clone()), indicator(level))).unzip()
+impl Effect {
+    /// Adds the estimates, if the effect needs any. The data are checked all the same.
+    pub(super) fn estimated_from(mut self, result: &Discovery, data: &Data) -> Result<Self, EffectError> {
+        let positions: Vec<_> =
+            self.columns().iter().map(|name| position(name, result, data)).try_collect()?;
+        match data {
+            _ if self.verdict != Identifiability::Adjustment => return Ok(self),
+            Data::Table(table) => self.estimate_by_rows(
+                &positions.iter().map(|&at| &table.columns()[at]).collect_vec(),
+                table.rows(),
+            )?,
+            Data::Covariance(data) => {
+                let members = [&[positions[1], positions[0]], &positions[2..]].concat();
+                let fit = Regression::new(data.matrix(), members, 0.0)
+                    .and_then(|fit| fit.coefficient(1, data.rows()));
+                self.notes.push(if fit.is_some() {
+                    EffectNote::FromCovariances
+                } else {
+                    EffectNote::Singular
+                });
+                self.contrasts.extend(fit.map(|fit| contrast(fit, None, None)));
+                self.rows = Some(data.rows());
             }
-        };
-        Self { levels, columns }
-    }
-}
-
-const CURVES: &str = "Continuous covariates enter as smooth curves where the rows allow.";
-
-impl Estimates {
-    pub fn from_table(cause: &Column, outcome: &Column, covariates: &[&Column], all_rows: usize) -> Self {
-        let needed = || [cause, outcome].into_iter().chain(covariates.iter().copied());
-        let rows = (0..all_rows).filter(|&row| needed().all(|column| is_present(column, row))).collect_vec();
-        let mut found = Self { contrasts: Vec::new(), rows: rows.len(), notes: Vec::new() };
-        if rows.len() < all_rows {
-            found.notes.push(format!(
-                "{} of {all_rows} rows lack a cell of these variables and are left out. That is sound if \
-                 cells are missing for reasons unrelated to the values.",
-                all_rows - rows.len()
-            ));
         }
+        if let Some(first) = self.contrasts.first() {
+            (self.estimate, self.interval) = (Some(first.estimate), Some(first.interval));
+            self.notes.push(EffectNote::GivenTheGraph);
+        }
+        Ok(self)
+    }
+
+    /// `columns` are the cause, the outcome and then the covariates.
+    fn estimate_by_rows(&mut self, columns: &[&Column], all: usize) -> Result<(), Cancelled> {
+        let rows = (0..all).filter(|&row| columns.iter().all(|column| is_present(column, row))).collect_vec();
+        self.rows = Some(rows.len());
+        self.notes.extend(
+            (rows.len() < all).then_some(EffectNote::MissingCells { left_out: all - rows.len(), all }),
+        );
         if rows.len() < 4 {
-            found.notes.push("There is no estimate: too few rows are complete.".into());
-            return found;
+            self.notes.push(EffectNote::TooFewRows);
+            return Ok(());
         }
-        let covariates = covariates.iter().map(|column| cells(column, &rows)).collect_vec();
-        let outcomes = Outcomes::new(outcome, &rows);
-        match cells(cause, &rows) {
-            Cells::Numbers(numbers) => found.slope(&cause.name, &numbers, &outcomes, &covariates),
-            Cells::Categories(codes) => found.differences(cause, &codes, &outcomes, &covariates),
+        let (numbers, categories): (Vec<_>, Vec<_>) =
+            columns[2..].iter().partition_map(|column| cells(column, &rows));
+        let categories = categories.iter().map(|(codes, _)| &codes[..]).collect_vec();
+        let terms = || Terms::new(&numbers, &categories, rows.len());
+        let outcomes = Outcomes::new(cells(columns[1], &rows));
+        match cells(columns[0], &rows) {
+            Either::Left(cause) => {
+                let fits = terms().slope(cause, &outcomes.columns);
+                self.notes.push(match fits {
+                    None => EffectNote::NoVariation(&self.of),
+                    Some(_) if numbers.is_empty() => EffectNote::Slope,
+                    Some(_) => EffectNote::SlopeWithCurves,
+                });
+                self.contrasts.extend(outcomes.contrasts(fits, None));
+            }
+            Either::Right((cause, _)) if cause.iter().all_equal() => {
+                self.notes.push(EffectNote::OneLevel(&self.of))
+            }
+            Either::Right((cause, levels)) if numbers.is_empty() => {
+                self.notes.extend((!categories.is_empty()).then_some(EffectNote::Stratified));
+                let strata = Adjustment::Strata(number_strata(&categories, rows.len()));
+                self.differences(&cause, levels, &outcomes, strata)?;
+            }
+            Either::Right((cause, levels)) => {
+                self.notes.push(EffectNote::Regressed);
+                self.differences(&cause, levels, &outcomes, Adjustment::Regression(terms()))?;
+            }
         }
-        found
-    }
-
-    /// `nodes` are the positions of the cause, the outcome and then the covariates.
-    pub fn from_covariance(data: &Covariance, nodes: &[usize]) -> Self {
-        let freedom = data.rows() as f64 - nodes.len() as f64;
-        let precision =
-            data.matrix().select_rows(nodes).select_columns(nodes).cholesky().map(|root| root.inverse());
-        let fit = precision.filter(|_| freedom >= 1.0).map(|k| {
-            let estimate = -k[(0, 1)] / k[(1, 1)];
-            Fit { estimate, variance: (k[(0, 0)] / k[(1, 1)] - estimate * estimate) / freedom, freedom }
-        });
-        let note = match fit {
-            Some(_) => {
-                "The estimate is a least-squares slope, and takes all relations to be linear with normal \
-                 errors. From correlations, its units are standard deviations."
-            }
-            None => {
-                "There is no estimate: these variables' covariances are singular, or rest on too few rows."
-            }
-        };
-        let contrasts = fit.iter().map(|fit| fit.contrast(None, None)).collect();
-        Self { contrasts, rows: data.rows(), notes: vec![note.into()] }
-    }
-
-    fn add(&mut self, change: Option<&[String; 2]>, fits: &[Fit], outcomes: &Outcomes) {
-        let contrast = |(fit, level): (&Fit, &Option<String>)| fit.contrast(change.cloned(), level.clone());
-        self.contrasts.extend(fits.iter().zip(&outcomes.levels).map(contrast));
-    }
-
-    fn slope(&mut self, name: &str, cause: &[f64], outcomes: &Outcomes, covariates: &[Cells]) {
-        let Some(fits) = Terms::new(covariates, self.rows).slope(cause, &outcomes.columns) else {
-            return self.notes.push(format!(
-                "There is no estimate: given the adjustment set, {name} does not vary in enough rows."
-            ));
-        };
-        self.add(None, &fits, outcomes);
-        let note = "The estimate is a least-squares slope. If the effect is not a straight line, it is a \
-                    weighted average of the slopes.";
-        self.notes.push(if categories(covariates).is_some() {
-            note.into()
-        } else {
-            format!("{note} {CURVES}")
-        });
+        Ok(())
     }
 
     /// Compares each level of the cause with its first.
-    fn differences(&mut self, column: &Column, cause: &[usize], outcomes: &Outcomes, covariates: &[Cells]) {
-        let present = cause.iter().copied().unique().sorted().collect_vec();
-        let adjustment = match categories(covariates) {
-            _ if present.len() < 2 => {
-                return self
-                    .notes
-                    .push(format!("There is no estimate: {} has one level in these rows.", column.name));
-            }
-            Some(categories) => {
-                let note = "Rows are compared within each combination of the adjustment set's levels, with \
-                            no model.";
-                self.notes.extend((!covariates.is_empty()).then(|| note.into()));
-                Adjustment::Strata(number_strata(&categories, self.rows))
-            }
-            None => {
-                self.notes.push(format!(
-                    "The estimate is from a linear regression, averaged over the rows. {CURVES}"
-                ));
-                Adjustment::Regression(Terms::new(covariates, self.rows))
-            }
-        };
-        for pair in present.iter().skip(1).map(|&to| [present[0], to]) {
-            let change = pair.map(|code| level_names(column)[code].clone());
-            let [from, to] = &change;
-            let fits = match &adjustment {
+    fn differences(
+        &mut self,
+        cause: &[usize],
+        levels: &[String],
+        outcomes: &Outcomes,
+        by: Adjustment,
+    ) -> Result<(), Cancelled> {
+        let (present, all) = (cause.iter().copied().unique().sorted().collect_vec(), cause.len());
+        let steps = progress::begin(Stage::Estimating, present.len() - 1);
+        for pair in present[1..].iter().map(|&to| [present[0], to]) {
+            steps.take(1)?;
+            let [from, to] = pair.map(|code| levels[code].as_str());
+            let fits = match &by {
                 Adjustment::Regression(terms) => terms.difference(cause, pair, &outcomes.columns),
                 Adjustment::Strata(strata) => Comparison::new(strata, cause, pair).map(|comparison| {
-                    if comparison.rows < self.rows {
-                        self.notes.push(format!(
-                            "The change from {from} to {to} is the effect in {} of the {} rows. In the \
-                             others' combinations, one of the two never occurs.",
-                            comparison.rows, self.rows
-                        ));
-                    }
-                    outcomes
-                        .columns
-                        .iter()
-                        .map(|outcome| comparison.fit(outcome, outcomes.levels[0].is_some()))
-                        .collect()
+                    let rows = comparison.rows;
+                    self.notes.extend((rows < all).then_some(EffectNote::PartOverlap {
+                        from,
+                        to,
+                        rows,
+                        all,
+                    }));
+                    let fit =
+                        |outcome: &Vector| comparison.fit(outcome.as_slice(), outcomes.levels[0].is_some());
+                    outcomes.columns.iter().map(fit).collect()
                 }),
             };
-            match fits {
-                Some(fits) => self.add(Some(&change), &fits, outcomes),
-                None => self.notes.push(format!(
-                    "There is no estimate for the change from {from} to {to}: too few comparable rows have \
-                     both."
-                )),
-            }
+            self.notes.extend(fits.is_none().then_some(EffectNote::NoOverlap(from, to)));
+            self.contrasts.extend(outcomes.contrasts(fits, Some([from, to].map(String::from))));
         }
+        Ok(())
     }
 }
 
@@ -204,12 +126,59 @@ enum Adjustment {
     Regression(Terms),
 }
 
-/// The covariates' codes, if all are discrete.
-fn categories(covariates: &[Cells]) -> Option<Vec<&[usize]>> {
-    covariates
-        .iter()
-        .map(|cells| if let Cells::Categories(codes) = cells { Some(&codes[..]) } else { None })
-        .collect()
+/// The outcome itself, or an indicator of each of its levels, the last first. Of two levels, one says it all.
+struct Outcomes {
+    levels: Vec<Option<String>>,
+    columns: Vec<Vector>,
+}
+
+impl Outcomes {
+    fn new(cells: Cells) -> Self {
+        let (levels, columns) = match cells {
+            Either::Left(numbers) => (vec![None], vec![numbers]),
+            Either::Right((codes, levels)) => {
+                let shown = levels.iter().enumerate().skip(usize::from(levels.len() == 2));
+                shown.rev().map(|(level, name)| (Some(name.clone()), indicator(&codes, level))).unzip()
+            }
+        };
+        Self { levels, columns }
+    }
+
+    fn contrasts(
+        &self,
+        fits: Option<Vec<Fit>>,
+        change: Option<[String; 2]>,
+    ) -> impl Iterator<Item = Contrast> {
+        let fits = fits.into_iter().flatten().zip(&self.levels);
+        fits.map(move |(fit, level)| contrast(fit, change.clone(), level.clone()))
+    }
+}
+
+fn contrast(fit: Fit, change: Option<[String; 2]>, level: Option<String>) -> Contrast {
+    let t = StudentsT::new(0.0, 1.0, fit.freedom.max(1.0)).expect("the parameters are positive");
+    let margin = t.inverse_cdf(0.975) * fit.variance.sqrt();
+    let limit = if change.is_some() && level.is_some() { 1.0 } else { f64::INFINITY };
+    let [low, estimate, high] =
+        [-margin, 0.0, margin].map(|shift| (fit.estimate + shift).clamp(-limit, limit));
+    Contrast { change, level, estimate, interval: [low, high] }
+}
+
+/// Where the data have this variable of the result, with the same type.
+fn position(name: &str, result: &Discovery, data: &Data) -> Result<usize, EffectError> {
+    let (variables, set_aside) = match data {
+        Data::Table(table) => (table.columns().iter().map(Column::variable).collect_vec(), table.set_aside()),
+        Data::Covariance(matrix) => {
+            (matrix.names().iter().map(Variable::continuous).collect(), matrix.set_aside())
+        }
+    };
+    let Some(at) = variables.iter().position(|variable| variable.name == name) else {
+        let aside = set_aside.iter().find(|column| column.name == name).cloned();
+        return Err(aside.map_or(EffectError::MissingColumn(name.into()), EffectError::SetAside));
+    };
+    match result.variables.iter().find(|wanted| wanted.name == name && wanted.kind != variables[at].kind) {
+        Some(wanted) => Err(EffectError::OtherType { name: name.into(), kind: wanted.kind }),
+        None => Ok(at),
+    }
 }
 
 fn is_present(column: &Column, row: usize) -> bool {
@@ -219,15 +188,14 @@ fn is_present(column: &Column, row: usize) -> bool {
     }
 }
 
-fn cells(column: &Column, rows: &[usize]) -> Cells {
+/// A column's cells in the rows that are used: its numbers, or its codes and their levels.
+type Cells<'a> = Either<Vector, (Vec<usize>, &'a [String])>;
+
+fn cells<'a>(column: &'a Column, rows: &[usize]) -> Cells<'a> {
     match &column.values {
-        Values::Continuous(numbers) => Cells::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
-        Values::Discrete { codes, .. } => {
-            Cells::Categories(rows.iter().map(|&row| codes[row].into()).collect())
+        Values::Continuous(numbers) => Either::Left(Vector::from_fn(rows.len(), |at, _| numbers[rows[at]])),
+        Values::Discrete { codes, levels } => {
+            Either::Right((rows.iter().map(|&row| codes[row].into()).collect(), levels))
         }
     }
-}
-
-fn level_names(column: &Column) -> &[String] {
-    if let Values::Discrete { levels, .. } = &column.values { levels } else { &[] }
 }

@@ -1,6 +1,7 @@
 //! Reading the columns that an estimate needs, as discovery read them.
 
-use super::{EffectError, identify};
+use super::error::EffectError;
+use super::identify::identify;
 use crate::data::{Choice, ReadOptions, Variable};
 use crate::discover::Discovery;
 

@@ -3,54 +3,71 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use pathfinding::directed::bfs::bfs_reach;
 
-use super::AdjustmentObstacle;
+use super::answer::{AdjustmentObstacle, Effect, Identifiability};
 use super::criterion::{BackDoor, Query};
+use super::error::EffectError;
+use super::notes::{self, EffectNote, Flaw};
 use super::obeying::ObeyingMags;
-use crate::data::Constraints;
-use crate::explain::path_in_symbols;
-use crate::graph::{Mark, MixedGraph, Pag};
-use crate::words::list;
+use crate::data::Knowledge;
+use crate::discover::Discovery;
+use crate::explain::{pair, path_in_symbols, share, stored_knowledge};
+use crate::graph::Mark::{Circle, Tail};
+use crate::graph::{MixedGraph, Pag};
 
+/// An answer that holds in fewer of the sampled graphs gets a warning.
+const TRUSTED_SHARE: f64 = 0.8;
 /// A variable that the graph does not need stays in the set if it makes the set valid in this many more
 /// of the sampled graphs.
 const WORTH_KEEPING: f64 = 0.02;
 
-pub(super) enum Identification {
-    Zero,
-    Adjustment(Vec<usize>),
-    Blocked {
-        /// Whether the search among the MAGs that obey the knowledge was cut short.
-        gave_up: bool,
-    },
+/// Whether `result` identifies the total effect of `of` on `on`, and how. An adjustment gets no estimate.
+pub fn identify(result: &Discovery, of: &str, on: &str) -> Result<Effect, EffectError> {
+    let (cause, outcome) = pair(result, of, on)?;
+    let (query, names) = (Query { cause, outcome }, result.names());
+    let (shown, pag, samples) = (result.graph()?, result.pag()?, result.sampled_graphs()?);
+    let knowledge = stored_knowledge(result, Knowledge::resolve)?;
+    let mut obeying = knowledge.as_ref().map(|knowledge| ObeyingMags::new(query, &pag, &shown, knowledge));
+    let doors = samples.iter().map(|sample| BackDoor::new(sample, query)).collect_vec();
+    let p_cause = share(&samples, |sample| sample.ancestors([outcome])[cause]);
+    let mut effect = Effect { of: of.into(), on: on.into(), p_cause, ..Effect::default() };
+
+    if query.first_steps(&shown).is_empty() || obeying.as_mut().is_some_and(ObeyingMags::rule_out_an_effect) {
+        effect.verdict = Identifiability::Zero;
+        (effect.estimate, effect.interval) = (Some(0.0), Some([0.0; 2]));
+        effect.valid_share = share(&samples, |sample| !sample.ancestors([outcome])[cause]);
+    } else if let Some(set) = adjustment(query, &pag, &shown, obeying.as_mut(), &doors) {
+        effect.verdict = Identifiability::Adjustment;
+        effect.valid_share = share(&doors, |door| door.admits(&set));
+        effect.adjustment = Some(set.iter().map(|&v| names[v].clone()).collect());
+    } else {
+        add_obstacles(&mut effect, query, &shown, &names);
+        effect.notes.extend(obeying.as_ref().is_some_and(ObeyingMags::gave_up).then_some(EffectNote::GaveUp));
+    }
+    // A search that was stopped has given up early, and its answer may be needlessly weak.
+    obeying.map(|obeying| obeying.steps.take(0)).transpose()?;
+    effect.identified = effect.verdict != Identifiability::NotIdentified;
+    effect
+        .notes
+        .extend(effect.valid_share.filter(|&share| share < TRUSTED_SHARE).map(|_| EffectNote::Disputed));
+    effect.notes.extend((!result.complete).then_some(EffectNote::Incomplete));
+    Ok(effect)
 }
 
-/// `shown` is the PAG with the marks that `knowledge` adds.
-pub(super) fn identify(
+/// A set that is valid in the PAG, or else in all its MAGs that obey the knowledge. `shown` is the PAG with the
+/// marks that the knowledge adds.
+fn adjustment(
     query: Query,
     pag: &Pag,
     shown: &MixedGraph,
-    knowledge: Option<&Constraints>,
+    obeying: Option<&mut ObeyingMags>,
     samples: &[BackDoor],
-) -> Identification {
-    if query.first_steps(shown).is_empty() {
-        return Identification::Zero;
-    }
-    let mut obeying = knowledge.map(|knowledge| ObeyingMags::new(query, pag, shown, knowledge));
-    if obeying.as_mut().is_some_and(ObeyingMags::rule_out_an_effect) {
-        return Identification::Zero;
-    }
+) -> Option<Vec<usize>> {
     if let Some(door) = BackDoor::of_pag(pag, query).filter(|door| door.admits(&door.canonical())) {
-        return Identification::Adjustment(prune(door.canonical(), query, shown, samples, |set| {
-            door.admits(set)
-        }));
+        return Some(prune(door.canonical(), query, shown, samples, |set| door.admits(set)));
     }
-    let Some(mut obeying) = obeying else { return Identification::Blocked { gave_up: false } };
-    match obeying.valid_set() {
-        Some(set) => Identification::Adjustment(prune(set, query, shown, samples, |set| obeying.admit(set))),
-        None => Identification::Blocked { gave_up: obeying.gave_up() },
-    }
+    let obeying = obeying?;
+    Some(prune(obeying.valid_set()?, query, shown, samples, |set| obeying.admit(set)))
 }
 
 /// Drops variables from a valid set, those far from the outcome first: the near ones sharpen the estimate.
@@ -61,9 +78,8 @@ fn prune(
     samples: &[BackDoor],
     mut is_valid: impl FnMut(&[usize]) -> bool,
 ) -> Vec<usize> {
-    let around = |&v: &usize| graph.neighbours(v).iter().map(|edge| edge.node).filter(|&w| w != query.cause);
-    let by_distance = bfs_reach(query.outcome, around).collect_vec();
-    set.sort_by_cached_key(|v| Reverse(by_distance.iter().position(|w| w == v).unwrap_or(usize::MAX)));
+    let nearness = graph.nearness(query.outcome, |v| v != query.cause);
+    set.sort_by_key(|&v| Reverse(nearness[v]));
     let support = |set: &[usize]| samples.iter().filter(|sample| sample.admits(set)).count() as f64;
     let mut best = support(&set);
     loop {
@@ -81,61 +97,29 @@ fn prune(
     }
 }
 
-/// The marks that keep every set from being valid, and the experiment that would settle them.
-pub(super) fn obstacles(
-    query: Query,
-    graph: &MixedGraph,
-    names: &[String],
-) -> (Vec<AdjustmentObstacle>, String) {
-    let (x, y) = (&names[query.cause], &names[query.outcome]);
-    let (mut obstacles, mut open) = (Vec::new(), Vec::new());
-    let first_steps = query.first_steps(graph);
+/// Adds the marks that keep every set from being valid, and the experiment that would settle them.
+fn add_obstacles(effect: &mut Effect, query: Query, graph: &MixedGraph, names: &[String]) {
+    let obstacle = |path: Vec<usize>, flaw: Flaw| AdjustmentObstacle {
+        marks: path_in_symbols(graph, names, &path),
+        problem: flaw.to_string(),
+    };
+    let (first_steps, mut open) = (query.first_steps(graph), Vec::new());
     for &v in first_steps.iter().filter(|&&v| !graph.is_visible(query.cause, v)) {
-        let (w, path) = (&names[v], query.path_through(graph, v, &[query.outcome]).unwrap_or_default());
-        let problem = match graph.marks(query.cause, v) {
-            Some((Mark::Tail, _)) => {
-                format!(
-                    "{x} causes {w}, but nothing in the graph rules out a hidden cause of both (the edge is \
-                     not visible)."
-                )
-            }
-            marks => {
-                open.push(w);
-                let reverse = if marks == Some((Mark::Circle, Mark::Circle)) {
-                    format!(", {w} causes {x},")
-                } else {
-                    String::new()
-                };
-                format!(
-                    "the circle at {x} leaves open whether it causes {w}{reverse} or they only share a \
-                     hidden cause."
-                )
-            }
+        let flaw = match graph.marks(query.cause, v) {
+            Some((Tail, _)) => Flaw::Invisible(&effect.of, &names[v]),
+            Some((Circle, Circle)) => Flaw::TwoCircles(&effect.of, &names[v]),
+            _ => Flaw::Circle(&effect.of, &names[v]),
         };
-        obstacles.push(AdjustmentObstacle { marks: path_in_symbols(graph, names, &path), problem });
+        open.extend((!matches!(flaw, Flaw::Invisible(..))).then_some(names[v].as_str()));
+        effect
+            .obstacles
+            .push(obstacle(query.path_through(graph, v, &[query.outcome]).unwrap_or_default(), flaw));
     }
-    if obstacles.is_empty() {
-        let allowed = query
-            .possible_ancestors(graph)
-            .difference(&graph.possible_descendants(first_steps))
-            .collect_vec();
-        let walk = query.open_walk(graph, &allowed).unwrap_or_else(|| vec![query.cause]);
-        let problem = "this path can carry an association that is no effect, and no set closes all such \
-                       paths without blocking the effect or opening another.";
-        obstacles.push(AdjustmentObstacle {
-            marks: path_in_symbols(graph, names, &walk),
-            problem: problem.into(),
-        });
+    if effect.obstacles.is_empty() {
+        let forbidden = graph.possible_descendants(first_steps);
+        let walk =
+            query.open_walk(graph, &query.possible_ancestors(graph).difference(&forbidden).collect_vec());
+        effect.obstacles.push(obstacle(walk.unwrap_or_else(|| vec![query.cause]), Flaw::Unblockable));
     }
-    let mut experiment =
-        format!("Randomise {x} and record {y}: that measures the effect, with no adjustment.");
-    if !open.is_empty() {
-        let watch = if let [only] = open[..] {
-            format!("whether {only} responds")
-        } else {
-            format!("which of {} respond", list(open))
-        };
-        experiment += &format!(" It also settles the circles at {x}: see {watch}.");
-    }
-    (obstacles, experiment)
+    effect.experiment = Some(notes::experiment(&effect.of, &effect.on, &open));
 }

@@ -8,11 +8,10 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::criterion::{BackDoor, Query};
-use crate::data::Constraints;
-use crate::data::{MagSearch, find_mag};
-
+use crate::data::{Constraints, MagSearch, find_mag};
 use crate::graph::Mark::{Arrow, Circle, Tail};
 use crate::graph::{Mag, MixedGraph, Pag};
+use crate::progress::{self, Stage, Steps};
 
 /// The most partly oriented graphs that one question may look at, times the number of variables.
 const BUDGET: usize = 1_000_000;
@@ -28,17 +27,20 @@ pub(super) struct ObeyingMags<'a> {
     shown: &'a MixedGraph,
     knowledge: &'a Constraints,
     budget: usize,
+    pub steps: Steps,
     /// The MAGs found so far. `None` stands for one in which no set is valid.
     witnesses: Vec<Option<BackDoor>>,
 }
 
 impl<'a> ObeyingMags<'a> {
     pub fn new(query: Query, pag: &'a Pag, shown: &'a MixedGraph, knowledge: &'a Constraints) -> Self {
-        Self { query, pag, shown, knowledge, budget: BUDGET / pag.node_count(), witnesses: Vec::new() }
+        let budget = BUDGET / pag.node_count();
+        let steps = progress::begin(Stage::Identifying, budget);
+        Self { query, pag, shown, knowledge, budget, steps, witnesses: Vec::new() }
     }
 
     pub fn gave_up(&self) -> bool {
-        self.budget == 0
+        self.budget == 0 || self.steps.should_stop()
     }
 
     /// Whether the cause is an ancestor of the outcome in none of them.
@@ -105,11 +107,11 @@ impl<'a> ObeyingMags<'a> {
     ) -> MagSearch {
         let mut stack = vec![self.shown.clone()];
         while let Some(graph) = stack.pop() {
-            if self.gave_up() {
+            if self.gave_up() || !self.steps.proceed() {
                 return MagSearch::GaveUp;
             }
             self.budget -= 1;
-            match find_mag(self.pag, &self.knowledge_with_marks_of(&graph), |_| true) {
+            match find_mag(self.pag, &self.knowledge_with_marks_of(&graph)) {
                 MagSearch::Found(mag) if fails(&mag) => return MagSearch::Found(mag),
                 MagSearch::Found(_) => {
                     stack.extend(doubt(&graph).into_iter().flat_map(|circle| both_ways(&graph, circle)))
@@ -126,11 +128,9 @@ impl<'a> ObeyingMags<'a> {
 
     fn knowledge_with_marks_of(&self, graph: &MixedGraph) -> Constraints {
         let mut knowledge = self.knowledge.clone();
-        let ends = graph.edges().flat_map(|(a, b, at_a, at_b)| [(a, b, at_a), (b, a, at_b)]);
-        for (at, other, mark) in
-            ends.filter(|end| matches!(self.shown.marks(end.0, end.1), Some((Circle, _))))
-        {
-            match mark {
+        let ends = self.shown.edges().flat_map(|(a, b, at_a, at_b)| [(a, b, at_a), (b, a, at_b)]);
+        for (at, other, _) in ends.filter(|end| end.2 == Circle) {
+            match graph.marks(at, other).map_or(Circle, |marks| marks.0) {
                 Tail => knowledge.required_ancestry.push((at, other)),
                 Arrow => {
                     knowledge.non_ancestors[other].insert(at);

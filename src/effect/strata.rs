@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::estimate::Fit;
 use crate::data::counting::Groups;
 use crate::data::limits::MAX_LEVELS;
+use crate::stats::regression::Fit;
 
 /// Numbers each combination of levels that occurs, from 0.
 pub(super) fn number_strata(columns: &[&[usize]], rows: usize) -> Vec<usize> {

@@ -6,7 +6,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
-use super::{Mark, reach};
+use super::mixed::Mark;
+use super::reach::reach;
 
 type Nodes = SmallVec<[usize; 4]>;
 

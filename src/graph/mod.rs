@@ -20,4 +20,4 @@ pub use mixed::{Mark, MixedGraph, Neighbour};
 pub(crate) use named::node_finder;
 pub use named::{AnyGraph, NamedEdges, NamedGraph, NamedGraphError};
 pub use pag::Pag;
-pub(crate) use reach::reach;
+pub(crate) use reach::{reach, shortest_path};

@@ -6,7 +6,8 @@ use std::ops::Deref;
 use fixedbitset::FixedBitSet;
 
 use super::Mark::{Arrow, Circle, Tail};
-use super::{Mag, MixedGraph, orient, reach};
+use super::reach::reach;
+use super::{Mag, MixedGraph, orient};
 
 /// The PAG of some MAG. A value of this type is always legal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,12 +43,22 @@ impl Pag {
 impl MixedGraph {
     /// These nodes and all that a potentially directed path leads to from them.
     pub fn possible_descendants(&self, of: impl IntoIterator<Item = usize>) -> FixedBitSet {
-        reach(self.node_count(), of, |v| {
-            self.neighbours(v)
-                .iter()
-                .filter(|edge| edge.near != Arrow && edge.far != Tail)
-                .map(|edge| edge.node)
-        })
+        reach(self.node_count(), of, |v| self.possible_children(v))
+    }
+
+    /// The neighbours whose edge may turn out to be an arrow from `v`.
+    pub(crate) fn possible_children(&self, v: usize) -> impl Iterator<Item = usize> {
+        self.neighbours(v).iter().filter(|edge| edge.near != Arrow && edge.far != Tail).map(|edge| edge.node)
+    }
+
+    /// Each node's place in the order of their distance from `start`, by paths that pass only these nodes.
+    pub(crate) fn nearness(&self, start: usize, passes: impl Fn(usize) -> bool) -> Vec<usize> {
+        let (mut places, mut next) = (vec![usize::MAX; self.node_count()], 0);
+        reach(self.node_count(), [start], |v| {
+            (places[v], next) = (next, next + 1);
+            self.neighbours(v).iter().map(|edge| edge.node).filter(|&w| passes(w))
+        });
+        places
     }
 
     /// Whether `a --> b` is present and visible (Zhang 2008), so that no hidden cause joins its ends:

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{CausalGraph, GraphError, reach};
+use super::reach::reach;
+use super::{CausalGraph, GraphError};
 
 impl CausalGraph {
     /// The graph over the `observed` nodes alone, node `i` of the result being `observed[i]`.

@@ -3,7 +3,8 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::{CausalGraph, reach};
+use super::CausalGraph;
+use super::reach::reach;
 
 impl CausalGraph {
     /// Whether `given` m-separates `x` from `y`. In a DAG this is d-separation.

@@ -74,6 +74,19 @@ impl Page<'_> {
         }
     }
 
+    /// The same under a row of titles.
+    pub(crate) fn titled_table<const N: usize>(
+        &mut self,
+        alignment: &str,
+        titles: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) {
+        self.table(
+            alignment,
+            &[titles.map(String::from)].into_iter().chain(rows).map(Vec::from).collect_vec(),
+        );
+    }
+
     /// Adds a list under a heading, unless it is empty.
     pub(crate) fn bullets(&mut self, heading: &str, entries: impl IntoIterator<Item = String>, most: usize) {
         let mut entries = entries.into_iter().peekable();

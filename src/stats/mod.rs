@@ -2,3 +2,4 @@
 
 pub(crate) mod contingency;
 pub(crate) mod products;
+pub(crate) mod regression;

@@ -31,7 +31,7 @@ fn marks_are_counted_as_by_hand() {
     assert_eq!((scored.adjacencies.both, scored.adjacencies.f1), (2, Some(2.0 / 3.0)));
     assert_eq!((scored.arrowheads.found, scored.arrowheads.reference, scored.arrowheads.both), (3, 3, 2));
     assert_eq!((scored.tails.precision, scored.false_claims), (Some(0.0), Some(2)));
-    assert!(scored.to_string().contains("no edge  B o-> C") && scored.notes[0].contains("hidden: H"));
+    assert!(scored.to_string().contains("no edge  B o-> C") && scored.notes.texts()[0].contains("hidden: H"));
 }
 
 #[test]

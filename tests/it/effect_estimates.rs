@@ -196,7 +196,13 @@ fn each_level_is_compared_with_the_first_where_both_occur() {
         .map(|c| format!("{:?} {:?} {:.4}", c.change.as_ref().unwrap(), c.level, c.estimate));
     // 20/30 × (1 − 2/8) + 10/30 × (2/5 − 1), and 4/8 − 2/8.
     assert_eq!(shown.collect_vec(), [r#"["0", "1"] Some("1") 0.3000"#, r#"["0", "2"] Some("1") 0.2500"#]);
-    assert!(found.notes.iter().any(|note| note.contains("from 0 to 2 is the effect in 20 of the 30 rows")));
+    assert!(
+        found
+            .notes
+            .texts()
+            .iter()
+            .any(|note| note.contains("from 0 to 2 is the effect in 20 of the 30 rows"))
+    );
 }
 
 #[test]

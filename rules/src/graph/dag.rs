@@ -28,6 +28,13 @@ impl SmallDag {
         dag.nodes().iter().all(|v| !dag.ancestors(dag.parents_of(v)).contains(v)).then_some(dag)
     }
 
+    /// The DAG with these arrows, each as (parent, child). `None` in the same cases.
+    pub fn from_edges(nodes: usize, edges: impl IntoIterator<Item = (u8, u8)>) -> Option<SmallDag> {
+        let add =
+            |dag: Self, (from, to): (u8, u8)| (from.max(to) < dag.len).then(|| dag.with_edge(from, to))?;
+        edges.into_iter().try_fold((nodes <= MAX_NODES).then(|| Self::empty(nodes))?, add)
+    }
+
     /// The number of nodes.
     #[inline]
     pub fn len(&self) -> usize {

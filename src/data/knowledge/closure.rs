@@ -4,10 +4,12 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::NodeIndex;
-use petgraph::visit::EdgeRef;
 
-use super::grounds::{Grounds, cite};
-use super::{Constraints, KnowledgeFault, Relation, witness};
+use super::constraints::Constraints;
+use super::error::KnowledgeFault;
+use super::grounds::Grounds;
+use super::stated::Relation;
+use super::witness;
 
 /// For each variable, a set of variables.
 type Sets = Vec<FixedBitSet>;
@@ -101,25 +103,17 @@ fn check_paths(
         return Ok(());
     };
     let path = grounds.path(cause, effect).unwrap_or_default();
-    let pieces = cite(grounds.steps(&path).chain(grounds.denial(cause, effect)));
-    Err(contradiction(format!("{} is both required and forbidden", chain(grounds, &path)), &pieces))
+    Err(KnowledgeFault::Clash(named(grounds, &path), grounds.pieces(&[&path], grounds.denial(cause, effect))))
 }
 
 fn required_arrows(grounds: &Grounds, non_parents: &Sets) -> Result<Vec<(usize, usize)>, KnowledgeFault> {
-    let edges = grounds
-        .required
-        .edge_references()
-        .filter(|edge| grounds.claims[*edge.weight()].relation == Relation::Arrow);
-    let arrows = edges.map(|edge| (edge.source().index(), edge.target().index())).collect_vec();
-    let Some(&(cause, effect)) = arrows.iter().find(|&&(cause, effect)| non_parents[effect].contains(cause))
-    else {
+    let arrows = grounds.required_pairs().filter(|pair| pair.2 == Relation::Arrow);
+    let arrows = arrows.map(|(cause, effect, _)| (cause, effect)).collect_vec();
+    let Some(&(from, to)) = arrows.iter().find(|&&(from, to)| non_parents[to][from]) else {
         return Ok(arrows);
     };
-    let pieces = cite(grounds.steps(&[cause, effect]).chain(grounds.arrow_denial(cause, effect)));
-    Err(contradiction(
-        format!("{} is both required and forbidden", chain(grounds, &[cause, effect])),
-        &pieces,
-    ))
+    let pieces = grounds.pieces(&[&[from, to]], grounds.arrow_denial(from, to));
+    Err(KnowledgeFault::Clash(named(grounds, &[from, to]), pieces))
 }
 
 /// If a may not cause c, nothing below a may cause anything above c. With a = c, this forbids cycles.
@@ -160,13 +154,9 @@ fn cycle(grounds: &Grounds) -> KnowledgeFault {
         back.map(move |back| [vec![start.index()], back].concat())
     });
     let cycle = cycles.min_by_key(Vec::len).unwrap_or_default();
-    contradiction(format!("it requires the cycle {}", chain(grounds, &cycle)), &cite(grounds.steps(&cycle)))
+    KnowledgeFault::Cycle(named(grounds, &cycle), grounds.pieces(&[&cycle], None))
 }
 
-pub(super) fn contradiction(summary: String, pieces: &str) -> KnowledgeFault {
-    KnowledgeFault::Contradiction(format!("{summary}; remove one of these:{pieces}"))
-}
-
-fn chain(grounds: &Grounds, path: &[usize]) -> String {
-    path.iter().map(|&variable| &grounds.names[variable]).join(" -> ")
+fn named(grounds: &Grounds, path: &[usize]) -> Vec<String> {
+    path.iter().map(|&variable| grounds.names[variable].clone()).collect()
 }

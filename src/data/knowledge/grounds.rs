@@ -1,23 +1,26 @@
-//! Knowledge matched to the variables, with the words for each piece of it.
+//! Knowledge matched to the variables, and the pieces of it that bear on each pair.
 
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
+use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Dfs, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Claim, Knowledge, KnowledgeFault, Name, Relation, Tier};
+use super::error::KnowledgeFault;
+use super::notes::{Cited, Piece, Pieces};
+use super::stated::{Claim, Knowledge, Name, Relation, Tier};
 use crate::data::names::tidy;
 use crate::data::{SetAside, UnknownNames};
+use crate::graph::{Mark, reach};
 
 /// The most names that the claims may hold, once wildcards are matched.
 const MAX_MENTIONS: usize = 20_000_000;
 /// The most pairs that may be required.
 const MAX_REQUIRED: usize = 100_000;
 
-/// Knowledge matched to numbered variables, which says in words why a relation is forbidden or required.
+/// Knowledge matched to numbered variables, which says why a relation is forbidden or required.
 #[derive(Clone, Debug)]
 pub struct Grounds {
     /// The analysed variables, and then those set aside.
@@ -35,9 +38,6 @@ pub struct Grounds {
     /// variables such a path may look like an arrow, so that arrow cannot be forbidden.
     pub(super) bridged: FxHashSet<(usize, usize)>,
 }
-
-/// A piece of knowledge in words, and its line in the file.
-pub(super) struct Piece(String, Option<usize>);
 
 impl Grounds {
     pub(super) fn new(
@@ -74,36 +74,48 @@ impl Grounds {
     }
 
     /// The knowledge by which `cause` is no ancestor of `effect`, if it is not.
-    pub fn forbidding_ancestry(&self, cause: usize, effect: usize) -> Option<String> {
-        if cause == effect {
-            return None;
-        }
-        if let Some(Piece(words, _)) = self.denial(cause, effect) {
-            return Some(words);
-        }
-        if let Some(words) = self.requiring(effect, cause) {
-            return Some(words);
-        }
-        // A path from cause to effect would complete one from above the cause to below the effect.
-        let above = Dfs::new(&self.required, cause.into()).iter(Reversed(&self.required));
-        let below = Dfs::new(&self.required, effect.into()).iter(&self.required);
-        let (top, bottom) = self.denied_between(&self.set(above), &self.set(below))?;
-        let pieces =
-            self.steps(&self.path(top, cause)?).chain(self.steps(&self.path(effect, bottom)?)).collect_vec();
-        Some(words(pieces.into_iter().chain(self.denial(top, bottom))))
+    pub fn forbidding_ancestry(&self, cause: usize, effect: usize) -> Option<Pieces> {
+        let outright = self.denial(cause, effect).map(|piece| Pieces(vec![piece]));
+        outright
+            .or_else(|| self.requiring(effect, cause))
+            .or_else(|| {
+                // A path from cause to effect would complete one from above the cause to below the effect.
+                let (top, bottom) =
+                    self.denied_between(&self.along(cause, Incoming), &self.along(effect, Outgoing))?;
+                Some(self.pieces(
+                    &[&self.path(top, cause)?, &self.path(effect, bottom)?],
+                    self.denial(top, bottom),
+                ))
+            })
+            .filter(|_| cause != effect)
     }
 
     /// The knowledge by which `cause` is no direct cause of `effect`, if it is not.
-    pub fn forbidding_arrow(&self, cause: usize, effect: usize) -> Option<String> {
+    pub fn forbidding_arrow(&self, cause: usize, effect: usize) -> Option<Pieces> {
         self.forbidding_ancestry(cause, effect).or_else(|| {
             let piece = self.arrow_denial(cause, effect).filter(|_| !self.bridged.contains(&(cause, effect)));
-            piece.map(|Piece(words, _)| words)
+            Some(Pieces(vec![piece?]))
         })
     }
 
     /// The knowledge by which `cause` is an ancestor of `effect`, if it is.
-    pub fn requiring(&self, cause: usize, effect: usize) -> Option<String> {
-        self.path(cause, effect).filter(|path| path.len() > 1).map(|path| words(self.steps(&path)))
+    pub fn requiring(&self, cause: usize, effect: usize) -> Option<Pieces> {
+        self.path(cause, effect).filter(|path| path.len() > 1).map(|path| self.pieces(&[&path], None))
+    }
+
+    /// The knowledge that states outright this mark at `at`, on an edge to `other`.
+    pub(crate) fn stating(&self, at: usize, other: usize, mark: Mark) -> Option<Pieces> {
+        match mark {
+            Mark::Tail => self.requiring(at, other),
+            Mark::Arrow => self.forbidding_ancestry(at, other),
+            Mark::Circle => None,
+        }
+    }
+
+    /// Each required pair, with whether an arrow or any path must join it.
+    pub(super) fn required_pairs(&self) -> impl Iterator<Item = (usize, usize, Relation)> {
+        let edges = self.required.raw_edges().iter();
+        edges.map(|edge| (edge.source().index(), edge.target().index(), self.claims[edge.weight].relation))
     }
 
     /// A shortest chain of required pairs.
@@ -113,46 +125,44 @@ impl Grounds {
         Some(path.into_iter().map(NodeIndex::index).collect())
     }
 
-    /// The claims behind a chain of required pairs.
-    pub(super) fn steps(&self, path: &[usize]) -> std::vec::IntoIter<Piece> {
+    /// The claims behind some chains of required pairs, and then what denies them.
+    pub(super) fn pieces(&self, paths: &[&[usize]], denial: Option<Cited>) -> Pieces {
         let step = |(&cause, &effect): (&usize, &usize)| {
             let edge = self.required.find_edge(cause.into(), effect.into())?;
             Some(self.claim_piece(&self.claims[self.required[edge]], cause, effect))
         };
-        path.iter().tuple_windows().filter_map(step).collect_vec().into_iter()
+        Pieces(
+            paths
+                .iter()
+                .flat_map(|path| path.iter().tuple_windows())
+                .filter_map(step)
+                .chain(denial)
+                .collect(),
+        )
     }
 
-    /// What says outright that `cause` is no ancestor of `effect`.
-    pub(super) fn denial(&self, cause: usize, effect: usize) -> Option<Piece> {
-        if cause == effect {
-            return None;
-        }
+    /// What says outright that `cause` is no ancestor of another variable.
+    pub(super) fn denial(&self, cause: usize, effect: usize) -> Option<Cited> {
         match (self.tier_of[cause], self.tier_of[effect]) {
-            (Some(late), Some(early)) if early < late => Some(Piece(
-                format!("{} is in a later tier than {}", self.names[cause], self.names[effect]),
-                self.tiers[late].line,
-            )),
+            (Some(a), Some(b)) if b < a => {
+                Some((self.piece(Piece::LaterTier, cause, effect), self.tiers[a].line))
+            }
             _ => self.claimed(Relation::NoPath, cause, effect),
         }
     }
 
     /// What forbids the arrow from `cause` to `effect`, though not every path.
-    pub(super) fn arrow_denial(&self, cause: usize, effect: usize) -> Option<Piece> {
-        let (from, to) = (&self.names[cause], &self.names[effect]);
-        match (self.tier_of[cause], self.tier_of[effect]) {
-            _ if cause == effect => None,
-            (Some(a), Some(b)) if a == b && self.tiers[a].starred => {
-                Some(Piece(format!("{from} and {to} are in one starred tier"), self.tiers[a].line))
-            }
-            (Some(a), Some(b)) if a + 1 < b && self.tiers[a].next_only => Some(Piece(
-                format!("{from} may directly cause only the next tier, not {to}"),
-                self.tiers[a].line,
-            )),
-            _ => self.claimed(Relation::NoArrow, cause, effect),
-        }
+    pub(super) fn arrow_denial(&self, cause: usize, effect: usize) -> Option<Cited> {
+        let (kind, tier): (fn(_, _) -> _, _) = match (self.tier_of[cause], self.tier_of[effect]) {
+            _ if cause == effect => return None,
+            (Some(a), Some(b)) if a == b && self.tiers[a].starred => (Piece::StarredTier, a),
+            (Some(a), Some(b)) if a + 1 < b && self.tiers[a].next_only => (Piece::NextTierOnly, a),
+            _ => return self.claimed(Relation::NoArrow, cause, effect),
+        };
+        Some((self.piece(kind, cause, effect), self.tiers[tier].line))
     }
 
-    fn claimed(&self, relation: Relation, cause: usize, effect: usize) -> Option<Piece> {
+    fn claimed(&self, relation: Relation, cause: usize, effect: usize) -> Option<Cited> {
         let holds =
             |side: &Option<Vec<usize>>, v| side.as_ref().is_none_or(|side| side.binary_search(&v).is_ok());
         let mut claims = self.claims.iter().filter(|claim| claim.relation == relation);
@@ -160,17 +170,20 @@ impl Grounds {
         Some(self.claim_piece(claim, cause, effect))
     }
 
-    fn claim_piece(&self, claim: &Claim<usize>, cause: usize, effect: usize) -> Piece {
-        let (cause, effect) = (&self.names[cause], &self.names[effect]);
-        let words = match claim.relation {
-            Relation::NoPath if claim.causes.is_none() => format!("nothing causes {effect}"),
-            Relation::NoPath if claim.effects.is_none() => format!("{cause} causes nothing"),
-            Relation::NoPath => format!("{cause} does not cause {effect}"),
-            Relation::NoArrow => format!("{cause} does not directly cause {effect}"),
-            Relation::Path => format!("{cause} causes {effect}"),
-            Relation::Arrow => format!("{cause} directly causes {effect}"),
+    fn claim_piece(&self, claim: &Claim<usize>, cause: usize, effect: usize) -> Cited {
+        let kind = match claim.relation {
+            Relation::NoPath if claim.causes.is_none() => Piece::NoCauses,
+            Relation::NoPath if claim.effects.is_none() => Piece::NoEffects,
+            Relation::NoPath => Piece::NoPath,
+            Relation::NoArrow => Piece::NoArrow,
+            Relation::Path => Piece::Path,
+            Relation::Arrow => Piece::Arrow,
         };
-        Piece(words, claim.line)
+        (self.piece(kind, cause, effect), claim.line)
+    }
+
+    fn piece(&self, kind: fn(String, String) -> Piece, cause: usize, effect: usize) -> Piece {
+        kind(self.names[cause].clone(), self.names[effect].clone())
     }
 
     /// A variable of `above` that is said to be no ancestor of one of `below`, the two sets being disjoint.
@@ -190,22 +203,11 @@ impl Grounds {
         })
     }
 
-    fn set(&self, nodes: impl Iterator<Item = NodeIndex<usize>>) -> FixedBitSet {
-        let mut set = FixedBitSet::with_capacity(self.names.len());
-        set.extend(nodes.map(NodeIndex::index));
-        set
+    /// The variable, and all that required pairs lead to from it in this direction.
+    fn along(&self, start: usize, direction: Direction) -> FixedBitSet {
+        let step = |v: usize| self.required.neighbors_directed(v.into(), direction).map(NodeIndex::index);
+        reach(self.names.len(), [start], step)
     }
-}
-
-fn words(pieces: impl Iterator<Item = Piece>) -> String {
-    pieces.map(|Piece(words, _)| words).join(", and ")
-}
-
-/// Pieces with their lines, for an error.
-pub(super) fn cite(pieces: impl IntoIterator<Item = Piece>) -> String {
-    let cited =
-        |Piece(words, line)| line.map_or_else(|| words.clone(), |line| format!("{words} (line {line})"));
-    pieces.into_iter().map(|piece| format!("\n  {}", cited(piece))).collect()
 }
 
 struct Matcher<'a> {
@@ -255,10 +257,7 @@ impl<'a> Matcher<'a> {
 
     fn count(&mut self, mentions: usize) -> Result<(), KnowledgeFault> {
         self.mentions += mentions;
-        if self.mentions > MAX_MENTIONS {
-            return Err(KnowledgeFault::TooLarge("the knowledge holds too many wildcards".into()));
-        }
-        Ok(())
+        if self.mentions > MAX_MENTIONS { Err(KnowledgeFault::ManyWildcards) } else { Ok(()) }
     }
 }
 
@@ -286,16 +285,10 @@ fn place_in_tiers(
     mentions.sort_by_key(|&(variable, rank, _)| (&names[variable], std::cmp::Reverse(rank)));
     for mentions in mentions.chunk_by(|a, b| a.0 == b.0) {
         let (variable, rank, tier) = mentions[0];
-        if let Some(&(_, _, other)) =
-            mentions.iter().find(|other| other.1 == rank && other.2.number != tier.number)
-        {
-            let name = &names[variable];
-            let pieces =
-                [tier, other].map(|tier| Piece(format!("{name} is in tier {}", tier.number), tier.line));
-            return Err(KnowledgeFault::Contradiction(format!(
-                "{name} is in two tiers; keep one{}",
-                cite(pieces)
-            )));
+        if let Some(rival) = mentions.iter().find(|other| other.1 == rank && other.2.number != tier.number) {
+            let name = || names[variable].clone();
+            let pieces = [tier, rival.2].map(|tier| (Piece::InTier(name(), tier.number), tier.line));
+            return Err(KnowledgeFault::TwoTiers(name(), Pieces(pieces.into())));
         }
         tiers.entry(tier.number).and_modify(|tier| tier.members.push(variable));
     }
@@ -311,9 +304,7 @@ fn required_graph(
         let (Some(causes), Some(effects)) = (&claim.causes, &claim.effects) else { continue };
         let count = causes.len() * effects.len();
         if pairs.len() + count > MAX_REQUIRED {
-            return Err(KnowledgeFault::TooLarge(format!(
-                "the knowledge requires over {MAX_REQUIRED} pairs"
-            )));
+            return Err(KnowledgeFault::ManyPairs(MAX_REQUIRED));
         }
         // `A causes *` does not speak of A itself, but `A causes A` is a cycle.
         let all =
@@ -335,17 +326,10 @@ fn required_graph(
 
 fn bridged(required: &DiGraph<(), usize, usize>, analysed: usize) -> FxHashSet<(usize, usize)> {
     let children = |node: usize| required.neighbors(node.into()).map(NodeIndex::index);
-    let mut pairs = FxHashSet::default();
-    for cause in 0..analysed {
-        let mut open = children(cause).filter(|&child| child >= analysed).collect_vec();
-        let mut seen = FxHashSet::default();
-        while let Some(node) = open.pop() {
-            if node < analysed {
-                pairs.insert((cause, node));
-            } else if seen.insert(node) {
-                open.extend(children(node));
-            }
-        }
-    }
-    pairs
+    let ends = |cause: usize| {
+        let hidden = children(cause).filter(|&child| child >= analysed);
+        let reached = reach(required.node_count(), hidden, |v| children(v).filter(move |_| v >= analysed));
+        reached.into_ones().take_while(|&v| v < analysed).map(move |effect| (cause, effect))
+    };
+    (0..analysed).flat_map(ends).collect()
 }

@@ -7,7 +7,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::data::Constraints;
+use super::constraints::Constraints;
 use crate::graph::Mark::{Arrow, Circle, Tail};
 use crate::graph::{Mag, Mark, MixedGraph, Pag, reach};
 
@@ -19,7 +19,7 @@ type End = (usize, usize);
 
 /// The outcome of [`find_mag`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum MagSearch {
+pub(crate) enum MagSearch {
     /// One such MAG.
     Found(Mag),
     /// There is none.
@@ -28,10 +28,10 @@ pub enum MagSearch {
     GaveUp,
 }
 
-/// Looks for a MAG of `pag` that obeys the knowledge and that `wanted` accepts.
-pub fn find_mag(pag: &Pag, known: &Constraints, wanted: impl FnMut(&Mag) -> bool) -> MagSearch {
+/// Looks for a MAG of `pag` that obeys the knowledge.
+pub(crate) fn find_mag(pag: &Pag, known: &Constraints) -> MagSearch {
     match Orientation::new(pag, known) {
-        Some(mut orientation) => orientation.complete(&circles(pag), |_| Tail, &mut patience(pag), wanted),
+        Some(mut orientation) => orientation.complete(&circles(pag), |_| Tail, &mut patience(pag)),
         None => MagSearch::Impossible,
     }
 }
@@ -57,9 +57,9 @@ pub fn shared_marks(pag: &Pag, known: &Constraints) -> MixedGraph {
                 let unseen = |end: End| {
                     if seen.contains(&(end, Tail)) && !seen.contains(&(end, Arrow)) { Arrow } else { Tail }
                 };
-                match orientation.complete(&ends, unseen, &mut 1, |_| true) {
+                match orientation.complete(&ends, unseen, &mut 1) {
                     MagSearch::GaveUp => {
-                        orientation.complete(&nearest_first(pag, end), |_| Tail, &mut patience, |_| true)
+                        orientation.complete(&nearest_first(pag, end), |_| Tail, &mut patience)
                     }
                     settled => settled,
                 }
@@ -92,25 +92,18 @@ fn ends_at(graph: &MixedGraph, a: usize) -> impl Iterator<Item = (End, Mark)> + 
     graph.neighbours(a).iter().map(move |edge| ((a, edge.node), edge.near))
 }
 
+fn ends(graph: &MixedGraph) -> impl Iterator<Item = (End, Mark)> + '_ {
+    (0..graph.node_count()).flat_map(|a| ends_at(graph, a))
+}
+
 fn circles(pag: &Pag) -> Vec<End> {
-    (0..pag.node_count())
-        .flat_map(|a| ends_at(pag, a))
-        .filter(|end| end.1 == Circle)
-        .map(|end| end.0)
-        .collect()
+    ends(pag).filter(|end| end.1 == Circle).map(|end| end.0).collect()
 }
 
 /// A dead end is found sooner, and undone with less, if the circles near its cause are decided first.
 fn nearest_first(pag: &Pag, (start, _): End) -> Vec<End> {
-    let mut distance = vec![usize::MAX; pag.node_count()];
-    let mut queue = std::collections::VecDeque::from([(start, 0)]);
-    while let Some((v, steps)) = queue.pop_front() {
-        if distance[v] == usize::MAX {
-            distance[v] = steps;
-            queue.extend(pag.neighbours(v).iter().map(|edge| (edge.node, steps + 1)));
-        }
-    }
-    circles(pag).into_iter().sorted_by_key(|end| distance[end.0]).collect()
+    let nearness = pag.nearness(start, |_| true);
+    circles(pag).into_iter().sorted_by_key(|end| nearness[end.0]).collect()
 }
 
 /// A PAG with some circles decided, and the way back.
@@ -129,8 +122,7 @@ impl<'a> Orientation<'a> {
         let mut this =
             Self { pag, known, graph: MixedGraph::clone(pag), trail: Vec::new(), indirect: Vec::new() };
         let mut facts = Vec::new();
-        for ((a, b), mark) in (0..pag.node_count()).flat_map(|a| ends_at(pag, a)).filter(|end| end.1 != Arrow)
-        {
+        for ((a, b), mark) in ends(pag).filter(|end| end.1 != Arrow) {
             if known.non_ancestors[b][a] || known.non_parents[b][a] && !this.may_cause(a, b) {
                 facts.push(((a, b), Arrow));
             } else if known.non_parents[b][a] {
@@ -140,11 +132,9 @@ impl<'a> Orientation<'a> {
                 return None;
             }
         }
-        facts.extend(
-            known.required_ancestry.iter().filter(|&&(a, b)| pag.adjacent(a, b)).map(|&end| (end, Tail)),
-        );
-        (known.required_arrows.iter().all(|&(a, b)| pag.adjacent(a, b)) && this.propagate(facts))
-            .then_some(this)
+        let adjacent = |&(a, b): &End| pag.adjacent(a, b);
+        facts.extend(known.required_ancestry.iter().copied().filter(adjacent).map(|end| (end, Tail)));
+        (known.required_arrows.iter().all(adjacent) && this.propagate(facts)).then_some(this)
     }
 
     fn mark(&self, (a, b): End) -> Mark {
@@ -208,21 +198,15 @@ impl<'a> Orientation<'a> {
     /// Whether permitted arrows can still lead from `a` to `b`.
     fn may_cause(&self, a: usize, b: usize) -> bool {
         let onward = |v: usize| {
-            let open = self.graph.neighbours(v).iter().filter(|edge| edge.near != Arrow && edge.far != Tail);
-            open.map(|edge| edge.node)
-                .filter(move |&w| !self.known.non_parents[w][v] && !self.known.non_ancestors[b][w])
+            let is_permitted =
+                move |&w: &usize| !self.known.non_parents[w][v] && !self.known.non_ancestors[b][w];
+            self.graph.possible_children(v).filter(is_permitted)
         };
         onward(a).contains(&b) || reach(self.graph.node_count(), [a], onward)[b]
     }
 
     /// Decides the circles in `order` by backtracking, and then takes the decisions back.
-    fn complete(
-        &mut self,
-        order: &[End],
-        prefer: impl Fn(End) -> Mark,
-        patience: &mut usize,
-        mut wanted: impl FnMut(&Mag) -> bool,
-    ) -> MagSearch {
+    fn complete(&mut self, order: &[End], prefer: impl Fn(End) -> Mark, patience: &mut usize) -> MagSearch {
         let start = self.trail.len();
         // The decisions whose other mark is untried, as (place in the order, length of the trail).
         let mut untried: Vec<(usize, usize)> = Vec::new();
@@ -240,9 +224,7 @@ impl<'a> Orientation<'a> {
                 next += skipped;
                 untried.push((next, self.trail.len()));
                 consistent = self.assume(order[next], prefer(order[next]));
-            } else if let Some(mag) =
-                Mag::new(&self.graph).filter(|mag| mag.to_pag() == *self.pag && wanted(mag))
-            {
+            } else if let Some(mag) = Mag::new(&self.graph).filter(|mag| mag.to_pag() == *self.pag) {
                 break MagSearch::Found(mag);
             } else {
                 (consistent, *patience) = (false, *patience - 1);

@@ -1,7 +1,10 @@
 //! The knowledge file: Tetrad's sections, and plain sentences on any line.
 
-use super::{Claim, Knowledge, KnowledgeFault, Name, Relation, Tier};
-use crate::data::names::{nearest_name, quote};
+use itertools::Itertools;
+
+use super::error::{KnowledgeFault, KnowledgeSyntax};
+use super::stated::{Claim, Knowledge, Name, Relation, Tier};
+use crate::data::names::nearest_name;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -109,12 +112,11 @@ struct Parser {
 impl Parser {
     fn start(&mut self, section: Section) -> Result<(), KnowledgeFault> {
         self.section = section;
-        let problem =
-            "a group takes two lines, causes and then effects; this one has no second line".to_owned();
+        let problem = KnowledgeSyntax::HalfGroup;
         self.group.take().map_or(Ok(()), |(line, _)| Err(KnowledgeFault::Syntax { line, problem }))
     }
 
-    fn line(&mut self, tokens: &[Token], line: usize) -> Result<(), String> {
+    fn line(&mut self, tokens: &[Token], line: usize) -> Result<(), KnowledgeSyntax> {
         let mut names = names(tokens);
         let Some(first) = tokens.first() else { return Ok(()) };
         let tier = first.word().and_then(|word| tier_heading(word, line));
@@ -144,22 +146,15 @@ impl Parser {
     }
 }
 
-fn expectation(section: Section, tokens: &[Token]) -> String {
-    if let [token] = tokens
-        && let Some(word) = token.word()
-        && let Some(near) = nearest_name(word, &SECTIONS.map(|(heading, _)| heading))
-    {
-        return format!("{} is no section; did you mean {near}?", quote(word));
+fn expectation(section: Section, tokens: &[Token]) -> KnowledgeSyntax {
+    let headings = SECTIONS.map(|(heading, _)| heading);
+    let lone = if let [token] = tokens { token.word() } else { None };
+    match (lone.and_then(|word| Some((word, nearest_name(word, &headings)?))), section) {
+        (Some((word, near)), _) => KnowledgeSyntax::NoSection { word: word.into(), near: near.into() },
+        (None, Section::Tiers) => KnowledgeSyntax::NoTier,
+        (None, Section::Pairs(_)) => KnowledgeSyntax::NoPair,
+        (None, _) => KnowledgeSyntax::NoSentence,
     }
-    match section {
-        Section::Tiers => "expected a tier's number and then its names, as in `2 dose weight`",
-        Section::Pairs(_) => "expected two names, a cause and its effect; put a name with spaces in quotes",
-        _ => {
-            "expected `A causes B`, `A does not cause B`, `nothing causes A` or the heading of a section, \
-             such as addtemporal"
-        }
-    }
-    .to_owned()
 }
 
 /// Reads `2`, `2*`, `2-` or `2*-`.
@@ -172,14 +167,9 @@ fn tier_heading(word: &str, line: usize) -> Option<Tier<Name>> {
 
 type Side = Option<Vec<Name>>;
 
-fn sentence(tokens: &[Token]) -> Result<(Relation, Side, Side), String> {
-    let inner = 1..tokens.len() - 1;
-    let verbs: Vec<usize> = inner.filter(|&i| tokens[i].is_verb()).collect();
-    let [verb] = verbs[..] else {
-        return Err(
-            "write one sentence a line, and put a name that holds the word \"cause\" in quotes".into()
-        );
-    };
+fn sentence(tokens: &[Token]) -> Result<(Relation, Side, Side), KnowledgeSyntax> {
+    let verbs = (1..tokens.len() - 1).filter(|&at| tokens[at].is_verb());
+    let verb = verbs.exactly_one().map_err(|_| KnowledgeSyntax::SeveralVerbs)?;
     let (before, after) = (&tokens[..verb], &tokens[verb + 1..]);
     let qualified = QUALIFIERS.iter().find_map(|&(words, relation)| {
         let (subject, rest) = before.split_at(before.len().checked_sub(words.split_whitespace().count())?);
@@ -191,12 +181,12 @@ fn sentence(tokens: &[Token]) -> Result<(Relation, Side, Side), String> {
         (Relation::Path, causes, effects) if causes.is_some() || effects.is_some() => {
             Ok((Relation::NoPath, causes, effects))
         }
-        _ => Err("\"nothing\" goes only in `nothing causes A` and `A causes nothing`".into()),
+        _ => Err(KnowledgeSyntax::StrayNothing),
     }
 }
 
 /// The names on one side of a verb: commas part them, so they may hold spaces. `None` for "nothing".
-fn side(tokens: &[Token]) -> Result<Side, String> {
+fn side(tokens: &[Token]) -> Result<Side, KnowledgeSyntax> {
     if matches!(tokens, [token] if token.is("nothing")) {
         return Ok(None);
     }
@@ -207,7 +197,7 @@ fn side(tokens: &[Token]) -> Result<Side, String> {
             None => found.extend(names(item)),
         }
     }
-    if found.is_empty() { Err("expected a name on each side of \"causes\"".into()) } else { Ok(Some(found)) }
+    if found.is_empty() { Err(KnowledgeSyntax::NoName) } else { Ok(Some(found)) }
 }
 
 fn names(tokens: &[Token]) -> Vec<Name> {
@@ -215,7 +205,7 @@ fn names(tokens: &[Token]) -> Vec<Name> {
     tokens.iter().filter_map(name).collect()
 }
 
-fn tokens(line: &str) -> Result<Vec<Token>, String> {
+fn tokens(line: &str) -> Result<Vec<Token>, KnowledgeSyntax> {
     let mut tokens = Vec::new();
     let mut rest = line.trim_start();
     while !rest.is_empty() && !rest.starts_with("//") && !rest.starts_with('#') {
@@ -238,17 +228,15 @@ fn tokens(line: &str) -> Result<Vec<Token>, String> {
 }
 
 /// Reads up to the closing quote; a doubled quote stands for one.
-fn quoted(mut rest: &str, quote: char) -> Result<(Token, &str), String> {
+fn quoted(mut rest: &str, quote: char) -> Result<(Token, &str), KnowledgeSyntax> {
     let mut name = String::new();
     loop {
-        let (part, after) = rest.split_once(quote).ok_or("a quote is opened and never closed")?;
+        let (part, after) = rest.split_once(quote).ok_or(KnowledgeSyntax::OpenQuote)?;
         name.push_str(part);
-        match after.strip_prefix(quote) {
-            Some(more) => {
-                name.push(quote);
-                rest = more;
-            }
-            None => return Ok((Token::Name(Name::Quoted(name)), after)),
-        }
+        let Some(more) = after.strip_prefix(quote) else {
+            return Ok((Token::Name(Name::Quoted(name)), after));
+        };
+        name.push(quote);
+        rest = more;
     }
 }

@@ -6,9 +6,10 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::closure::contradiction;
-use super::grounds::{Grounds, cite};
-use super::{Constraints, KnowledgeFault};
+use super::constraints::Constraints;
+use super::error::KnowledgeFault;
+use super::grounds::Grounds;
+use crate::graph::reach;
 
 /// How many variables the search may visit in all: about a second's work.
 const BUDGET: usize = 200_000_000;
@@ -37,15 +38,13 @@ pub(super) fn find(constraints: &Constraints, grounds: &Grounds) -> Result<Vec<P
         return Ok(search.arrows);
     }
     if search.work > BUDGET {
-        let problem = "too many paths are required whose direct arrows are forbidden";
-        return Err(KnowledgeFault::TooLarge(problem.into()));
+        return Err(KnowledgeFault::ManyMediators);
     }
     let (cause, effect) = search.stuck.unwrap_or_default();
-    let steps = grounds.steps(&grounds.path(cause, effect).unwrap_or_default());
-    let (from, to) = (&grounds.names[cause], &grounds.names[effect]);
-    let summary =
-        format!("{from} must cause {to} through other columns, and the rest of it leaves none for that");
-    Err(contradiction(summary, &cite(steps.chain(grounds.arrow_denial(cause, effect)))))
+    let path = grounds.path(cause, effect).unwrap_or_default();
+    let pieces = grounds.pieces(&[&path], grounds.arrow_denial(cause, effect));
+    let [cause, effect] = [cause, effect].map(|v| grounds.names[v].clone());
+    Err(KnowledgeFault::NoMediator { cause, effect, pieces })
 }
 
 struct Search<'a> {
@@ -63,7 +62,7 @@ impl Search<'_> {
     /// Adds arrows until a path joins each of `goals`. On failure the graph is as it was.
     fn connect(&mut self, goals: &[Pair], added: usize) -> bool {
         let unmet = goals.iter().position(|&(cause, effect)| {
-            self.work > BUDGET || !reach(&self.children, cause, &mut self.work).contains(effect)
+            self.work > BUDGET || !charged_reach(&self.children, cause, &mut self.work).contains(effect)
         });
         let Some(first) = unmet else { return true };
         if added == MAX_ADDED || self.work > BUDGET {
@@ -72,7 +71,7 @@ impl Search<'_> {
         }
         // Any path to the effect has a new arrow that leaves what the cause reaches now.
         let (cause, effect) = goals[first];
-        let reached = reach(&self.children, cause, &mut self.work);
+        let reached = charged_reach(&self.children, cause, &mut self.work);
         let tails = self.by_name.iter().copied().filter(|&variable| reached.contains(variable)).collect_vec();
         for head in self.leads(&reached, cause, effect) {
             for &tail in &tails {
@@ -105,14 +104,13 @@ impl Search<'_> {
                 && !non_ancestors[effect].contains(v)
         };
         let mut rest = self.by_name.iter().copied().filter(between).collect_vec();
-        let mut leads = vec![effect];
-        let mut next = 0;
+        let mut leads = Vec::new();
         self.work += self.by_name.len();
-        while let Some(&head) = leads.get(next) {
+        reach(non_parents.len(), [effect], |head| {
+            leads.push(head);
             self.work += rest.len();
-            leads.extend(rest.extract_if(.., |&mut tail| !non_parents[head].contains(tail)));
-            next += 1;
-        }
+            rest.extract_if(.., |&mut tail| !non_parents[head].contains(tail)).collect_vec()
+        });
         leads
     }
 
@@ -122,8 +120,8 @@ impl Search<'_> {
         if self.constraints.non_parents[head].contains(tail) {
             return false;
         }
-        let above = reach(&self.parents, tail, &mut self.work);
-        let below = reach(&self.children, head, &mut self.work);
+        let above = charged_reach(&self.parents, tail, &mut self.work);
+        let below = charged_reach(&self.children, head, &mut self.work);
         above.is_disjoint(&below)
             && below.ones().all(|v| self.constraints.non_ancestors[v].is_disjoint(&above))
     }
@@ -142,15 +140,9 @@ impl Search<'_> {
     }
 }
 
-/// `start` and all that the lists lead to from it.
-fn reach(lists: &[Vec<usize>], start: usize, work: &mut usize) -> FixedBitSet {
-    let mut reached = FixedBitSet::with_capacity(lists.len());
-    let mut open = vec![start];
-    while let Some(variable) = open.pop() {
-        *work += 10 + lists.len() / 256;
-        if !reached.put(variable) {
-            open.extend(&lists[variable]);
-        }
-    }
+/// `start` and all that the lists lead to from it. The start and each arrow count as work.
+fn charged_reach(lists: &[Vec<usize>], start: usize, work: &mut usize) -> FixedBitSet {
+    let reached = reach(lists.len(), [start], |v| lists[v].iter().copied());
+    *work += (1 + reached.ones().map(|v| lists[v].len()).sum::<usize>()) * (10 + lists.len() / 256);
     reached
 }

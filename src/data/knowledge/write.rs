@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use petgraph::visit::EdgeRef;
 
+use super::grounds::Grounds;
 use super::parse::is_keyword;
-use super::{Grounds, Relation};
+use super::stated::Relation;
 
 pub(super) fn canonical(grounds: &Grounds) -> String {
     let join = |variables: &[usize], separator: &str| {
         variables.iter().map(|&v| &grounds.names[v]).sorted().map(|name| spell(name)).join(separator)
     };
     let [mut forbidden, mut required, mut groups, mut sentences] = [const { BTreeSet::new() }; 4];
-    for edge in grounds.required.edge_references() {
-        let [cause, effect] = [edge.source(), edge.target()].map(|node| spell(&grounds.names[node.index()]));
-        match grounds.claims[*edge.weight()].relation {
+    for (cause, effect, relation) in grounds.required_pairs() {
+        let [cause, effect] = [cause, effect].map(|v| spell(&grounds.names[v]));
+        match relation {
             Relation::Arrow => required.insert(format!("{cause} {effect}")),
             _ => sentences.insert(format!("{cause} causes {effect}")),
         };

@@ -60,27 +60,3 @@ pub(super) fn forward_selection(
     }
     (chosen, covariances[target])
 }
-
-/// The regression of one variable on some others.
-pub(super) struct Regression {
-    /// The target, and then the predictors.
-    pub members: Vec<usize>,
-    /// The weight of each member in the residual; the target's is 1.
-    pub weights: Vec<f64>,
-    /// The residual's variance.
-    pub residual: f64,
-    /// The squared partial correlation of each member with the target.
-    pub strengths: Vec<f64>,
-}
-
-impl Regression {
-    pub fn new(correlations: &DMatrix<f64>, members: Vec<usize>) -> Option<Self> {
-        let size = members.len();
-        let block = correlations.select_rows(&members).select_columns(&members);
-        let precision = (block + DMatrix::identity(size, size) * 1e-12).cholesky()?.inverse();
-        let residual = precision[(0, 0)].recip();
-        let weights = (0..size).map(|i| precision[(i, 0)] * residual).collect();
-        let strengths = (0..size).map(|i| precision[(i, 0)].powi(2) * residual / precision[(i, i)]).collect();
-        Some(Self { members, weights, residual, strengths })
-    }
-}

@@ -2,18 +2,23 @@
 //!
 //! Cheap searches nominate groups of columns, and each group is then tested on all the rows where it was observed.
 
+use std::iter::{once, successors, zip};
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
-use super::algebra::{Regression, forward_selection, inverse_factor};
+use super::algebra::{forward_selection, inverse_factor};
 use super::moments::Moments;
 use super::view::{ODDS, View, ln_orders, ties};
 use crate::data::notes::{Likeness, Unusable};
 use crate::data::{DataFault, SetAside};
+use crate::stats::regression::Regression;
 
 /// A residual with less than this share of the variance is the arithmetic's own.
 const EXACT: f64 = 1e-9;
+/// Keeps the correlations of an exact relation regular.
+const RIDGE: f64 = 1e-12;
 /// However coarse the rounding, a group that leaves more than this share is not collinear, nor a pair a copy.
 const GROUP_RESIDUAL: f64 = 0.01;
 const PAIR_RESIDUAL: f64 = 0.002;
@@ -130,7 +135,7 @@ fn by_factoring(views: &[&View], rows: &[usize], is_sample: bool) -> Vec<Vec<usi
             return None;
         }
         let others = (0..=last).filter(|&other| other != target && weights[other].abs() > 0.5);
-        Some(std::iter::once(target).chain(others).collect())
+        Some(once(target).chain(others).collect())
     };
     (1..views.len()).filter_map(suspect).collect()
 }
@@ -144,8 +149,8 @@ fn confirm(all: &[&View], nominee: &[usize]) -> Option<Vec<usize>> {
     }
     let everyone = || (0..views.len()).collect_vec();
     let few = spread(&rows, 2 * views.len() + 100);
-    if Regression::new(&Moments::new(&views, &few).correlations, everyone())?.residual > 5.0 * GROUP_RESIDUAL
-    {
+    let glance = Regression::new(&Moments::new(&views, &few).correlations, everyone(), RIDGE)?;
+    if glance.residual > 5.0 * GROUP_RESIDUAL {
         return None;
     }
 
@@ -158,16 +163,11 @@ fn confirm(all: &[&View], nominee: &[usize]) -> Option<Vec<usize>> {
     let freedom = |fit: &Regression| (rows.len() - fit.members.len()) as f64;
     let residual = |fit: &Regression| fit.residual * rows.len() as f64 / freedom(fit);
     let holds = |fit: &Regression| {
-        let noise: f64 = fit
-            .members
-            .iter()
-            .zip(&fit.weights)
-            .map(|(&member, weight)| weight * weight * shares[member])
-            .sum();
+        let noise: f64 = zip(&fit.members, &fit.weights).map(|(&member, w)| w * w * shares[member]).sum();
         let allowance = 1.5 + 3.0 * (2.0 / freedom(fit)).sqrt();
         residual(fit) <= (allowance * noise + EXACT).min(GROUP_RESIDUAL)
     };
-    let fit = |members: Vec<usize>| Regression::new(&moments.correlations, members).filter(holds);
+    let fit = |members: Vec<usize>| Regression::new(&moments.correlations, members, RIDGE).filter(holds);
     let mut best = fit(everyone())?;
     while let Some(smaller) = without_weakest(&best, fit) {
         best = smaller;
@@ -193,12 +193,11 @@ fn without_weakest(
 ) -> Option<Regression> {
     let predictors = 1..current.members.len();
     let by_strength =
-        predictors.sorted_by(|&a, &b| current.strengths[a].total_cmp(&current.strengths[b])).collect_vec();
-    let counts = std::iter::successors(Some(by_strength.len() / 2), |count| Some(count / 2))
-        .take_while(|&count| count > 0);
-    let kept = |dropped: usize| {
-        std::iter::once(&0).chain(&by_strength[dropped..]).map(|&at| current.members[at]).collect()
-    };
+        predictors.sorted_by(|&a, &b| current.strength(a).total_cmp(&current.strength(b))).collect_vec();
+    let counts =
+        successors(Some(by_strength.len() / 2), |count| Some(count / 2)).take_while(|&count| count > 0);
+    let kept =
+        |dropped: usize| once(&0).chain(&by_strength[dropped..]).map(|&at| current.members[at]).collect();
     counts.map(kept).find_map(fit)
 }
 

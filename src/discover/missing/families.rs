@@ -9,6 +9,10 @@ use smallvec::SmallVec;
 
 use crate::graph::CausalGraph;
 use crate::score::Encoded;
+use crate::stats::regression::{Regression, precision};
+
+/// Added to the diagonal of a scatter: a weak prior, which keeps it regular.
+const RIDGE: f64 = 1.0;
 
 /// The distribution of one variable given its parents.
 enum Family {
@@ -29,19 +33,16 @@ pub struct Network<'a> {
 impl<'a> Network<'a> {
     pub fn fit(table: &[Encoded], dag: &'a CausalGraph, is_incomplete: impl Fn(usize) -> bool) -> Self {
         let discrete = table.iter().all(|column| matches!(column, Encoded::Discrete { .. }));
-        let fit = |(v, column): (usize, &Encoded)| match column {
+        let fit = |v: usize| match &table[v] {
             Encoded::Discrete { codes, levels } if discrete => {
-                fit_table(table, dag.parents(v), codes, *levels)
+                Some(fit_table(table, dag.parents(v), codes, *levels))
             }
             Encoded::Discrete { codes, levels } => fit_logits(&design(table, dag.parents(v)), codes, *levels),
-            Encoded::Continuous(_) => fit_linear(&design(table, dag.parents(v)), &design(table, &[v])),
+            Encoded::Continuous(_) => fit_linear(&design(table, &[&[v], dag.parents(v)].concat())),
         };
         let is_needed =
             |v: usize| is_incomplete(v) || dag.parents(v).iter().any(|&parent| is_incomplete(parent));
-        Self {
-            dag,
-            families: table.iter().enumerate().map(|entry| is_needed(entry.0).then(|| fit(entry))).collect(),
-        }
+        Self { dag, families: (0..table.len()).map(|v| is_needed(v).then(|| fit(v))?).collect() }
     }
 
     /// Draws one cell given the rest of its row.
@@ -146,25 +147,16 @@ fn fit_table(table: &[Encoded], parents: &[usize], codes: &[u16], levels: usize)
     Family::Table { counts, margin: smoothed_margin(codes, levels) }
 }
 
-/// Solves (scatter + I) x = right. The ridge is a weak prior, and keeps the system regular.
-fn solve(scatter: DMatrix<f64>, right: DMatrix<f64>) -> DMatrix<f64> {
-    let size = scatter.nrows();
-    (scatter + DMatrix::identity(size, size)).cholesky().map_or(&right * 0.0, |factor| factor.solve(&right))
+/// The first coordinate on the others.
+fn fit_linear(x: &DMatrix<f64>) -> Option<Family> {
+    let (rows, means) = (x.ncols() as f64, x.column_mean());
+    let scatter = x * x.transpose() - &means * means.transpose() * rows;
+    let Regression { weights, residual, .. } = Regression::new(&scatter, (0..x.nrows()).collect(), RIDGE)?;
+    let (intercept, variance) = (weights.dot(&means), residual / (rows + 1.0));
+    Some(Family::Linear { intercept, weights: -weights.remove_row(0), variance })
 }
 
-fn fit_linear(x: &DMatrix<f64>, y: &DMatrix<f64>) -> Family {
-    let (rows, means, mean) = (y.len() as f64, x.column_mean(), y.mean());
-    let covariation = x * y.transpose() - &means * (mean * rows);
-    let weights = solve(
-        x * x.transpose() - &means * means.transpose() * rows,
-        DMatrix::from_column_slice(x.nrows(), 1, covariation.as_slice()),
-    );
-    let weights = DVector::from_column_slice(weights.as_slice());
-    let variance = (y.variance() * rows - weights.dot(&covariation) + 1.0) / (rows + 1.0);
-    Family::Linear { intercept: mean - weights.dot(&means), weights, variance }
-}
-
-fn fit_logits(x: &DMatrix<f64>, codes: &[u16], levels: usize) -> Family {
+fn fit_logits(x: &DMatrix<f64>, codes: &[u16], levels: usize) -> Option<Family> {
     let (rows, margin) = (codes.len() as f64, smoothed_margin(codes, levels));
     let mut sums = DMatrix::zeros(x.nrows(), levels);
     let mut sizes = vec![0.0f64; levels];
@@ -173,9 +165,9 @@ fn fit_logits(x: &DMatrix<f64>, codes: &[u16], levels: usize) -> Family {
         sizes[usize::from(code)] += 1.0;
     }
     let means = DMatrix::from_fn(x.nrows(), levels, |i, level| sums[(i, level)] / sizes[level].max(1.0));
-    let weights = solve(x * x.transpose() - sums * means.transpose(), &means * rows);
+    let weights = precision(x * x.transpose() - sums * means.transpose(), RIDGE)? * &means * rows;
     let intercepts = DVector::from_fn(levels, |level, _| {
         margin[level].ln() - weights.column(level).dot(&means.column(level)) / 2.0
     });
-    Family::Logits { intercepts, weights }
+    Some(Family::Logits { intercepts, weights })
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::{CONFIDENT, DOUBTFUL, Drawing, Line, Link, Style, Tone};
 use crate::discover::{Basis, Discovery, Edge, Kind, MarkProbabilities, ResultError};
-use crate::explain::{stating, stored_knowledge};
+use crate::explain::stored_knowledge;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::report::summary::discovery::{LEGEND, headline};
 use crate::words::probability;
@@ -20,10 +20,9 @@ impl Drawing {
             .iter()
             .map(|s| ((s.claim.kind, &*s.claim.from, &*s.claim.to[0]), s.p))
             .collect();
-        let grounds =
-            stored_knowledge(result, |knowledge| knowledge.grounds(&result.names(), &result.set_aside))?;
+        let grounds = stored_knowledge(result, crate::data::Knowledge::grounds)?;
         let is_known = |at: &str, other: &str, mark: Mark| {
-            grounds.as_ref().is_some_and(|grounds| stating(grounds, node[at], node[other], mark).is_some())
+            grounds.as_ref().is_some_and(|grounds| grounds.stating(node[at], node[other], mark).is_some())
         };
         let link = |edge: Edge| {
             let end =

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::data::VariableKind;
 use crate::discover::{Absence, Basis, Discovery, Edge, Kind, MarkProbabilities, NonEdge, Source, Statement};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::report::Dialect;
-use crate::report::{Page, Summary};
+use crate::report::dialect::Dialect;
+use crate::report::text::{Page, Summary};
 use crate::words::{count, list, printable, probability, short_list};
 
 /// The most entries of a list that is not shown in full.
@@ -29,21 +29,18 @@ pub(crate) const INCOMPLETE: &str =
 
 impl Summary for Discovery {
     fn summarise(&self, page: &mut Page) {
-        let result = self;
-        if !result.complete {
+        if !self.complete {
             page.heading(INCOMPLETE);
         }
-        page.heading(&headline(result));
-        columns(page, result);
-        edges(page, result);
-        statements(page, result);
-        absences(page, result);
-        disagreements(page, result);
-        let contradicted = result.knowledge.as_ref().map_or(&[][..], |knowledge| &knowledge.contradicted);
-        bullets(page, "Knowledge that the data contradict (it was obeyed)", contradicted);
-        page.notes(&result.notes);
-        bullets(page, "Assumptions", &result.assumptions);
-        if !result.complete {
+        page.heading(&headline(self));
+        for section in [columns, edges, statements, absences, disagreements] {
+            section(page, self);
+        }
+        let contradicted = self.knowledge.iter().flat_map(|knowledge| knowledge.contradicted.clone());
+        page.bullets("Knowledge that the data contradict (it was obeyed)", contradicted, usize::MAX);
+        page.notes(&self.notes);
+        page.bullets("Assumptions", self.assumptions.clone(), usize::MAX);
+        if !self.complete {
             page.heading(INCOMPLETE);
         }
     }
@@ -51,13 +48,10 @@ impl Summary for Discovery {
 
 /// The size of the problem, and where the probabilities come from.
 pub(crate) fn headline(result: &Discovery) -> String {
-    let source = match &result.method.sampling {
-        None => "local evidence alone".into(),
-        Some(sampling) if sampling.converged => count(sampling.graphs, "sampled graph"),
-        Some(sampling) => {
-            format!("{}, and are rough: the chains disagree", count(sampling.graphs, "sampled graph"))
-        }
-    };
+    let source = result.method.sampling.as_ref().map_or("local evidence alone".into(), |sampling| {
+        let doubt = if sampling.converged { "" } else { ", and are rough: the chains disagree" };
+        count(sampling.graphs, "sampled graph") + doubt
+    });
     format!(
         "{} among {}, from {}. Probabilities come from {source}.",
         count(result.edges.len(), "edge"),
@@ -79,14 +73,11 @@ pub fn cautions(result: &Discovery, dialect: &dyn Dialect) -> Vec<String> {
 
 fn columns(page: &mut Page, result: &Discovery) {
     page.heading("Columns");
-    let (continuous, discrete): (Vec<_>, Vec<_>) = result
-        .variables
-        .iter()
-        .sorted_by_key(|variable| natural(&variable.name))
-        .partition_map(|variable| match &variable.kind {
-            VariableKind::Continuous => Either::Left(variable.name.clone()),
-            VariableKind::Discrete => Either::Right(format!("{}({})", variable.name, variable.levels.len())),
-        });
+    let variables = result.variables.iter().sorted_by_key(|variable| natural(&variable.name));
+    let (continuous, discrete): (Vec<_>, Vec<_>) = variables.partition_map(|variable| match variable.kind {
+        VariableKind::Continuous => Either::Left(variable.name.clone()),
+        VariableKind::Discrete => Either::Right(format!("{}({})", variable.name, variable.levels.len())),
+    });
     for (label, names) in [("continuous: ", continuous), ("discrete (levels): ", discrete)] {
         if !names.is_empty() {
             page.item(1, label, &short_list(&names, 40));
@@ -175,11 +166,8 @@ fn edge_table(page: &mut Page, title: &str, edges: &[Edge]) {
 
 fn statements(page: &mut Page, result: &Discovery) {
     // "A causes B" says more than "B does not cause A", which it implies, and direct neighbours come first.
-    let adjacent: FxHashMap<_, _> = result
-        .edges
-        .iter()
-        .flat_map(|edge| [((&edge.a, &edge.b), edge.mark_a), ((&edge.b, &edge.a), edge.mark_b)])
-        .collect();
+    let ends = result.edges.iter().flat_map(|e| [((&e.a, &e.b), e.mark_a), ((&e.b, &e.a), e.mark_b)]);
+    let adjacent: FxHashMap<_, _> = ends.collect();
     let telling = |statement: &&Statement| {
         let (from, to) = (&statement.claim.from, &statement.claim.to[0]);
         match statement.claim.kind {
@@ -222,12 +210,8 @@ fn absences(page: &mut Page, result: &Discovery) {
 fn disagreements(page: &mut Page, result: &Discovery) {
     let rows = result.statements.iter().filter_map(|statement| {
         let opposed = result.evidence.get(statement.opposed_by?)?;
-        let local = format!(
-            "{}; local evidence says the opposite ({})",
-            statement.claim,
-            probability(opposed.weight)
-        );
-        Some(vec![probability(statement.p), local])
+        let (claim, weight) = (&statement.claim, probability(opposed.weight));
+        Some(vec![probability(statement.p), format!("{claim}; local evidence says the opposite ({weight})")])
     });
     top_rows(page, "Where the whole graph and local evidence disagree", rows.collect());
 }
@@ -237,17 +221,7 @@ fn top_rows(page: &mut Page, title: &str, rows: Vec<Vec<String>>) {
         page.heading(title);
         page.table("><", &rows[..rows.len().min(SHOWN)]);
     }
-    if rows.len() > SHOWN {
-        page.paragraph(
-            1,
-            &format!("and {} more, which the report and the JSON file list", rows.len() - SHOWN),
-        );
-    }
-}
-
-fn bullets(page: &mut Page, title: &str, items: &[String]) {
-    if !items.is_empty() {
-        page.heading(title);
-        items.iter().for_each(|item| page.item(1, "- ", item));
+    if let Some(more @ 1..) = rows.len().checked_sub(SHOWN) {
+        page.paragraph(1, &format!("and {more} more, which the report and the JSON file list"));
     }
 }

@@ -1,16 +1,14 @@
 //! An effect in words.
 
 use crate::effect::{Contrast, Effect, Identifiability};
-use crate::report::{Page, Summary};
+use crate::report::text::{Page, Summary};
 use crate::words::{count, list, probability};
 
 impl Summary for Effect {
     fn summarise(&self, page: &mut Page) {
         let (x, y) = (&self.of, &self.on);
-
-        let share = self
-            .valid_share
-            .map(|share| format!("{:.0}% of the sampled graphs", (100.0 * share + 1e-9).floor()));
+        let percent = |share: f64| format!("{:.0}% of the sampled graphs", (100.0 * share + 1e-9).floor());
+        let share = self.valid_share.map(percent);
         match self.verdict {
             Identifiability::Zero => {
                 page.heading(&format!(
@@ -29,30 +27,22 @@ impl Summary for Effect {
             }
             Identifiability::NotIdentified => {
                 page.heading(&format!("The effect of {x} on {y} is not identified by adjustment."));
-                if let Some(p) = self.p_cause {
+                if let Some(p) = self.p_cause.map(probability) {
+                    let doubt = "where there are circles, it largely reflects the prior";
                     page.paragraph(
                         1,
-                        &format!(
-                            "The probability that {x} causes {y} at all is {}; where there are circles, it \
-                             largely reflects the prior.",
-                            probability(p)
-                        ),
+                        &format!("The probability that {x} causes {y} at all is {p}; {doubt}."),
                     );
                 }
-                page.heading("In the way");
-                for obstacle in &self.obstacles {
-                    page.item(1, "- ", &format!("{}: {}", obstacle.marks, obstacle.problem));
-                }
+                let obstacles = self.obstacles.iter().map(|path| format!("{}: {}", path.marks, path.problem));
+                page.bullets("In the way", obstacles, usize::MAX);
             }
         }
         if let Some(experiment) = &self.experiment {
             page.heading("What would settle it");
             page.paragraph(1, experiment);
         }
-        if !self.notes.is_empty() {
-            page.heading("Notes");
-            self.notes.iter().for_each(|note| page.item(1, "- ", note));
-        }
+        page.notes(&self.notes);
     }
 }
 
@@ -73,10 +63,13 @@ impl Effect {
             };
             let [low, high] = contrast.interval;
             let shown = |value| rounded(value, high - low);
-            vec![action, measure, shown(contrast.estimate), format!("{} to {}", shown(low), shown(high))]
+            [action, measure, shown(contrast.estimate), format!("{} to {}", shown(low), shown(high))]
         };
-        let titles = ["setting", "changes", "by", "95% interval"].map(String::from).to_vec();
-        page.table("<<><", &[titles].into_iter().chain(self.contrasts.iter().map(row)).collect::<Vec<_>>());
+        page.titled_table(
+            "<<><",
+            ["setting", "changes", "by", "95% interval"],
+            self.contrasts.iter().map(row),
+        );
     }
 }
 

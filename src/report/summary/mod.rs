@@ -1,8 +1,11 @@
 //! Each answer as text for a terminal.
 
+mod comparison;
 pub(super) mod discovery;
 mod effect;
 mod experiment;
+mod explanation;
+mod stability;
 
 use super::text::Summary;
 use crate::experiment::{Answer, Check, Comparison, Learned, Proposal, Rehearsal, Resolution, Study};

@@ -117,7 +117,7 @@ fn what_follows_through_a_column_set_aside_is_kept() {
     assert_eq!(pairs(&found.non_parents), [(1, 0), (2, 0), (2, 1)]);
     let grounds = knowledge.grounds(&names, &gone).unwrap();
     assert_eq!(
-        grounds.forbidding_ancestry(2, 0).unwrap(),
+        grounds.forbidding_ancestry(2, 0).unwrap().to_string(),
         "A causes gone, and gone causes B, and C does not cause B"
     );
     assert_eq!(grounds.forbidding_arrow(0, 1), None);
@@ -209,7 +209,9 @@ proptest! {
         let found = match knowledge.resolve(&names, &[]) {
             Ok(found) => found,
             Err(error) => {
-                prop_assert!(matches!(error.fault, KnowledgeFault::Contradiction(_)) && !DAGS.iter().any(obeys), "{error}");
+                use KnowledgeFault::{Clash, Cycle, NoMediator, TwoTiers};
+                let contradicts = matches!(error.fault, TwoTiers(..) | Cycle(..) | Clash(..) | NoMediator { .. });
+                prop_assert!(contradicts && !DAGS.iter().any(obeys), "{error}");
                 return Ok(());
             }
         };

@@ -1,5 +1,8 @@
 //! How far one graph is from another.
 
+mod error;
+mod notes;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -8,9 +11,9 @@ use crate::data::UnknownNames;
 use crate::formats::tetrad::legal_names;
 use crate::graph::{AnyGraph, NamedGraph};
 use crate::graph::{Mark, MixedGraph};
-use crate::remedy::Problem;
-use crate::report::{Page, Summary};
-use crate::words::{count, list};
+use crate::remedy::Notes;
+pub use error::CompareError;
+use notes::CompareNote;
 
 /// A graph scored against a reference. It prints as text for a terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +35,8 @@ pub struct GraphComparison {
     /// The pairs on which the two differ.
     pub differences: Vec<EdgeDifference>,
     /// How the graphs were made comparable, in words.
-    pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
 crate::json::stored!(GraphComparison, "bccd-comparison/1");
@@ -67,69 +71,46 @@ pub struct EdgeDifference {
     pub reference: Option<String>,
 }
 
-/// Why two graphs cannot be compared.
-#[derive(Debug, thiserror::Error)]
-pub enum CompareError {
-    /// The scored graph has variables of its own.
-    #[error("the reference lacks variables of the first graph: {0}")]
-    NotInReference(UnknownNames),
-    /// The reference has further variables, and is no causal graph from which they could be hidden.
-    #[error("the first graph lacks {}; only a reference without circles may have further variables", list(.0))]
-    OnlyInReference(Vec<String>),
-}
-
-impl Problem for CompareError {}
-
 /// Scores `found` against `reference`, matching their variables by name.
 ///
 /// A causal graph is first replaced by its PAG, or by its MAG if both are causal graphs. The further
 /// variables of a causal reference count as hidden.
 pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<GraphComparison, CompareError> {
     let kept = positions(&found.names, &reference.names)?;
-    let further = (0..reference.names.len())
-        .filter(|v| !kept.contains(v))
-        .map(|v| reference.names[v].clone())
-        .collect_vec();
-    let mut notes = Vec::new();
+    let further = reference.names.iter().zip(0..).filter(|(_, v)| !kept.contains(v));
+    let further = further.map(|(name, _)| name.clone()).collect_vec();
     let truth = match &reference.graph {
         AnyGraph::Causal(graph) => {
             AnyGraph::Causal(graph.project(&kept).expect("the kept nodes are the graph's own"))
         }
         AnyGraph::Marked(_) if !further.is_empty() => return Err(CompareError::OnlyInReference(further)),
         AnyGraph::Marked(graph) => {
-            let (mut renumbered, new) =
-                (MixedGraph::new(kept.len()), kept.iter().zip(0..).collect::<FxHashMap<_, _>>());
-            graph
-                .edges()
-                .for_each(|(a, b, mark_a, mark_b)| renumbered.set_edge(new[&a], new[&b], mark_a, mark_b));
+            let new: FxHashMap<_, _> = kept.iter().zip(0..).collect();
+            let mut renumbered = MixedGraph::new(kept.len());
+            graph.edges().for_each(|(a, b, at_a, at_b)| renumbered.set_edge(new[&a], new[&b], at_a, at_b));
             AnyGraph::Marked(renumbered)
         }
     };
-    notes.extend((!further.is_empty()).then(|| format!("Taken as hidden: {}.", list(&further))));
+    let mut notes = Notes::from_iter((!further.is_empty()).then_some(CompareNote::Hidden(further)));
     let both_causal = matches!((&found.graph, &truth), (AnyGraph::Causal(_), AnyGraph::Causal(_)));
-    notes.extend(both_causal.then(|| "Both are causal graphs, and are compared as MAGs.".into()));
-    let [got, want] =
-        [(&found.graph, "first graph"), (&truth, "reference")].map(|(graph, which)| match graph {
-            AnyGraph::Marked(graph) => graph.clone(),
-            AnyGraph::Causal(graph) if both_causal => MixedGraph::clone(&graph.to_mag()),
-            AnyGraph::Causal(graph) => {
-                notes.push(format!(
-                    "The {which} is a causal graph, and is compared by its PAG: all that observation can \
-                     reveal."
-                ));
-                MixedGraph::clone(&graph.to_mag().to_pag())
-            }
-        });
+    let mut marked = |graph: &AnyGraph, by_pag: CompareNote| {
+        let graph = match graph {
+            AnyGraph::Marked(graph) => return graph.clone(),
+            AnyGraph::Causal(graph) => graph.to_mag(),
+        };
+        notes.push(if both_causal { CompareNote::AsMags } else { by_pag });
+        if both_causal { MixedGraph::clone(&graph) } else { MixedGraph::clone(&graph.to_pag()) }
+    };
+    let (got, want) =
+        (marked(&found.graph, CompareNote::FirstByPag), marked(&truth, CompareNote::ReferenceByPag));
 
     let names = &found.names;
     let pairs =
         got.edges().chain(want.edges()).map(|(a, b, ..)| if names[a] < names[b] { (a, b) } else { (b, a) });
     let pairs = pairs.sorted_by_key(|&(a, b)| (&names[a], &names[b])).dedup().collect_vec();
     let ends = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
-    let marks = ends
-        .clone()
-        .map(|(at, other)| [&got, &want].map(|graph| Some(graph.marks(at, other)?.0)))
-        .collect_vec();
+    let marks =
+        ends.clone().map(|(a, b)| [&got, &want].map(|graph| Some(graph.marks(a, b)?.0))).collect_vec();
     let with = |mark: Mark| Agreement::of(marks.iter().map(|both| both.map(|found| found == Some(mark))));
     let wrong_marks = marks.iter().filter(|[got, want]| got != want).count();
     let adjacencies = Agreement::of(pairs.iter().map(|&(a, b)| [got.adjacent(a, b), want.adjacent(a, b)]));
@@ -145,12 +126,8 @@ pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<GraphCompar
     let difference = |&(a, b): &(usize, usize)| {
         let [found, reference] =
             [&got, &want].map(|graph| graph.marks(a, b).map(|(x, y)| Mark::edge_symbol(x, y)));
-        (found != reference).then(|| EdgeDifference {
-            a: names[a].clone(),
-            b: names[b].clone(),
-            found,
-            reference,
-        })
+        let (a, b) = (names[a].clone(), names[b].clone());
+        (found != reference).then_some(EdgeDifference { a, b, found, reference })
     };
     Ok(GraphComparison {
         wrong_marks,
@@ -165,17 +142,13 @@ pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<GraphCompar
 }
 
 /// Where each name is among the reference's. Names also match in the spelling that Tetrad's text forces.
-fn positions(names: &[String], reference: &[String]) -> Result<Vec<usize>, CompareError> {
+fn positions(names: &[String], reference: &[String]) -> Result<Vec<usize>, UnknownNames> {
     let find = |names: &[String], reference: &[String]| {
         let place: FxHashMap<_, _> = reference.iter().zip(0..).collect();
         names.iter().map(|name| place.get(name).copied()).collect::<Option<Vec<usize>>>()
     };
-    match find(names, reference).or_else(|| find(&legal_names(names), &legal_names(reference))) {
-        Some(positions) => Ok(positions),
-        None => {
-            UnknownNames::check(names, reference).map(|()| Vec::new()).map_err(CompareError::NotInReference)
-        }
-    }
+    let found = find(names, reference).or_else(|| find(&legal_names(names), &legal_names(reference)));
+    found.map_or_else(|| UnknownNames::check(names, reference).map(|()| Vec::new()), Ok)
 }
 
 impl Agreement {
@@ -187,46 +160,5 @@ impl Agreement {
         let ratio = |part: usize, whole: usize| (whole > 0).then(|| part as f64 / whole as f64);
         let (precision, recall) = (ratio(both, found), ratio(both, reference));
         Self { found, reference, both, precision, recall, f1: ratio(2 * both, found + reference) }
-    }
-}
-
-impl Summary for GraphComparison {
-    fn summarise(&self, page: &mut Page) {
-        page.heading(&format!(
-            "Error {:.3}: {} for the reference's {} edge ends (0 is a perfect match; no edges at all score 1).",
-            self.error,
-            count(self.wrong_marks, "wrong mark"),
-            2 * self.adjacencies.reference
-        ));
-        if let Some(false_claims) = self.false_claims {
-            let claims = self.tails.found + self.arrowheads.found;
-            page.paragraph(
-                0,
-                &format!("Tails and arrowheads that are false in the reference: {false_claims} of {claims}."),
-            );
-        }
-        self.notes.iter().for_each(|note| page.paragraph(0, note));
-        page.heading("Agreement");
-        let mut rows =
-            vec![["", "found", "reference", "both", "precision", "recall", "F1"].map(String::from).to_vec()];
-        for (name, of) in
-            [("edges", self.adjacencies), ("arrowheads", self.arrowheads), ("tails", self.tails)]
-        {
-            let counts = [of.found, of.reference, of.both].map(|number| number.to_string());
-            let shares = [of.precision, of.recall, of.f1]
-                .map(|share| share.map_or("-".into(), |share| format!("{share:.2}")));
-            rows.push([name.into()].into_iter().chain(counts).chain(shares).collect());
-        }
-        page.table("<>>>>>>", &rows);
-        if !self.differences.is_empty() {
-            page.heading("Differences");
-            let row = |EdgeDifference { a, b, found, reference }: &EdgeDifference| {
-                [found, reference]
-                    .map(|edge| edge.as_ref().map_or("no edge".into(), |symbol| format!("{a} {symbol} {b}")))
-                    .to_vec()
-            };
-            let titles = vec!["found".into(), "reference".into()];
-            page.table("<<", &[titles].into_iter().chain(self.differences.iter().map(row)).collect_vec());
-        }
     }
 }

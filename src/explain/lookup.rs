@@ -1,0 +1,115 @@
+//! Looking things up in a result.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::error::QuestionError;
+use crate::data::{Grounds, Knowledge, KnowledgeError, SetAside, find_name};
+use crate::discover::{Claim, Discovery, Edge, Kind, NonEdge, ResultError, Statement};
+use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
+
+/// A result, indexed for questions about many pairs.
+pub struct Explainer<'a> {
+    pub(super) result: &'a Discovery,
+    pub(super) names: Vec<String>,
+    pub(super) graph: MixedGraph,
+    pub(super) pag: Pag,
+    /// One graph of the class, for reading off separating sets.
+    member: CausalGraph,
+    pub(super) samples: Vec<CausalGraph>,
+    pub(super) knowledge: Option<Grounds>,
+    pub(super) edges: FxHashMap<(&'a str, &'a str), &'a Edge>,
+    pub(super) non_edges: FxHashMap<(&'a str, &'a str), &'a NonEdge>,
+    statements: FxHashMap<(Kind, &'a str, &'a str), &'a Statement>,
+    /// The steps about each ordered pair (would-be cause, would-be effect).
+    pub(super) evidence: FxHashMap<(&'a str, &'a str), Vec<usize>>,
+}
+
+impl<'a> Explainer<'a> {
+    /// Indexes the result.
+    pub fn new(result: &'a Discovery) -> Result<Self, ResultError> {
+        let pag = result.pag()?;
+        let steps = result.evidence.iter().map(|step| &step.claim).zip(0..);
+        let about = steps.flat_map(|(claim, at)| claim.to.iter().map(move |to| ((&*claim.from, &**to), at)));
+        let statements = result.statements.iter().filter_map(|statement| match &statement.claim {
+            Claim { kind, from, to } if to.len() == 1 => Some(((*kind, &**from, &*to[0]), statement)),
+            _ => None,
+        });
+        Ok(Self {
+            result,
+            names: result.names(),
+            graph: result.graph()?,
+            member: pag.to_mag().to_causal(),
+            pag,
+            samples: result.sampled_graphs()?,
+            knowledge: stored_knowledge(result, Knowledge::grounds)?,
+            edges: result.edges.iter().map(|edge| ((&*edge.a, &*edge.b), edge)).collect(),
+            non_edges: result.non_edges.iter().map(|pair| ((&*pair.a, &*pair.b), pair)).collect(),
+            statements: statements.collect(),
+            evidence: about.into_group_map().into_iter().collect(),
+        })
+    }
+
+    pub(super) fn either_way<T: Copy>(
+        &self,
+        pairs: &FxHashMap<(&str, &str), T>,
+        a: usize,
+        b: usize,
+    ) -> Option<T> {
+        let (a, b) = (self.names[a].as_str(), self.names[b].as_str());
+        pairs.get(&(a, b)).or(pairs.get(&(b, a))).copied()
+    }
+
+    /// The probability that `from` causes `to`: the result's own, or else the share of its stored samples.
+    pub(super) fn p_cause(&self, from: usize, to: usize) -> Option<f64> {
+        let stated = |kind| self.statements.get(&(kind, &*self.names[from], &*self.names[to])).map(|s| s.p);
+        stated(Kind::Cause)
+            .or_else(|| stated(Kind::NotCause).map(|p| 1.0 - p))
+            .or_else(|| share(&self.samples, |sample| sample.ancestors([to])[from]))
+    }
+
+    /// The names of a set that separates the two in the graph, if one does.
+    pub(super) fn separator(&self, a: usize, b: usize) -> Option<Vec<String>> {
+        Some(self.member.separator(a, b)?.into_iter().map(|v| self.names[v].clone()).collect())
+    }
+}
+
+/// The nodes with these two names.
+pub(crate) fn pair(result: &Discovery, a: &str, b: &str) -> Result<(usize, usize), QuestionError> {
+    let names = result.variables.iter().map(|variable| variable.name.as_str()).collect_vec();
+    let node = |name: &str| {
+        find_name(name, &names).map_err(|unknown| {
+            let set_aside = result.set_aside.iter().find(|column| column.name == name);
+            set_aside.cloned().map_or(unknown.into(), QuestionError::SetAside)
+        })
+    };
+    match (node(a)?, node(b)?) {
+        (x, y) if x == y => Err(QuestionError::SameVariable(a.into())),
+        nodes => Ok(nodes),
+    }
+}
+
+/// The share of the samples that pass a test, if there are any.
+pub(crate) fn share<T>(samples: &[T], test: impl Fn(&T) -> bool) -> Option<f64> {
+    let passing = samples.iter().filter(|sample| test(sample)).count();
+    (!samples.is_empty()).then(|| passing as f64 / samples.len() as f64)
+}
+
+/// The knowledge that the result obeyed, read back from its text and matched to its variables.
+pub(crate) fn stored_knowledge<T>(
+    result: &Discovery,
+    matched: fn(&Knowledge, &[String], &[SetAside]) -> Result<T, KnowledgeError>,
+) -> Result<Option<T>, ResultError> {
+    let Some(record) = &result.knowledge else { return Ok(None) };
+    Ok(Some(matched(&Knowledge::parse(&record.text)?, &result.names(), &result.set_aside)?))
+}
+
+/// A path with the marks of its edges, as in `A o-> B --> C`.
+pub(crate) fn path_in_symbols(graph: &MixedGraph, names: &[String], path: &[usize]) -> String {
+    let mut text = path.first().map(|&v| names[v].clone()).unwrap_or_default();
+    for step in path.windows(2) {
+        let symbol = graph.marks(step[0], step[1]).map(|(near, far)| Mark::edge_symbol(near, far));
+        text += &format!(" {} {}", symbol.unwrap_or_default(), names[step[1]]);
+    }
+    text
+}
