@@ -54,12 +54,10 @@ fn parse(text: &str) -> Vec<Entry> {
         let mut read = || {
             let (label, items) = line.split_once(": ")?;
             if let Some(nodes) = label.strip_suffix(" nodes") {
-                entries.push(Entry {
-                    dag: parse_dag(nodes.parse().ok()?, items)?,
-                    rules: [None; Statement::COUNT],
-                });
+                let dag = parse_dag(nodes.parse().ok()?, items)?;
+                entries.push(Entry { dag, rules: [None; Statement::COUNT] });
             } else {
-                let rule = Rule::ALL.into_iter().find(|rule| rule.name() == label)?;
+                let rule = label.parse().ok()?;
                 for item in items.split(' ') {
                     entries.last_mut()?.rules[*by_name.get(item)?] = Some(rule);
                 }
@@ -95,13 +93,9 @@ fn expand(entries: &[Entry]) -> BTreeMap<u64, Row> {
                 for (old, new) in (0..).zip(relabelling.0) {
                     back.0[usize::from(new)] = old;
                 }
-                Row {
-                    nodes: dag.len(),
-                    class: format!(
-                        "Class {{ dag: {dag:?}, members: {members}, statements: {statements:?} }}"
-                    ),
-                    origin: format!("Origin({number}, {back:?})"),
-                }
+                let class =
+                    format!("Class {{ dag: {dag:?}, members: {members}, statements: {statements:?} }}");
+                Row { nodes: dag.len(), class, origin: format!("Origin({number}, {back:?})") }
             });
         }
     }

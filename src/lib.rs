@@ -37,6 +37,7 @@ pub mod json;
 pub mod progress;
 pub mod remedy;
 pub mod report;
+pub mod rules;
 pub mod score;
 mod stats;
 mod words;

@@ -66,6 +66,8 @@ pub trait Observer: Send + Sync {
 #[error("the work was cancelled")]
 pub struct Cancelled;
 
+impl crate::remedy::Problem for Cancelled {}
+
 thread_local!(static OBSERVER: OnceCell<Arc<dyn Observer>> = const { OnceCell::new() });
 
 /// A pool of so many threads, or one for each processor, whose work `observer` follows.

@@ -82,8 +82,8 @@ raise_as! {
         or DiscoverError::Data(error) => |_| error.into(),
         or DiscoverError::Knowledge(error) => |_| error.into();
     EffectError => DataError,
-        or EffectError::Question(error) => |_| error.into();
- EffectError::Result(error) => |_| error.into();
+        or EffectError::Question(error) => |_| error.into(),
+        or EffectError::Result(error) => |_| error.into();
     bccd::experiment::Error => ExperimentError;
     bccd::compare::CompareError => GraphError;
     bccd::discover::ResultError => GraphError;

@@ -77,7 +77,7 @@ impl Derivations {
         inferences.sort_by_key(|inference| inference.premises.len());
         for Inference { conclusion, premises } in inferences {
             if !self.known.contains(conclusion) {
-                self.known.insert(conclusion);
+                self.known = self.known | conclusion.into();
                 self.steps.push(ProofStep { conclusion, rule, premises });
             }
         }

@@ -1,5 +1,7 @@
 //! What lemmas conclude, and what they conclude it from.
 
+use derive_more::{BitAnd, BitOr, BitXor};
+
 use crate::graph::{CiQuery, Path, QuerySet, SmallDag};
 use crate::statement::{Statement, StatementSet};
 
@@ -55,18 +57,19 @@ impl Inference {
 }
 
 /// A set of facts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BitAnd, BitOr, BitXor)]
 pub(crate) struct Facts {
     pub dependences: QuerySet,
     pub statements: StatementSet,
 }
 
 impl Facts {
+    pub fn dependences(queries: impl IntoIterator<Item = CiQuery>) -> Self {
+        Self { dependences: queries.into_iter().collect(), ..Self::default() }
+    }
+
     pub fn contains(&self, fact: Fact) -> bool {
-        match fact {
-            Fact::Dependent(query) => self.dependent(query),
-            Fact::Holds(statement) => self.holds(statement),
-        }
+        (*self | fact.into()) == *self
     }
 
     pub fn dependent(&self, query: CiQuery) -> bool {
@@ -80,38 +83,20 @@ impl Facts {
     pub fn iter(&self) -> impl Iterator<Item = Fact> + use<> {
         self.dependences.iter().map(Fact::Dependent).chain(self.statements.iter().map(Fact::Holds))
     }
+}
 
-    pub fn len(&self) -> usize {
-        self.iter().count()
-    }
-
-    pub fn union(&self, other: &Self) -> Self {
-        Self {
-            dependences: self.dependences.union(other.dependences),
-            statements: StatementSet(self.statements.0 | other.statements.0),
-        }
-    }
-
-    pub fn difference(&self, other: &Self) -> Self {
-        Self {
-            dependences: self.dependences.difference(other.dependences),
-            statements: StatementSet(self.statements.0 & !other.statements.0),
-        }
-    }
-
-    pub fn insert(&mut self, fact: Fact) {
+impl From<Fact> for Facts {
+    fn from(fact: Fact) -> Self {
         match fact {
-            Fact::Dependent(query) => self.dependences.insert(query),
-            Fact::Holds(statement) => self.statements.insert(statement),
+            Fact::Dependent(query) => Self::dependences([query]),
+            Fact::Holds(holds) => Self { statements: [holds].into_iter().collect(), ..Self::default() },
         }
     }
 }
 
 impl FromIterator<Fact> for Facts {
     fn from_iter<I: IntoIterator<Item = Fact>>(facts: I) -> Self {
-        let mut set = Self::default();
-        facts.into_iter().for_each(|fact| set.insert(fact));
-        set
+        facts.into_iter().fold(Self::default(), |set, fact| set | fact.into())
     }
 }
 

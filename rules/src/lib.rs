@@ -35,7 +35,7 @@ mod words;
 
 pub use derivation::{Derivations, ProofStep, derive};
 pub use fact::{Fact, Premise};
-pub use graph::{CiQuery, MAX_NODES, NodeSet, Path, SmallDag, SmallMag};
+pub use graph::{CiQuery, MAX_NODES, NodeSet, Path, SmallDag};
 pub use rule::Rule;
 pub use statement::{Statement, StatementSet};
 pub use table::{Class, classes, optimal_udags, rule_behind};

@@ -1,91 +1,68 @@
 //! The names of the rules that build the table.
 
-/// The reason for one step of a derivation.
+use strum::EnumMessage;
+
+/// The reason for one step of a derivation. Each variant's doc is its [`description`](Self::description).
 ///
 /// `SinglePath`, `SafeEdge` and `Chain` conclude dependences. The others conclude statements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    EnumMessage,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 pub enum Rule {
-    /// Lemma 4, in any DAG of the class (Lemma 5a).
+    /// a single open path cannot be cancelled by another, so its ends are dependent
+    #[strum(serialize = "lemma 4")]
     SinglePath,
-    /// Lemma 6a, repaired.
+    /// an edge is a real dependence unless a triangle on it may stand in for a hidden cause
+    #[strum(serialize = "lemma 6a")]
     SafeEdge,
-    /// Corollary 4e, repaired.
+    /// two dependences join up at a variable that separates their other ends
+    #[strum(serialize = "corollary 4e")]
     Chain,
-    /// The first half of Lemma 3, which Corollary 3a restates.
+    /// variables that some set separates have no edge between them
+    #[strum(serialize = "lemma 3")]
     Separation,
-    /// Lemma 5.
+    /// no cause runs against a compelled arrow, which is one that all equivalent DAGs share
+    #[strum(serialize = "lemma 5")]
     NoDirectedPath,
-    /// Lemma 4b.
+    /// each member of a minimal separating set causes one of the separated pair
+    #[strum(serialize = "lemma 4b")]
     MinimalSeparator,
-    /// Lemma 4b for one member of a separator. It is not in the paper.
+    /// a member that a separating set needs causes one of the pair, unless it only causes another member
+    #[strum(serialize = "needed member")]
     NeededMember,
-    /// Closure: drop an alternative that is ruled out.
+    /// when one of two alternatives is ruled out, the other holds
+    #[strum(serialize = "elimination")]
     Elimination,
-    /// Closure: transitivity and acyclicity, also inside alternatives.
+    /// a cause of a cause is a cause, and nothing causes itself
+    #[strum(serialize = "substitution")]
     Substitution,
-    /// Closure: add an alternative.
+    /// a cause of one variable is a cause of that one or any other
+    #[strum(serialize = "weakening")]
     Weakening,
-    /// No rule reaches the statement, but it holds in every admissible MAG.
+    /// no lemma gives it, but it holds in every MAG for which the DAG is optimal
+    #[strum(serialize = "enumeration")]
     Enumeration,
 }
 
 impl Rule {
-    /// Every rule.
-    pub const ALL: [Rule; 11] = [
-        Rule::SinglePath,
-        Rule::SafeEdge,
-        Rule::Chain,
-        Rule::Separation,
-        Rule::NoDirectedPath,
-        Rule::MinimalSeparator,
-        Rule::NeededMember,
-        Rule::Elimination,
-        Rule::Substitution,
-        Rule::Weakening,
-        Rule::Enumeration,
-    ];
-
     /// A short, stable name, such as "lemma 5".
     pub fn name(self) -> &'static str {
-        match self {
-            Rule::SinglePath => "lemma 4",
-            Rule::SafeEdge => "lemma 6a",
-            Rule::Chain => "corollary 4e",
-            Rule::Separation => "lemma 3",
-            Rule::NoDirectedPath => "lemma 5",
-            Rule::MinimalSeparator => "lemma 4b",
-            Rule::NeededMember => "needed member",
-            Rule::Elimination => "elimination",
-            Rule::Substitution => "substitution",
-            Rule::Weakening => "weakening",
-            Rule::Enumeration => "enumeration",
-        }
+        self.into()
     }
 
     /// The rule in plain words.
     pub fn description(self) -> &'static str {
-        match self {
-            Rule::SinglePath => {
-                "a single open path cannot be cancelled by another, so its ends are dependent"
-            }
-            Rule::SafeEdge => {
-                "an edge is a real dependence unless a triangle on it may stand in for a hidden cause"
-            }
-            Rule::Chain => "two dependences join up at a variable that separates their other ends",
-            Rule::Separation => "variables that some set separates have no edge between them",
-            Rule::NoDirectedPath => {
-                "no cause runs against a compelled arrow, which is one that all equivalent DAGs share"
-            }
-            Rule::MinimalSeparator => {
-                "each member of a minimal separating set causes one of the separated pair"
-            }
-            Rule::NeededMember => {
-                "a member that a separating set needs causes one of the pair, unless it only causes another member"
-            }
-            Rule::Elimination => "when one of two alternatives is ruled out, the other holds",
-            Rule::Substitution => "a cause of a cause is a cause, and nothing causes itself",
-            Rule::Weakening => "a cause of one variable is a cause of that one or any other",
-            Rule::Enumeration => "no lemma gives it, but it holds in every MAG for which the DAG is optimal",
-        }
+        self.get_documentation().unwrap_or_default()
     }
 }

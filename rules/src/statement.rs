@@ -1,19 +1,25 @@
 //! Logical causal statements, and sets of them.
 
-use std::fmt;
+use derive_more::{BitAnd, BitOr, BitXor, Display};
 
 use crate::graph::{MAX_NODES, NodeSet, PAIRS, Relabelling, SmallMag, letter, pair_index, pairs, set_bits};
 
 /// A claim about the true MAG. "Cause" means ancestor, direct or not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+///
+/// It prints in the short form of `table.txt`, with the nodes named A to E.
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Statement {
     /// No edge joins the two nodes. The lower comes first.
+    #[display("{}/{}", letter(*_0), letter(*_1))]
     NonAdjacent(u8, u8),
     /// The first node is no cause of the second.
+    #[display("{}!>{}", letter(*_0), letter(*_1))]
     NotCause(u8, u8),
     /// The first node is a cause of the second.
+    #[display("{}=>{}", letter(*_0), letter(*_1))]
     Cause(u8, u8),
     /// The first node is a cause of at least one of the other two. The lower of those comes first.
+    #[display("{}=>{}|{}", letter(*_0), letter(*_1), letter(*_2))]
     CauseEither(u8, u8, u8),
 }
 
@@ -106,20 +112,8 @@ impl Statement {
     }
 }
 
-/// The short form of `table.txt`, with the nodes named A to E: `A/B`, `A!>B`, `A=>B` and `A=>B|C`.
-impl fmt::Display for Statement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            NonAdjacent(a, b) => write!(f, "{}/{}", letter(a), letter(b)),
-            NotCause(from, to) => write!(f, "{}!>{}", letter(from), letter(to)),
-            Cause(from, to) => write!(f, "{}=>{}", letter(from), letter(to)),
-            CauseEither(from, a, b) => write!(f, "{}=>{}|{}", letter(from), letter(a), letter(b)),
-        }
-    }
-}
-
 /// A set of statements.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BitAnd, BitOr, BitXor)]
 pub struct StatementSet(pub(crate) u128);
 
 impl StatementSet {
@@ -141,36 +135,22 @@ impl StatementSet {
         set_bits(self.0).map(Statement::from_index)
     }
 
-    pub(crate) fn insert(&mut self, statement: Statement) {
-        self.0 |= 1 << statement.index();
-    }
-
-    pub(crate) fn intersection(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
     /// Everything that is true of one MAG.
     pub(crate) fn true_of(mag: SmallMag) -> Self {
         let dag = mag.directed;
         let ancestors: [_; MAX_NODES] = std::array::from_fn(|v| dag.ancestors(dag.parents[v]));
         let ancestors = |v: u8| ancestors[usize::from(v)];
-        let mut truths = Self::default();
-        for (a, b) in pairs(dag.len()) {
-            if !mag.adjacent(a, b) {
-                truths.insert(NonAdjacent(a, b));
-            }
-            for (from, to) in [(a, b), (b, a)] {
-                truths.insert(if ancestors(to).contains(from) {
-                    Cause(from, to)
-                } else {
-                    NotCause(from, to)
-                });
-            }
-            for from in (ancestors(a) | ancestors(b)).without(a).without(b).iter() {
-                truths.insert(CauseEither(from, a, b));
-            }
-        }
-        truths
+        let ancestry =
+            |from, to| if ancestors(to).contains(from) { Cause(from, to) } else { NotCause(from, to) };
+        let of_pair = |(a, b)| {
+            let causes = (ancestors(a) | ancestors(b)).without(a).without(b).iter();
+            let absence = (!mag.adjacent(a, b)).then_some(NonAdjacent(a, b));
+            causes
+                .map(move |from| CauseEither(from, a, b))
+                .chain(absence)
+                .chain([ancestry(a, b), ancestry(b, a)])
+        };
+        pairs(dag.len()).flat_map(of_pair).collect()
     }
 }
 

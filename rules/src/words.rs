@@ -79,32 +79,21 @@ impl Derivations {
     }
 
     fn describe(&self, premise: Premise, names: &[impl AsRef<str>]) -> String {
+        let (pair, given) = (|query| pair(query, names), |query| given(query, names));
         match premise {
             Premise::Known(fact) => fact.describe(names),
-            Premise::Separated(query) => {
-                format!("{} are independent{}", pair(query, names), given(query, names))
-            }
+            Premise::Separated(query) => format!("{} are independent{}", pair(query), given(query)),
             Premise::OnlyOpenPath(dag, path, query) => {
                 let place = if dag == self.dag { "" } else { " in an equivalent DAG" };
-                format!("{} is their only open path{}{place}", arrows(&path, dag, names), given(query, names))
+                format!("{} is their only open path{}{place}", arrows(&path, dag, names), given(query))
             }
             Premise::SafeEdge(query) => {
-                format!(
-                    "{} share an edge that no triangle explains away{}",
-                    pair(query, names),
-                    given(query, names)
-                )
+                format!("{} share an edge that no triangle explains away{}", pair(query), given(query))
             }
-            Premise::NoPotentiallyDirectedPath(from, to) if self.dag.paths(from, to).is_empty() => {
-                format!("no path joins {} and {}", name(from, names), name(to, names))
-            }
-            Premise::NoPotentiallyDirectedPath(from, to) => {
-                format!(
-                    "every path from {} to {} runs against a compelled arrow",
-                    name(from, names),
-                    name(to, names)
-                )
-            }
+            Premise::NoPotentiallyDirectedPath(x, y) => match (name(x, names), name(y, names)) {
+                (from, to) if self.dag.paths(x, y).is_empty() => format!("no path joins {from} and {to}"),
+                (from, to) => format!("every path from {from} to {to} runs against a compelled arrow"),
+            },
         }
     }
 }

@@ -78,10 +78,7 @@ impl AnswerArgs {
 
 impl Destinations<'_> {
     pub fn emit(&self, answer: &(impl Summary + Serialize)) -> Result {
-        self.emit_texts(&answer.to_text(&Flags), &crate::json::to_lines(answer))
-    }
-
-    pub fn emit_texts(&self, text: &str, json: &str) -> Result {
+        let (text, json) = (&answer.to_text(&Flags), &crate::json::to_lines(answer));
         let contents = |format| if format == Format::Json { json } else { text };
         self.places.iter().try_for_each(|&(path, format)| output::send(path, contents(format)))?;
         // A format that was asked for and that no file takes is printed.

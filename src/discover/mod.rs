@@ -86,9 +86,8 @@ fn run<'a>(
         refined.flatten().map(|found| (found.draws, Some(found.sampling), found.factors)).unwrap_or_default();
 
     let counts = MarkCounts::of(&draws);
-    let admissible = |pag: &Pag| {
-        constraints.is_none_or(|known| matches!(find_mag(pag, known), MagSearch::Found(_)))
-    };
+    let admissible =
+        |pag: &Pag| constraints.is_none_or(|known| matches!(find_mag(pag, known), MagSearch::Found(_)));
     let pag = posterior::consensus(&draws, &counts, &admissible, watch)
         .unwrap_or_else(|| local::complete(&skeleton, &logic, constraints).to_mag().to_pag());
     let shown = constraints.map_or_else(|| MixedGraph::clone(&pag), |known| shared_marks(&pag, known));

@@ -48,11 +48,8 @@ impl Terms {
         let arms = levels.map(|level| cause.iter().positions(|&other| other == level).collect_vec());
         let common = model(Vec::new());
         let own = (4 * arms[0].len().min(arms[1].len()) >= ROWS_PER_TERM * self.0.len()).then(|| {
-            let interactions = self.within(&rows).map(|term| term.component_mul(&treated));
-            (
-                model(interactions.collect()),
-                arms.each_ref().map(|arm| LeastSquares::new(arm.len(), self.within(arm))),
-            )
+            let by_arm = arms.each_ref().map(|arm| LeastSquares::new(arm.len(), self.within(arm)));
+            (model(self.within(&rows).map(|term| term.component_mul(&treated)).collect()), by_arm)
         });
         let fit = |outcome: &Vector| {
             let compared = outcome.select_rows(&rows);
@@ -64,10 +61,8 @@ impl Terms {
                 coefficients.fold(Vector::zeros(cause.len()), |sum, (term, by)| sum + &self.0[term] * by)
             });
             let varying = (with - without).variance() / cause.len() as f64;
-            Some(
-                own.last_coefficient(&compared)
-                    .map_or(fit, |fit| Fit { variance: fit.variance + varying, ..fit }),
-            )
+            let Some(fit) = own.last_coefficient(&compared) else { return Some(fit) };
+            Some(Fit { variance: fit.variance + varying, ..fit })
         };
         outcomes.iter().map(fit).collect()
     }

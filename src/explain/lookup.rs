@@ -8,6 +8,8 @@ use crate::data::{Grounds, Knowledge, KnowledgeError, SetAside, find_name};
 use crate::discover::{Claim, Discovery, Edge, Kind, NonEdge, ResultError, Statement};
 use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
 
+type ByPair<'a, T> = FxHashMap<(&'a str, &'a str), T>;
+
 /// A result, indexed for questions about many pairs.
 pub struct Explainer<'a> {
     pub(super) result: &'a Discovery,
@@ -18,11 +20,11 @@ pub struct Explainer<'a> {
     member: CausalGraph,
     pub(super) samples: Vec<CausalGraph>,
     pub(super) knowledge: Option<Grounds>,
-    pub(super) edges: FxHashMap<(&'a str, &'a str), &'a Edge>,
-    pub(super) non_edges: FxHashMap<(&'a str, &'a str), &'a NonEdge>,
+    pub(super) edges: ByPair<'a, &'a Edge>,
+    pub(super) non_edges: ByPair<'a, &'a NonEdge>,
     statements: FxHashMap<(Kind, &'a str, &'a str), &'a Statement>,
     /// The steps about each ordered pair (would-be cause, would-be effect).
-    pub(super) evidence: FxHashMap<(&'a str, &'a str), Vec<usize>>,
+    pub(super) evidence: ByPair<'a, Vec<usize>>,
 }
 
 impl<'a> Explainer<'a> {
@@ -50,12 +52,7 @@ impl<'a> Explainer<'a> {
         })
     }
 
-    pub(super) fn either_way<T: Copy>(
-        &self,
-        pairs: &FxHashMap<(&str, &str), T>,
-        a: usize,
-        b: usize,
-    ) -> Option<T> {
+    pub(super) fn either_way<T: Copy>(&self, pairs: &ByPair<T>, a: usize, b: usize) -> Option<T> {
         let (a, b) = (self.names[a].as_str(), self.names[b].as_str());
         pairs.get(&(a, b)).or(pairs.get(&(b, a))).copied()
     }

@@ -6,6 +6,7 @@ use bccd::discover::stability::Stability;
 use bccd::effect::Effect;
 use bccd::experiment::{Answer, Check, Comparison, Model, Proposal, Rehearsal, Resolution};
 use bccd::explain::Explanation;
+use bccd::rules::{Audit, Entailments};
 use serde_json::Value;
 
 use crate::support::Desk;
@@ -44,6 +45,8 @@ open_whole! {
     "effect.json": Effect,
     "comparison.json": GraphComparison,
     "stability.json": Stability,
+    "audit.json": Audit,
+    "statements.json": Entailments,
     "graph.json": Resolution,
     "graph-open.json": Resolution,
     "model.json": Model,

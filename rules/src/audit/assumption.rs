@@ -1,53 +1,45 @@
 //! What a lemma may assume of the scored DAG G and the true MAG M.
 
+use serde::{Deserialize, Serialize};
+
 use super::universe::{Candidate, MagClass};
 use crate::graph::SmallDag;
 
-/// The relations between G and M, weakest first. Each implies those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The relations between G and M, weakest first. Each implies those before it, and its doc is its message.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumMessage,
+)]
 pub enum Assumption {
-    /// U: every separation in G holds in M.
-    Udag,
-    /// Min: U, and deleting any edge of G breaks U.
-    Minimal,
-    /// CMin: every DAG equivalent to G is Min.
-    ClassMinimal,
-    /// Opt: no uDAG of M has fewer parameters, for some choice of 2 to 5 levels for each variable.
-    Optimal,
+    /// every independence that the DAG claims is true
+    #[default]
+    U,
+    /// U, and deleting any edge breaks U
+    Min,
+    /// every equivalent DAG is Min
+    CMin,
+    /// U with the fewest parameters, for some choice of 2 to 5 levels a variable
+    Opt,
 }
 
 impl Assumption {
-    /// The short name: "U", "Min", "CMin" or "Opt".
-    pub fn name(self) -> &'static str {
-        match self {
-            Assumption::Udag => "U",
-            Assumption::Minimal => "Min",
-            Assumption::ClassMinimal => "CMin",
-            Assumption::Optimal => "Opt",
-        }
-    }
-
-    /// The assumption in plain words.
-    pub fn description(self) -> &'static str {
-        match self {
-            Assumption::Udag => "every independence that the DAG claims is true",
-            Assumption::Minimal => "U, and deleting any edge breaks U",
-            Assumption::ClassMinimal => "every equivalent DAG is Min",
-            Assumption::Optimal => {
-                "U with the fewest parameters, for some choice of 2 to 5 levels a variable"
-            }
-        }
-    }
-
     /// Whether the assumption holds between one member of a DAG class and a MAG class.
     pub(super) fn admits(self, candidate: &Candidate, member: usize, mag: &MagClass) -> bool {
         match self {
-            Assumption::Udag => candidate.is_udag(mag),
-            Assumption::Minimal => candidate.is_minimal(member, mag),
-            Assumption::ClassMinimal => candidate.is_class_minimal(mag),
-            Assumption::Optimal => {
-                candidate.is_class_minimal(mag) && is_cheapest_somewhere(candidate.class.dag, mag)
-            }
+            Self::U => candidate.is_udag(mag),
+            Self::Min => candidate.is_minimal(member, mag),
+            Self::CMin => candidate.is_class_minimal(mag),
+            Self::Opt => candidate.is_class_minimal(mag) && is_cheapest_somewhere(candidate.class.dag, mag),
         }
     }
 }
@@ -61,6 +53,6 @@ fn is_cheapest_somewhere(dag: SmallDag, mag: &MagClass) -> bool {
 }
 
 /// Every way to give each node 2 to 5 levels.
-pub(super) fn level_choices(nodes: usize) -> impl Iterator<Item = Vec<u64>> {
+fn level_choices(nodes: usize) -> impl Iterator<Item = Vec<u64>> {
     (0..1 << (2 * nodes)).map(move |code: u64| (0..nodes).map(|v| 2 + (code >> (2 * v) & 3)).collect())
 }

@@ -18,23 +18,20 @@ pub(super) const ON_DEPENDENCES: [Recursive; 4] = [
 
 /// Every dependence that the sound lemmas give. Lemmas 3, 3b and 3c are special cases of Lemma 4.
 pub(super) fn sound_dependences(class: &DagClass) -> Facts {
-    fixed_point(
-        class,
-        graphical_dependences(class),
-        &[&ON_DEPENDENCES[..], &[corollary_6b::base_path]].concat(),
-    )
+    let lemmas = [&ON_DEPENDENCES[..], &[corollary_6b::base_path]].concat();
+    fixed_point(class, graphical_dependences(class), &lemmas)
 }
 
 /// The dependences that are read from the graph alone.
 pub(super) fn graphical_dependences(class: &DagClass) -> Facts {
     single_path_in_any_member(class)
-        .union(&lemma_5a::facts_in_any_member(class, lemma_4d::detours))
-        .union(&lemma_6a::safe_edge_with_tails(class, faithful(class)))
+        | lemma_5a::facts_in_any_member(class, lemma_4d::detours)
+        | lemma_6a::safe_edge_with_tails(class, faithful(class))
 }
 
 pub(super) fn fixed_point(class: &DagClass, mut known: Facts, lemmas: &[Recursive]) -> Facts {
     loop {
-        let grown = lemmas.iter().fold(known, |known, lemma| known.union(&lemma(class, &known)));
+        let grown = lemmas.iter().fold(known, |known, lemma| known | lemma(class, &known));
         if grown == known {
             return known;
         }

@@ -6,7 +6,7 @@ use crate::graph::MAX_NODES;
 use crate::table::statements_of;
 
 /// Statements summed over the labelled DAG classes of one size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Coverage {
     /// The number of nodes.
     pub nodes: usize,
@@ -15,7 +15,7 @@ pub struct Coverage {
     /// The valid statements that the rules derive. The table has the others from enumeration.
     pub derived: u64,
     /// The statements that the table has but are not valid, or lacks but are.
-    pub table_errors: u64,
+    pub errors: u64,
 }
 
 /// The coverage on 2, 3, 4 and 5 nodes.
@@ -29,7 +29,7 @@ pub fn coverage() -> Vec<Coverage> {
             let valid = universe.valid_statements(&shape.candidate).bits();
             coverage.valid += count(valid);
             coverage.derived += count(valid & Derivations::by_rules(class).statements().bits());
-            coverage.table_errors += count(valid ^ statements_of(&class.dag).bits());
+            coverage.errors += count(valid ^ statements_of(&class.dag).bits());
         }
         coverage
     };

@@ -19,12 +19,12 @@ pub use check::{Counterexample, RuleAudit, Unit};
 pub use coverage::{Coverage, coverage};
 pub use table_text::table_text;
 
-/// Audits the lemmas in the forms that this crate holds to be sound.
-pub fn sound_rules() -> Vec<RuleAudit> {
-    readings::sound().iter().map(check::Reading::audit).collect()
+/// Audits the lemmas in the forms that this crate holds to be sound, each as the iterator reaches it.
+pub fn sound_rules() -> impl ExactSizeIterator<Item = RuleAudit> {
+    readings::sound().into_iter().map(check::Reading::audit)
 }
 
-/// Audits the readings of the printed lemmas that are unsound. None of them is used for anything else.
-pub fn unsound_readings() -> Vec<RuleAudit> {
-    readings::unsound().iter().map(check::Reading::audit).collect()
+/// The same for the readings of the printed lemmas that are unsound. None of them is used for anything else.
+pub fn unsound_readings() -> impl ExactSizeIterator<Item = RuleAudit> {
+    readings::unsound().into_iter().map(check::Reading::audit)
 }

@@ -1,11 +1,11 @@
 //! The list of what is audited: each reading of each lemma, with what it assumes.
 
-use super::assumption::Assumption::{self, ClassMinimal as CMin, Minimal as Min, Optimal as Opt, Udag as U};
+use super::assumption::Assumption::{self, CMin, Min, Opt, U};
 use super::check::Lemma::{self, Class, ClassAndFacts, Dag, DagAndFacts};
-use super::check::{Reading, Unit};
+use super::check::{Reading, RuleAudit, Unit};
 use super::combined::{faithful, printed_edges, single_path, single_path_in_any_member, sound_dependences};
 use crate::derivation::Derivations;
-use crate::fact::{Fact, Facts};
+use crate::fact::Facts;
 use crate::graph::{DagClass, SmallDag};
 use crate::lemmas::*;
 
@@ -67,29 +67,30 @@ pub(super) fn unsound() -> Vec<Reading> {
     ]
 }
 
-fn by_dag(name: &'static str, variant: &'static str, assuming: Assumption, lemma: Lemma) -> Reading {
-    Reading { name, variant, assuming, lemma, unit: Unit::Dag, builds_table: false }
+fn by_dag(rule: &str, reading: &str, assuming: Assumption, lemma: Lemma) -> Reading {
+    let (rule, reading) = (rule.into(), reading.into());
+    Reading { lemma, found: RuleAudit { rule, reading, assuming, ..RuleAudit::default() } }
 }
 
-fn by_class(name: &'static str, variant: &'static str, assuming: Assumption, lemma: Lemma) -> Reading {
-    Reading { unit: Unit::Class, ..by_dag(name, variant, assuming, lemma) }
+fn by_class(rule: &str, reading: &str, assuming: Assumption, lemma: Lemma) -> Reading {
+    Reading { lemma, found: RuleAudit { per: Unit::Class, ..by_dag(rule, reading, assuming, lemma).found } }
 }
 
 impl Reading {
     fn in_table(self) -> Self {
-        Self { builds_table: true, ..self }
+        Self { found: RuleAudit { builds_table: true, ..self.found }, ..self }
     }
 }
 
 fn printed_chain_after_4_and_4d(dag: SmallDag) -> Facts {
-    corollary_4e::through_non_collider(&DagClass::of(dag), &single_path(dag).union(&lemma_4d::detours(dag)))
+    corollary_4e::through_non_collider(&DagClass::of(dag), &(single_path(dag) | lemma_4d::detours(dag)))
 }
 
 fn with_nothing_given(facts: Facts) -> Facts {
-    facts.dependences.iter().filter(|q| q.given.is_empty()).map(Fact::Dependent).collect()
+    Facts::dependences(facts.dependences.iter().filter(|q| q.given.is_empty()))
 }
 
 /// The paper verifies the edges of Corollary 6b "by Lemma 4 or 6a".
 fn by_4_or_printed_6a(class: &DagClass) -> Facts {
-    single_path_in_any_member(class).union(&printed_edges(class))
+    single_path_in_any_member(class) | printed_edges(class)
 }

@@ -1,5 +1,7 @@
 //! Writes `table.txt`. It does not read the table, so it works when that file is empty.
 
+use strum::VariantArray;
+
 use super::universe::Universe;
 use crate::derivation::Derivations;
 use crate::graph::MAX_NODES;
@@ -24,7 +26,7 @@ pub fn table_text() -> String {
             derivations.add_enumerated(universe.valid_statements(&shape.candidate));
             text += &format!("\n{nodes} nodes: {}\n", class.dag);
             text += &format!("  # labellings: {}, DAGs in each: {}\n", shape.labellings, class.members.len());
-            for rule in Rule::ALL {
+            for &rule in Rule::VARIANTS {
                 let by_rule =
                     |&statement: &_| derivations.step(statement).is_some_and(|step| step.rule == rule);
                 let statements: Vec<_> =

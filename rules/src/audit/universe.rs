@@ -1,6 +1,7 @@
 //! Every DAG class and every MAG class of one size.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::BitAnd;
 use std::sync::OnceLock;
 
 use crate::fact::Facts;
@@ -21,11 +22,7 @@ impl MagClass {
     pub fn udags(&self) -> &[SmallDag] {
         self.udags.get_or_init(|| {
             let classes = &Universe::of(self.members[0].directed.len()).classes;
-            classes
-                .iter()
-                .filter(|(_, claims)| claims.is_subset(self.separations))
-                .map(|&(dag, _)| dag)
-                .collect()
+            classes.iter().filter(|(_, claims)| claims.is_subset(self.separations)).map(|c| c.0).collect()
         })
     }
 }
@@ -102,7 +99,7 @@ impl Universe {
     /// The statements that hold in every MAG for which the class is CMin.
     pub fn valid_statements(&self, candidate: &Candidate) -> StatementSet {
         let admissible = self.mags.iter().filter(|mag| candidate.is_class_minimal(mag));
-        admissible.map(|mag| mag.truths.statements).reduce(StatementSet::intersection).unwrap_or_default()
+        admissible.map(|mag| mag.truths.statements).reduce(StatementSet::bitand).unwrap_or_default()
     }
 }
 
@@ -112,14 +109,10 @@ fn mag_classes(dags: &[SmallDag]) -> Vec<MagClass> {
         by_separations.entry(separations).or_default().push(mag);
     }
     let class = |(separations, members): (QuerySet, Vec<SmallMag>)| {
-        let shared = members.iter().copied().map(StatementSet::true_of).reduce(StatementSet::intersection);
+        let shared = members.iter().copied().map(StatementSet::true_of).reduce(StatementSet::bitand);
         let dependences = separations.complement(members[0].directed.len());
-        MagClass {
-            members,
-            separations,
-            udags: OnceLock::new(),
-            truths: Facts { dependences, statements: shared.unwrap_or_default() },
-        }
+        let truths = Facts { dependences, statements: shared.unwrap_or_default() };
+        MagClass { members, separations, truths, udags: OnceLock::new() }
     };
     let mut classes: Vec<_> = by_separations.into_iter().map(class).collect();
     classes.sort_by_cached_key(|class| class.members[0].edge_count());

@@ -1,6 +1,7 @@
 //! Markov equivalence classes of DAGs.
 
-use super::{CiQuery, QuerySet, SmallDag};
+use super::dag::SmallDag;
+use super::separation::{CiQuery, QuerySet};
 
 /// The DAGs that have the same d-separations as a given one.
 #[derive(Clone, Debug)]
@@ -21,9 +22,8 @@ impl DagClass {
         let mut compelled = dag;
         let mut visited = 0;
         while let Some(&member) = members.get(visited) {
-            for (a, b) in
-                member.edges().filter(|&(a, b)| member.parents_of(a).with(a) == member.parents_of(b))
-            {
+            let is_covered = |&(a, b): &(u8, u8)| member.parents_of(a).with(a) == member.parents_of(b);
+            for (a, b) in member.edges().filter(is_covered) {
                 compelled = compelled.without_edge(a, b);
                 let reversed = member.without_edge(a, b).with_edge(b, a);
                 members.extend(reversed.filter(|reversed| !members.contains(reversed)));

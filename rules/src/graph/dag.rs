@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::separation::m_separated;
-use super::{CiQuery, MAX_NODES, NodeSet, QuerySet, Relabelling, letter, pair_index, pairs};
+use super::nodes::{MAX_NODES, NodeSet, Relabelling, letter, pair_index, pairs};
+use super::separation::{CiQuery, QuerySet, m_separated};
 
 /// A DAG on the nodes `0..len()`, at most [`MAX_NODES`] of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,14 +18,8 @@ impl SmallDag {
     ///
     /// `None` if that has a cycle, more than five nodes, or a parent that is no node.
     pub fn from_parents(parents: &[u8]) -> Option<SmallDag> {
-        if parents.len() > MAX_NODES || parents.iter().any(|mask| mask >> parents.len() != 0) {
-            return None;
-        }
-        let mut dag = Self::empty(parents.len());
-        for (slot, &mask) in dag.parents.iter_mut().zip(parents) {
-            *slot = NodeSet(mask);
-        }
-        dag.nodes().iter().all(|v| !dag.ancestors(dag.parents_of(v)).contains(v)).then_some(dag)
+        let into = |(&mask, to): (&u8, u8)| NodeSet(mask).iter().map(move |from| (from, to));
+        Self::from_edges(parents.len(), parents.iter().zip(0..).flat_map(into))
     }
 
     /// The DAG with these arrows, each as (parent, child). `None` in the same cases.

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use super::separation::m_separated;
-use super::{CiQuery, MAX_NODES, NodeSet, QuerySet, SmallDag, letter, pairs};
+use super::dag::SmallDag;
+use super::nodes::{MAX_NODES, NodeSet, letter, pairs};
+use super::separation::{CiQuery, QuerySet, m_separated};
 
 /// A MAG on at most five nodes: a DAG, and bidirected edges between nodes that are not each other's
 /// ancestors, such that some set m-separates each non-adjacent pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SmallMag {
+pub(crate) struct SmallMag {
     pub(crate) directed: SmallDag,
     spouses: [NodeSet; MAX_NODES],
 }
@@ -31,17 +32,12 @@ impl SmallMag {
     }
 
     fn separations_if_maximal(self) -> Option<QuerySet> {
-        let nodes = self.directed.len();
-        let mut all = QuerySet::default();
-        for (x, y) in pairs(nodes).filter(|&(x, y)| !self.adjacent(x, y)) {
-            let separates = |&query: &CiQuery| m_separated(&self.directed.parents, &self.spouses, query);
+        let (nodes, none) = (self.directed.len(), QuerySet::default());
+        let separates = |&query: &CiQuery| m_separated(&self.directed.parents, &self.spouses, query);
+        pairs(nodes).filter(|&(x, y)| !self.adjacent(x, y)).try_fold(none, |all, (x, y)| {
             let of_pair: QuerySet = CiQuery::about(x, y, nodes).filter(separates).collect();
-            if of_pair == QuerySet::default() {
-                return None;
-            }
-            all = all.union(of_pair);
-        }
-        Some(all)
+            (of_pair != none).then(|| all | of_pair)
+        })
     }
 
     pub(crate) fn are_spouses(self, a: u8, b: u8) -> bool {

@@ -9,7 +9,7 @@ mod separation;
 
 pub(crate) use class::DagClass;
 pub use dag::SmallDag;
-pub use mag::SmallMag;
+pub(crate) use mag::SmallMag;
 pub use nodes::{MAX_NODES, NodeSet};
 pub(crate) use nodes::{PAIRS, Relabelling, letter, pair_index, pairs, set_bits};
 pub use path::Path;

@@ -1,6 +1,8 @@
 //! Nodes, which are the numbers 0 to 4, with their sets, pairs and relabellings.
 
-use std::ops::{BitAnd, BitOr, Sub};
+use std::ops::Sub;
+
+use derive_more::{BitAnd, BitOr};
 
 /// The largest graph for which the rules are established.
 pub const MAX_NODES: usize = 5;
@@ -37,7 +39,7 @@ pub(crate) fn set_bits(mut mask: u128) -> impl Iterator<Item = usize> {
 }
 
 /// A set of nodes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, BitAnd, BitOr)]
 pub struct NodeSet(pub(crate) u8);
 
 impl NodeSet {
@@ -53,12 +55,7 @@ impl NodeSet {
 
     /// The members, rising.
     pub fn iter(self) -> impl Iterator<Item = u8> {
-        let mut left = self.0;
-        std::iter::from_fn(move || {
-            let lowest = (left != 0).then(|| left.trailing_zeros() as u8);
-            left &= left.wrapping_sub(1);
-            lowest
-        })
+        set_bits(self.0.into()).map(|node| node as u8)
     }
 
     pub(crate) fn contains(self, node: u8) -> bool {
@@ -95,20 +92,6 @@ impl NodeSet {
 impl FromIterator<u8> for NodeSet {
     fn from_iter<I: IntoIterator<Item = u8>>(nodes: I) -> Self {
         nodes.into_iter().fold(Self::EMPTY, Self::with)
-    }
-}
-
-impl BitOr for NodeSet {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitAnd for NodeSet {
-    type Output = Self;
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Paths, which repeat no node, and when a conditioning set leaves one open.
 
-use super::{CiQuery, MAX_NODES, NodeSet, SmallDag, pairs};
+use super::dag::SmallDag;
+use super::nodes::{MAX_NODES, NodeSet, pairs};
+use super::separation::CiQuery;
 
 /// A sequence of distinct nodes, each adjacent to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,8 @@
 //! Questions of conditional independence, and m-separation, of which d-separation is a special case.
 
-use super::{MAX_NODES, NodeSet, PAIRS, pair_index, pairs, set_bits};
+use derive_more::{BitAnd, BitOr, BitXor};
+
+use super::nodes::{NodeSet, PAIRS, pair_index, pairs, set_bits};
 
 /// The question whether two nodes are independent given some of the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,24 +64,12 @@ impl CiQuery {
 }
 
 /// A set of queries, such as those that a graph answers with "separated".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, BitAnd, BitOr, BitXor)]
 pub(crate) struct QuerySet(u128);
 
 impl QuerySet {
     pub(crate) fn contains(self, query: CiQuery) -> bool {
         self.0 >> query.index() & 1 == 1
-    }
-
-    pub(crate) fn insert(&mut self, query: CiQuery) {
-        self.0 |= 1 << query.index();
-    }
-
-    pub(crate) fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub(crate) fn difference(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
     }
 
     pub(crate) fn is_subset(self, other: Self) -> bool {
@@ -104,11 +94,7 @@ impl FromIterator<CiQuery> for QuerySet {
 
 /// Whether no walk joins the pair on which exactly the colliders are given. Such a walk exists just when
 /// an open path does: it goes down from a collider to its given descendant, and comes back.
-pub(super) fn m_separated(
-    parents: &[NodeSet; MAX_NODES],
-    spouses: &[NodeSet; MAX_NODES],
-    query: CiQuery,
-) -> bool {
+pub(super) fn m_separated(parents: &[NodeSet], spouses: &[NodeSet], query: CiQuery) -> bool {
     // The nodes that a walk has entered at an edge's tail, and at an arrowhead.
     let (mut at_tail, mut at_head) = (NodeSet::only(query.x), NodeSet::EMPTY);
     loop {

@@ -3,13 +3,10 @@
 //! sep(X,Y|Z) for some Z gives non_adjacent(X,Y). Needs U.
 
 use crate::fact::{Inference, Premise};
-use crate::graph::DagClass;
+use crate::graph::{CiQuery, DagClass};
 use crate::statement::Statement::NonAdjacent;
 
 pub(crate) fn non_adjacency(class: &DagClass) -> Vec<Inference> {
-    class
-        .separations
-        .iter()
-        .map(|q| Inference::holds(NonAdjacent(q.x, q.y), [Premise::Separated(q)]))
-        .collect()
+    let infer = |q: CiQuery| Inference::holds(NonAdjacent(q.x, q.y), [Premise::Separated(q)]);
+    class.separations.iter().map(infer).collect()
 }

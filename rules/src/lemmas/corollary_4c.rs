@@ -11,9 +11,8 @@ pub(crate) fn minimal_dependence(class: &DagClass, known: &Facts) -> Facts {
 }
 
 pub(crate) fn non_ancestry(class: &DagClass, known: &Facts) -> Facts {
-    breakers(class, known)
-        .flat_map(|(q, w)| q.nodes().iter().map(move |v| Fact::Holds(NotCause(w, v))))
-        .collect()
+    let denials = |(q, w): (CiQuery, u8)| q.nodes().iter().map(move |v| Fact::Holds(NotCause(w, v)));
+    breakers(class, known).flat_map(denials).collect()
 }
 
 /// Each separation with each W that depends on both of its ends.

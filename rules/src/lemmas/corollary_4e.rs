@@ -2,7 +2,7 @@
 //!
 //! Repaired: W ∉ Z, dep(X,W|Z), dep(W,Y|Z) and sep(X,Y|Z∪{W}) give dep(X,Y|Z). Needs U.
 
-use crate::fact::{Fact, Facts, Inference, Premise};
+use crate::fact::{Facts, Inference, Premise};
 use crate::graph::{CiQuery, DagClass};
 
 pub(crate) fn chain(class: &DagClass, known: &Facts) -> Vec<Inference> {
@@ -25,9 +25,6 @@ pub(crate) fn through_non_collider(class: &DagClass, known: &Facts) -> Facts {
     let dag = class.dag;
     let joins =
         |q: CiQuery, w| !dag.is_collider(q.x, w, q.y) && q.legs(w).iter().all(|&leg| known.dependent(leg));
-    CiQuery::all(dag.len())
-        .filter(|&q| !dag.adjacent(q.x, q.y))
-        .filter(|&q| (dag.common_neighbours(q.x, q.y) - q.given).iter().any(|w| joins(q, w)))
-        .map(Fact::Dependent)
-        .collect()
+    let is_joined = |&q: &CiQuery| (dag.common_neighbours(q.x, q.y) - q.given).iter().any(|w| joins(q, w));
+    Facts::dependences(CiQuery::all(dag.len()).filter(|q| !dag.adjacent(q.x, q.y)).filter(is_joined))
 }

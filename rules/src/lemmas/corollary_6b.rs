@@ -4,16 +4,14 @@
 //! edge P–Q has dep(P,Q|Z∖{P,Q}) derived by the other lemmas: arbitrary true dependences are not enough.
 //! Soundness that hangs on where the premises came from is fragile, so the table does not use this corollary.
 
-use crate::fact::{Fact, Facts};
+use crate::fact::Facts;
 use crate::graph::{CiQuery, DagClass, Path, SmallDag, pairs};
 
 pub(crate) fn base_path(class: &DagClass, derived: &Facts) -> Facts {
     let dag = class.dag;
     paths_where(dag, derived, |path, q| {
-        path.nodes().len() > 2
-            && path
-                .triples()
-                .all(|(a, v, b)| !dag.adjacent(a, b) && dag.is_collider(a, v, b) == q.given.contains(v))
+        let passes = |(a, v, b)| !dag.adjacent(a, b) && dag.is_collider(a, v, b) == q.given.contains(v);
+        path.nodes().len() > 2 && path.triples().all(passes)
     })
 }
 
@@ -34,14 +32,10 @@ pub(crate) fn no_shielded_non_collider(class: &DagClass, derived: &Facts) -> Fac
 fn paths_where(dag: SmallDag, known: &Facts, is_base: impl Fn(&Path, CiQuery) -> bool) -> Facts {
     let verified =
         |path: &Path, q: CiQuery| path.steps().all(|(a, b)| known.dependent(CiQuery::new(a, b, q.given)));
-    let mut found = Facts::default();
-    for (x, y) in pairs(dag.len()) {
-        let paths = dag.paths(x, y);
-        for q in CiQuery::about(x, y, dag.len()) {
-            if paths.iter().any(|path| is_base(path, q) && verified(path, q)) {
-                found.insert(Fact::Dependent(q));
-            }
-        }
-    }
-    found
+    let of_pair = |(x, y)| {
+        let (paths, is_base) = (dag.paths(x, y), &is_base);
+        CiQuery::about(x, y, dag.len())
+            .filter(move |&q| paths.iter().any(|p| is_base(p, q) && verified(p, q)))
+    };
+    Facts::dependences(pairs(dag.len()).flat_map(of_pair))
 }

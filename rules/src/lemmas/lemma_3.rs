@@ -2,12 +2,10 @@
 //!
 //! The paper assumes only U, under which any edge may be superfluous. The lemma needs Min.
 
-use crate::fact::{Fact, Facts};
+use crate::fact::Facts;
 use crate::graph::{CiQuery, SmallDag};
 
 pub(crate) fn sole_edge(dag: SmallDag) -> Facts {
-    CiQuery::all(dag.len())
-        .filter(|&q| dag.adjacent(q.x, q.y) && dag.without_edge(q.x, q.y).separates(q))
-        .map(Fact::Dependent)
-        .collect()
+    let is_sole = |&q: &CiQuery| dag.adjacent(q.x, q.y) && dag.without_edge(q.x, q.y).separates(q);
+    Facts::dependences(CiQuery::all(dag.len()).filter(is_sole))
 }

@@ -2,7 +2,7 @@
 //! dep(X,Y|Z). Needs Min.
 
 use super::lemma_3;
-use crate::fact::{Fact, Facts};
+use crate::fact::Facts;
 use crate::graph::{CiQuery, SmallDag};
 
 pub(crate) fn two_edges(dag: SmallDag) -> Facts {
@@ -10,8 +10,6 @@ pub(crate) fn two_edges(dag: SmallDag) -> Facts {
     let joins = |q: CiQuery, w| {
         q.legs(w).iter().all(|&leg| edges.dependent(leg)) && dag.separates(q.given(q.given.with(w)))
     };
-    CiQuery::all(dag.len())
-        .filter(|&q| (dag.nodes() - q.nodes()).iter().any(|w| joins(q, w)))
-        .map(Fact::Dependent)
-        .collect()
+    let is_joined = |&q: &CiQuery| (dag.nodes() - q.nodes()).iter().any(|w| joins(q, w));
+    Facts::dependences(CiQuery::all(dag.len()).filter(is_joined))
 }

@@ -2,7 +2,7 @@
 //!
 //! The paper assumes only U. The lemma needs CMin.
 
-use crate::fact::{Fact, Facts, Inference, Premise};
+use crate::fact::{Facts, Inference, Premise};
 use crate::graph::SmallDag;
 
 pub(crate) fn single_path(dag: SmallDag) -> Vec<Inference> {
@@ -13,8 +13,5 @@ pub(crate) fn single_path(dag: SmallDag) -> Vec<Inference> {
 /// Min is enough if no collider is open through a descendant alone.
 pub(crate) fn single_path_with_given_colliders(dag: SmallDag) -> Facts {
     let paths = dag.single_open_paths().into_iter();
-    paths
-        .filter(|(q, path)| path.colliders(dag).is_subset(q.given))
-        .map(|(q, _)| Fact::Dependent(q))
-        .collect()
+    Facts::dependences(paths.filter(|(q, path)| path.colliders(dag).is_subset(q.given)).map(|(q, _)| q))
 }

@@ -2,7 +2,7 @@
 //!
 //! dep(X,Y|Z) and Z′ ⊆ Z give dep(X,Y|Z∖Z′), if each W in Z′ has sep(X,W|Z∖{W}) or sep(Y,W|Z∖{W}).
 
-use crate::fact::{Fact, Facts};
+use crate::fact::Facts;
 use crate::graph::{CiQuery, DagClass, NodeSet, SmallDag};
 
 pub(crate) fn shrink(class: &DagClass, known: &Facts) -> Facts {
@@ -24,10 +24,7 @@ pub(crate) fn shrink_unless_disjoint_paths(dag: SmallDag, known: &Facts) -> Fact
 fn shrink_where(known: &Facts, removable: impl Fn(CiQuery, u8) -> bool) -> Facts {
     let shrunk = |q: CiQuery| {
         let removable: NodeSet = q.given.iter().filter(|&w| removable(q, w)).collect();
-        removable
-            .subsets()
-            .filter(|removed| !removed.is_empty())
-            .map(move |removed| q.given(q.given - removed))
+        removable.subsets().skip(1).map(move |removed| q.given(q.given - removed))
     };
-    known.dependences.iter().flat_map(shrunk).map(Fact::Dependent).collect()
+    Facts::dependences(known.dependences.iter().flat_map(shrunk))
 }

@@ -3,7 +3,7 @@
 //! sep(X,Y|Z), and dep(X,Y|Z∖{W}) for every W in Z, give cause_either(W;X,Y) for every W in Z. The paper's
 //! other way to certify W, by its dependence on X and on Y, is Corollary 4e followed by this lemma.
 
-use crate::fact::{Fact, Facts, Inference, Premise};
+use crate::fact::{Facts, Inference, Premise};
 use crate::graph::{CiQuery, DagClass};
 use crate::statement::Statement::{CauseEither, NotCause};
 
@@ -22,7 +22,7 @@ pub(crate) fn minimality(class: &DagClass, known: &Facts) -> Facts {
     let smaller = |q: CiQuery| {
         q.given.subsets().filter(move |&subset| subset != q.given).map(move |subset| q.given(subset))
     };
-    minimal_separations(class, known).flat_map(smaller).map(Fact::Dependent).collect()
+    Facts::dependences(minimal_separations(class, known).flat_map(smaller))
 }
 
 /// The lemma for one member W, which the paper lacks: sep(X,Y|Z) and dep(X,Y|Z∖{W}) give cause_either(W;X,Y)

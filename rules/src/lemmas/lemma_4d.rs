@@ -1,7 +1,7 @@
 //! Lemma 4d: an edge X→Y gives dep(X,Y|Z) if Z holds every node on a triangle detour and none on a collider
 //! detour. Needs Min.
 
-use crate::fact::{Fact, Facts};
+use crate::fact::Facts;
 use crate::graph::{CiQuery, NodeSet, SmallDag};
 
 type Detours = fn(SmallDag, u8, u8) -> NodeSet;
@@ -26,7 +26,7 @@ fn edges_with(dag: SmallDag, required: Detours, forbidden: Detours) -> Facts {
         CiQuery::about(x, y, dag.len())
             .filter(move |q| required.is_subset(q.given) && (forbidden & q.given).is_empty())
     };
-    dag.edges().flat_map(of_edge).map(Fact::Dependent).collect()
+    Facts::dependences(dag.edges().flat_map(of_edge))
 }
 
 fn common_children(dag: SmallDag, x: u8, y: u8) -> NodeSet {

@@ -9,5 +9,5 @@ pub(crate) fn in_any_member(class: &DagClass, lemma: fn(SmallDag) -> Vec<Inferen
 
 /// The same, for a lemma that gives no premises.
 pub(crate) fn facts_in_any_member(class: &DagClass, lemma: fn(SmallDag) -> Facts) -> Facts {
-    class.members.iter().fold(Facts::default(), |facts, &member| facts.union(&lemma(member)))
+    class.members.iter().fold(Facts::default(), |facts, &member| facts | lemma(member))
 }

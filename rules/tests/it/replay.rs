@@ -8,6 +8,7 @@ use bccd_rules::Statement::{Cause, CauseEither, NonAdjacent, NotCause};
 use bccd_rules::{
     CiQuery, Fact, Premise, ProofStep, Rule, SmallDag, Statement, classes, derive, rule_behind,
 };
+use strum::VariantArray;
 
 fn mask(nodes: impl IntoIterator<Item = u8>) -> u8 {
     nodes.into_iter().fold(0, |mask, node| mask | 1 << node)
@@ -185,7 +186,7 @@ fn every_derivation_replays_and_matches_the_table() {
             rules_used.insert(step.rule);
         }
     }
-    assert_eq!(rules_used, HashSet::from(Rule::ALL));
+    assert_eq!(rules_used, Rule::VARIANTS.iter().copied().collect());
 }
 
 #[test]

@@ -75,19 +75,15 @@ impl Grounds {
 
     /// The knowledge by which `cause` is no ancestor of `effect`, if it is not.
     pub fn forbidding_ancestry(&self, cause: usize, effect: usize) -> Option<Pieces> {
+        // A path from cause to effect would complete one from above the cause to below the effect.
+        let by_completion = || {
+            let (above, below) = (self.along(cause, Incoming), self.along(effect, Outgoing));
+            let (top, bottom) = self.denied_between(&above, &below)?;
+            let (to_cause, from_effect) = (self.path(top, cause)?, self.path(effect, bottom)?);
+            Some(self.pieces(&[&to_cause, &from_effect], self.denial(top, bottom)))
+        };
         let outright = self.denial(cause, effect).map(|piece| Pieces(vec![piece]));
-        outright
-            .or_else(|| self.requiring(effect, cause))
-            .or_else(|| {
-                // A path from cause to effect would complete one from above the cause to below the effect.
-                let (top, bottom) =
-                    self.denied_between(&self.along(cause, Incoming), &self.along(effect, Outgoing))?;
-                Some(self.pieces(
-                    &[&self.path(top, cause)?, &self.path(effect, bottom)?],
-                    self.denial(top, bottom),
-                ))
-            })
-            .filter(|_| cause != effect)
+        outright.or_else(|| self.requiring(effect, cause)).or_else(by_completion).filter(|_| cause != effect)
     }
 
     /// The knowledge by which `cause` is no direct cause of `effect`, if it is not.
@@ -131,14 +127,8 @@ impl Grounds {
             let edge = self.required.find_edge(cause.into(), effect.into())?;
             Some(self.claim_piece(&self.claims[self.required[edge]], cause, effect))
         };
-        Pieces(
-            paths
-                .iter()
-                .flat_map(|path| path.iter().tuple_windows())
-                .filter_map(step)
-                .chain(denial)
-                .collect(),
-        )
+        let steps = paths.iter().flat_map(|path| path.iter().tuple_windows());
+        Pieces(steps.filter_map(step).chain(denial).collect())
     }
 
     /// What says outright that `cause` is no ancestor of another variable.

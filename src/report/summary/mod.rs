@@ -5,10 +5,16 @@ pub(super) mod discovery;
 mod effect;
 mod experiment;
 mod explanation;
+mod rules;
 mod stability;
 
 use super::text::Summary;
+use crate::compare::GraphComparison;
+use crate::discover::stability::Stability;
+use crate::effect::Effect;
 use crate::experiment::{Answer, Check, Comparison, Learned, Proposal, Rehearsal, Resolution, Study};
+use crate::explain::Explanation;
+use crate::rules::{Audit, Entailments};
 
 macro_rules! display {
     ($($answer:ty),*) => {$(
@@ -20,10 +26,5 @@ macro_rules! display {
     )*};
 }
 
-display!(
-    crate::compare::GraphComparison,
-    crate::discover::stability::Stability,
-    crate::effect::Effect,
-    crate::explain::Explanation
-);
+display!(Audit, Effect, Entailments, Explanation, GraphComparison, Stability);
 display!(Answer, Check, Comparison, Learned, Proposal, Rehearsal, Resolution, Study);

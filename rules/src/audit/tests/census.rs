@@ -1,5 +1,5 @@
 use super::{dag, mag, total};
-use crate::audit::Assumption::{self, ClassMinimal, Minimal, Optimal, Udag};
+use crate::audit::Assumption::{self, CMin, Min, Opt, U};
 use crate::audit::combined::faithful;
 use crate::audit::universe::{Candidate, MagClass, Shape, Universe};
 use crate::graph::{SmallDag, SmallMag, pairs};
@@ -24,7 +24,7 @@ fn optimal_for<'a>(
     cost: impl Fn(&SmallDag) -> u64 + 'a,
 ) -> impl Iterator<Item = &'a MagClass> {
     let own = cost(&shape.candidate.class.dag);
-    admitted(shape, universe, Udag).filter(move |mag| mag.udags().iter().all(|rival| own <= cost(rival)))
+    admitted(shape, universe, U).filter(move |mag| mag.udags().iter().all(|rival| own <= cost(rival)))
 }
 
 fn gaussian(dag: &SmallDag) -> u64 {
@@ -45,14 +45,14 @@ fn graphs_and_classes() {
 fn pairs_of_a_dag_class_and_a_mag_class() {
     let under =
         |assuming| SIZES.map(|n| total(n, |shape, universe| admitted(shape, universe, assuming).count()));
-    assert_eq!(under(Udag), [3, 42, 3_447, 1_577_100]);
-    assert_eq!(under(ClassMinimal), [2, 11, 311, 42_172]);
-    assert_eq!(under(Optimal), [2, 11, 311, 41_132]);
+    assert_eq!(under(U), [3, 42, 3_447, 1_577_100]);
+    assert_eq!(under(CMin), [2, 11, 311, 42_172]);
+    assert_eq!(under(Opt), [2, 11, 311, 41_132]);
 
     let some_member_minimal = |shape: &Shape, universe: &Universe| {
         let members = || 0..shape.candidate.class.members.len();
-        admitted(shape, universe, Udag)
-            .filter(|mag| members().any(|m| Minimal.admits(&shape.candidate, m, mag)))
+        admitted(shape, universe, U)
+            .filter(|mag| members().any(|m| Min.admits(&shape.candidate, m, mag)))
             .count()
     };
     assert_eq!(SIZES.map(|n| total(n, some_member_minimal)), [2, 17, 862, 212_629]);
@@ -68,12 +68,12 @@ fn pairs_of_a_dag_class_and_a_mag_class() {
 #[test]
 fn one_table_serves_every_kind_of_data() {
     let shared = |mags: &mut dyn Iterator<Item = &MagClass>| {
-        mags.map(|mag| mag.truths.statements).reduce(StatementSet::intersection).unwrap()
+        mags.map(|mag| mag.truths.statements).reduce(|a, b| a & b).unwrap()
     };
     for universe in SIZES.map(Universe::of) {
         for shape in &universe.shapes {
             let in_table = statements_of(&shape.candidate.class.dag);
-            assert_eq!(shared(&mut admitted(shape, universe, Optimal)), in_table);
+            assert_eq!(shared(&mut admitted(shape, universe, Opt)), in_table);
             assert_eq!(shared(&mut optimal_for(shape, universe, gaussian)), in_table);
             for levels in 2..=5 {
                 assert_eq!(
@@ -113,7 +113,7 @@ fn reading_a_dag_as_faithful_first_fails_at_five_nodes() {
     let smallest = Candidate::new(dag(5, "A->C A->D A->E B->E C->E"));
     let (truth, class) = mag(5, "A->C A<->D B<->E C<->E");
     assert!(faithful(&smallest.class).contains(CauseEither(0, 3, 4)));
-    assert!(Optimal.admits(&smallest, 0, class));
+    assert!(Opt.admits(&smallest, 0, class));
     assert!(!StatementSet::true_of(truth).contains(CauseEither(0, 3, 4)));
 }
 
@@ -122,7 +122,7 @@ fn lemma_5b_holds_in_its_consequences_but_not_to_the_letter() {
     for (nodes, universe) in SIZES.map(|nodes| (nodes, Universe::of(nodes))) {
         for shape in &universe.shapes {
             let class = &shape.candidate.class;
-            for mag in admitted(shape, universe, ClassMinimal) {
+            for mag in admitted(shape, universe, CMin) {
                 for (a, b) in pairs(nodes).flat_map(|(a, b)| [(a, b), (b, a)]) {
                     assert!(class.dag.adjacent(a, b) || mag.truths.holds(NonAdjacent(a, b)));
                     assert!(!class.is_compelled(a, b) || mag.truths.holds(NotCause(b, a)));
@@ -140,7 +140,7 @@ fn lemma_5b_holds_in_its_consequences_but_not_to_the_letter() {
         let extends = |mag: &MagClass| {
             mag.members.iter().any(|inner| outers.iter().any(|outer| contains(outer, inner)))
         };
-        admitted(shape, universe, Optimal).filter(|mag| !extends(mag)).count()
+        admitted(shape, universe, Opt).filter(|mag| !extends(mag)).count()
     };
     assert_eq!(total(5, not_by_adding_edges), 120);
 }

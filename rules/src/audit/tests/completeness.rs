@@ -18,14 +18,14 @@ const SUBSTITUTE: Recursive = |_, known| closure::substitute(known).into();
 
 /// The statements that the paper's own rules make of some dependences.
 fn conclude(class: &DagClass, dependences: Facts, substitute: Recursive) -> Facts {
-    let read = Facts::from(corollary_3a::non_adjacency(class)).union(&lemma_5::non_ancestry(class).into());
+    let read = Facts::from(corollary_3a::non_adjacency(class)) | lemma_5::non_ancestry(class).into();
     let lemmas: [Recursive; 4] = [
         |class, known| lemma_4b::minimal_separator(class, known).into(),
         |_, known| closure::eliminate(known).into(),
         |class, known| closure::weaken(class, known).into(),
         substitute,
     ];
-    fixed_point(class, dependences.union(&read), &lemmas)
+    fixed_point(class, dependences | read, &lemmas)
 }
 
 /// On five nodes: the percentage of valid statements derived, the incomplete classes, and the invalid statements.
@@ -47,7 +47,7 @@ fn from_dependences(dependences: impl Fn(&DagClass) -> Facts, substitute: Recurs
 
 #[test]
 fn the_core_is_complete_through_four_nodes_and_nearly_at_five() {
-    let rows: Vec<_> = coverage().iter().map(|row| (row.valid, row.derived, row.table_errors)).collect();
+    let rows: Vec<_> = coverage().iter().map(|row| (row.valid, row.derived, row.errors)).collect();
     assert_eq!(rows, [(3, 3, 0), (48, 48, 0), (1_944, 1_944, 0), (200_540, 198_380, 0)]);
 
     let core = |shape: &Shape| Derivations::by_rules(&shape.candidate.class).known;
@@ -65,8 +65,7 @@ fn the_other_lemmas_add_no_statement_to_the_core() {
     for shape in &Universe::of(5).shapes {
         let class = &shape.candidate.class;
         let core = Derivations::by_rules(class).known;
-        let all =
-            conclude(class, fixed_point(class, core.union(&sound_dependences(class)), &lemmas), SUBSTITUTE);
+        let all = conclude(class, fixed_point(class, core | sound_dependences(class), &lemmas), SUBSTITUTE);
         assert_eq!(all.statements, core.statements, "{}", class.dag);
     }
 }
@@ -85,12 +84,8 @@ fn the_repaired_lemmas_alone_fall_short_of_the_core() {
 
     let given_every_valid_dependence = |shape: &Shape| {
         let admissible = Universe::of(5).mags.iter().filter(|mag| shape.candidate.is_class_minimal(mag));
-        let refuted = admissible.map(|mag| mag.separations).reduce(|a, b| a.union(b)).unwrap();
-        conclude(
-            &shape.candidate.class,
-            refuted.complement(5).iter().map(Fact::Dependent).collect(),
-            SUBSTITUTE,
-        )
+        let refuted = admissible.map(|mag| mag.separations).reduce(|a, b| a | b).unwrap();
+        conclude(&shape.candidate.class, Facts::dependences(refuted.complement(5).iter()), SUBSTITUTE)
     };
     assert_eq!(score(given_every_valid_dependence), ("98.50".into(), 990, 0));
 }
@@ -99,9 +94,9 @@ fn the_repaired_lemmas_alone_fall_short_of_the_core() {
 fn only_the_best_reading_of_the_printed_lemmas_avoids_invalid_statements() {
     let printed = |lemma_6a: fn(&DagClass) -> Facts, corollary_6b: Recursive| {
         let dependences = |class: &DagClass| {
-            let edges = graphical_dependences(class).union(&lemma_6a(class));
+            let edges = graphical_dependences(class) | lemma_6a(class);
             let lemmas = [&ON_DEPENDENCES[..], &[corollary_4e::through_non_collider]].concat();
-            fixed_point(class, edges.union(&corollary_6b(class, &edges)), &lemmas)
+            fixed_point(class, edges | corollary_6b(class, &edges), &lemmas)
         };
         from_dependences(dependences, SUBSTITUTE)
     };
@@ -121,7 +116,7 @@ fn the_closure_finds_all_that_every_partial_order_agrees_on() {
     assert_eq!(orders.len(), 4_231);
     for shape in &Universe::of(5).shapes {
         let derived = causal(Derivations::by_rules(&shape.candidate.class).statements());
-        let consistent = orders.iter().copied().filter(|order| order.intersection(derived) == derived);
-        assert_eq!(consistent.reduce(StatementSet::intersection), Some(derived));
+        let consistent = orders.iter().copied().filter(|&order| order & derived == derived);
+        assert_eq!(consistent.reduce(|a, b| a & b), Some(derived));
     }
 }

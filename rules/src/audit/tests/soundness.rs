@@ -1,19 +1,22 @@
+use strum::VariantArray;
+
 use super::{dag, mag, nodes_in, query};
 use crate::audit::check::Reading;
 use crate::audit::universe::{Candidate, Shape, Universe};
 use crate::audit::{RuleAudit, readings, sound_rules, unsound_readings};
 use crate::fact::Fact;
+use crate::rule::Rule;
 use crate::statement::Statement::{CauseEither, NotCause};
 use crate::statement::StatementSet;
 use crate::table::classes;
 
 fn find<'a>(findings: &'a [RuleAudit], lemma: &str, reading: &str) -> &'a RuleAudit {
-    findings.iter().find(|f| (f.lemma, f.reading) == (lemma, reading)).unwrap()
+    findings.iter().find(|f| (&*f.rule, &*f.reading) == (lemma, reading)).unwrap()
 }
 
 #[test]
 fn no_sound_rule_is_violated() {
-    let findings = sound_rules();
+    let findings = Vec::from_iter(sound_rules());
     for finding in &findings {
         assert!(
             finding.firings > 0 && finding.violations == 0 && finding.counterexample.is_none(),
@@ -47,9 +50,9 @@ fn no_sound_rule_is_violated() {
 
 #[test]
 fn every_rule_of_the_table_is_audited() {
-    let audited: Vec<_> = readings::sound().iter().filter(|r| r.builds_table).map(|r| r.name).collect();
-    for rule in crate::Rule::ALL.into_iter().filter(|&rule| rule != crate::Rule::Enumeration) {
-        assert!(audited.contains(&rule.name()), "{rule:?}");
+    let audited = readings::sound();
+    for rule in Rule::VARIANTS.iter().filter(|&&rule| rule != Rule::Enumeration) {
+        assert!(audited.iter().any(|r| r.found.builds_table && r.found.rule == rule.name()), "{rule:?}");
     }
 }
 
@@ -89,9 +92,9 @@ fn each_unsound_reading_draws_its_known_false_conclusion() {
     let readings = readings::unsound();
     assert_eq!(readings.len(), counterexamples().len());
     for (reading, (lemma, variant, g, m, conclusion)) in readings.iter().zip(counterexamples()) {
-        assert_eq!((reading.name, reading.variant), (lemma, variant));
+        assert_eq!((&*reading.found.rule, &*reading.found.reading), (lemma, variant));
         let (candidate, (mag, class)) = (Candidate::new(dag(size(g), g)), mag(size(g), m));
-        assert!(reading.assuming.admits(&candidate, 0, class), "{lemma}, {variant}");
+        assert!(reading.found.assuming.admits(&candidate, 0, class), "{lemma}, {variant}");
         let conclusions = reading.lemma.applied_to(&candidate.class, candidate.class.dag)(&class.truths);
         assert!(conclusions.contains(conclusion), "{lemma}, {variant}");
         let is_false = match conclusion {
@@ -104,15 +107,11 @@ fn each_unsound_reading_draws_its_known_false_conclusion() {
 
 #[test]
 fn the_audit_catches_each_unsound_reading() {
-    let findings = unsound_readings();
+    let findings = Vec::from_iter(unsound_readings());
     for (lemma, reading, g, m, _) in counterexamples() {
-        let found = find(&findings, lemma, reading).counterexample.unwrap();
+        let found = find(&findings, lemma, reading).counterexample.as_ref().unwrap();
         let expected = (size(g), g.split_whitespace().count(), m.split_whitespace().count());
-        assert_eq!(
-            (found.dag.len(), found.dag.edge_count(), found.mag.edge_count()),
-            expected,
-            "{lemma}, {reading}"
-        );
+        assert_eq!(found.size, expected, "{lemma}, {reading}");
     }
     for (lemma, reading, violations, firings) in [
         ("lemma 3", "as printed", 700_552, 700_552),
@@ -145,13 +144,16 @@ fn counting_up_to_relabelling_equals_counting_every_labelled_class() {
     let labelled =
         classes(4).iter().map(|class| Shape { candidate: Candidate::new(class.dag), labellings: 1 });
     let labelled: Vec<_> = labelled.collect();
-    let count = |reading: &Reading, shapes: &[Shape]| {
-        let mut finding = reading.nothing_found();
-        shapes.iter().for_each(|shape| reading.audit_shape(shape, universe, &mut finding));
-        (finding.violations, finding.firings)
+    let count = |mut reading: Reading, shapes: &[Shape]| {
+        shapes.iter().for_each(|shape| reading.audit_shape(shape, universe));
+        (reading.found.violations, reading.found.firings)
     };
-    for reading in readings::sound().iter().chain(&readings::unsound()) {
-        let (name, variant) = (reading.name, reading.variant);
-        assert_eq!(count(reading, &labelled), count(reading, &universe.shapes), "{name}, {variant}");
+    for reading in readings::sound().into_iter().chain(readings::unsound()) {
+        assert_eq!(
+            count(reading.clone(), &labelled),
+            count(reading.clone(), &universe.shapes),
+            "{:?}",
+            reading.found
+        );
     }
 }
