@@ -95,7 +95,7 @@ pub(crate) fn share<T>(samples: &[T], test: impl Fn(&T) -> bool) -> Option<f64> 
 /// The knowledge that the result obeyed, read back from its text and matched to its variables.
 pub(crate) fn stored_knowledge<T>(
     result: &Discovery,
-    matched: fn(&Knowledge, &[String], &[SetAside]) -> Result<T, KnowledgeError>,
+    matched: impl Fn(&Knowledge, &[String], &[SetAside]) -> Result<T, KnowledgeError>,
 ) -> Result<Option<T>, ResultError> {
     let Some(record) = &result.knowledge else { return Ok(None) };
     Ok(Some(matched(&Knowledge::parse(&record.text)?, &result.names(), &result.set_aside)?))
