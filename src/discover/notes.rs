@@ -21,7 +21,10 @@ pub(super) enum Assumption {
     Faithful,
     #[display(
         "Relations are linear {}.{}",
-        if *ranked { "once each continuous column is replaced by the normal scores of its ranks" } else { "with Gaussian noise" },
+        match ranked {
+            true => "once each continuous column is replaced by the normal scores of its ranks",
+            false => "with Gaussian noise",
+        },
         if *mixed { " Categories shift means and do not interact." } else { "" }
     )]
     Linear { ranked: bool, mixed: bool },
@@ -73,7 +76,10 @@ impl Problem for Caveat<'_> {}
 #[derive(Display)]
 #[display("The knowledge {_variant} (p {}).", probability(*p))]
 pub(super) enum Objection<'a> {
-    #[display("says that {}, but the data say that {claim}", known.iter().map(Claim::to_string).unique().join(", and that "))]
+    #[display(
+        "says that {}, but the data say that {claim}",
+        known.iter().map(Claim::to_string).unique().join(", and that ")
+    )]
     Refuted { known: Vec<Claim>, claim: Claim, p: f64 },
     #[display("forbids the edge {a} --> {b}, but the data say that {claim}")]
     Forbidden { a: &'a str, b: &'a str, claim: Claim, p: f64 },

@@ -73,7 +73,7 @@ impl Cache {
     }
 }
 
-/// A key for a pair of keys. It folds a 128-bit product, so that every bit of both words reaches every bit of the result.
+/// A key for a pair of keys. It folds a 128-bit product, so that every bit of both reaches every bit of the result.
 pub(crate) fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15)
         * u128::from(b.wrapping_mul(0xd6e8_feb8_6659_fd93) ^ 0xa076_1d64_78bd_642f);

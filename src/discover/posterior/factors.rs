@@ -21,7 +21,7 @@ use crate::score::{Augmented, Scores, Set};
 
 /// Past this, the PAG would be one unreadable clique.
 const MOST_EFFECTS: usize = 60;
-/// The log Bayes factor that a factor needs.
+/// The gain in log evidence that a factor needs.
 const DECISIVE: f64 = 5.0;
 /// It must also gain this much for each row. A hidden variable can mimic any smooth table a little better
 /// than a DAG can, whatever the causes, and enough rows would make that decisive.
@@ -128,7 +128,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         let stand_ins = group
             .iter()
             .flat_map(|&v| before.dag.parents[v].iter().filter(move |&&parent| is_stand_in(parent, v)));
-        // If it is also below the group, its arrow from there is likely the wrong way round: a collider with the factor.
+        // If it is also below the group, its arrow from there is likely reversed: a collider with the factor.
         let is_below = |v: &&usize| {
             **v < self.scores.variables() && before.dag.parents[**v].iter().any(|p| group.contains(p))
         };

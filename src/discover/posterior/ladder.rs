@@ -1,7 +1,7 @@
 //! Parallel tempering, region by region.
 //!
 //! Two large graphs never trade places whole, since some part of the hotter one is always bad. So
-//! neighbouring chains trade each connected region in which they differ on its own. The regions are the
+//! the chains trade each connected region in which they differ on its own. The regions are the
 //! same after a trade as before, which makes it reversible.
 
 use petgraph::unionfind::UnionFind;
@@ -10,6 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::chain::{Chain, passes};
+use super::dense::DenseSet;
 use super::estimate::Edit;
 use super::moves::{Edits, redraw_triangles, step};
 use super::prior::{Prior, Tempered};
@@ -22,27 +23,31 @@ const CLEARLY_BETTER: f64 = 3.0;
 const PARALLEL_VARIABLES: usize = 100;
 const PARALLEL_CELLS: usize = 1_000_000;
 
-/// Chains from the coldest, whose graphs are the samples, to the hottest.
+/// A cold chain, whose graphs are the samples, and a hot one.
 pub struct Ladder<'a> {
-    chains: Vec<(Chain<'a>, Xoshiro256PlusPlus)>,
+    chains: [(Chain<'a>, Xoshiro256PlusPlus); 2],
     candidates: &'a [Vec<usize>],
+    dense: &'a [DenseSet],
     is_parallel: bool,
 }
 
 impl<'a> Ladder<'a> {
     pub fn new(
-        starts: impl Iterator<Item = Draft<'a>>,
+        starts: &[Draft<'a>],
         scores: &'a Scores<'a>,
         candidates: &'a [Vec<usize>],
+        dense: &'a [DenseSet],
         prior: Prior,
         mut random: Xoshiro256PlusPlus,
     ) -> Self {
-        let chains = starts.zip(TEMPERATURES).map(|(start, temperature)| {
-            (Chain::new(start, scores, Tempered::new(prior, temperature)), random.fork())
+        let chains = [0, 1].map(|rung| {
+            let (start, target) =
+                (starts[rung % starts.len()].clone(), Tempered::new(prior, TEMPERATURES[rung]));
+            (Chain::new(start, scores, target), random.fork())
         });
         let is_parallel =
             candidates.len() >= PARALLEL_VARIABLES || scores.rows() * candidates.len() >= PARALLEL_CELLS;
-        Self { chains: chains.collect(), candidates, is_parallel }
+        Self { chains, candidates, dense, is_parallel }
     }
 
     pub fn coldest(&self) -> &Chain<'a> {
@@ -55,24 +60,22 @@ impl<'a> Ladder<'a> {
         }
     }
 
-    /// Takes `steps` steps around each variable in each chain, then lets neighbouring chains trade.
+    /// Takes `steps` steps around each variable and one in each dense set, then lets the chains trade.
     pub fn sweep(&mut self, steps: usize) {
-        let candidates = self.candidates;
+        let (candidates, dense) = (self.candidates, self.dense);
         let sweep = |(chain, random): &mut (Chain, Xoshiro256PlusPlus)| {
             for (v, candidates) in candidates.iter().enumerate() {
                 (0..steps).for_each(|_| step(chain, v, candidates, random));
             }
+            dense.iter().for_each(|set| set.redraw(chain, random));
         };
         if self.is_parallel {
             self.chains.par_iter_mut().for_each(sweep);
         } else {
             self.chains.iter_mut().for_each(sweep);
         }
-        for rung in (1..self.chains.len()).rev() {
-            let (colder, hotter) = self.chains.split_at_mut(rung);
-            let (cold, random) = &mut colder[rung - 1];
-            trade(cold, &mut hotter[0].0, random);
-        }
+        let [(cold, random), (hot, _)] = &mut self.chains;
+        trade(cold, hot, random);
     }
 
     /// Offers the coldest chain a way out of each triangle. This is search, not sampling.

@@ -3,6 +3,7 @@
 mod candidates;
 mod chain;
 mod consensus;
+mod dense;
 mod draws;
 mod estimate;
 mod factors;
@@ -21,6 +22,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 pub(super) use consensus::consensus;
+use dense::DenseSet;
 pub(super) use draws::{Draw, MarkCounts};
 pub(super) use factors::HiddenFactor;
 use order::OrderSearch;
@@ -58,7 +60,8 @@ pub(super) fn refine(
     let constraints = constraints.map(factors::with_room_for_factors);
     let search = Search { candidates: &candidates, prior, constraints: constraints.as_ref(), seed, watch };
     let (starts, factors) = search.starts(tables);
-    let ladders: Vec<_> = starts.par_iter().filter_map(|start| start.ladder(&search)).collect();
+    let dense = DenseSet::all(&candidates, |a, b| skeleton.adjacent(a, b));
+    let ladders: Vec<_> = starts.par_iter().filter_map(|start| start.ladder(&search, &dense)).collect();
     let (draws, sampling) = sampler::sample(ladders, skeleton.variables(), tables.len() == 1, watch)?;
     Some(Refined { draws, sampling, factors })
 }

@@ -15,7 +15,7 @@ pub type Edits = SmallVec<[Edit; 8]>;
 
 const SINGLE_EDGES: [Link; 3] = [Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
 const LINKS: [Link; 4] = [Link::NONE, Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
-const BOWS: [Link; 2] = [Link::FORWARD.with(Link::HIDDEN), Link::BACKWARD.with(Link::HIDDEN)];
+pub const BOWS: [Link; 2] = [Link::FORWARD.with(Link::HIDDEN), Link::BACKWARD.with(Link::HIDDEN)];
 
 const MOST_TRIANGLES: usize = 8;
 

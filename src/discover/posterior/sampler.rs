@@ -13,9 +13,6 @@ use crate::progress::{Stage, Steps, Watch};
 const FIRST_SWEEPS: usize = 128;
 /// A small table gets more sweeps: at least this many over its number of variables.
 const LEAST_WORK: usize = 5000;
-/// Below eight variables it gets this many over their cube: a dense class holds thousands of graphs, and
-/// chains leave it slowly.
-const TINY_WORK: usize = 320_000;
 const STEPS_PER_VARIABLE: usize = 4;
 const MOST_ROUNDS: usize = 5;
 const MOST_DRAWS: usize = 512;
@@ -36,8 +33,7 @@ pub fn sample(
     watch: &Watch,
 ) -> Option<(Vec<Draw>, Sampling)> {
     let chains = ladders.len();
-    let least = (LEAST_WORK / observed).max(TINY_WORK / observed.pow(3));
-    let mut sweeps = FIRST_SWEEPS.max(least).checked_div(chains)?.max(FIRST_SWEEPS / 4);
+    let mut sweeps = FIRST_SWEEPS.max(LEAST_WORK / observed).checked_div(chains)?.max(FIRST_SWEEPS / 4);
     let mut best: Option<(Vec<Draw>, Sampling)> = None;
     for round in 1..=MOST_ROUNDS {
         let warm_up = if round == 1 { sweeps / 5 } else { sweeps / 15 };

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use super::dense::DenseSet;
 use super::factors::{FactorSearch, HiddenFactor};
 use super::ladder::Ladder;
 use super::order::{Dag, OrderSearch};
@@ -78,15 +79,15 @@ impl Search<'_> {
 
 impl Start<'_> {
     /// `None` if the run was stopped before this start had a DAG.
-    pub fn ladder<'a>(&'a self, search: &Search<'a>) -> Option<Ladder<'a>> {
+    pub fn ladder<'a>(&'a self, search: &Search<'a>, dense: &'a [DenseSet]) -> Option<Ladder<'a>> {
         let draft = |dag: &Dag| {
             let arrows = dag.arrows().map(|(a, b)| (a, b, Link::FORWARD));
             Draft::nearest(self.candidates.len(), arrows, search.constraints)
         };
         let drafts = self.dags.iter().map(draft).collect_vec();
         let others = drafts.get(1..)?;
-        let (graphs, random) = (drafts.iter().cycle().cloned(), self.random.clone());
-        let mut ladder = Ladder::new(graphs, &self.scores, &self.candidates, search.prior, random);
+        let mut ladder =
+            Ladder::new(&drafts, &self.scores, &self.candidates, dense, search.prior, self.random.clone());
         others.iter().for_each(|other| ladder.adopt(other));
         Some(ladder)
     }

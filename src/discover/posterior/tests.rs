@@ -118,6 +118,7 @@ fn markov_equivalent_graphs_score_the_same() {
 /// The total-variation distances between the sampled and the exact distributions of: PAGs, and the worst pair's links.
 fn distances_from_enumeration(
     strength: f64,
+    (steps, dense): (usize, &[DenseSet]),
     knowledge: &Knowledge,
     obeys: impl Fn(&CausalGraph) -> bool,
 ) -> (f64, f64) {
@@ -125,11 +126,10 @@ fn distances_from_enumeration(
     let constraints = knowledge.resolve(&["a", "b", "c", "d"].map(String::from), &[]).unwrap();
     let start = Draft::nearest(4, [], Some(&constraints));
     let (candidates, sweeps) = (everyone(4), 40_000);
-    let mut ladder =
-        Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(1, 0));
+    let mut ladder = Ladder::new(&[start], &scores, &candidates, dense, PRIOR, Work::Ladder.stream(1, 0));
     let mut gaps: HashMap<CausalGraph, f64> = HashMap::new();
     for _ in 0..sweeps {
-        ladder.sweep(8);
+        ladder.sweep(steps);
         *gaps.entry(ladder.coldest().graph().to_causal()).or_default() += 1.0 / f64::from(sweeps);
     }
     assert!(gaps.keys().all(&obeys));
@@ -167,20 +167,27 @@ fn distances_from_enumeration(
 
 #[test]
 fn the_sampler_matches_enumeration_on_four_variables() {
-    let (pags, links) = distances_from_enumeration(0.0, &Knowledge::default(), |_| true);
+    let (pags, links) = distances_from_enumeration(0.0, (8, &[]), &Knowledge::default(), |_| true);
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
 }
 
 #[test]
 fn the_sampler_matches_enumeration_when_equivalent_graphs_do_not_tie() {
-    let (pags, links) = distances_from_enumeration(1.0, &Knowledge::default(), |_| true);
+    let (pags, links) = distances_from_enumeration(1.0, (8, &[]), &Knowledge::default(), |_| true);
+    assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
+}
+
+#[test]
+fn redrawing_dense_sets_alone_matches_enumeration() {
+    let sets = (0..12).flat_map(|_| DenseSet::all(&everyone(4), |a, b| (a, b) != (0, 3))).collect_vec();
+    let (pags, links) = distances_from_enumeration(0.0, (0, &sets), &Knowledge::default(), |_| true);
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
 }
 
 #[test]
 fn with_knowledge_the_sampler_matches_enumeration_of_the_graphs_that_obey_it() {
     let knowledge = Knowledge::default().causes("d", "a").does_not_cause("b", "c");
-    let (pags, links) = distances_from_enumeration(0.0, &knowledge, |graph| {
+    let (pags, links) = distances_from_enumeration(0.0, (8, &[]), &knowledge, |graph| {
         graph.ancestors([0])[3] && !graph.ancestors([2])[1]
     });
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
@@ -195,11 +202,13 @@ proptest! {
         let scores = tilted(linear_scores(9, 40, seed), strength);
         let start = draft(&random_graph(9, 0.25, 0.1, seed));
         let candidates = everyone(9);
-        let mut ladder = Ladder::new(std::iter::repeat(start), &scores, &candidates, PRIOR, Work::Ladder.stream(seed, 0));
+        let dense = DenseSet::all(&candidates, |_, _| true);
+        let mut ladder = Ladder::new(&[start], &scores, &candidates, &dense, PRIOR, Work::Ladder.stream(seed, 0));
         for _ in 0..10 {
             ladder.sweep(40);
             let graph = ladder.coldest().graph().to_causal();
-            prop_assert!((ladder.coldest().log_weight() - weight_by_definition(&graph, &scores, strength)).abs() < 1e-6);
+            let expected = weight_by_definition(&graph, &scores, strength);
+            prop_assert!((ladder.coldest().log_weight() - expected).abs() < 1e-6);
             prop_assert!((0..9).all(|v| *ladder.coldest().graph().ancestors(v) == graph.ancestors([v])));
         }
     }
