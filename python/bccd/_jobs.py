@@ -52,7 +52,7 @@ def _is_watched() -> bool:
 
 @contextmanager
 def running(progress: Watch, threads: int | None = None) -> Iterator[Job]:
-    """A job that reports to the user's function, or draws a bar. By default, notebooks and terminals get one."""
+    """A job that reports to a function, or draws a bar, as it does by default in notebooks and terminals."""
     if callable(progress):
         yield Job(threads, progress)
     elif progress or (progress is None and _is_watched()):

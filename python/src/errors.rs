@@ -89,6 +89,5 @@ raise_as! {
     bccd::discover::ResultError => GraphError;
     bccd::explain::QuestionError => GraphError;
     bccd::formats::GraphFileError => GraphError;
-    bccd::formats::bif::BifError => GraphError;
     bccd::json::JsonError => GraphError;
 }

@@ -94,6 +94,7 @@ impl Network {
 }
 
 #[derive(FromPyObject)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each call")]
 pub enum Sample {
     Observe(usize),
     Run(Source),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::failure::{Failure, Result};
+use super::failure::{Refusal, Result};
 use super::input::{FileArgs, parse};
 use super::output::has_extension;
 use crate::data::{DO_COLUMN, Dataset};
@@ -44,7 +44,7 @@ impl GraphArgs {
         let belief = |text: &str| GraphFile::parse(text)?.belief();
         let mut belief = match self.graph.to_str().filter(|text| text.contains('{') && !self.graph.exists()) {
             Some(text) => {
-                belief(text).map_err(|error| Failure::from(error).at("the graph on the command line"))?
+                belief(text).map_err(|error| Refusal::from(error).at("the graph on the command line"))?
             }
             None => parse(&self.graph, belief)?,
         };

@@ -7,11 +7,11 @@ use crate::remedy::Problem;
 use crate::report::Dialect;
 
 /// The message, with any help on a line of its own.
-pub struct Failure(pub String);
+pub struct Refusal(pub String);
 
-pub type Result<T = ()> = std::result::Result<T, Failure>;
+pub type Result<T = ()> = std::result::Result<T, Refusal>;
 
-impl<P: Problem> From<P> for Failure {
+impl<P: Problem> From<P> for Refusal {
     fn from(problem: P) -> Self {
         Self(match <dyn Dialect>::advice(&Flags, &problem.remedies()) {
             Some(advice) => format!("{problem}\nhelp: {advice}"),
@@ -20,7 +20,7 @@ impl<P: Problem> From<P> for Failure {
     }
 }
 
-impl Failure {
+impl Refusal {
     /// Puts the place of the fault before its message.
     pub fn at(self, place: impl Display) -> Self {
         Self(format!("{place}: {}", self.0))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use itertools::Itertools;
 
-use super::failure::Failure;
+use super::failure::Refusal;
 use super::failure::Result;
 use super::progress;
 use crate::data::{self, Data, Dataset, DecimalMark, FileOptions, Knowledge, ReadOptions};
@@ -15,7 +15,7 @@ use crate::remedy::Problem;
 pub fn parse<T, E: Problem>(path: &Path, parse: impl Fn(&str) -> std::result::Result<T, E>) -> Result<T> {
     let text = crate::file::read_text(path, crate::file::MAX_STORED_MEGABYTES)
         .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    parse(&text).map_err(|problem| Failure::from(problem).at(path.display()))
+    parse(&text).map_err(|problem| Refusal::from(problem).at(path.display()))
 }
 
 /// Reads a table or a covariance matrix.

@@ -268,7 +268,7 @@ pub(super) fn common_length<'a>(
 ) -> Result<usize, DataFault> {
     let (first, rows) = columns.next().ok_or(DataFault::NoColumns)?;
     match columns.find(|&(_, len)| len != rows) {
-        Some((other, len)) => Err(DataFault::Ragged((first.clone(), rows), (other.clone(), len))),
+        Some((other, len)) => Err(DataFault::Ragged([(first.clone(), rows), (other.clone(), len)].into())),
         None if rows == 0 => Err(DataFault::NoRows),
         None => Ok(rows),
     }

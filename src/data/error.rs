@@ -58,7 +58,7 @@ pub enum DataFault {
     #[error("the workbook's cells are out of order; save it again")]
     DisorderedCells,
     #[error("this is a zip file, but no readable xlsx workbook ({0}); save the table as xlsx or CSV")]
-    Workbook(#[from] calamine::XlsxError),
+    Workbook(Box<calamine::XlsxError>),
     #[error("line {line} is empty, or not among the first {among}")]
     NoSuchHeader { line: usize, among: usize },
     #[error("this row looks like data, not like names")]
@@ -82,8 +82,8 @@ pub enum DataFault {
     BadName(String),
     #[error("more than one column is named {}; give each its own name", quote_all(.0))]
     SameName(Vec<String>),
-    #[error("column {} has {} cells, but {} has {}", quote(&.0.0), .0.1, quote(&.1.0), .1.1)]
-    Ragged((String, usize), (String, usize)),
+    #[error("column {} has {} cells, but {} has {}", quote(&.0[0].0), .0[0].1, quote(&.0[1].0), .0[1].1)]
+    Ragged(Box<[(String, usize); 2]>),
     #[error("column {} holds an infinite number; use NaN for a missing cell", quote(.0))]
     Infinite(String),
     #[error("column {} has a code past its last category", quote(.0))]
@@ -101,7 +101,7 @@ pub enum DataFault {
     #[error("no column is named {}{}; each variable needs one", quote(.0), .1.iter().map(|near| format!(" (is it {}?)", quote(near))).format(""))]
     NoSuchColumn(String, Option<String>),
     #[error("{} has no level {}; its levels are {}", quote(variable), quote(cell), short_list(&levels.iter().map(|level| quote(level)).collect_vec(), 12))]
-    NoSuchLevel { variable: String, cell: String, levels: Vec<String> },
+    NoSuchLevel { variable: String, cell: Box<str>, levels: Box<[String]> },
     #[error("column {} now holds {}, which it did not when first read; keep the data fixed during the run", quote(.0), quote(.1))]
     Changed(String, String),
     #[error("every cell of {} is missing; fill it, or drop it from the graph", quote(.0))]

@@ -94,7 +94,11 @@ impl Variable {
     }
 
     pub(crate) fn no_such_level(&self, cell: &str) -> DataFault {
-        DataFault::NoSuchLevel { variable: self.name.clone(), cell: cell.into(), levels: self.levels.clone() }
+        DataFault::NoSuchLevel {
+            variable: self.name.clone(),
+            cell: cell.into(),
+            levels: self.levels[..].into(),
+        }
     }
 
     /// Refuses discrete variables that were stored or passed in, unless their names and levels are sound.

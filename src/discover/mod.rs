@@ -126,7 +126,7 @@ fn run<'a>(
         evidence: found.evidence(),
         knowledge: knowledge_text.zip(constraints).map(record),
         samples: draws.iter().step_by(draws.len().div_ceil(STORED_SAMPLES).max(1)).map(sample).collect(),
-        method: Method { score, seed: options.seed, sampling },
+        method: Diagnostics { score, seed: options.seed, sampling },
         variables: subject.variables,
         set_aside: subject.set_aside,
         notes: subject.notes,

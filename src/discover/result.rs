@@ -23,7 +23,7 @@ pub struct Discovery {
     pub edges: Vec<Edge>,
     /// Causal statements, the most probable first.
     #[serde(default)]
-    pub statements: Vec<Statement>,
+    pub statements: Vec<Finding>,
     /// False if a time limit or an interrupt cut the run short.
     pub complete: bool,
     /// The number of rows analysed.
@@ -31,7 +31,7 @@ pub struct Discovery {
     pub rows: usize,
     /// How the result was found.
     #[serde(default)]
-    pub method: Method,
+    pub method: Diagnostics,
     /// What the result takes for granted, in words.
     #[serde(default)]
     pub assumptions: Vec<String>,
@@ -57,7 +57,7 @@ pub struct Discovery {
 
 /// The settings and diagnostics of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Method {
+pub struct Diagnostics {
     /// The name of the score.
     pub score: String,
     /// The seed of every random choice.
@@ -166,7 +166,7 @@ pub struct Claim {
 
 /// A claim with its probability.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Statement {
+pub struct Finding {
     /// What is claimed.
     #[serde(flatten)]
     pub claim: Claim,

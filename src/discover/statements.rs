@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::local::Proposition::{self, Cause, CauseEither, NotCause};
 use super::local::{Logic, Skeleton, Warrant};
 use super::posterior::{Draw, MarkCounts};
-use super::result::{Basis, Claim, Edge, Evidence, Kind, MarkProbabilities, Source, Statement, rounded};
+use super::result::{Basis, Claim, Edge, Evidence, Finding, Kind, MarkProbabilities, Source, rounded};
 use crate::data::Constraints;
 use crate::graph::{Mark, MixedGraph, Pag};
 
@@ -79,7 +79,7 @@ impl Found<'_> {
         }
     }
 
-    pub fn statements(&self) -> Vec<Statement> {
+    pub fn statements(&self) -> Vec<Finding> {
         let ends = self.shown.edges().flat_map(|(a, b, x, y)| [(a, b, x), (b, a, y)]).collect_vec();
         let marked = ends.iter().filter_map(|&(a, b, mark)| Proposition::of_mark(a, b, mark));
         let standing =
@@ -114,7 +114,7 @@ impl Found<'_> {
             };
             found.filter(|&(at, entry)| at < required || likelier(entry)).map(|entry| entry.1).collect()
         };
-        let statement = |(proposition, p): (Proposition, f64)| Statement {
+        let statement = |(proposition, p): (Proposition, f64)| Finding {
             claim: self.claim(proposition),
             p: rounded(p),
             evidence: self.logic.step_for(proposition),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::QuestionError;
 use crate::data::{Grounds, Knowledge, KnowledgeError, SetAside, find_name};
-use crate::discover::{Claim, Discovery, Edge, Kind, NonEdge, ResultError, Statement};
+use crate::discover::{Claim, Discovery, Edge, Finding, Kind, NonEdge, ResultError};
 use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
 
 type ByPair<'a, T> = FxHashMap<(&'a str, &'a str), T>;
@@ -22,7 +22,7 @@ pub struct Explainer<'a> {
     pub(super) knowledge: Option<Grounds>,
     pub(super) edges: ByPair<'a, &'a Edge>,
     pub(super) non_edges: ByPair<'a, &'a NonEdge>,
-    statements: FxHashMap<(Kind, &'a str, &'a str), &'a Statement>,
+    statements: FxHashMap<(Kind, &'a str, &'a str), &'a Finding>,
     /// The steps about each ordered pair (would-be cause, would-be effect).
     pub(super) evidence: ByPair<'a, Vec<usize>>,
 }

@@ -3,35 +3,17 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::GraphFileError;
 use crate::data::Variable;
 use crate::data::limits::MAX_COLUMNS;
 use crate::experiment::Network;
-use crate::remedy::Problem;
 
 /// The most cells in all of a network's tables. A `default` row could otherwise ask for any number.
 const MAX_CELLS: usize = 1 << 25;
 const PUNCTUATION: [char; 9] = ['{', '}', '(', ')', '[', ']', ',', ';', '|'];
 
-/// Why a text is no usable network.
-#[derive(Debug, thiserror::Error)]
-pub enum BifError {
-    /// The text breaks the grammar, or contradicts itself.
-    #[error("line {line}: {problem}")]
-    Syntax {
-        /// Counted from 1.
-        line: usize,
-        /// What is wrong.
-        problem: String,
-    },
-    /// The tables do not make a network.
-    #[error(transparent)]
-    Network(#[from] crate::experiment::Error),
-}
-
-impl Problem for BifError {}
-
 /// Reads a network. Rows are matched by the names of their states, and rounding is removed.
-pub fn read(text: &str) -> Result<Network, BifError> {
+pub fn read(text: &str) -> Result<Network, GraphFileError> {
     let mut tokens = Tokens { text, rest: text.trim_start_matches('\u{feff}') };
     let mut variables = Vec::new();
     let mut table_starts = Vec::new();
@@ -87,7 +69,7 @@ struct Tokens<'a> {
 }
 
 impl Tokens<'_> {
-    fn variable(&mut self) -> Result<Variable, BifError> {
+    fn variable(&mut self) -> Result<Variable, GraphFileError> {
         let name = self.words()?.join(" ");
         self.require('{')?;
         let mut levels = None;
@@ -113,7 +95,7 @@ impl Tokens<'_> {
     }
 
     /// `( child | parent, parent )`, or the older `( child parent parent )`.
-    fn family(&mut self, nodes: &FxHashMap<&str, usize>) -> Result<(usize, Vec<usize>), BifError> {
+    fn family(&mut self, nodes: &FxHashMap<&str, usize>) -> Result<(usize, Vec<usize>), GraphFileError> {
         let are_known = |names: &[String]| names.iter().all(|name| nodes.contains_key(name.as_str()));
         self.require('(')?;
         let mut names = self.list(are_known)?;
@@ -133,7 +115,12 @@ impl Tokens<'_> {
         Ok((child, parents.to_vec()))
     }
 
-    fn table(&mut self, child: &Variable, parents: &[&Variable], room: usize) -> Result<Vec<f64>, BifError> {
+    fn table(
+        &mut self,
+        child: &Variable,
+        parents: &[&Variable],
+        room: usize,
+    ) -> Result<Vec<f64>, GraphFileError> {
         let levels = child.levels.len();
         let rows = parents.iter().fold(1usize, |rows, parent| rows.saturating_mul(parent.levels.len()));
         if rows.saturating_mul(levels) > room {
@@ -172,7 +159,7 @@ impl Tokens<'_> {
         Ok(table)
     }
 
-    fn row(&mut self, parents: &[&Variable]) -> Result<usize, BifError> {
+    fn row(&mut self, parents: &[&Variable]) -> Result<usize, GraphFileError> {
         let states = self.list(|states| states.len() == parents.len())?;
         if states.len() != parents.len() {
             return Err(self.error(format!("the row needs a state for each of {} parents", parents.len())));
@@ -186,7 +173,7 @@ impl Tokens<'_> {
         })
     }
 
-    fn probabilities(&mut self, count: usize) -> Result<Vec<f64>, BifError> {
+    fn probabilities(&mut self, count: usize) -> Result<Vec<f64>, GraphFileError> {
         let parse = |word: &String| word.parse().ok().filter(|p| (0.0..=1.001).contains(p));
         let numbers: Option<Vec<f64>> = self.list(|_| false)?.iter().map(parse).collect();
         let numbers = numbers.filter(|numbers| numbers.len() == count);
@@ -194,7 +181,7 @@ impl Tokens<'_> {
     }
 
     /// Items between commas, which may hold spaces; or, if those do not fit, items between spaces.
-    fn list(&mut self, fits: impl Fn(&[String]) -> bool) -> Result<Vec<String>, BifError> {
+    fn list(&mut self, fits: impl Fn(&[String]) -> bool) -> Result<Vec<String>, GraphFileError> {
         let mut groups = vec![self.words()?];
         while self.take(',') {
             groups.push(self.words()?);
@@ -205,7 +192,7 @@ impl Tokens<'_> {
     }
 
     /// The first word of the next statement that is not a `property`.
-    fn statement(&mut self) -> Result<Option<String>, BifError> {
+    fn statement(&mut self) -> Result<Option<String>, GraphFileError> {
         loop {
             while self.take(';') {}
             match self.word()? {
@@ -215,14 +202,14 @@ impl Tokens<'_> {
         }
     }
 
-    fn skip_block(&mut self) -> Result<(), BifError> {
+    fn skip_block(&mut self) -> Result<(), GraphFileError> {
         self.skip_past('{')?;
         self.skip_past('}')?;
         self.take(';');
         Ok(())
     }
 
-    fn skip_past(&mut self, end: char) -> Result<(), BifError> {
+    fn skip_past(&mut self, end: char) -> Result<(), GraphFileError> {
         while !self.take(end) {
             if self.word()?.is_none() && !PUNCTUATION.iter().any(|&mark| self.take(mark)) {
                 return Err(self.expected(&format!("`{end}`")));
@@ -231,11 +218,11 @@ impl Tokens<'_> {
         Ok(())
     }
 
-    fn words(&mut self) -> Result<Vec<String>, BifError> {
+    fn words(&mut self) -> Result<Vec<String>, GraphFileError> {
         std::iter::from_fn(|| self.word().transpose()).collect()
     }
 
-    fn word(&mut self) -> Result<Option<String>, BifError> {
+    fn word(&mut self) -> Result<Option<String>, GraphFileError> {
         self.skip_space();
         if let Some(quoted) = self.rest.strip_prefix('"') {
             let (word, rest) =
@@ -254,7 +241,7 @@ impl Tokens<'_> {
         self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
     }
 
-    fn require(&mut self, mark: char) -> Result<(), BifError> {
+    fn require(&mut self, mark: char) -> Result<(), GraphFileError> {
         if self.take(mark) { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
@@ -270,7 +257,7 @@ impl Tokens<'_> {
         }
     }
 
-    fn expected(&self, what: &str) -> BifError {
+    fn expected(&self, what: &str) -> GraphFileError {
         match self.rest.split_whitespace().next() {
             Some(found) => {
                 self.error(format!("expected {what}, but found {:?}", found.chars().take(20).join("")))
@@ -279,8 +266,7 @@ impl Tokens<'_> {
         }
     }
 
-    fn error(&self, problem: impl Into<String>) -> BifError {
-        let line = 1 + self.text[..self.text.len() - self.rest.len()].matches('\n').count();
-        BifError::Syntax { line, problem: problem.into() }
+    fn error(&self, problem: impl Into<String>) -> GraphFileError {
+        GraphFileError::at(self.text, self.rest, problem.into())
     }
 }

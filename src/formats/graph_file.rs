@@ -1,13 +1,12 @@
 //! The one place that tells graph files apart.
 
-use super::dagitty::{self, DagittyError, GraphKind};
-use super::tetrad::{self, TetradError};
+use super::dagitty::{self, GraphKind};
+use super::{GraphFileError, tetrad};
 use crate::data::Variable;
-use crate::discover::{Discovery, ResultError};
-use crate::experiment::{self, Belief, OpenGraph, Resolution};
-use crate::graph::{AnyGraph, Mark, NamedGraph, NamedGraphError};
-use crate::json::{JsonError, format_of};
-use crate::remedy::{Command, Problem, Remedy};
+use crate::discover::Discovery;
+use crate::experiment::{Belief, OpenGraph, Resolution};
+use crate::graph::{AnyGraph, Mark, NamedGraph};
+use crate::json::format_of;
 
 /// Any file that holds a graph.
 #[derive(Clone, Debug)]
@@ -20,42 +19,6 @@ pub enum GraphFile {
     Graph(NamedGraph),
     /// A graph whose arrows may only say what is an ancestor: dagitty's `mag`, or Tetrad's text, which does not tell.
     Ancestral(NamedGraph),
-}
-
-/// Why a text holds no usable graph.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each is described by its text")]
-pub enum GraphFileError {
-    #[error(transparent)]
-    Json(#[from] JsonError),
-    #[error(transparent)]
-    Result(#[from] ResultError),
-    #[error(transparent)]
-    Tetrad(#[from] TetradError),
-    #[error(transparent)]
-    Dagitty(#[from] DagittyError),
-    #[error(transparent)]
-    Graph(#[from] NamedGraphError),
-    #[error(transparent)]
-    Experiment(#[from] experiment::Error),
-    #[error("only a `dag` or a `mag` may have latent nodes; remove them")]
-    Latent,
-    #[error(
-        "this is no graph that bccd reads; give Tetrad's text, or dagitty's such as `dag {{ A -> B  A <-> C }}`"
-    )]
-    Unknown,
-}
-
-impl Problem for GraphFileError {
-    fn remedies(&self) -> Vec<Remedy> {
-        match self {
-            Self::Json(error) => error.remedies(),
-            Self::Result(error) => error.remedies(),
-            Self::Experiment(error) => error.remedies(),
-            Self::Unknown => vec![Remedy::ResultOf(Command::Discover), Remedy::ResultOf(Command::Resolve)],
-            _ => Vec::new(),
-        }
-    }
 }
 
 impl GraphFile {

@@ -3,9 +3,11 @@
 pub mod bif;
 pub mod dagitty;
 pub(crate) mod edge_table;
+mod error;
 mod graph_file;
 pub(crate) mod markup;
 pub mod matrix;
 pub mod tetrad;
 
-pub use graph_file::{GraphFile, GraphFileError};
+pub use error::GraphFileError;
+pub use graph_file::GraphFile;

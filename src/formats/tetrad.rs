@@ -3,20 +3,11 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::GraphFileError;
 use crate::data::limits::MAX_COLUMNS;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph};
 use crate::words::quoted;
-
-/// Why a text is no graph in Tetrad's format.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {problem}")]
-pub struct TetradError {
-    /// Counted from 1.
-    pub line: usize,
-    /// What is wrong, and the remedy.
-    pub problem: String,
-}
 
 /// The numbered, non-empty lines of the section with this title.
 fn section<'a>(text: &'a str, title: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
@@ -45,21 +36,21 @@ fn marks(symbol: &str) -> Option<(Mark, Mark)> {
 }
 
 /// Reads a graph. One without circles or cycles is a causal graph, and its `(latent)` nodes are projected out.
-pub fn read(text: &str) -> Result<NamedGraph, TetradError> {
+pub fn read(text: &str) -> Result<NamedGraph, GraphFileError> {
     let (mut names, mut observed, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
     for (line, listed) in section(text, "Graph Nodes:") {
         for entry in listed.split([';', ',']).map(str::trim).filter(|entry| !entry.is_empty()) {
             let latent = entry.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
             let name = latent.unwrap_or(entry);
             if nodes.insert(name, names.len()).is_some() {
-                return Err(TetradError {
+                return Err(GraphFileError::Syntax {
                     line,
                     problem: format!("{} is listed twice; keep one", quoted(name)),
                 });
             }
             if names.len() == MAX_COLUMNS {
                 let problem = format!("the graph has more than {MAX_COLUMNS} variables");
-                return Err(TetradError { line, problem });
+                return Err(GraphFileError::Syntax { line, problem });
             }
             observed.extend(latent.is_none().then_some(names.len()));
             names.push(name.to_owned());
@@ -67,11 +58,11 @@ pub fn read(text: &str) -> Result<NamedGraph, TetradError> {
     }
     if names.is_empty() || !text.to_lowercase().contains("graph edges:") {
         let problem = "a graph needs `Graph Nodes:`, a line of names, and then `Graph Edges:`".into();
-        return Err(TetradError { line: 1, problem });
+        return Err(GraphFileError::Syntax { line: 1, problem });
     }
     let mut edges = Vec::new();
     for (line, entry) in section(text, "Graph Edges:") {
-        let fault = |problem: String| TetradError { line, problem };
+        let fault = |problem: String| GraphFileError::Syntax { line, problem };
         let mut triples = entry.split_whitespace().tuple_windows().take(2);
         let (a, (mark_a, mark_b), b) = (triples.find_map(|(a, symbol, b)| Some((a, marks(symbol)?, b))))
             .ok_or_else(|| {
@@ -97,7 +88,10 @@ pub fn read(text: &str) -> Result<NamedGraph, TetradError> {
     let mut graph = MixedGraph::new(names.len());
     for (line, (a, b, mark_a, mark_b)) in edges {
         if graph.marks(a, b).is_some_and(|earlier| earlier != (mark_a, mark_b)) {
-            return Err(TetradError { line, problem: "this is the pair's second edge; keep one".into() });
+            return Err(GraphFileError::Syntax {
+                line,
+                problem: "this is the pair's second edge; keep one".into(),
+            });
         }
         graph.set_edge(a, b, mark_a, mark_b);
     }

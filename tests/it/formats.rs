@@ -12,6 +12,8 @@ use serde_json::json;
 use crate::results::{AWKWARD, every_kind_of_edge, ideal_result, numbered, result_with};
 use crate::support::{Desk, causal_graphs, seeded};
 use bccd::graph::AnyGraph;
+use bccd::remedy::Command;
+use bccd::report::Dialect;
 
 /// `A o-> B --> C`, which has every mark, and so tells the matrices' conventions apart.
 fn chain() -> Discovery {
@@ -117,6 +119,13 @@ fn a_column_set_aside_is_named_though_no_summary_is_printed() {
 
 #[test]
 fn extensions_and_the_format_option_choose_the_format() {
+    struct Shell;
+    impl Dialect for Shell {
+        fn command(&self, command: Command) -> String {
+            format!("`bccd {command}`")
+        }
+    }
+
     let (desk, result) = (Desk::new(), ideal_result(&AWKWARD, &every_kind_of_edge()));
     desk.write("r.json", result.to_json());
     for extension in Format::extensions() {
@@ -124,11 +133,11 @@ fn extensions_and_the_format_option_choose_the_format() {
         assert_eq!(desk.run(&["show", "r.json", "-o", &name]), "");
         assert_eq!(
             desk.read(&name),
-            render(&result, Format::from_path(name.as_ref()).unwrap(), &()).unwrap()
+            render(&result, Format::from_path(name.as_ref()).unwrap(), &Shell).unwrap()
         );
     }
     assert!(desk.read("out.TXT").starts_with("Graph Nodes:"));
-    let summary = render(&result, Format::Text, &()).unwrap();
+    let summary = render(&result, Format::Text, &Shell).unwrap();
     assert_eq!(desk.run(&["show", "r.json"]), summary);
     assert_eq!(desk.run(&["show", "r.json", "-o", "copy.json", "--format", "text"]), summary);
     desk.run(&["show", "r.json", "-o", "copy.json", "-o", "plain.txt", "--format", "text"]);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::io::{Cursor, Read};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use crate::data::limits::{Limit, MAX_FILE_BYTES, MAX_WORKBOOK_BYTES, check_shape};
 use crate::data::names::tidy;
@@ -14,6 +14,12 @@ use crate::remedy::Setting;
 pub(super) const SEPARATOR: u8 = b',';
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
+
+impl From<XlsxError> for DataFault {
+    fn from(error: XlsxError) -> Self {
+        Self::Workbook(Box::new(error))
+    }
+}
 
 /// The named sheet, or the only one that holds anything, with a line for each of its rows.
 pub(super) fn sheet_as_text(file: impl Read, size: u64, sheet: Option<&str>) -> Result<String, DataFault> {

@@ -24,13 +24,13 @@ enum Family {
     Table { counts: FxHashMap<u64, Vec<f64>>, margin: Vec<f64> },
 }
 
-pub struct Network<'a> {
+pub struct Families<'a> {
     dag: &'a CausalGraph,
     /// Only those that hold an incomplete variable are fitted.
     families: Vec<Option<Family>>,
 }
 
-impl<'a> Network<'a> {
+impl<'a> Families<'a> {
     pub fn fit(table: &[Encoded], dag: &'a CausalGraph, is_incomplete: impl Fn(usize) -> bool) -> Self {
         let discrete = table.iter().all(|column| matches!(column, Encoded::Discrete { .. }));
         let fit = |v: usize| match &table[v] {

@@ -17,7 +17,7 @@ use super::posterior::{Work, best_dag};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps, Watch};
 use crate::score::{self, DiscreteScore, Encoded};
-use families::Network;
+use families::Families;
 
 /// Parameters and cells are redrawn this many times under each DAG.
 const DRAWS_PER_DAG: usize = 4;
@@ -104,7 +104,7 @@ fn redraw(
     let scores = score::for_encoded(table.to_vec(), DiscreteScore::default());
     let Some(dag) = best_dag(&scores, constraints, random, steps) else { return };
     for _ in (0..DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
-        let network = Network::fit(table, &dag, |v| !holes[v].is_empty());
+        let network = Families::fit(table, &dag, |v| !holes[v].is_empty());
         for (v, holes) in holes.iter().enumerate() {
             holes.iter().for_each(|&row| network.redraw(table, v, row, random));
         }

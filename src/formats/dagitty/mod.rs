@@ -3,5 +3,5 @@
 mod read;
 mod write;
 
-pub use read::{Dagitty, DagittyError, GraphKind, read};
+pub use read::{Dagitty, GraphKind, read};
 pub use write::write_pag;

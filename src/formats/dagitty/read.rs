@@ -4,8 +4,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::data::limits::MAX_COLUMNS;
+use crate::formats::GraphFileError;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::graph::{CausalGraph, MixedGraph, NamedGraphError};
+use crate::graph::{CausalGraph, MixedGraph};
 
 const MAX_EDGES: usize = 1_000_000;
 const MAX_NESTING: usize = 50;
@@ -36,22 +37,6 @@ pub struct Dagitty {
     pub latent: Vec<usize>,
 }
 
-/// Why a text is no usable dagitty graph.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum DagittyError {
-    /// The text breaks the grammar.
-    #[error("line {line}: {problem}")]
-    Syntax {
-        /// Counted from 1.
-        line: usize,
-        /// What is wrong, and the remedy.
-        problem: String,
-    },
-    /// The arrows lead back to where they began.
-    #[error(transparent)]
-    Cycle(#[from] NamedGraphError),
-}
-
 impl Dagitty {
     /// The names of the nodes that are not latent.
     pub fn observed_names(&self) -> Vec<String> {
@@ -59,7 +44,7 @@ impl Dagitty {
     }
 
     /// The `->` and `<->` edges over [`Self::observed_names`], with the latent nodes projected out.
-    pub fn causal_graph(&self) -> Result<CausalGraph, DagittyError> {
+    pub fn causal_graph(&self) -> Result<CausalGraph, GraphFileError> {
         let graph = CausalGraph::of_edges(self.names.len(), self.edges.iter().copied());
         Ok(graph
             .and_then(|graph| graph.project(&self.observed()))
@@ -79,7 +64,7 @@ impl Dagitty {
 }
 
 /// Reads a graph, and refuses one whose arrows form a cycle.
-pub fn read(text: &str) -> Result<Dagitty, DagittyError> {
+pub fn read(text: &str) -> Result<Dagitty, GraphFileError> {
     let mut parser = Parser {
         text,
         rest: text.trim_start_matches('\u{feff}'),
@@ -119,7 +104,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn file(&mut self) -> Result<(), DagittyError> {
+    fn file(&mut self) -> Result<(), GraphFileError> {
         self.graph.kind = match self.name()?.map(|word| word.to_lowercase()).as_deref() {
             Some("dag" | "digraph") => GraphKind::Dag,
             Some("pdag") => GraphKind::Pdag,
@@ -137,7 +122,7 @@ impl Parser<'_> {
     }
 
     /// Reads up to the closing brace, and returns the nodes mentioned.
-    fn statements(&mut self, depth: usize) -> Result<Vec<usize>, DagittyError> {
+    fn statements(&mut self, depth: usize) -> Result<Vec<usize>, GraphFileError> {
         if depth > MAX_NESTING {
             return Err(self.error(format!("braces are nested more than {MAX_NESTING} deep")));
         }
@@ -174,7 +159,7 @@ impl Parser<'_> {
         Ok(mentioned.into_iter().unique().collect())
     }
 
-    fn group(&mut self, depth: usize) -> Result<Vec<usize>, DagittyError> {
+    fn group(&mut self, depth: usize) -> Result<Vec<usize>, GraphFileError> {
         if self.take("{") {
             return self.statements(depth + 1);
         }
@@ -191,7 +176,14 @@ impl Parser<'_> {
         Ok(vec![node])
     }
 
-    fn edge(&mut self, a: usize, b: usize, symbol: &str, near: Mark, far: Mark) -> Result<(), DagittyError> {
+    fn edge(
+        &mut self,
+        a: usize,
+        b: usize,
+        symbol: &str,
+        near: Mark,
+        far: Mark,
+    ) -> Result<(), GraphFileError> {
         let kind = self.graph.kind;
         let shown = |parser: &Self| format!("`{} {symbol} {}`", parser.graph.names[a], parser.graph.names[b]);
         let (near, far) = match (kind, near, far) {
@@ -219,7 +211,7 @@ impl Parser<'_> {
     }
 
     /// Skips `[...]`, if it comes next, and says whether it marks a node as latent.
-    fn attributes(&mut self) -> Result<bool, DagittyError> {
+    fn attributes(&mut self) -> Result<bool, GraphFileError> {
         let mut latent = false;
         if self.take("[") {
             while !self.take("]") {
@@ -233,12 +225,12 @@ impl Parser<'_> {
         Ok(latent)
     }
 
-    fn value(&mut self) -> Result<(), DagittyError> {
+    fn value(&mut self) -> Result<(), GraphFileError> {
         self.take("-");
         self.name()?.map(drop).ok_or_else(|| self.expected("a value after `=`"))
     }
 
-    fn name(&mut self) -> Result<Option<String>, DagittyError> {
+    fn name(&mut self) -> Result<Option<String>, GraphFileError> {
         self.skip();
         if let Some(quoted) = self.rest.strip_prefix('"') {
             let mut name = String::new();
@@ -276,7 +268,7 @@ impl Parser<'_> {
         }
     }
 
-    fn expected(&self, what: &str) -> DagittyError {
+    fn expected(&self, what: &str) -> GraphFileError {
         let found: String = self.rest.chars().take_while(|c| !c.is_whitespace()).take(20).collect();
         match found.as_str() {
             "" => self.error(format!("expected {what}, but the file ends; is a `}}` missing?")),
@@ -284,8 +276,7 @@ impl Parser<'_> {
         }
     }
 
-    fn error(&self, problem: impl Into<String>) -> DagittyError {
-        let line = 1 + self.text[..self.text.len() - self.rest.len()].matches('\n').count();
-        DagittyError::Syntax { line, problem: problem.into() }
+    fn error(&self, problem: impl Into<String>) -> GraphFileError {
+        GraphFileError::at(self.text, self.rest, problem.into())
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::document::{Body, Cell, Document, Section};
 use crate::data::VariableKind;
-use crate::discover::{Absence, Basis, Discovery, Edge, Kind, NonEdge, ResultError, Source, Statement};
+use crate::discover::{Absence, Basis, Discovery, Edge, Finding, Kind, NonEdge, ResultError, Source};
 use crate::explain::{Explainer, next_experiments};
 use crate::remedy::Command;
 use crate::report::Dialect;
@@ -73,7 +73,7 @@ fn edges(result: &Discovery, drawing: &Drawing) -> Section {
 }
 
 fn statements(result: &Discovery, explained: &FxHashMap<(&str, &str), usize>) -> Section {
-    let row = |statement: &Statement| {
+    let row = |statement: &Finding| {
         let (claim, step) = (&statement.claim, |index: Option<usize>| result.evidence.get(index?));
         let (from, to) = (claim.from.as_str(), claim.to[0].as_str());
         let index = explained.get(&(from.min(to), from.max(to))).filter(|_| claim.kind != Kind::CauseEither);
@@ -100,7 +100,7 @@ fn statements(result: &Discovery, explained: &FxHashMap<(&str, &str), usize>) ->
         );
     }
     let rows = result.statements.iter().take(MOST_ROWS).map(row);
-    Section::table("Statements", &about, ["Statement", "Probability", "Local weight", "Local evidence"], rows)
+    Section::table("Statements", &about, ["Finding", "Probability", "Local weight", "Local evidence"], rows)
 }
 
 fn absences(doubtful: &[&NonEdge], first_explanation: usize) -> Section {

@@ -4,7 +4,7 @@ use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::VariableKind;
-use crate::discover::{Absence, Basis, Discovery, Edge, Kind, MarkProbabilities, NonEdge, Source, Statement};
+use crate::discover::{Absence, Basis, Discovery, Edge, Finding, Kind, MarkProbabilities, NonEdge, Source};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::report::dialect::Dialect;
 use crate::report::text::{Page, Summary};
@@ -168,7 +168,7 @@ fn statements(page: &mut Page, result: &Discovery) {
     // "A causes B" says more than "B does not cause A", which it implies, and direct neighbours come first.
     let ends = result.edges.iter().flat_map(|e| [((&e.a, &e.b), e.mark_a), ((&e.b, &e.a), e.mark_b)]);
     let adjacent: FxHashMap<_, _> = ends.collect();
-    let telling = |statement: &&Statement| {
+    let telling = |statement: &&Finding| {
         let (from, to) = (&statement.claim.from, &statement.claim.to[0]);
         match statement.claim.kind {
             Kind::Cause => adjacent.get(&(from, to)) == Some(&Tail),
@@ -178,7 +178,7 @@ fn statements(page: &mut Page, result: &Discovery) {
             Kind::CauseEither => false,
         }
     };
-    let is_news = |statement: &Statement| {
+    let is_news = |statement: &Finding| {
         let step = statement.evidence.and_then(|at| result.evidence.get(at));
         step.is_none_or(|step| step.source != Source::Knowledge)
     };

@@ -1,0 +1,48 @@
+//! Why a text holds no usable graph or network.
+
+use crate::discover::ResultError;
+use crate::experiment;
+use crate::graph::NamedGraphError;
+use crate::json::JsonError;
+use crate::remedy::{Command, Problem, Remedy};
+
+/// A refusal.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each is described by its text")]
+pub enum GraphFileError {
+    #[error(transparent)]
+    Json(#[from] JsonError),
+    #[error(transparent)]
+    Result(#[from] ResultError),
+    #[error("line {line}: {problem}")]
+    Syntax { line: usize, problem: String },
+    #[error(transparent)]
+    Graph(#[from] NamedGraphError),
+    #[error(transparent)]
+    Experiment(#[from] experiment::Error),
+    #[error("only a `dag` or a `mag` may have latent nodes; remove them")]
+    Latent,
+    #[error(
+        "this is no graph that bccd reads; give Tetrad's text, or dagitty's such as `dag {{ A -> B  A <-> C }}`"
+    )]
+    Unknown,
+}
+
+impl Problem for GraphFileError {
+    fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::Json(error) => error.remedies(),
+            Self::Result(error) => error.remedies(),
+            Self::Experiment(error) => error.remedies(),
+            Self::Unknown => vec![Remedy::ResultOf(Command::Discover), Remedy::ResultOf(Command::Resolve)],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl GraphFileError {
+    /// A fault at the point of `text` where `rest` begins.
+    pub(super) fn at(text: &str, rest: &str, problem: String) -> Self {
+        Self::Syntax { line: 1 + text[..text.len() - rest.len()].matches('\n').count(), problem }
+    }
+}
