@@ -113,11 +113,13 @@ def test_plans_as_frames(town):
     assert rows.equals(bccd.simulate(town, plan=pd.read_csv(io.StringIO(by_hand.to_csv(index=False)))))
 
 
-def test_refusals_carry_the_commands_messages(result, beach, datasets, command, tmp_path):
+def test_refusals_give_the_commands_cause_and_a_remedy_in_python(result, beach, datasets, command, tmp_path):
     result.save(tmp_path / "pag.json")
     with pytest.raises(bccd.ExperimentError) as raised:
         bccd.learn(result, beach)
-    assert str(raised.value) == command("learn", "pag.json", datasets / "beach.csv", fails=True)
+    message = command("learn", "pag.json", datasets / "beach.csv", fails=True)
+    assert "help: get experiments from `bccd plan`" in message
+    assert str(raised.value) == message.replace("help:", "Help:").replace("`bccd ", "`bccd.")
     with pytest.raises(bccd.Error, match="either `rows` to observe, or a `plan`"):
         bccd.simulate(datasets / "beach.bif")
     with pytest.raises(bccd.Error, match="needs both bounds"):

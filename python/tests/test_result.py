@@ -62,7 +62,8 @@ def test_saving_loading_and_pickling(result, stored):
 def test_files_are_the_commands(name, result, stored, command, tmp_path):
     result.save(tmp_path / f"ours.{name}")
     command("show", stored, "-o", name)
-    assert (tmp_path / f"ours.{name}").read_bytes() == (tmp_path / name).read_bytes()
+    in_python = (tmp_path / name).read_bytes().replace(b"`bccd plan`", b"`bccd.plan`")
+    assert (tmp_path / f"ours.{name}").read_bytes() == in_python
 
 
 def test_bad_files_are_refused(result, stored, datasets, tmp_path):
