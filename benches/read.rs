@@ -59,7 +59,8 @@ fn report(name: &str, path: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let (began, mut runs) = (Instant::now(), Vec::new());
     while runs.len() < 2 || began.elapsed() < Duration::from_secs(1) {
         let (processor, wall) = (ProcessTime::now(), Instant::now());
-        std::hint::black_box(read(path, &ReadOptions::default())?);
+        // On a thread of the pool, as in the command.
+        std::hint::black_box(rayon::scope(|_| read(path, &ReadOptions::default()))?);
         runs.push([processor.elapsed(), wall.elapsed()]);
     }
     let [processor, wall] = [0, 1].map(|clock| runs.iter().map(|run| run[clock]).min().unwrap_or_default());

@@ -7,8 +7,11 @@ use rand::Rng;
 /// A set of variables. Few are large enough to need the heap.
 pub(crate) type Set = smallvec::SmallVec<[usize; 12]>;
 
+#[inline]
 pub(crate) fn sorted(members: impl Iterator<Item = usize>) -> Set {
-    let mut set: Set = members.collect();
+    // `collect` would step through chained filters one by one, which the sampler feels.
+    let mut set = Set::new();
+    members.for_each(|member| set.push(member));
     set.sort_unstable();
     set
 }

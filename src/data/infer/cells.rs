@@ -43,6 +43,8 @@ pub(in crate::data) struct Cells {
     last_words: Vec<String>,
     numbers: FxHashMap<u64, u16>,
     spellings: FxHashMap<String, u16>,
+    /// The same for short cells, [`packed`]. Comparing strings would take a third of the time to read categories.
+    short_spellings: FxHashMap<u64, u16>,
     /// Whether every distinct cell is a word, even one that looks like a number or a missing cell.
     as_text: bool,
 }
@@ -55,7 +57,7 @@ impl Cells {
         as_text: bool,
         expected_rows: usize,
     ) -> Self {
-        let (numbers, spellings, last_words, rows) = Default::default();
+        let (numbers, spellings, short_spellings, last_words, rows) = Default::default();
         let (entries, store) = (vec![Entry::Missing], Store::Coded(Vec::new()));
         Self {
             entries,
@@ -68,6 +70,7 @@ impl Cells {
             last_words,
             numbers,
             spellings,
+            short_spellings,
             as_text,
         }
     }
@@ -77,7 +80,11 @@ impl Cells {
         self.make_room(cells.len())?;
         for cell in cells.clone() {
             match &mut self.store {
-                Store::Coded(codes) if let Some(&code) = self.spellings.get(cell) => codes.push(code),
+                Store::Coded(codes)
+                    if let Some(&code) = packed(cell).and_then(|key| self.short_spellings.get(&key)) =>
+                {
+                    codes.push(code)
+                }
                 Store::Dense(numbers)
                     if let Some(number) = self.notation.number(cell)
                         && !self.blanks.has_number(number) =>
@@ -97,6 +104,7 @@ impl Cells {
 
     pub(super) fn push_text(&mut self, text: &str) -> Result<(), Limit> {
         if let Some(&code) = self.spellings.get(text) {
+            self.short_spellings.extend(packed(text).map(|key| (key, code)));
             self.push_entry(code);
             return Ok(());
         }
@@ -287,6 +295,11 @@ impl Cells {
 fn reserve<T>(cells: &mut Vec<T>, wanted: usize, needed: usize) -> Result<(), Limit> {
     // The guess may be far too high, so failing to meet it is no error.
     cells.try_reserve(wanted).or_else(|_| cells.try_reserve(needed)).map_err(|_| Limit::Memory)
+}
+
+/// A text of up to seven bytes as a number that no other text has.
+fn packed(text: &str) -> Option<u64> {
+    (text.len() < 8).then(|| text.bytes().fold(1, |key, byte| key << 8 | u64::from(byte)))
 }
 
 fn dense(entries: &[Entry], code: u16) -> f64 {

@@ -1,7 +1,7 @@
 //! Cutting a block of text into records and cells.
 //!
-//! The `csv` crate's parser is fed a cell at a time, so that the spaces before each can be skipped: R's tables and
-//! typed ones have them, and a quote after a space would otherwise not count.
+//! A line with spaces or quotes is fed to the `csv` crate's parser a cell at a time, so that the spaces before each can
+//! be skipped: R's tables and typed ones have them, and a quote after a space would otherwise not count.
 
 use std::borrow::Cow;
 
@@ -44,7 +44,7 @@ impl Grid {
         let mut parser = ReaderBuilder::new().delimiter(separator).terminator(Terminator::Any(b'\n')).build();
         let (mut text, mut bounds, mut records) = (vec![0; bytes.len()], vec![0], Vec::new());
         let (mut at, mut end, mut taken, mut first, mut breaks) = (0, 0, 0, 0, 0);
-        let mut is_cut_short = false;
+        let (mut is_cut_short, mut ends) = (false, Vec::new());
         while at < bytes.len() {
             at += bytes[at..]
                 .iter()
@@ -53,6 +53,15 @@ impl Grid {
             if bytes[at] == b'\n' {
                 at += 1;
                 bounds.extend((separator != SPACES).then_some(end as u32));
+            } else if bounds.len() == first + 1
+                && separator != SPACES
+                && let Some(len) = memchr::memchr3(b'\n', b'"', b' ', &bytes[at..])
+                && bytes[at + len] == b'\n'
+            {
+                ends.resize(ends.len().max(len + 1), 0);
+                let (_, read, written, cells) = parser.read_record(&bytes[at..], &mut text[end..], &mut ends);
+                bounds.extend(ends[..cells].iter().map(|cell_end| (end + cell_end) as u32));
+                (at, end) = (at + read, end + written);
             } else {
                 let (outcome, read, mut written) = parser.read_field(&bytes[at..], &mut text[end..]);
                 let ReadFieldResult::Field { record_end } = outcome else {
