@@ -54,7 +54,7 @@ pub fn prepare_bootstrap(
         let result = discover(&data, &options)?;
         let knowledge = result.knowledge.as_ref().map(|known| known.text.clone()).unwrap_or_default();
         let resampling = Resampling {
-            resampler: Resampler::new(table),
+            resampler: Resampler::new(table)?,
             knowledge,
             refine: options.refine,
             score: options.discrete_score,

@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Column, Data, Dataset, SetAside, Values};
+use crate::data::{Column, Data, DataError, Dataset, SetAside, Values};
 use crate::discover::{DiscoverError, Discovery, MarkProbabilities, Options, discover};
 use crate::graph::Mark;
 use crate::score::mix;
@@ -30,8 +30,9 @@ pub struct Resampler {
 }
 
 impl Resampler {
-    /// Copies the table. Every resample has its column types.
-    pub fn new(table: &Dataset) -> Self {
+    /// Copies a table of independent, observed rows. Every resample has its column types.
+    pub fn new(table: &Dataset) -> Result<Self, DataError> {
+        table.check_observed()?;
         let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
         let cells = |row: usize| {
             columns.iter().map(move |column| match &column.values {
@@ -43,7 +44,7 @@ impl Resampler {
         let mut order = (0..table.rows()).collect_vec();
         order.par_sort_unstable_by(|&a, &b| cells(a).cmp(cells(b)));
         let columns = columns.par_iter().map(|column| column.select(&order)).collect();
-        Self { columns, rows: table.rows(), set_aside: table.set_aside().to_vec() }
+        Ok(Self { columns, rows: table.rows(), set_aside: table.set_aside().to_vec() })
     }
 
     /// The resample with this number. A column that is constant in it is set aside.

@@ -7,6 +7,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::support::seeded;
+use bccd::discover::stability::Resampler;
 
 const ROWS: [(f64, f64, &str); 8] = [
     (71.5, 1234.5, "Köln"),
@@ -278,7 +279,9 @@ fn rows_carry_a_regime_a_group_and_a_time() {
     // No analysis may take such rows for plain observations.
     let discover = |table| bccd::discover::discover(&Data::Table(table), &Default::default()).unwrap_err();
     assert_says(discover(found), &["only observed"]);
-    assert_says(discover(table(clean()).with_groups("city").unwrap()), &["independent rows"]);
+    let grouped = table(clean()).with_groups("city").unwrap();
+    assert_says(Resampler::new(&grouped).unwrap_err(), &["independent rows"]);
+    assert_says(discover(grouped), &["independent rows"]);
 }
 
 /// The CSV library is the twin of our use of its parser, on a file of many blocks, with one thread and with several.
