@@ -1,6 +1,5 @@
 """What the steps of a study return."""
 
-import json
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from . import _native
 from ._columns import spell
-from ._report import Report, frame, save_form
+from ._report import Report, Stored, frame, save_form
 from ._tables import FilePath, Names, listed
 
 if TYPE_CHECKING:
@@ -159,7 +158,7 @@ class Answer(Report):
         )
 
 
-class Model:
+class Model(Stored):
     """A causal model learned from experiments, which answers any interventional query."""
 
     def __init__(self, model: _native.Model) -> None:
@@ -198,22 +197,12 @@ class Model:
         """The model, byte for byte as the command writes it."""
         return self._model.to_json()
 
-    def to_dict(self) -> dict[str, Any]:
-        """The same, parsed."""
-        return dict(json.loads(self.to_json()))
-
     def save(self, path: FilePath) -> None:
         """Writes the model as .json, or its summary as .txt."""
         save_form(path, {"json": self.to_json(), "txt": f"{self}\n"})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_json, (self.to_json(),)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and self.to_json() == other.to_json()
-
-    def __hash__(self) -> int:
-        return hash(self.to_json())
 
     def __repr__(self) -> str:
         return repr(self.summary)

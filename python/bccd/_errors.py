@@ -9,43 +9,34 @@ from typing import Any, get_args
 class Error(ValueError):
     """Bad input. The message names the cause and the remedy."""
 
-    __module__ = "bccd"
-
 
 class DataError(Error):
     """A table cannot be read or analysed."""
-
-    __module__ = "bccd"
 
 
 class KnowledgeError(Error):
     """Background knowledge names an unknown column, or contradicts itself."""
 
-    __module__ = "bccd"
-
 
 class GraphError(Error):
     """A result, graph or network cannot be read, or lacks a variable that was asked about."""
-
-    __module__ = "bccd"
 
 
 class ExperimentError(Error):
     """A step of a study with experiments cannot be taken."""
 
-    __module__ = "bccd"
-
 
 class MissingFileError(Error, FileNotFoundError):
     """A file or its folder does not exist."""
-
-    __module__ = "bccd"
 
 
 class Note(UserWarning):
     """What the command would print as a note: a line of a file was passed over, or a run was cut short."""
 
-    __module__ = "bccd"
+
+# Tracebacks and pickles then use the public names.
+for _public in (Error, *Error.__subclasses__(), Note):
+    _public.__module__ = "bccd"
 
 
 @contextmanager
@@ -63,9 +54,9 @@ def check_whole(name: str, value: int | None, least: int, most: int = 2**64 - 1)
         raise Error(f"{name} is {value!r}; give a whole number {span}")
 
 
-def choice(name: str, value: str, literal: Any) -> str:
-    """The value of a `Literal` type that was meant, whatever its case."""
-    meant = str(value).lower().replace("_", "-")
-    if meant not in get_args(literal):
-        raise Error(f"{name} is {value!r}; give one of {', '.join(map(repr, get_args(literal)))}")
+def choice(name: str, value: str, options: Any) -> str:
+    """The member of a list or a `Literal` type that was meant, whatever its case."""
+    meant, options = str(value).lower().replace("_", "-"), get_args(options) or options
+    if meant not in options:
+        raise Error(f"{name} is {value!r}; give one of {', '.join(map(repr, options))}")
     return meant

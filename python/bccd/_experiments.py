@@ -10,10 +10,11 @@ from typing import Any, Literal, TypeAlias, Unpack, cast
 from . import _native
 from ._answers import Answer, Check, Comparison, Model, Plan, Resolution, Settings
 from ._columns import spell
-from ._errors import Error, check_whole, choice, naming
+from ._errors import Error, check_whole, choice
 from ._graphs import GraphLike, graph_text
 from ._jobs import Job, Watch, running
 from ._network import Network, network
+from ._report import parse_file
 from ._tables import FilePath, Layout, Names, Reading, Source, Table, listed, reading, source, sources
 
 Tables: TypeAlias = "Table | Sequence[Table]"
@@ -240,8 +241,4 @@ def query(
 
 
 def _model(model: Model | FilePath) -> Model:
-    if isinstance(model, Model):
-        return model
-    text = _native.read_text(Path(model).expanduser())
-    with naming(model):
-        return Model.from_json(text)
+    return model if isinstance(model, Model) else parse_file(model, Model.from_json)

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from . import _native
 from ._answers import Model, Resolution
-from ._errors import GraphError, naming
+from ._errors import GraphError
+from ._report import parse_file
 from ._result import Discovery
 from ._stability import Stability
 from ._tables import FilePath
@@ -22,12 +21,12 @@ _READERS: dict[str, Callable[[str], object]] = {
 
 def load(path: FilePath) -> Any:
     """Reads a `Discovery`, `Resolution`, `Model` or `Stability` from its JSON file."""
-    text = _native.read_text(Path(path).expanduser())
-    with naming(path):
-        try:
-            read = _READERS[json.loads(text)["format"].split("/")[0]]
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise GraphError(
-                "this is no JSON file of `discover`, `resolve`, `learn` or `stability`"
-            ) from None
-        return read(text)
+    return parse_file(path, _from_json)
+
+
+def _from_json(text: str) -> object:
+    try:
+        read = _READERS[json.loads(text)["format"].split("/")[0]]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise GraphError("this is no JSON file of `discover`, `resolve`, `learn` or `stability`") from None
+    return read(text)

@@ -1,10 +1,9 @@
 """A known discrete Bayesian network, to stand in for a laboratory."""
 
-from pathlib import Path
 from typing import Any, Self
 
 from . import _native
-from ._errors import naming
+from ._report import parse_file
 from ._tables import FilePath, Names, listed
 
 
@@ -22,9 +21,7 @@ class Network:
     @classmethod
     def read(cls, path: FilePath, hide: Names = ()) -> Self:
         """Reads a BIF file."""
-        text = _native.read_text(Path(path).expanduser())
-        with naming(path):
-            return cls(text, hide)
+        return parse_file(path, lambda text: cls(text, hide))
 
     def hide(self, names: Names) -> Self:
         """The same network with these variables hidden too."""
@@ -38,16 +35,12 @@ class Network:
     @property
     def directed(self) -> list[tuple[str, str]]:
         """The arrows among the visible variables, as (cause, effect)."""
-        return self._named(self._network.edges()[0])
+        return self._network.edges()[0]
 
     @property
     def bidirected(self) -> list[tuple[str, str]]:
         """The pairs of visible variables that share a hidden cause."""
-        return self._named(self._network.edges()[1])
-
-    def _named(self, edges: list[tuple[int, int]]) -> list[tuple[str, str]]:
-        names = list(self.levels)
-        return [(names[a], names[b]) for a, b in edges]
+        return self._network.edges()[1]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._bif, self._hidden)

@@ -1,46 +1,56 @@
 """What every answer can do: print, save, pickle and show its fields."""
 
 import json
-from collections.abc import Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from . import _native
-from ._errors import Error
+from ._errors import Error, naming
 from ._tables import FilePath
 
+T = TypeVar("T")
 
-class Report:
+
+class Stored(ABC):
+    """Whatever has a JSON file. Two are equal if their files are."""
+
+    @abstractmethod
+    def to_json(self) -> str:
+        """The JSON, byte for byte as the command writes it."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON, parsed."""
+        return dict(json.loads(self.to_json()))
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stored) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+
+class Report(Stored):
     """An answer. It prints as the command's summary, and each field of the command's JSON is an attribute."""
 
-    def __init__(self, report: _native.Report) -> None:
-        forms = {
-            "json": report.json,
-            "txt": report.text,
-            "html": report.html,
-            "svg": report.svg,
-            "csv": report.csv,
-        }
-        self._forms = {extension: text for extension, text in forms.items() if text is not None}
+    def __init__(self, report: "_native.Report") -> None:
+        self._forms = dict(report)
 
     def to_json(self) -> str:
         """The JSON that the command writes."""
         return self._forms["json"]
 
-    def to_dict(self) -> dict[str, Any]:
-        """The same, parsed."""
-        return dict(json.loads(self.to_json()))
-
     def save(self, path: FilePath) -> None:
         """Writes a file in the format of its extension: .json, .txt and, for some, .html, .svg or .csv."""
         save_form(path, self._forms)
-
-    @cached_property
-    def _fields(self) -> dict[str, Any]:
-        return self.to_dict()
 
     def __getattr__(self, name: str) -> Any:
         # The JSON leaves out a field that has no value, so the class's annotations count too.
@@ -51,17 +61,18 @@ class Report:
     def __dir__(self) -> Iterable[str]:
         return {*super().__dir__(), *self._fields}
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Report) and self.to_json() == other.to_json()
-
-    def __hash__(self) -> int:
-        return hash(self.to_json())
-
     def __repr__(self) -> str:
         return self._forms["txt"].rstrip("\n")
 
     def _repr_svg_(self) -> str | None:
         return self._forms.get("svg")
+
+
+def parse_file(path: FilePath, parse: Callable[[str], T]) -> T:
+    """Reads a text file and parses it, naming the file in any error."""
+    text = _native.read_text(Path(path).expanduser())
+    with naming(path):
+        return parse(text)
 
 
 def save_form(path: FilePath, forms: Mapping[str, str]) -> None:

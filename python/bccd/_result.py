@@ -4,7 +4,6 @@ import base64
 import html
 import json
 from collections.abc import Hashable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
 
@@ -14,16 +13,12 @@ from . import _native
 from ._columns import spell
 from ._errors import Error, choice
 from ._jobs import Job, Watch, running
-from ._report import Report, frame, symbol
+from ._report import Report, Stored, frame, symbol
 from ._tables import FilePath, Table, TableOptions, reading, source
 
 if TYPE_CHECKING:
     import networkx as nx
     from causallearn.graph.GeneralGraph import GeneralGraph
-
-Format: TypeAlias = Literal[
-    "text", "json", "tetrad", "svg", "html", "dot", "dagitty", "csv", "pcalg", "causal-learn"
-]
 
 Convention: TypeAlias = Literal["pcalg", "causal-learn"]
 # A notebook shows the summary of a graph with more edges: its picture would be too small to read.
@@ -62,7 +57,7 @@ class Effect(Report):
         return frame(rows, change=object, level=object, estimate=float, low=float, high=float)
 
 
-class Discovery:
+class Discovery(Stored):
     """A partial ancestral graph (PAG) with its probabilities and reasons. It draws itself in a notebook.
 
     At each end of an edge, a tail says that this variable causes the other, directly or not. An arrowhead
@@ -190,15 +185,11 @@ class Discovery:
         """The whole result, byte for byte as the command writes it."""
         return self.render("json")
 
-    def to_dict(self) -> dict[str, Any]:
-        """The same, parsed."""
-        return dict(json.loads(self.to_json()))
+    def render(self, format: str = "text") -> str:
+        """The result in any of the command's formats, such as "tetrad", "svg" or "causal-learn"."""
+        return self._result.render(choice("format", format, _native.FORMATS))
 
-    def render(self, format: Format = "text") -> str:
-        """The result in any of the command's formats."""
-        return self._result.render(choice("format", format, Format))
-
-    def save(self, path: FilePath, format: Format | None = None) -> None:
+    def save(self, path: FilePath, format: str | None = None) -> None:
         """Writes a file in the format of its extension. Only .json holds everything, and can be loaded."""
         path = Path(path).expanduser()
         if path.resolve() == self._data_file:
@@ -250,18 +241,8 @@ class Discovery:
         is_pcalg = choice("convention", convention, Convention) == "pcalg"
         return pd.DataFrame(self._result.matrix(is_pcalg), index=self.names, columns=self.names)
 
-    @cached_property
-    def _fields(self) -> dict[str, Any]:
-        return self.to_dict()
-
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_json, (self.to_json(),)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Discovery) and self.to_json() == other.to_json()
-
-    def __hash__(self) -> int:
-        return hash(self.to_json())
 
     def __repr__(self) -> str:
         return self.render("text").rstrip("\n")

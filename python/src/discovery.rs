@@ -4,20 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::dialect::Keywords;
-use bccd::data::{Knowledge, tidy};
+use bccd::data::{Data, Knowledge, tidy};
 use bccd::effect;
 use bccd::formats::{GraphFile, matrix};
-use bccd::report::Format;
+use bccd::report::{Dialect, Format};
 use bccd::score::DiscreteScore;
 use pyo3::prelude::*;
 
 use crate::data::{Parsed, Source};
+use crate::dialect::Keywords;
 use crate::errors::{Outcome, Refusal};
 use crate::job::{self, Job};
-use crate::report::Report;
-use bccd::data::Data;
-use bccd::report::Dialect;
+use crate::report::{Report, report};
 
 #[derive(FromPyObject)]
 struct Known {
@@ -120,7 +118,7 @@ impl Discovery {
 
     fn explain(&self, py: Python<'_>, a: String, b: String) -> PyResult<Report> {
         let result = Arc::clone(&self.0);
-        job::run(py, move || Ok(Report::of(&bccd::explain::explain(&result, &tidy(&a), &tidy(&b))?)))
+        job::run(py, move || Ok(report(&bccd::explain::explain(&result, &tidy(&a), &tidy(&b))?)))
     }
 
     fn matrix(&self, is_pcalg: bool) -> Outcome<Vec<Vec<i8>>> {
@@ -145,7 +143,7 @@ impl Discovery {
     ) -> PyResult<Report> {
         let (result, of, on) = (Arc::clone(&self.0), tidy(&of), tidy(&on));
         job.run(py, move |_| {
-            Ok(Report::of(&match data {
+            Ok(report(&match data {
                 None => effect::identify(&result, &of, &on)?,
                 Some(mut data) => {
                     data.reading.0 = effect::reading(&result, &of, &on, data.reading.0)?;
@@ -171,6 +169,6 @@ pub fn format_of(py: Python<'_>, path: PathBuf) -> Outcome<Bound<'_, PyAny>> {
 pub fn compare(py: Python<'_>, graph: String, reference: String) -> PyResult<Report> {
     job::run(py, move || {
         let named = |text| GraphFile::parse(text)?.named();
-        Ok(Report::of(&bccd::compare::compare(&named(&graph)?, &named(&reference)?)?))
+        Ok(report(&bccd::compare::compare(&named(&graph)?, &named(&reference)?)?))
     })
 }

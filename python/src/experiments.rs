@@ -5,20 +5,19 @@ use std::sync::Arc;
 use bccd::data::{Dataset, Values, Variable, tidy};
 use bccd::experiment::{
     self, Assignment, Belief, Method, Plan, PlanOptions, Proposal, Query, Reference, Resolution,
-    ResolveOptions, StudyOptions, TestOptions,
+    ResolveOptions, Study, StudyOptions, TestOptions,
 };
 use bccd::formats::{GraphFile, bif};
+use bccd::graph::NamedEdges;
 use bccd::progress::Cancelled;
-use bccd::report::html;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::data::{Parsed, Source};
-use crate::dialect::Keywords;
 use crate::discovery::Discovery;
 use crate::errors::{Outcome, Refusal};
 use crate::job::{self, Job};
-use crate::report::Report;
+use crate::report::{Report, report};
 
 /// Each variable's name and levels.
 type Levels = Vec<(String, Vec<String>)>;
@@ -51,10 +50,10 @@ impl Network {
         levels(&self.0.variables())
     }
 
-    /// The arrows and the bidirected edges, as positions among the visible variables.
-    fn edges(&self) -> [Vec<(usize, usize)>; 2] {
-        let graph = self.0.graph();
-        [graph.directed().collect(), graph.bidirected().collect()]
+    /// The arrows and the bidirected edges among the visible variables.
+    fn edges(&self) -> [Vec<(String, String)>; 2] {
+        let NamedEdges { directed, bidirected } = NamedEdges::new(&self.0.variables(), &self.0.graph());
+        [directed, bidirected]
     }
 
     fn simulate(
@@ -78,11 +77,8 @@ impl Network {
         let mut columns = Vec::new();
         for column in table.columns() {
             let Values::Discrete { levels, codes } = &column.values else { continue };
-            columns.push((
-                column.name.clone(),
-                levels.clone(),
-                bytes(&codes.iter().map(|&code| code.into()).collect::<Vec<_>>()),
-            ));
+            let codes: Vec<u32> = codes.iter().map(|&code| code.into()).collect();
+            columns.push((column.name.clone(), levels.clone(), bytes(&codes)));
         }
         let cells =
             table.regime_cells(&do_column).map_err(|error| Refusal::from(experiment::Error::from(error)))?;
@@ -121,7 +117,7 @@ impl Model {
 
     fn summary(&self, py: Python<'_>) -> PyResult<Report> {
         let model = Arc::clone(&self.0);
-        job::run(py, move || Ok(Report::of(&model.summary())))
+        job::run(py, move || Ok(report(&model.summary())))
     }
 
     fn query(
@@ -136,7 +132,7 @@ impl Model {
         };
         let (model, query) =
             (Arc::clone(&self.0), Query { outcomes, set: assignments(set), given: assignments(given) });
-        job::run(py, move || Ok(Report::of(&model.query(&query)?)))
+        job::run(py, move || Ok(report(&model.query(&query)?)))
     }
 }
 
@@ -194,18 +190,7 @@ pub fn plan(
     top_up: Vec<Source>,
     options: Parsed<PlanOptions>,
 ) -> PyResult<Report> {
-    graph.run(py, top_up, move |graph, tables| {
-        let proposal = graph.plan(&tables, &options.0)?;
-        Ok(Report::of(&proposal).with_csv(proposal.plan.to_csv()))
-    })
-}
-
-fn resolved(result: &Resolution) -> Report {
-    Report::of(result).with_html(html::resolution(result, &Keywords)).with_svg(html::resolution_svg(result))
-}
-
-fn compared(result: &experiment::Comparison) -> Report {
-    Report::of(result).with_html(html::comparison(result, &Keywords))
+    graph.run(py, top_up, move |graph, tables| Ok(report(&graph.plan(&tables, &options.0)?)))
 }
 
 #[pyfunction]
@@ -216,19 +201,19 @@ pub fn resolve(
     options: Parsed<ResolveOptions>,
 ) -> PyResult<Report> {
     graph.run(py, tables, move |graph, tables| {
-        Ok(resolved(&experiment::resolve(&graph.open, &tables, &options.0)?))
+        Ok(report(&experiment::resolve(&graph.open, &tables, &options.0)?))
     })
 }
 
 #[pyfunction]
 pub fn read_resolution(py: Python<'_>, text: String) -> PyResult<Report> {
-    job::run(py, move || Ok(resolved(&Resolution::from_json(&text)?)))
+    job::run(py, move || Ok(report(&Resolution::from_json(&text)?)))
 }
 
 #[pyfunction]
 pub fn check(py: Python<'_>, graph: Graph, tables: Vec<Source>, alpha: f64) -> PyResult<Report> {
     graph.run(py, tables, move |graph, tables| {
-        Ok(Report::of(&experiment::check(&graph.so_far()?, &tables, alpha)?))
+        Ok(report(&experiment::check(&graph.so_far()?, &tables, alpha)?))
     })
 }
 
@@ -262,22 +247,16 @@ pub fn test(
             Second::Model(model) => (&tables[..], Reference::Model(&model.0)),
             &Second::Tables(at) => (&tables[..at], Reference::Tables(&tables[at..])),
         };
-        Ok(compared(&experiment::test(&graph, first, reference, &options.0)?))
+        Ok(report(&experiment::test(&graph, first, reference, &options.0)?))
     })
 }
 
 /// A study's own report, and its discovery, graph, model and final test.
 type Studied = (Report, Option<Discovery>, Report, Option<Model>, Option<Report>);
 
-fn studied(report: Report, study: experiment::Study) -> Studied {
-    let model = study.model.map(|model| Model(Arc::new(model)));
-    (
-        report,
-        study.discovery.map(Into::into),
-        resolved(&study.resolution),
-        model,
-        study.test.as_ref().map(compared),
-    )
+fn studied(own: Report, study: Study) -> Studied {
+    let (discovery, model) = (study.discovery.map(Into::into), study.model.map(|model| Model(model.into())));
+    (own, discovery, report(&study.resolution), model, study.test.as_ref().map(report))
 }
 
 /// `system` takes a plan as JSON, and returns the table, whose column `do_column` says what was set.
@@ -301,7 +280,7 @@ pub fn study(
         };
         let study = experiment::study(run, &variables(levels), &options.0);
         let study = study.map_err(|error| refusal.unwrap_or_else(|| error.into()))?;
-        Ok(studied(Report::of(&study), study))
+        Ok(studied(report(&study), study))
     })
 }
 
@@ -314,6 +293,6 @@ pub fn rehearse(
 ) -> PyResult<Studied> {
     job.run(py, move |_| {
         let rehearsal = experiment::rehearse(&network.0, &options.0)?;
-        Ok(studied(Report::of(&rehearsal).with_html(html::rehearsal(&rehearsal, &Keywords)), rehearsal.study))
+        Ok(studied(report(&rehearsal), rehearsal.study))
     })
 }

@@ -32,12 +32,12 @@ mod _native {
     #[pymodule_export]
     use super::parts::{Census, Counts, Encoding, Scatter, Tally, witnesses};
     #[pymodule_export]
-    use super::report::Report;
-    #[pymodule_export]
     use super::stability::{Bootstrap, prepare_bootstrap, read_stability, tally_resamples};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const FORMATS: &[&str] = bccd::report::Format::NAMES;
 
     /// Runs the command, and returns its exit code.
     #[pyfunction]

@@ -13,7 +13,7 @@ use crate::discovery::{Discovery, Search, skipped};
 use crate::errors::Refusal;
 use crate::job::{self, Job};
 use crate::pickle::picklable;
-use crate::report::Report;
+use crate::report::{Report, report};
 
 /// All that a worker needs. The knowledge is text, since a worker may not see its file.
 #[derive(Serialize, Deserialize)]
@@ -62,10 +62,6 @@ pub fn prepare_bootstrap(
         };
         Ok((resampling.into(), result.into(), skipped(&data)))
     })
-}
-
-fn report(stability: &Stability) -> Report {
-    Report::of(stability).with_svg(bccd::report::stability_svg(stability))
 }
 
 #[pyfunction]

@@ -1,22 +1,22 @@
 //! The options that say where an answer goes, and whether as text or JSON.
 
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use serde::Serialize;
 
 use super::dialect::Flags;
 use super::failure::Result;
 use super::output::{self, has_extension};
-use crate::report::Summary;
+use crate::report::Render;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
     Text,
     Json,
-    /// One of the command's own kinds of file, by its extension.
+    /// One of the answer's own files, by its place in [`Render::FILES`].
     #[value(skip)]
-    Own(&'static str),
+    Own(usize),
 }
 
 #[derive(clap::Args)]
@@ -31,73 +31,67 @@ pub struct AnswerArgs {
     format: Option<Format>,
 }
 
-/// What a command writes besides its text and its JSON.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Besides {
-    Nothing,
-    /// A page or a picture, for an output with one of these extensions.
-    Views(&'static [&'static str]),
-    /// The file that it exists to make, with this extension. Without `-o`, that file is printed.
-    Product(&'static str),
-}
-
 /// Where an answer goes. A path of `None` is standard output.
-pub struct Destinations<'a> {
+pub struct Destinations<'a, A> {
     places: Vec<(Option<&'a Path>, Format)>,
-    asked: Option<Format>,
+    answer: PhantomData<A>,
 }
 
 impl AnswerArgs {
     /// Refuses outputs that could not be written. Call it before any work.
-    pub fn check(&self, inputs: &[impl AsRef<Path>], besides: Besides) -> Result<Destinations<'_>> {
+    pub fn check<A: Render>(&self, inputs: &[impl AsRef<Path>]) -> Result<Destinations<'_, A>> {
+        self.destinations(inputs, None)
+    }
+
+    /// The same for a command that exists to make the answer's first file. Without `-o`, that file is printed.
+    pub fn check_product<A: Render>(&self, inputs: &[impl AsRef<Path>]) -> Result<Destinations<'_, A>> {
+        self.destinations(inputs, Some(Format::Own(0)))
+    }
+
+    fn destinations<A: Render>(
+        &self,
+        inputs: &[impl AsRef<Path>],
+        usual: Option<Format>,
+    ) -> Result<Destinations<'_, A>> {
         output::check(&self.output, inputs)?;
-        let (own, usual) = match besides {
-            Besides::Nothing => (Vec::new(), None),
-            Besides::Views(extensions) => (extensions.to_vec(), None),
-            Besides::Product(extension) => (vec![extension], Some(Format::Own(extension))),
-        };
+        let own = || A::FILES.iter().map(|file| file.0);
         let printed = self.format.or(usual).unwrap_or(Format::Text);
         let format_of = |path: &Path| match path.extension() {
             _ if output::is_standard(path) => Some(printed),
             None => self.format.or(usual).or(Some(Format::Json)),
-            _ if let Some(own) = own.iter().find(|own| has_extension(path, own)) => Some(Format::Own(own)),
+            _ if let Some(at) = own().position(|own| has_extension(path, own)) => Some(Format::Own(at)),
             _ if has_extension(path, "json") => Some(Format::Json),
             _ => self.format.or(has_extension(path, "txt").then_some(Format::Text)),
         };
         let mut places = Vec::new();
         for path in &self.output {
-            let known = own.iter().chain(&["txt", "json"]).unique().join(" or .");
+            let known = own().chain(["txt", "json"]).unique().join(" or .");
             let format = format_of(path)
                 .ok_or_else(|| format!("{}: the extension names no format; use .{known}", path.display()))?;
             places.push(((!output::is_standard(path)).then_some(path.as_path()), format));
         }
         places.extend(self.output.is_empty().then_some((None, printed)));
-        Ok(Destinations { places, asked: self.format })
+        let shown = match A::FILES {
+            // A format that was asked for and that no file takes is printed.
+            [] => self.format.filter(|&asked| places.iter().all(|place| place.1 != asked)),
+            // A step of a study is shown wherever its files go.
+            _ => places.iter().all(|place| place.0.is_some()).then(|| self.format.unwrap_or(Format::Text)),
+        };
+        places.extend(shown.map(|format| (None, format)));
+        Ok(Destinations { places, answer: PhantomData })
     }
 }
 
-impl Destinations<'_> {
-    pub fn emit(&self, answer: &(impl Summary + Serialize)) -> Result {
-        let (text, json) = (&answer.to_text(&Flags), &crate::json::to_lines(answer));
-        let contents = |format| if format == Format::Json { json } else { text };
-        self.places.iter().try_for_each(|&(path, format)| output::send(path, contents(format)))?;
-        // A format that was asked for and that no file takes is printed.
-        let unwritten = self.asked.filter(|&asked| self.places.iter().all(|place| place.1 != asked));
-        unwritten.map_or(Ok(()), |format| output::print(contents(format)))
-    }
-
-    /// For a step of a study, whose text is shown wherever its files go. `own` makes its other files.
-    pub fn emit_step(&self, answer: &(impl Summary + Serialize), own: impl Fn(&str) -> String) -> Result {
+impl<A: Render> Destinations<'_, A> {
+    pub fn emit(&self, answer: &A) -> Result {
         let contents = |format| match format {
             Format::Text => answer.to_text(&Flags),
             Format::Json => crate::json::to_lines(answer),
-            Format::Own(extension) => own(extension),
+            Format::Own(at) => A::FILES[at].1(answer, &Flags),
         };
         self.places.iter().try_for_each(|&(path, format)| output::send(path, &contents(format)))?;
-        match self.places.iter().find(|place| place.0.is_none()) {
-            None => output::print(&contents(self.asked.unwrap_or(Format::Text)))?,
-            Some((_, Format::Own(_))) => eprint!("{}", answer.to_text(&Flags)),
-            Some(_) => {}
+        if self.places.iter().any(|place| matches!(place, (None, Format::Own(_)))) {
+            eprint!("{}", contents(Format::Text));
         }
         Ok(())
     }

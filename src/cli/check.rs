@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::experiment::GraphArgs;
 use super::failure::Result;
 use crate::experiment;
@@ -28,9 +28,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Nothing)?;
-        let check =
-            experiment::check(&self.graph.read()?.so_far()?, &self.graph.tables(&self.tables)?, self.alpha)?;
-        out.emit(&check)
+        let out = self.answer.check(&self.graph.inputs(&self.tables))?;
+        let (graph, tables) = (self.graph.read()?.so_far()?, self.graph.tables(&self.tables)?);
+        out.emit(&experiment::check(&graph, &tables, self.alpha)?)
     }
 }

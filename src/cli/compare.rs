@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::failure::Result;
 use super::input::parse;
 use crate::formats::GraphFile;
@@ -23,7 +23,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&[&self.graph, &self.reference], Besides::Nothing)?;
+        let out = self.answer.check(&[&self.graph, &self.reference])?;
         let [graph, reference] =
             [&self.graph, &self.reference].map(|path| parse(path, |text| GraphFile::parse(text)?.named()));
         out.emit(&crate::compare::compare(&graph?, &reference?)?)

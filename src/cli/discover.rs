@@ -1,13 +1,15 @@
 //! `bccd discover`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::dialect::Flags;
 use super::failure::Result;
 use super::input::{KnowledgeArgs, TableArgs, read};
 use super::progress;
 use super::render::RenderArgs;
 use crate::discover::{Options, discover};
+use crate::report::cautions;
 use crate::score::DiscreteScore;
 
 /// Find what causes what in a table
@@ -50,9 +52,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let started = Instant::now();
-        let inputs: Vec<&Path> =
-            [&self.data].into_iter().chain(&self.knowledge.knowledge).map(AsRef::as_ref).collect();
-        self.render.check(&inputs)?;
+        let out = self.render.check(&Vec::from_iter(self.knowledge.knowledge.iter().chain([&self.data])))?;
         let knowledge = self.knowledge.read()?;
         let data = read(&self.data, &self.table.options())?;
         let options = Options {
@@ -66,7 +66,10 @@ impl Args {
         if !result.complete {
             progress::note("the run was cut short, so the result is incomplete");
         }
-        self.render.emit_with_notes(&result)
+        if !out.prints_summary() {
+            cautions(&result, &Flags).iter().for_each(|caution| progress::note(caution));
+        }
+        out.emit(&result)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::failure::Result;
 use super::input::{TableArgs, parse, read};
 use crate::discover::Discovery;
@@ -36,7 +36,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&[&self.result, &self.data], Besides::Nothing)?;
+        let out = self.answer.check(&[&self.result, &self.data])?;
         let result = parse(&self.result, Discovery::from_json)?;
         let data = read(&self.data, &reading(&result, &self.of, &self.on, self.table.options())?)?;
         out.emit(&effect(&result, &data, &self.of, &self.on)?)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::failure::Result;
 use super::input::parse;
 use crate::discover::Discovery;
@@ -27,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&[&self.result], Besides::Nothing)?;
+        let out = self.answer.check(&[&self.result])?;
         out.emit(&crate::explain::explain(&parse(&self.result, Discovery::from_json)?, &self.a, &self.b)?)
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::experiment::GraphArgs;
 use super::failure::Result;
-use crate::experiment::{self, Method};
+use crate::experiment::{self, Learned, Method, Model};
+use crate::report::{Page, Render, Summary, Writer};
 
 /// Learn a model that answers any interventional query
 #[derive(clap::Args)]
@@ -28,12 +29,24 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Product("json"))?;
-        let model = experiment::learn(
-            &self.graph.read()?.hypothesis()?,
-            &self.graph.tables(&self.tables)?,
-            self.method,
-        )?;
-        out.emit_step(&model.summary(), |_| model.to_json())
+        let out = self.answer.check_product(&self.graph.inputs(&self.tables))?;
+        let (graph, tables) = (self.graph.read()?.hypothesis()?, self.graph.tables(&self.tables)?);
+        let model = experiment::learn(&graph, &tables, self.method)?;
+        out.emit(&Learning(model.summary(), model))
     }
+}
+
+/// How well a model was learned. A .json file gets the model itself.
+#[derive(serde::Serialize)]
+#[serde(transparent)]
+struct Learning(Learned, #[serde(skip)] Model);
+
+impl Summary for Learning {
+    fn summarise(&self, page: &mut Page) {
+        self.0.summarise(page);
+    }
+}
+
+impl Render for Learning {
+    const FILES: &[Writer<Self>] = &[("json", |learning, _| learning.1.to_json())];
 }

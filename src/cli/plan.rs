@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::experiment::{GraphArgs, LimitArgs};
 use super::failure::Result;
 use crate::experiment::{Cover, GraphBounds, PlanOptions};
@@ -57,7 +57,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&self.graph.inputs(&self.top_up), Besides::Product("csv"))?;
+        let out = self.answer.check_product(&self.graph.inputs(&self.top_up))?;
         let bounds = self.max_component.zip(self.max_parents);
         let options = PlanOptions {
             cover: self.cover,
@@ -67,7 +67,6 @@ impl Args {
                 .map(|(max_component, max_parents)| GraphBounds { max_component, max_parents }),
             seed: self.seed,
         };
-        let proposal = self.graph.read()?.plan(&self.graph.tables(&self.top_up)?, &options)?;
-        out.emit_step(&proposal, |_| proposal.plan.to_csv())
+        out.emit(&self.graph.read()?.plan(&self.graph.tables(&self.top_up)?, &options)?)
     }
 }

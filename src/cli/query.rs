@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::failure::Result;
 use super::input::parse;
 use crate::experiment::{Model, Query};
@@ -37,7 +37,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&[&self.model], Besides::Nothing)?;
+        let out = self.answer.check(&[&self.model])?;
         let model = parse(&self.model, Model::from_json)?;
         let assignments = |texts: &[String]| {
             texts.iter().map(|text| model.parse_assignments(text)).flatten_ok().try_collect()

@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
-use super::dialect::Flags;
+use super::answer::AnswerArgs;
 use super::experiment::{LimitArgs, read_network};
 use super::failure::Result;
 use crate::experiment::{self, StudyOptions};
-use crate::report::html;
 
 /// Run a whole study on a known model, and score it against the truth
 ///
@@ -53,11 +51,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&[&self.model], Besides::Views(&["html"]))?;
+        let out = self.answer.check(&[&self.model])?;
         let Self { rows, observed_rows, max_rounds, epsilon, seed, .. } = self;
         let options =
             StudyOptions { rows, observed_rows, max_rounds, limits: self.limits.limits(), epsilon, seed };
-        let rehearsal = experiment::rehearse(&read_network(&self.model, &self.hide)?, &options)?;
-        out.emit_step(&rehearsal, |_| html::rehearsal(&rehearsal, &Flags))
+        out.emit(&experiment::rehearse(&read_network(&self.model, &self.hide)?, &options)?)
     }
 }

@@ -8,7 +8,7 @@ use super::dialect::Flags;
 use super::failure::{Result, ensure};
 use super::output;
 use crate::discover::Discovery;
-use crate::report::{Format, cautions, render};
+use crate::report::{Format, render};
 
 #[derive(clap::Args)]
 pub struct RenderArgs {
@@ -21,37 +21,32 @@ pub struct RenderArgs {
     format: Option<Format>,
 }
 
-impl RenderArgs {
-    /// Refuses outputs that could not be written. Call it before any work.
-    pub fn check(&self, inputs: &[&Path]) -> Result {
-        output::check(&self.output, inputs)?;
-        self.destinations().map(drop)
-    }
+/// Each file, or `None` for standard output, with its format.
+pub struct Renderings<'a>(Vec<(Option<&'a Path>, Format)>);
 
+impl Renderings<'_> {
     /// Renders every output, and only then writes them.
     pub fn emit(&self, result: &Discovery) -> Result {
-        let rendered = |(path, format)| render(result, format, &Flags).map(|text| (path, text));
-        let texts: Vec<_> = self.destinations()?.into_iter().map(rendered).try_collect()?;
-        texts.iter().try_for_each(|(path, text)| output::send(*path, text))
+        let texts: Vec<_> = self.0.iter().map(|place| render(result, place.1, &Flags)).try_collect()?;
+        self.0.iter().zip(texts).try_for_each(|(place, text)| output::send(place.0, &text))
     }
 
-    /// The same for a new result. What must not go unseen is noted, unless the summary is printed.
-    pub fn emit_with_notes(&self, result: &Discovery) -> Result {
-        if !self.destinations()?.contains(&(None, Format::Text)) {
-            cautions(result, &Flags).iter().for_each(|caution| super::progress::note(caution));
-        }
-        self.emit(result)
+    pub fn prints_summary(&self) -> bool {
+        self.0.contains(&(None, Format::Text))
     }
+}
 
-    /// Each file, or `None` for standard output, with its format.
-    fn destinations(&self) -> Result<Vec<(Option<&Path>, Format)>> {
+impl RenderArgs {
+    /// Refuses outputs that could not be written. Call it before any work.
+    pub fn check(&self, inputs: &[impl AsRef<Path>]) -> Result<Renderings<'_>> {
+        output::check(&self.output, inputs)?;
         let mut destinations = Vec::new();
         for path in &self.output {
+            let known = Format::extensions().sorted().join(" ");
             let format = self.format_of(path).ok_or_else(|| {
                 format!(
-                    "{}: the extension names no format; use one of {}, or give --format",
-                    path.display(),
-                    Format::extensions().sorted().join(" ")
+                    "{}: the extension names no format; use one of {known}, or give --format",
+                    path.display()
                 )
             })?;
             destinations.push(((path != "-").then_some(path.as_path()), format));
@@ -66,7 +61,7 @@ impl RenderArgs {
             );
             destinations.push((None, format));
         }
-        Ok(destinations)
+        Ok(Renderings(destinations))
     }
 
     fn format_of(&self, path: &Path) -> Option<Format> {

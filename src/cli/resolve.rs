@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::answer::{AnswerArgs, Besides};
-use super::dialect::Flags;
+use super::answer::AnswerArgs;
 use super::experiment::{GraphArgs, LimitArgs};
 use super::failure::Result;
 use crate::experiment::{self, ResolveOptions};
-use crate::report::html;
 
 /// Settle a graph's arrows and hidden causes from experiments
 ///
@@ -38,13 +36,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&self.graph.inputs(&self.tables), Besides::Views(&["html", "svg"]))?;
+        let out = self.answer.check(&self.graph.inputs(&self.tables))?;
         let options = ResolveOptions { alpha: self.alpha, limits: self.limits.limits() };
-        let resolution =
-            experiment::resolve(&self.graph.read()?.open, &self.graph.tables(&self.tables)?, &options)?;
-        out.emit_step(&resolution, |extension| match extension {
-            "svg" => html::resolution_svg(&resolution),
-            _ => html::resolution(&resolution, &Flags),
-        })
+        out.emit(&experiment::resolve(&self.graph.read()?.open, &self.graph.tables(&self.tables)?, &options)?)
     }
 }

@@ -3,7 +3,7 @@
 use bccd_rules::{MAX_NODES, SmallDag};
 use itertools::Itertools;
 
-use super::answer::{AnswerArgs, Besides};
+use super::answer::AnswerArgs;
 use super::failure::{Result, ensure};
 use crate::rules::{Audit, Entailments};
 use crate::words::{list, printable};
@@ -47,16 +47,16 @@ enum Command {
 
 impl Args {
     pub fn run(self) -> Result {
-        let (Command::Statements { answer, .. } | Command::Audit { answer, .. }) = &self.command;
-        let out = answer.check(&[""; 0], Besides::Nothing)?;
+        const NO_INPUTS: &[&str] = &[];
         match &self.command {
-            Command::Statements { nodes, dag, .. } => {
+            Command::Statements { nodes, dag, answer } => {
+                let out = answer.check(NO_INPUTS)?;
                 let names =
                     nodes.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).collect_vec();
                 check_names(&names)?;
                 out.emit(&Entailments::new(parse_dag(dag, &names)?, &names))
             }
-            Command::Audit { unsound, .. } => out.emit(&Audit::run(*unsound)?),
+            Command::Audit { unsound, answer } => answer.check(NO_INPUTS)?.emit(&Audit::run(*unsound)?),
         }
     }
 }

@@ -21,7 +21,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        self.render.check(&[&self.result])?;
-        self.render.emit(&parse(&self.result, Discovery::from_json)?)
+        self.render.check(&[&self.result])?.emit(&parse(&self.result, Discovery::from_json)?)
     }
 }

@@ -4,14 +4,12 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::answer::{AnswerArgs, Besides};
-use super::dialect::Flags;
+use super::answer::AnswerArgs;
 use super::experiment::{GraphArgs, LimitArgs, read_network};
 use super::failure::Result;
 use super::input::parse;
 use super::output::has_extension;
 use crate::experiment::{self, Method, Model, Reference, TestOptions};
-use crate::report::html;
 
 /// Test whether two systems, or a system and a model, respond alike to every intervention
 ///
@@ -77,9 +75,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let paths = [&self.first].into_iter().chain(&self.second).cloned().collect_vec();
-        let out = self
-            .answer
-            .check(&self.graph.inputs(paths.iter().chain(&self.model)), Besides::Views(&["html"]))?;
+        let out = self.answer.check(&self.graph.inputs(paths.iter().chain(&self.model)))?;
         let options = TestOptions {
             alpha: self.alpha,
             epsilon: self.epsilon,
@@ -98,7 +94,6 @@ impl Args {
             Some(path) => Reference::Network(&read_network(path, &self.hide)?),
             None => Reference::Tables(second),
         };
-        let comparison = experiment::test(&graph, first, reference, &options)?;
-        out.emit_step(&comparison, |_| html::comparison(&comparison, &Flags))
+        out.emit(&experiment::test(&graph, first, reference, &options)?)
     }
 }

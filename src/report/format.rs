@@ -1,18 +1,60 @@
-//! The formats in which a result can be written, and the file names that ask for them.
+//! The formats in which each answer can be written, and the file names that ask for them.
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+use strum::VariantNames;
+
 use super::dialect::Dialect;
-use super::drawing::{Drawing, dot};
+use super::drawing::{Drawing, dot, stability_svg};
 use super::html;
 use super::text::Summary;
+use crate::compare::GraphComparison;
+use crate::discover::stability::Stability;
 use crate::discover::{Discovery, ResultError};
+use crate::effect::Effect;
+use crate::experiment::{Answer, Check, Comparison, Learned, Proposal, Rehearsal, Resolution, Study};
+use crate::explain::Explanation;
 use crate::formats::{dagitty, edge_table, matrix, tetrad};
+use crate::rules::{Audit, Entailments};
+
+/// A file's extension, and what writes an answer in it.
+pub type Writer<A> = (&'static str, fn(&A, &dyn Dialect) -> String);
+
+/// The files of any answer but a [`Discovery`], which has a [`Format`] for each.
+pub trait Render: Summary + Serialize + Sized + 'static {
+    /// Its files besides the text and the JSON.
+    const FILES: &[Writer<Self>] = &[];
+}
+
+macro_rules! answers {
+    ($($answer:ty $(: $files:expr)?),*) => {$(
+        impl Render for $answer {
+            $(const FILES: &[Writer<Self>] = &$files;)?
+        }
+
+        impl std::fmt::Display for $answer {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(&self.to_text(&()))
+            }
+        }
+    )*};
+}
+
+answers!(Answer, Audit, Check, Effect, Entailments, Explanation, GraphComparison, Learned, Study);
+answers! {
+    Comparison: [("html", html::comparison)],
+    Proposal: [("csv", |proposal, _| proposal.plan.to_csv())],
+    Rehearsal: [("html", html::rehearsal)],
+    Resolution: [("html", html::resolution), ("svg", |graph, _| html::resolution_svg(graph))],
+    Stability: [("svg", |stability, _| stability_svg(stability))]
+}
 
 /// A way to write a [`Discovery`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantNames)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     /// A summary to read (.summary.txt)
     #[cfg_attr(feature = "cli", value(alias = "summary"))]
@@ -56,6 +98,9 @@ const ENDINGS: &[(&str, Format)] = &[
 ];
 
 impl Format {
+    /// The name of each, as the front ends spell it.
+    pub const NAMES: &[&str] = Self::VARIANTS;
+
     /// The format that a file's extension asks for.
     pub fn from_path(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_lowercase();

@@ -10,6 +10,6 @@ mod text;
 
 pub use dialect::Dialect;
 pub use drawing::stability_svg;
-pub use format::{Format, render};
+pub use format::{Format, Render, Writer, render};
 pub use summary::discovery::cautions;
 pub use text::{Page, Summary};
