@@ -1,7 +1,6 @@
 //! What the lemmas of [`bccd_rules`] say about a small DAG, and the audit of those lemmas.
 
 use bccd_rules::audit::{self, Coverage, RuleAudit};
-use bccd_rules::{Fact, ProofStep, SmallDag, Statement, derive};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -82,41 +81,4 @@ pub struct Derived {
     pub rule: String,
     /// What the rule was applied to.
     pub premises: Vec<String>,
-}
-
-impl Entailments {
-    /// `names` has one for each node of the DAG.
-    pub(crate) fn new(dag: SmallDag, names: &[&str]) -> Self {
-        let (derivations, name) = (derive(&dag), |node: u8| names[usize::from(node)].to_owned());
-        let in_words = |step: &ProofStep| Derived {
-            claim: step.conclusion.describe(names),
-            rule: step.rule.name().into(),
-            premises: derivations.describe_premises(step, names),
-        };
-        let entailment = |statement: Statement| {
-            let (_, kind, from, to) = parts(statement);
-            let (kind, from, to) = (kind.into(), name(from), to.into_iter().map(name).collect());
-            let proof = derivations.explain(statement, names)?;
-            Some(Entailment { kind, from, to, step: in_words(derivations.step(statement)?), proof })
-        };
-        let statements = derivations.statements().iter().sorted_by_key(|&statement| parts(statement));
-        let used = statements.clone().flat_map(|statement| derivations.proof(statement));
-        let dependences = used.filter(|step| matches!(step.conclusion, Fact::Dependent(_)));
-        Self {
-            nodes: names.iter().map(ToString::to_string).collect(),
-            edges: dag.edges().map(|(a, b)| [name(a), name(b)]).collect(),
-            dependences: dependences.unique_by(|step| step.conclusion).map(in_words).collect(),
-            statements: statements.filter_map(entailment).collect(),
-        }
-    }
-}
-
-/// The place of a statement's kind in a list, that kind, and its nodes.
-fn parts(statement: Statement) -> (u8, &'static str, u8, Vec<u8>) {
-    match statement {
-        Statement::Cause(from, to) => (0, "cause", from, vec![to]),
-        Statement::CauseEither(from, a, b) => (1, "cause_either", from, vec![a, b]),
-        Statement::NotCause(from, to) => (2, "not_cause", from, vec![to]),
-        Statement::NonAdjacent(a, b) => (3, "non_adjacent", a, vec![b]),
-    }
 }

@@ -71,13 +71,11 @@ impl Knowledge {
     }
 
     /// Adds a tier after all the others: its members cause nothing in an earlier one.
-    pub fn tier(self, members: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.with_tier(members, false)
-    }
-
-    /// Adds a tier in which, besides, no member is a direct cause of another.
-    pub fn starred_tier(self, members: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.with_tier(members, true)
+    pub fn tier(mut self, members: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let number = self.tiers.iter().map(|tier| tier.number).max().map_or(1, |last| last.saturating_add(1));
+        let members = members.into_iter().map(|name| Name::Bare(name.into())).collect();
+        self.tiers.push(Tier { number, members, starred: false, next_only: false, line: None });
+        self
     }
 
     /// Requires a directed path from `cause` to `effect`.
@@ -108,13 +106,6 @@ impl Knowledge {
     /// Forbids the arrow from `cause` to `effect`, but no longer path.
     pub fn forbid_direct(self, cause: impl Into<String>, effect: impl Into<String>) -> Self {
         self.with_claim(Relation::NoArrow, Some(cause.into()), Some(effect.into()))
-    }
-
-    fn with_tier(mut self, members: impl IntoIterator<Item = impl Into<String>>, starred: bool) -> Self {
-        let number = self.tiers.iter().map(|tier| tier.number).max().map_or(1, |last| last.saturating_add(1));
-        let members = members.into_iter().map(|name| Name::Bare(name.into())).collect();
-        self.tiers.push(Tier { number, members, starred, next_only: false, line: None });
-        self
     }
 
     fn with_claim(mut self, relation: Relation, cause: Option<String>, effect: Option<String>) -> Self {

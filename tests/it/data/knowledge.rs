@@ -76,7 +76,7 @@ fn sentences_say_what_the_builder_says() {
     let found = resolve(text, &names);
     assert_eq!(found, built.resolve(&strings(&names), &[]).unwrap());
     assert_eq!((found.required_ancestry, found.required_arrows), (vec![(0, 3), (1, 2)], vec![(1, 2)]));
-    let tiers = Knowledge::default().starred_tier(["z", "Köln"]).tier(["causes"]);
+    let tiers = Knowledge::parse("addtemporal\n1* z Köln").unwrap().tier(["causes"]);
     assert_eq!(
         tiers.resolve(&strings(&names), &[]).unwrap(),
         resolve("addtemporal\n1* z Köln\n2 causes", &names)
@@ -189,11 +189,13 @@ proptest! {
         stars: [bool; 2],
         claims in prop::collection::vec((0..6_usize, 0..4_usize, 1..4_usize).prop_map(|(kind, from, step)| (kind, from, (from + step) % 4)), 0..6),
     ) {
-        let mut knowledge = Knowledge::default();
+        let mut text = String::from("addtemporal");
         for (tier, starred) in stars.into_iter().enumerate() {
-            let members = (0..4).filter(|&variable| tiers[variable] == Some(tier)).map(|variable| NAMES[variable]);
-            knowledge = if starred { knowledge.starred_tier(members) } else { knowledge.tier(members) };
+            let members = (0..4).filter(|&variable| tiers[variable] == Some(tier));
+            let members = members.map(|variable| format!("\"{}\"", NAMES[variable].replace('"', "\"\"")));
+            text += &format!("\n{}{} {}", tier + 1, if starred { "*" } else { "" }, members.format(" "));
         }
+        let mut knowledge = Knowledge::parse(&text).unwrap();
         for &(kind, from, to) in &claims {
             let (from, to) = (NAMES[from], NAMES[to]);
             knowledge = match kind {
