@@ -4,17 +4,18 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::GraphFileError;
+use super::cursor::Cursor;
 use crate::data::Variable;
 use crate::data::limits::MAX_COLUMNS;
 use crate::experiment::Network;
 
 /// The most cells in all of a network's tables. A `default` row could otherwise ask for any number.
 const MAX_CELLS: usize = 1 << 25;
-const PUNCTUATION: [char; 9] = ['{', '}', '(', ')', '[', ']', ',', ';', '|'];
+const PUNCTUATION: &str = "{}()[],;|";
 
 /// Reads a network. Rows are matched by the names of their states, and rounding is removed.
 pub fn read(text: &str) -> Result<Network, GraphFileError> {
-    let mut tokens = Tokens { text, rest: text.trim_start_matches('\u{feff}') };
+    let mut tokens = Cursor::new(text, &[], ["//", "/*"]);
     let mut variables = Vec::new();
     let mut table_starts = Vec::new();
     // Tables may come before the variables that they mention, so they are read second.
@@ -39,7 +40,7 @@ pub fn read(text: &str) -> Result<Network, GraphFileError> {
     if !tokens.rest.is_empty() || variables.is_empty() {
         return Err(tokens.expected("`variable`"));
     }
-    let (places, variables): (Vec<Tokens>, Vec<Variable>) = variables.into_iter().unzip();
+    let (places, variables): (Vec<Cursor>, Vec<Variable>) = variables.into_iter().unzip();
     let mut nodes = FxHashMap::default();
     if let Some(v) = (0..variables.len()).find(|&v| nodes.insert(variables[v].name.as_str(), v).is_some()) {
         return Err(places[v].error(format!("{:?} is declared twice", variables[v].name)));
@@ -62,34 +63,29 @@ pub fn read(text: &str) -> Result<Network, GraphFileError> {
     Ok(Network::new(variables, families.into_iter().flatten().collect())?)
 }
 
-#[derive(Clone, Copy)]
-struct Tokens<'a> {
-    text: &'a str,
-    rest: &'a str,
-}
-
-impl Tokens<'_> {
+/// The grammar of BIF.
+impl Cursor<'_> {
     fn variable(&mut self) -> Result<Variable, GraphFileError> {
         let name = self.words()?.join(" ");
-        self.require('{')?;
+        self.require("{")?;
         let mut levels = None;
         while let Some(word) = self.statement()? {
             if word != "type" || self.word()?.as_deref() != Some("discrete") {
                 return Err(self.error(format!("{name:?} needs `type discrete`; no other type is read")));
             }
-            self.require('[')?;
+            self.require("[")?;
             let count: usize =
                 self.word()?.and_then(|n| n.parse().ok()).ok_or_else(|| self.expected("a count"))?;
-            self.require(']')?;
-            self.require('{')?;
+            self.require("]")?;
+            self.require("{")?;
             let states = self.list(|states| states.len() == count)?;
             if states.len() != count || !states.iter().all_unique() || states.iter().any(String::is_empty) {
                 return Err(self.error(format!("{name:?} should list {count} distinct states")));
             }
-            self.require('}')?;
+            self.require("}")?;
             levels = Some(states);
         }
-        self.require('}')?;
+        self.require("}")?;
         let levels = levels.filter(|levels| !levels.is_empty() && !name.is_empty());
         Ok(Variable::new(name, levels.ok_or_else(|| self.error("a variable needs a name and states"))?))
     }
@@ -97,12 +93,12 @@ impl Tokens<'_> {
     /// `( child | parent, parent )`, or the older `( child parent parent )`.
     fn family(&mut self, nodes: &FxHashMap<&str, usize>) -> Result<(usize, Vec<usize>), GraphFileError> {
         let are_known = |names: &[String]| names.iter().all(|name| nodes.contains_key(name.as_str()));
-        self.require('(')?;
+        self.require("(")?;
         let mut names = self.list(are_known)?;
-        if self.take('|') {
+        if self.take("|") {
             names.extend(self.list(are_known)?);
         }
-        self.require(')')?;
+        self.require(")")?;
         let node = |name: &String| {
             nodes
                 .get(name.as_str())
@@ -128,7 +124,7 @@ impl Tokens<'_> {
         }
         let mut table = vec![f64::NAN; rows * levels];
         let mut default = None;
-        self.require('{')?;
+        self.require("{")?;
         loop {
             match self.statement()?.as_deref() {
                 Some("table") => {
@@ -140,7 +136,7 @@ impl Tokens<'_> {
                 Some(word) => {
                     return Err(self.error(format!("expected `table` or a row in brackets, not {word:?}")));
                 }
-                None if self.take('(') => {
+                None if self.take("(") => {
                     let row = &mut table[self.row(parents)? * levels..][..levels];
                     if !row[0].is_nan() {
                         return Err(self.error("this row was given before"));
@@ -150,7 +146,7 @@ impl Tokens<'_> {
                 None => break,
             }
         }
-        self.require('}')?;
+        self.require("}")?;
         for row in table.chunks_mut(levels).filter(|row| row[0].is_nan()) {
             let lacking =
                 || self.error(format!("the table of {:?} lacks some of its {rows} rows", child.name));
@@ -164,7 +160,7 @@ impl Tokens<'_> {
         if states.len() != parents.len() {
             return Err(self.error(format!("the row needs a state for each of {} parents", parents.len())));
         }
-        self.require(')')?;
+        self.require(")")?;
         parents.iter().zip(&states).try_fold(0, |row, (parent, state)| {
             let level = parent.levels.iter().position(|level| level == state);
             let level =
@@ -183,7 +179,7 @@ impl Tokens<'_> {
     /// Items between commas, which may hold spaces; or, if those do not fit, items between spaces.
     fn list(&mut self, fits: impl Fn(&[String]) -> bool) -> Result<Vec<String>, GraphFileError> {
         let mut groups = vec![self.words()?];
-        while self.take(',') {
+        while self.take(",") {
             groups.push(self.words()?);
         }
         let joined =
@@ -194,24 +190,24 @@ impl Tokens<'_> {
     /// The first word of the next statement that is not a `property`.
     fn statement(&mut self) -> Result<Option<String>, GraphFileError> {
         loop {
-            while self.take(';') {}
+            while self.take(";") {}
             match self.word()? {
-                Some(word) if word == "property" => self.skip_past(';')?,
+                Some(word) if word == "property" => self.skip_past(";")?,
                 other => return Ok(other),
             }
         }
     }
 
     fn skip_block(&mut self) -> Result<(), GraphFileError> {
-        self.skip_past('{')?;
-        self.skip_past('}')?;
-        self.take(';');
+        self.skip_past("{")?;
+        self.skip_past("}")?;
+        self.take(";");
         Ok(())
     }
 
-    fn skip_past(&mut self, end: char) -> Result<(), GraphFileError> {
+    fn skip_past(&mut self, end: &str) -> Result<(), GraphFileError> {
         while !self.take(end) {
-            if self.word()?.is_none() && !PUNCTUATION.iter().any(|&mark| self.take(mark)) {
+            if self.word()?.is_none() && !(0..PUNCTUATION.len()).any(|at| self.take(&PUNCTUATION[at..=at])) {
                 return Err(self.expected(&format!("`{end}`")));
             }
         }
@@ -223,50 +219,24 @@ impl Tokens<'_> {
     }
 
     fn word(&mut self) -> Result<Option<String>, GraphFileError> {
-        self.skip_space();
+        self.skip();
         if let Some(quoted) = self.rest.strip_prefix('"') {
             let (word, rest) =
                 quoted.split_once('"').ok_or_else(|| self.error("a quotation mark is never closed"))?;
             self.rest = rest;
             return Ok(Some(word.into()));
         }
-        let end = self.rest.find(|c: char| c.is_whitespace() || PUNCTUATION.contains(&c));
-        let (word, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
-        self.rest = rest;
-        Ok((!word.is_empty()).then(|| word.into()))
+        Ok(self.run_of(|c| !c.is_whitespace() && !PUNCTUATION.contains(c)))
     }
 
-    fn take(&mut self, mark: char) -> bool {
-        self.skip_space();
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn require(&mut self, mark: char) -> Result<(), GraphFileError> {
+    fn require(&mut self, mark: &str) -> Result<(), GraphFileError> {
         if self.take(mark) { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
-    fn skip_space(&mut self) {
-        loop {
-            self.rest = self.rest.trim_start();
-            let after = match self.rest.get(..2) {
-                Some("//") => self.rest.split_once(['\n', '\r']),
-                Some("/*") => self.rest.split_once("*/"),
-                _ => return,
-            };
-            self.rest = after.map_or("", |(_, rest)| rest);
-        }
-    }
-
     fn expected(&self, what: &str) -> GraphFileError {
-        match self.rest.split_whitespace().next() {
-            Some(found) => {
-                self.error(format!("expected {what}, but found {:?}", found.chars().take(20).join("")))
-            }
-            None => self.error(format!("expected {what}, but the file ends")),
-        }
-    }
-
-    fn error(&self, problem: impl Into<String>) -> GraphFileError {
-        GraphFileError::at(self.text, self.rest, problem.into())
+        self.error(match self.found() {
+            Some(found) => format!("expected {what}, but found {found:?}"),
+            None => format!("expected {what}, but the file ends"),
+        })
     }
 }

@@ -39,10 +39,3 @@ impl Problem for GraphFileError {
         }
     }
 }
-
-impl GraphFileError {
-    /// A fault at the point of `text` where `rest` begins.
-    pub(super) fn at(text: &str, rest: &str, problem: String) -> Self {
-        Self::Syntax { line: 1 + text[..text.len() - rest.len()].matches('\n').count(), problem }
-    }
-}

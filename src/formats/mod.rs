@@ -1,6 +1,7 @@
 //! Other tools' files.
 
 pub mod bif;
+mod cursor;
 pub mod dagitty;
 pub(crate) mod edge_table;
 mod error;

@@ -38,44 +38,36 @@ fn marks(symbol: &str) -> Option<(Mark, Mark)> {
 /// Reads a graph. One without circles or cycles is a causal graph, and its `(latent)` nodes are projected out.
 pub fn read(text: &str) -> Result<NamedGraph, GraphFileError> {
     let (mut names, mut observed, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let fault = |line: usize, problem: &str| GraphFileError::Syntax { line, problem: problem.into() };
     for (line, listed) in section(text, "Graph Nodes:") {
         for entry in listed.split([';', ',']).map(str::trim).filter(|entry| !entry.is_empty()) {
             let latent = entry.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
             let name = latent.unwrap_or(entry);
             if nodes.insert(name, names.len()).is_some() {
-                return Err(GraphFileError::Syntax {
-                    line,
-                    problem: format!("{} is listed twice; keep one", quoted(name)),
-                });
+                return Err(fault(line, &format!("{} is listed twice; keep one", quoted(name))));
             }
             if names.len() == MAX_COLUMNS {
-                let problem = format!("the graph has more than {MAX_COLUMNS} variables");
-                return Err(GraphFileError::Syntax { line, problem });
+                return Err(fault(line, &format!("the graph has more than {MAX_COLUMNS} variables")));
             }
             observed.extend(latent.is_none().then_some(names.len()));
             names.push(name.to_owned());
         }
     }
     if names.is_empty() || !text.to_lowercase().contains("graph edges:") {
-        let problem = "a graph needs `Graph Nodes:`, a line of names, and then `Graph Edges:`".into();
-        return Err(GraphFileError::Syntax { line: 1, problem });
+        return Err(fault(1, "a graph needs `Graph Nodes:`, a line of names, and then `Graph Edges:`"));
     }
     let mut edges = Vec::new();
     for (line, entry) in section(text, "Graph Edges:") {
-        let fault = |problem: String| GraphFileError::Syntax { line, problem };
         let mut triples = entry.split_whitespace().tuple_windows().take(2);
         let (a, (mark_a, mark_b), b) = (triples.find_map(|(a, symbol, b)| Some((a, marks(symbol)?, b))))
             .ok_or_else(|| {
-                fault("expected an edge such as `1. A o-> B`, with no spaces in the names".into())
+                fault(line, "expected an edge such as `1. A o-> B`, with no spaces in the names")
             })?;
-        let node = |name: &str| {
-            nodes
-                .get(name)
-                .copied()
-                .ok_or_else(|| fault(format!("{} is not under `Graph Nodes:`; add it there", quoted(name))))
-        };
+        let stray =
+            |name| fault(line, &format!("{} is not under `Graph Nodes:`; add it there", quoted(name)));
+        let node = |name| nodes.get(name).copied().ok_or_else(|| stray(name));
         if a == b {
-            return Err(fault(format!("the edge joins {} to itself; remove it", quoted(a))));
+            return Err(fault(line, &format!("the edge joins {} to itself; remove it", quoted(a))));
         }
         edges.push((line, (node(a)?, node(b)?, mark_a, mark_b)));
     }
@@ -88,10 +80,7 @@ pub fn read(text: &str) -> Result<NamedGraph, GraphFileError> {
     let mut graph = MixedGraph::new(names.len());
     for (line, (a, b, mark_a, mark_b)) in edges {
         if graph.marks(a, b).is_some_and(|earlier| earlier != (mark_a, mark_b)) {
-            return Err(GraphFileError::Syntax {
-                line,
-                problem: "this is the pair's second edge; keep one".into(),
-            });
+            return Err(fault(line, "this is the pair's second edge; keep one"));
         }
         graph.set_edge(a, b, mark_a, mark_b);
     }

@@ -1,4 +1,4 @@
-use bccd::formats::dagitty::{GraphKind, read};
+use bccd::formats::dagitty::{GraphKind, read, write_pag};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
 use proptest::prelude::*;
 
@@ -25,6 +25,15 @@ fn reads_the_marks_of_a_pag() {
 }
 
 #[test]
+fn every_pair_of_marks_is_read_as_it_was_written() {
+    for (at_a, at_b) in itertools::iproduct!([Tail, Arrow, Circle], [Tail, Arrow, Circle]) {
+        let mut graph = bccd::graph::MixedGraph::new(2);
+        graph.set_edge(0, 1, at_a, at_b);
+        assert_eq!(read(&write_pag(&["A".into(), "B".into()], &graph)).unwrap().mixed_graph(), graph);
+    }
+}
+
+#[test]
 fn projects_latent_nodes_out() {
     let graph = read("dag { U [latent] A <- U -> B }").unwrap();
     assert_eq!(graph.observed_names(), ["A", "B"]);
@@ -37,6 +46,7 @@ fn names_the_line_or_the_cycle() {
     assert!(message("dag {\nA -> B\nB @-> C }").starts_with("line 3: `B @-> C` has a circle"));
     assert!(message("dag { A -> B -> A }").contains("cycle"));
     assert!(message("dag { A -> B").contains("`}` missing"));
+    assert!(message("dag { \"\" -> B }").ends_with("but found `->`"));
     assert!(message("pag { A -> B A <-> B }").contains("second edge"));
     assert!(message(&format!("dag {}", "{".repeat(100_000))).contains("nested"));
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::data::limits::MAX_COLUMNS;
 use crate::formats::GraphFileError;
+use crate::formats::cursor::Cursor;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::{CausalGraph, MixedGraph};
 
@@ -66,8 +67,7 @@ impl Dagitty {
 /// Reads a graph, and refuses one whose arrows form a cycle.
 pub fn read(text: &str) -> Result<Dagitty, GraphFileError> {
     let mut parser = Parser {
-        text,
-        rest: text.trim_start_matches('\u{feff}'),
+        at: Cursor::new(text, &[';', ','], ["#", "//"]),
         nodes: FxHashMap::default(),
         pairs: FxHashMap::default(),
         graph: Dagitty { kind: GraphKind::Dag, names: Vec::new(), edges: Vec::new(), latent: Vec::new() },
@@ -80,8 +80,11 @@ pub fn read(text: &str) -> Result<Dagitty, GraphFileError> {
     Ok(graph)
 }
 
-/// Longer symbols first, so that none is taken for its beginning.
-const EDGES: [(&str, Mark, Mark); 11] = [
+/// An edge as it is written, with the marks at its left and at its right.
+type Symbol = (&'static str, Mark, Mark);
+
+/// Longer symbols first, so that none is taken for its beginning. Of two with one meaning, the last is written.
+pub(super) const EDGES: [Symbol; 11] = [
     ("<->", Arrow, Arrow),
     ("@->", Circle, Arrow),
     ("<-@", Arrow, Circle),
@@ -96,8 +99,7 @@ const EDGES: [(&str, Mark, Mark); 11] = [
 ];
 
 struct Parser<'a> {
-    text: &'a str,
-    rest: &'a str,
+    at: Cursor<'a>,
     nodes: FxHashMap<String, usize>,
     pairs: FxHashMap<(usize, usize), (Mark, Mark)>,
     graph: Dagitty,
@@ -110,46 +112,46 @@ impl Parser<'_> {
             Some("pdag") => GraphKind::Pdag,
             Some("mag") => GraphKind::Mag,
             Some("pag") => GraphKind::Pag,
-            _ => return Err(self.error("a dagitty graph begins with `dag {`, `mag {` or `pag {`")),
+            _ => return Err(self.at.error("a dagitty graph begins with `dag {`, `mag {` or `pag {`")),
         };
         self.name()?;
-        if !self.take("{") {
+        if !self.at.take("{") {
             return Err(self.expected("`{`"));
         }
         self.statements(0)?;
-        self.skip();
-        if self.rest.is_empty() { Ok(()) } else { Err(self.expected("nothing after the closing `}`")) }
+        self.at.skip();
+        if self.at.rest.is_empty() { Ok(()) } else { Err(self.expected("nothing after the closing `}`")) }
     }
 
     /// Reads up to the closing brace, and returns the nodes mentioned.
     fn statements(&mut self, depth: usize) -> Result<Vec<usize>, GraphFileError> {
         if depth > MAX_NESTING {
-            return Err(self.error(format!("braces are nested more than {MAX_NESTING} deep")));
+            return Err(self.at.error(format!("braces are nested more than {MAX_NESTING} deep")));
         }
         let mut mentioned = Vec::new();
-        while !self.take("}") {
-            let start = self.rest;
+        while !self.at.take("}") {
+            let start = self.at.rest;
             if let Some(word) = self.name()? {
                 // A setting of the whole graph, such as `bb="0,0,1,1"` or `graph [bb="0,0,1,1"]`.
-                if self.take("=") {
+                if self.at.take("=") {
                     self.value()?;
                     continue;
                 }
-                if word == "graph" && self.rest.starts_with("[bb") {
+                if word == "graph" && self.at.rest.starts_with("[bb") {
                     self.attributes()?;
                     continue;
                 }
-                self.rest = start;
+                self.at.rest = start;
             }
             let mut left = self.group(depth)?;
             if self.attributes()? {
                 self.graph.latent.extend(&left);
             }
             mentioned.extend(&left);
-            while let Some(&(symbol, near, far)) = EDGES.iter().find(|edge| self.take(edge.0)) {
+            while let Some(&symbol) = EDGES.iter().find(|edge| self.at.take(edge.0)) {
                 let right = self.group(depth)?;
                 for (&a, &b) in left.iter().cartesian_product(&right) {
-                    self.edge(a, b, symbol, near, far)?;
+                    self.edge(a, b, symbol)?;
                 }
                 self.attributes()?;
                 mentioned.extend(&right);
@@ -160,7 +162,7 @@ impl Parser<'_> {
     }
 
     fn group(&mut self, depth: usize) -> Result<Vec<usize>, GraphFileError> {
-        if self.take("{") {
+        if self.at.take("{") {
             return self.statements(depth + 1);
         }
         let name = self.name()?.filter(|name| !name.is_empty()).ok_or_else(|| {
@@ -171,40 +173,33 @@ impl Parser<'_> {
             self.graph.names.len() - 1
         });
         if node == MAX_COLUMNS {
-            return Err(self.error(format!("the graph has more than {MAX_COLUMNS} variables")));
+            return Err(self.at.error(format!("the graph has more than {MAX_COLUMNS} variables")));
         }
         Ok(vec![node])
     }
 
-    fn edge(
-        &mut self,
-        a: usize,
-        b: usize,
-        symbol: &str,
-        near: Mark,
-        far: Mark,
-    ) -> Result<(), GraphFileError> {
+    fn edge(&mut self, a: usize, b: usize, (symbol, near, far): Symbol) -> Result<(), GraphFileError> {
         let kind = self.graph.kind;
-        let shown = |parser: &Self| format!("`{} {symbol} {}`", parser.graph.names[a], parser.graph.names[b]);
+        let fault = |problem: &str| {
+            Err(self
+                .at
+                .error(format!("`{} {symbol} {}` {problem}", self.graph.names[a], self.graph.names[b])))
+        };
         let (near, far) = match (kind, near, far) {
-            _ if a == b => return Err(self.error(format!("{} joins a variable to itself", shown(self)))),
+            _ if a == b => return fault("joins a variable to itself"),
             (GraphKind::Pdag, Tail, Tail) => (Circle, Circle),
-            (GraphKind::Dag, Tail, Tail) => {
-                return Err(self.error(format!("{} has no direction; use `->` or `<->`", shown(self))));
-            }
+            (GraphKind::Dag, Tail, Tail) => return fault("has no direction; use `->` or `<->`"),
             (GraphKind::Pag, ..) => (near, far),
-            (_, Circle, _) | (_, _, Circle) => {
-                return Err(self.error(format!("{} has a circle; begin the file with `pag {{`", shown(self))));
-            }
+            (_, Circle, _) | (_, _, Circle) => return fault("has a circle; begin the file with `pag {`"),
             _ => (near, far),
         };
         let edge = if a < b { (a, b, near, far) } else { (b, a, far, near) };
         let earlier = self.pairs.insert((edge.0, edge.1), (edge.2, edge.3));
         if kind != GraphKind::Dag && earlier.is_some_and(|marks| marks != (edge.2, edge.3)) {
-            return Err(self.error(format!("{} is this pair's second edge; keep one", shown(self))));
+            return fault("is this pair's second edge; keep one");
         }
         if self.graph.edges.len() == MAX_EDGES {
-            return Err(self.error(format!("the graph has more than {MAX_EDGES} edges")));
+            return Err(self.at.error(format!("the graph has more than {MAX_EDGES} edges")));
         }
         self.graph.edges.push(edge);
         Ok(())
@@ -213,11 +208,11 @@ impl Parser<'_> {
     /// Skips `[...]`, if it comes next, and says whether it marks a node as latent.
     fn attributes(&mut self) -> Result<bool, GraphFileError> {
         let mut latent = false;
-        if self.take("[") {
-            while !self.take("]") {
+        if self.at.take("[") {
+            while !self.at.take("]") {
                 let key = self.name()?.ok_or_else(|| self.expected("an attribute or `]`"))?;
                 latent |= matches!(key.as_str(), "latent" | "unobserved" | "l" | "u");
-                if self.take("=") {
+                if self.at.take("=") {
                     self.value()?;
                 }
             }
@@ -226,57 +221,34 @@ impl Parser<'_> {
     }
 
     fn value(&mut self) -> Result<(), GraphFileError> {
-        self.take("-");
+        self.at.take("-");
         self.name()?.map(drop).ok_or_else(|| self.expected("a value after `=`"))
     }
 
     fn name(&mut self) -> Result<Option<String>, GraphFileError> {
-        self.skip();
-        if let Some(quoted) = self.rest.strip_prefix('"') {
+        self.at.skip();
+        if let Some(quoted) = self.at.rest.strip_prefix('"') {
             let mut name = String::new();
             let mut letters = quoted.chars();
             while let Some(letter) = letters.next() {
                 match letter {
                     '"' => {
-                        self.rest = letters.as_str();
+                        self.at.rest = letters.as_str();
                         return Ok(Some(name));
                     }
                     '\\' if letters.as_str().starts_with(['"', '\\']) => name.extend(letters.next()),
                     _ => name.push(letter),
                 }
             }
-            return Err(self.error("a quotation mark opens here and is never closed"));
+            return Err(self.at.error("a quotation mark opens here and is never closed"));
         }
-        let is_bare = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '.';
-        let (name, rest) = self.rest.split_at(self.rest.find(|c| !is_bare(c)).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        Ok((!name.is_empty()).then(|| name.to_owned()))
-    }
-
-    fn take(&mut self, symbol: &str) -> bool {
-        self.skip();
-        self.rest.strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn skip(&mut self) {
-        loop {
-            self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';' || c == ',');
-            if !self.rest.starts_with('#') && !self.rest.starts_with("//") {
-                return;
-            }
-            self.rest = self.rest.split_once(['\n', '\r']).map_or("", |(_, rest)| rest);
-        }
+        Ok(self.at.run_of(|letter| letter.is_alphanumeric() || letter == '_' || letter == '.'))
     }
 
     fn expected(&self, what: &str) -> GraphFileError {
-        let found: String = self.rest.chars().take_while(|c| !c.is_whitespace()).take(20).collect();
-        match found.as_str() {
-            "" => self.error(format!("expected {what}, but the file ends; is a `}}` missing?")),
-            _ => self.error(format!("expected {what}, but found `{found}`")),
-        }
-    }
-
-    fn error(&self, problem: impl Into<String>) -> GraphFileError {
-        GraphFileError::at(self.text, self.rest, problem.into())
+        self.at.error(match self.at.found() {
+            Some(found) => format!("expected {what}, but found `{found}`"),
+            None => format!("expected {what}, but the file ends; is a `}}` missing?"),
+        })
     }
 }
