@@ -108,11 +108,8 @@ pub(super) fn find(rows: &[Row], line: Option<usize>) -> Result<Header, DataErro
     let skipped =
         titles.into_iter().chain(below[..units].iter().map(|row| Skipped::Units(row.line))).collect();
     let top = below[..units].last().unwrap_or(header).line;
-    Ok(Header {
-        names: names(header, body, usual_width(body).map_or(width, |(width, _)| width)),
-        top,
-        skipped,
-    })
+    let width = usual_width(body).map_or(width, |(width, _)| width);
+    Ok(Header { names: names(header, body, width), top, skipped })
 }
 
 fn search(rows: &[Row], width: usize, kinds: &Kinds) -> Result<usize, DataError> {

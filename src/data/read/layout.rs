@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::header::{self, Row};
-use super::split::{Grid, SPACES};
+use super::header::{self, Header, Row};
+use super::split::{Grid, SPACES, Splitter};
 use crate::data::limits::check_shape;
 use crate::data::notation::{Notation, is_number, readings};
 use crate::data::{DataError, DataFault, FileOptions};
@@ -29,7 +29,7 @@ impl Layout {
     pub fn new(head: &str, separator: Option<u8>, options: &FileOptions) -> Result<Self, DataError> {
         let separator =
             separator.or_else(|| declared_separator(head)).unwrap_or_else(|| likeliest_separator(head));
-        let grid = Grid::new(head, separator, 1);
+        let grid = Splitter::new(separator).split(head, 1);
         let rows = header::rows(&grid);
         if rows.is_empty() {
             return Err(if grid.taken < head.len() {
@@ -38,21 +38,14 @@ impl Layout {
                 DataFault::Empty.into()
             });
         }
-        let header = header::find(&rows, options.header)?;
-        check_shape(0, header.names.len())?;
-        let body = rows.iter().filter(|row| row.line > header.top).collect_vec();
+        let Header { names, top, skipped } = header::find(&rows, options.header)?;
+        check_shape(0, names.len())?;
+        let body = rows.iter().filter(|row| row.line > top).collect_vec();
         let (notation, notations) = match options.decimal.map(Notation::Known) {
-            Some(notation) => (notation, vec![notation; header.names.len()]),
-            None => notations(&body, header.names.len(), separator),
+            Some(notation) => (notation, vec![notation; names.len()]),
+            None => notations(&body, names.len(), separator),
         };
-        Ok(Self {
-            separator,
-            top: header.top,
-            names: header.names,
-            notations,
-            notation,
-            skipped: header.skipped,
-        })
+        Ok(Self { separator, top, names, notations, notation, skipped })
     }
 }
 
@@ -66,7 +59,7 @@ pub(super) fn declared_separator(head: &str) -> Option<u8> {
 
 /// The separator that cuts the most rows into one and the same number of cells.
 fn likeliest_separator(head: &str) -> u8 {
-    let split = |separator| Grid::new(head, separator, 1);
+    let split = |separator| Splitter::new(separator).split(head, 1);
     let is_present = |&separator: &u8| memchr::memchr(separator, head.as_bytes()).is_some();
     let agreement = |grid: &Grid| header::usual_width(&header::rows(grid)).map_or(0, |(_, rows)| rows);
     let present = SEPARATORS.into_iter().filter(is_present).collect_vec();

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 use super::header::{Row, is_comment, rows};
 use super::layout::{SEPARATORS, declared_separator};
 use super::source::Source;
-use super::split::{Grid, SPACES};
+use super::split::{SPACES, Splitter};
 use crate::data::limits::check_shape;
 use crate::data::names::tidy;
 use crate::data::notation::{Blanks, Notation, is_number};
@@ -26,7 +26,8 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Option<
     }
     let separator =
         source.separator.or_else(|| declared_separator(&head)).unwrap_or_else(|| separator(&head));
-    let grid = Grid::new(&head, separator, 1);
+    let mut splitter = Splitter::new(separator);
+    let grid = splitter.split(&head, 1);
     let top = rows(&grid).into_iter().filter(|row| !is_comment(row.cells[0])).collect_vec();
     let (sample_size, header) = match (tetrad_top(&top), options.rows) {
         (Some((stated, _)), Some(given)) if stated != given => {
@@ -50,9 +51,12 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Option<
         has_corner || label.as_ref().is_some_and(|label| *label == names[0] && !is_number(label));
     names.drain(..usize::from(has_corner));
     check_shape(0, names.len())?;
-    let entries =
-        Entries { names, has_labels, notation, blanks: Blanks::new(&options.file.missing), rows: Vec::new() };
-    entries.read(source, separator, header.line, sample_size, options).map(Some)
+    let blanks = Blanks::new(&options.file.missing);
+    let mut entries = Entries { names, has_labels, notation, blanks, rows: Vec::new() };
+    let skipped = entries.read(source, &mut splitter, header.line)?;
+    let mut covariance = Covariance::screened(&entries.names, entries.matrix()?, sample_size, options)?;
+    covariance.skipped = skipped;
+    Ok(Some(covariance))
 }
 
 /// A triangle's rows differ in length, so the separator is the one that the names have.
@@ -107,36 +111,29 @@ struct Entries {
 }
 
 impl Entries {
-    fn read(
-        mut self,
-        source: &mut Source,
-        separator: u8,
-        top: u64,
-        sample_size: usize,
-        options: &ReadOptions,
-    ) -> Result<Covariance, DataError> {
-        let mut skipped = Notes::default();
-        'file: while let Some(grid) = source.block(separator, 0)? {
+    /// Takes the rows below line `top`, and returns a note if knowledge follows them.
+    fn read(&mut self, source: &mut Source, splitter: &mut Splitter, top: u64) -> Result<Notes, DataError> {
+        while let Some(grid) = source.block(splitter, 0)? {
             for Row { line, cells, .. } in rows(&grid) {
                 if cells[0].eq_ignore_ascii_case("/knowledge") {
-                    skipped.push(Skipped::Knowledge(line));
-                    break 'file;
+                    return Ok(Notes::from_iter([Skipped::Knowledge(line)]));
                 }
                 if line > top && !is_comment(cells[0]) {
                     self.push(filled(&cells)).map_err(|fault| fault.at(line))?;
                 }
             }
         }
+        Ok(Notes::default())
+    }
+
+    fn matrix(&self) -> Result<DMatrix<f64>, DataFault> {
         let size = self.names.len();
         if self.rows.len() < size {
-            return Err(DataFault::FewMatrixRows(size, self.rows.len()).into());
+            return Err(DataFault::FewMatrixRows(size, self.rows.len()));
         }
         let given =
             |row: usize, column: usize| self.rows[row].get(column).copied().filter(|entry| !entry.is_nan());
-        let matrix = DMatrix::from_fn(size, size, |i, j| given(i, j).or(given(j, i)).unwrap_or(f64::NAN));
-        let mut covariance = Covariance::screened(&self.names, matrix, sample_size, options)?;
-        covariance.skipped = skipped;
-        Ok(covariance)
+        Ok(DMatrix::from_fn(size, size, |i, j| given(i, j).or(given(j, i)).unwrap_or(f64::NAN)))
     }
 
     fn push(&mut self, cells: &[&str]) -> Result<(), DataFault> {

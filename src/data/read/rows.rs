@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::header::is_comment;
 use super::layout::Layout;
 use super::source::{HEAD_LINES, Source};
-use super::split::{Grid, Record};
+use super::split::{Grid, Record, Splitter};
 use crate::data::infer::{Draft, Sheet};
 use crate::data::limits::{MAX_CELLS, MAX_ROWS, check_shape};
 use crate::data::notation::{Blanks, is_number};
@@ -24,9 +24,9 @@ pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> 
     let threads = rayon::current_num_threads();
     // One thread keeps to one block, which stays in its cache; several need enough to share.
     let (batch, share) = if threads == 1 { (1, width) } else { (8 * threads, width.div_ceil(4 * threads)) };
-    let mut sieve = Sieve::new(&layout);
+    let (mut sieve, mut splitter) = (Sieve::new(&layout), Splitter::new(layout.separator));
     let mut next = || -> Result<Vec<Grid>, DataError> {
-        let blocks = std::iter::from_fn(|| source.block(layout.separator, 16 * row_bytes).transpose());
+        let blocks = std::iter::from_fn(|| source.block(&mut splitter, 16 * row_bytes).transpose());
         blocks.take(batch).map(|grid| sieve.keep_data(grid?)).collect()
     };
     let mut store = |grids: &[Grid]| {

@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr_iter, memrchr};
 
-use super::split::Grid;
+use super::split::{Grid, Splitter};
 use super::workbook;
 use crate::data::limits::{Limit, MAX_FILE_BYTES, MAX_ROW_BYTES, check_shape};
 use crate::data::{DataError, DataFault, FileOptions};
@@ -92,11 +92,11 @@ impl Source {
     }
 
     /// The next whole rows: a block's worth, or `at_least` bytes if that is more.
-    pub fn block(&mut self, separator: u8, at_least: usize) -> Result<Option<Grid>, DataError> {
+    pub fn block(&mut self, splitter: &mut Splitter, at_least: usize) -> Result<Option<Grid>, DataError> {
         let mut size = at_least.max(BLOCK_BYTES);
         loop {
             let end = self.fill(size)?;
-            let grid = Grid::new(self.text(end)?, separator, self.line);
+            let grid = splitter.split(self.text(end)?, self.line);
             if grid.taken > 0 || self.pending.is_empty() {
                 self.pending.drain(..grid.taken);
                 self.line = grid.next_line;

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
 
 /// The separator that stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
@@ -32,16 +32,28 @@ pub(super) struct Record {
     pub line: u64,
 }
 
-impl Grid {
+/// Splits the blocks of one file. Its parser's tables are built once.
+pub(super) struct Splitter {
+    parser: Reader,
+    separator: u8,
+}
+
+impl Splitter {
+    pub fn new(separator: u8) -> Self {
+        let parser = ReaderBuilder::new().delimiter(separator).terminator(Terminator::Any(b'\n')).build();
+        Self { parser, separator }
+    }
+
     /// Splits text that ends in a line feed, and starts a record on this line.
-    pub fn new(block: &str, separator: u8, mut line: u64) -> Self {
+    pub fn split(&mut self, block: &str, mut line: u64) -> Grid {
+        let (parser, separator) = (&mut self.parser, self.separator);
+        parser.reset();
         // Each replacement keeps the length. Pasted text is aligned with no-break spaces, and R escapes its quotes.
         let block: Cow<str> = match separator {
             SPACES => block.replace('\t', " ").replace('\u{a0}', "  ").replace("\\\"", "\"\"").into(),
             _ => block.into(),
         };
         let bytes = block.as_bytes();
-        let mut parser = ReaderBuilder::new().delimiter(separator).terminator(Terminator::Any(b'\n')).build();
         let (mut text, mut bounds, mut records) = (vec![0; bytes.len()], vec![0], Vec::new());
         let (mut at, mut end, mut taken, mut first, mut breaks) = (0, 0, 0, 0, 0);
         let (mut is_cut_short, mut ends) = (false, Vec::new());
@@ -92,9 +104,11 @@ impl Grid {
         }
         text.truncate(end);
         let text = String::from_utf8(text).expect("only ASCII marks were removed from UTF-8");
-        Self { text, bounds, records, next_line: line, taken, is_cut_short }
+        Grid { text, bounds, records, next_line: line, taken, is_cut_short }
     }
+}
 
+impl Grid {
     /// One column's cells, which may end in spaces. Every record must reach it.
     pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.records.iter().map(move |record| self.cell(record.first + column))

@@ -1,6 +1,5 @@
 //! A sheet of an xlsx workbook, rewritten as text so that it takes the same path as any other table.
 
-use std::fmt::Write;
 use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
@@ -110,12 +109,8 @@ fn spell(value: &DataRef) -> String {
         DataRef::DateTime(time) if time.is_duration() => time.as_f64().to_string(),
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
-            let mut text = format!("{year:04}-{month:02}-{day:02}");
-            if (hour, minute, second) != (0, 0, 0) {
-                // Writing to a string cannot fail.
-                let _ = write!(text, " {hour:02}:{minute:02}:{second:02}");
-            }
-            text
+            let clock = format!(" {hour:02}:{minute:02}:{second:02}");
+            format!("{year:04}-{month:02}-{day:02}{}", clock.trim_end_matches(" 00:00:00"))
         }
         DataRef::Error(error) => error.to_string(),
     }
