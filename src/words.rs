@@ -13,6 +13,15 @@ pub(crate) fn probability(p: f64) -> String {
     }
 }
 
+/// A p-value: "0.041", "3e-5" or "<1e-12".
+pub(crate) fn p_value(p: f64) -> String {
+    match p {
+        ..1e-12 => "<1e-12".into(),
+        ..0.001 => format!("{p:.0e}"),
+        _ => format!("{p:.3}"),
+    }
+}
+
 /// "1 edge", "2 edges".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -46,11 +46,12 @@ impl Page<'_> {
         self.wrap(&indent, &indent, text.split(' '));
     }
 
-    /// Adds short entries with commas between them. No line ends within one.
-    pub(crate) fn entries(&mut self, depth: usize, entries: &[String]) {
-        let indent = "  ".repeat(depth);
-        let comma = |at: usize| if at + 1 < entries.len() { "," } else { "" };
-        self.wrap(&indent, &indent, entries.iter().enumerate().map(|(at, entry)| entry.clone() + comma(at)));
+    /// Adds the first of some short entries, with commas between them. No line ends within one.
+    pub(crate) fn entries(&mut self, entries: &[String], most: usize) {
+        let shown = entries.len().min(most);
+        let entry = |at: usize| entries[at].clone() + if at + 1 < shown { "," } else { "" };
+        self.wrap("  ", "  ", (0..shown).map(entry));
+        self.rest(entries.len() - shown);
     }
 
     /// Adds an entry of a list, such as `- ` or `1. `.
@@ -81,10 +82,8 @@ impl Page<'_> {
         titles: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) {
-        self.table(
-            alignment,
-            &[titles.map(String::from)].into_iter().chain(rows).map(Vec::from).collect_vec(),
-        );
+        let rows = [titles.map(String::from)].into_iter().chain(rows);
+        self.table(alignment, &rows.map(Vec::from).collect_vec());
     }
 
     /// Adds a list under a heading, unless it is empty.
@@ -100,10 +99,8 @@ impl Page<'_> {
     /// Says how many entries of a list were left out, if any were.
     pub(crate) fn rest(&mut self, left_out: usize) {
         if left_out > 0 {
-            self.paragraph(
-                1,
-                &format!("... and {} more; {} lists them all.", grouped(left_out), self.dialect.json()),
-            );
+            let (more, json) = (grouped(left_out), self.dialect.json());
+            self.paragraph(1, &format!("... and {more} more; {json} lists them all."));
         }
     }
 

@@ -33,7 +33,9 @@ fn the_tally_counts_edges_and_marks() {
     let edge = |marks| (["y", "z"].map(String::from), marks);
     let resamples =
         [vec![edge([Tail, Arrow])], vec![], vec![edge([Circle, Arrow])], vec![edge([Tail, Arrow])]];
-    let [found, never] = &Stability::tally(&result, &resamples).edges[..] else { panic!("two pairs") };
+    let stability = Stability::tally(&result, &resamples);
+    assert!(stability.to_string().contains("Notes\n  - A row"), "{stability}");
+    let [found, never] = &stability.edges[..] else { panic!("two pairs") };
     assert_eq!((found.frequency, found.commonest, found.commonest_frequency), (0.75, [Tail, Arrow], 0.5));
     assert_eq!(
         (found.marks_a.tail, found.marks_a.circle, found.marks_b.arrow, found.all_rows),

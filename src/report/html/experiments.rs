@@ -11,7 +11,7 @@ use crate::graph::NamedEdges;
 use crate::report::drawing::Drawing;
 use crate::report::drawing::causal::{Flaw, NamedEdge};
 use crate::report::{Dialect, Summary};
-use crate::words::{count, list};
+use crate::words::{count, list, p_value};
 
 const RESOLUTION: &str = "Graph from experiments";
 
@@ -135,14 +135,6 @@ fn origin(edge: &Candidate) -> &'static str {
         Origin::Possible => "the first graph allows it",
         Origin::Reversal => "nothing else explains the link",
         Origin::Reopened => "experiments contradicted the first graph here",
-    }
-}
-
-fn p_value(p: f64) -> String {
-    match p {
-        ..1e-12 => "<1e-12".into(),
-        ..0.001 => format!("{p:.0e}"),
-        _ => format!("{p:.3}"),
     }
 }
 

@@ -38,7 +38,6 @@ impl Summary for Stability {
         if !rare.is_empty() {
             page.paragraph(1, &format!("Not listed: {} under {SHOWN_FREQUENCY}.", count(rare.len(), "pair")));
         }
-        page.heading("Notes");
-        page.item(1, "-", REPEATS);
+        page.bullets("Notes", [REPEATS.into()], 1);
     }
 }

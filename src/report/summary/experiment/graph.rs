@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{LISTED, many, p_value};
+use super::{LISTED, many, p_is};
 use crate::experiment::{Candidate, Check, CheckVerdict, Obstacle, Resolution, Status};
 use crate::remedy::Command;
 use crate::report::{Page, Summary};
@@ -15,8 +15,10 @@ impl Summary for Check {
         if self.verdict == CheckVerdict::Rejected {
             page.heading(&format!("Rejected at {} ({basis}).", short_list(&self.variables, 20)));
             failures(page, self);
-            page.heading(&format!("An edge is missing or reversed, or an experiment had side effects, or batches differ. {} reopens the \
-                 edges at these variables.", page.dialect.command(Command::Resolve)));
+            let causes =
+                "An edge is missing or reversed, or an experiment had side effects, or batches differ.";
+            let resolve = page.dialect.command(Command::Resolve);
+            page.heading(&format!("{causes} {resolve} reopens the edges at these variables."));
         } else {
             page.heading(&format!("Not rejected ({basis})."));
             page.paragraph(0, "The experiments do not contradict the graph, which does not prove it.");
@@ -27,11 +29,8 @@ impl Summary for Check {
 
 fn failures(page: &mut Page, check: &Check) {
     let clearest = check.failures.iter().unique_by(|failure| &failure.variable);
-    page.bullets(
-        "Where the check fails",
-        clearest.map(|failure| format!("{failure} ({})", p_value(failure.p))),
-        LISTED,
-    );
+    let entries = clearest.map(|failure| format!("{failure} ({})", p_is(failure.p)));
+    page.bullets("Where the check fails", entries, LISTED);
 }
 
 impl Summary for Resolution {
@@ -57,8 +56,7 @@ impl Summary for Resolution {
         table("Untested", Status::Untested);
         if absent > 0 {
             page.heading("Not found (a weak edge may still be there)");
-            page.entries(1, &with(Status::NotFound).take(LISTED).map(Candidate::to_string).collect_vec());
-            page.rest(absent.saturating_sub(LISTED));
+            page.entries(&with(Status::NotFound).map(Candidate::to_string).collect_vec(), LISTED);
         }
         let by_reason = self.reopened.iter().chunk_by(|entry| &entry.reason);
         let reopened = by_reason
@@ -83,16 +81,18 @@ impl Summary for Resolution {
             && with(Status::Untested).all(|edge| edge.obstacle == Some(Obstacle::Indirect));
         let [plan, learn, test] =
             [Command::Plan, Command::Learn, Command::Test].map(|c| page.dialect.command(c));
+        let stuck =
+            "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use that.";
         page.heading(&match (self.resolved, is_stuck) {
-(true, _) => format!("Next: {plan} on this graph gives the experiments for {learn} and {test}."),
-(_, true) => "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use that.".into(),
-_ => format!("Next: {plan} on this graph gives another round."),
-});
+            (true, _) => format!("Next: {plan} on this graph gives the experiments for {learn} and {test}."),
+            (_, true) => stuck.into(),
+            _ => format!("Next: {plan} on this graph gives another round."),
+        });
     }
 }
 
 fn remark(edge: &Candidate) -> String {
-    let p = edge.p.map(p_value).unwrap_or_default();
+    let p = edge.p.map(p_is).unwrap_or_default();
     match edge.obstacle {
         None => p,
         Some(Obstacle::NoExperiment) => "awaits its experiment".into(),

@@ -11,19 +11,16 @@ use itertools::Itertools;
 use crate::experiment::{Assignment, Starved};
 use crate::remedy::{Command, Setting};
 use crate::report::text::{LISTED, Page};
-use crate::words::{count, grouped};
+use crate::words::{count, grouped, p_value};
 
 /// "80,000 rows".
 fn many(number: usize, noun: &str) -> String {
     count(number, noun).replacen(&number.to_string(), &grouped(number), 1)
 }
 
-fn p_value(p: f64) -> String {
-    match p {
-        _ if p < 1e-12 => "p < 1e-12".into(),
-        _ if p < 0.001 => format!("p = {p:.0e}"),
-        _ => format!("p = {p:.3}"),
-    }
+/// "p = 0.041", "p < 1e-12".
+fn p_is(p: f64) -> String {
+    format!("p = {}", p_value(p)).replace("= <", "< ")
 }
 
 /// A bound to three places, never rounded down.
@@ -36,20 +33,11 @@ fn values(assignments: &[Assignment]) -> String {
 }
 
 fn starved(page: &mut Page, tables: &[Starved]) {
-    let entry = |table: &Starved| match &table.example[..] {
-        [] => table.block.join(", "),
-        example => format!(
-            "{}: {} of {} parent values, such as {}",
-            table.block.join(", "),
-            table.starved,
-            table.of,
-            values(example)
-        ),
+    let entry = |Starved { block, starved, of, example }: &Starved| match &example[..] {
+        [] => block.join(", "),
+        _ => format!("{}: {starved} of {of} parent values, such as {}", block.join(", "), values(example)),
     };
     let (plan, top_up) = (page.dialect.command(Command::Plan), page.dialect.setting(Setting::TopUp, None));
-    page.bullets(
-        &format!("Tables with fewer than 20 rows somewhere ({plan} with {top_up} fills them)"),
-        tables.iter().map(entry),
-        8,
-    );
+    let heading = format!("Tables with fewer than 20 rows somewhere ({plan} with {top_up} fills them)");
+    page.bullets(&heading, tables.iter().map(entry), 8);
 }

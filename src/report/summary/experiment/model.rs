@@ -11,22 +11,17 @@ impl Summary for Learned {
     fn summarise(&self, page: &mut Page) {
         let (tables, variables) = (many(self.tables, "table"), many(self.variables, "variable"));
         page.heading(&format!("Learned {tables} over {variables} from {}.", many(self.rows, "row")));
-        match self.bound {
-            Some(1.0) => page.paragraph(
-                0,
-                "No bound holds yet for all interventions at once. Each query has its own interval.",
+        let guarantee = |bound: f64| match bound {
+            1.0 => {
+                "No bound holds yet for all interventions at once. Each query has its own interval.".into()
+            }
+            _ => format!(
+                "If the graph is right, then with 95% confidence every intervention's distribution is within {} of \
+                 the model's, in total variation.",
+                upper(bound)
             ),
-            Some(bound) => page.paragraph(
-                0,
-                &format!(
-                    "If the graph is right, then with 95% confidence every intervention's distribution is \
-                 within {} of the \
-                 model's, in total variation.",
-                    upper(bound)
-                ),
-            ),
-            None => {}
-        }
+        };
+        self.bound.inspect(|&bound| page.paragraph(0, &guarantee(bound)));
         starved(page, &self.starved);
         page.notes(&self.notes);
     }

@@ -31,13 +31,10 @@ impl Summary for Proposal {
             let size = if size < 1e9 { grouped(size) } else { format!("{size:.1e}") };
             page.paragraph(0, &format!("The paper's bound (Lemma 10) is {size} experiments."));
         }
-        if let Some(drawn) = self.drawn {
+        if let Some(drawn) = self.drawn.map(grouped) {
             page.paragraph(
                 0,
-                &format!(
-                    "It took {} random ones to cover; those that added nothing were dropped.",
-                    grouped(drawn)
-                ),
+                &format!("It took {drawn} random ones to cover; those that added nothing were dropped."),
             );
         }
         page.paragraph(0, "");

@@ -1,48 +1,34 @@
 //! A study, and its score against the truth, in words.
 
+use itertools::{Itertools, chain};
+
 use super::{LISTED, grouped, many, upper};
-use crate::experiment::{Phase, Rehearsal, Round, Study};
+use crate::experiment::{Phase, Rehearsal, Round, Study, WorstQuery};
 use crate::remedy::Setting;
 use crate::report::{Page, Summary};
 
 impl Summary for Study {
     fn summarise(&self, page: &mut Page) {
         let rounds = self.rounds.iter().filter(|round| round.step == Phase::Resolve).count();
-        let outcome = if self.resolution.resolved {
-            "The graph was resolved in"
-        } else {
-            "The graph was still open after"
+        let outcome = if self.resolution.resolved { "resolved in" } else { "still open after" };
+        let (rounds, rows) = (many(rounds, "round"), many(self.rows, "row"));
+        page.heading(&format!("The graph was {outcome} {rounds}. The study took {rows}."));
+        let row = |&Round { step, experiments, rows, untested }: &Round| {
+            let untested = matches!(step, Phase::Observe | Phase::Resolve).then(|| grouped(untested));
+            [step.to_string(), grouped(experiments), grouped(rows), untested.unwrap_or_default()]
         };
-        page.heading(&format!(
-            "{outcome} {}. The study took {}.",
-            many(rounds, "round"),
-            many(self.rows, "row")
-        ));
-        let row = |round: &Round| {
-            let untested = if matches!(round.step, Phase::Observe | Phase::Resolve) {
-                grouped(round.untested)
-            } else {
-                String::new()
-            };
-            vec![round.step.to_string(), grouped(round.experiments), grouped(round.rows), untested]
-        };
-        let header = ["step", "experiments", "rows", "edges left open"].map(String::from).to_vec();
         page.paragraph(0, "");
-        page.table("<>>>", &[header].into_iter().chain(self.rounds.iter().map(row)).collect::<Vec<_>>());
+        let titles = ["step", "experiments", "rows", "edges left open"];
+        page.titled_table("<>>>", titles, self.rounds.iter().map(row));
         let edges = self.resolution.graph.in_words();
         page.heading(&format!("Graph ({})", many(edges.len(), "edge")));
-        page.entries(1, &edges[..edges.len().min(5 * LISTED)]);
-        page.rest(edges.len().saturating_sub(5 * LISTED));
+        page.entries(&edges, 5 * LISTED);
         match &self.test {
             Some(test) => {
                 page.heading("Fresh experiments against the learned model");
-                let bound = test
-                    .bound
-                    .map_or(String::new(), |bound| format!(" The guaranteed bound is {}.", upper(bound)));
-                let needed = test
-                    .rows_needed
-                    .map_or(String::new(), |rows| format!(" It needs about {} rows.", grouped(rows)));
-                page.paragraph(1, &format!("{}{bound}{needed}", test.headline()));
+                let bound = test.bound.map(|bound| format!("The guaranteed bound is {}.", upper(bound)));
+                let needed = test.rows_needed.map(|rows| format!("It needs about {} rows.", grouped(rows)));
+                page.paragraph(1, &chain!([test.headline()], bound, needed).join(" "));
             }
             None => {
                 let [rows, rounds] =
@@ -68,24 +54,18 @@ impl Summary for Rehearsal {
                 page.paragraph(1, &format!("{label}: {}.", crate::words::short_list(edges, LISTED)));
             }
         }
-        if let Some(worst) = &self.worst_query {
-            let set = worst.set.as_ref().map_or(String::new(), |set| format!(" | do({set})"));
-            let queries = grouped(worst.queries);
+        if let Some(WorstQuery { outcome, set, error, queries }) = &self.worst_query {
+            let set = set.as_ref().map_or(String::new(), |set| format!(" | do({set})"));
+            let queries = grouped(queries);
             page.paragraph(
                 1,
-                &format!(
-                    "The worst of {queries} queries is P({}{set}), off by {:.3}.",
-                    worst.outcome, worst.error
-                ),
+                &format!("The worst of {queries} queries is P({outcome}{set}), off by {error:.3}."),
             );
         }
-        if let Some(distance) = self.distance {
+        if let Some(most) = self.distance.map(upper) {
             page.paragraph(
                 1,
-                &format!(
-                    "Over all interventions, the joint distribution is off by at most {}.",
-                    upper(distance)
-                ),
+                &format!("Over all interventions, the joint distribution is off by at most {most}."),
             );
         }
     }

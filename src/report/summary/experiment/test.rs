@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{grouped, many, p_value, starved, upper, values};
-use crate::experiment::{Comparison, Difference, TestVerdict};
+use super::{grouped, many, p_is, starved, upper, values};
+use crate::experiment::TestVerdict::{Differ, Equal, Inconclusive};
+use crate::experiment::{Comparison, Difference};
 use crate::report::{Page, Summary};
 use crate::words::short_list;
 
@@ -12,16 +13,15 @@ const SHOWN_OUTCOMES: usize = 3;
 
 impl Comparison {
     pub(super) fn headline(&self) -> String {
+        let within = format!("within {}", self.epsilon);
         match self.verdict {
-            TestVerdict::Differ => format!("The systems differ at {}.", short_list(&self.variables, 12)),
-            TestVerdict::Equal => format!(
-                "The systems are equal within {} under every intervention, if the graph is right.",
-                self.epsilon
-            ),
-            TestVerdict::Inconclusive => format!(
-                "Inconclusive: no difference shows, but equality within {} is not proved.",
-                self.epsilon
-            ),
+            Differ => format!("The systems differ at {}.", short_list(&self.variables, 12)),
+            Equal => {
+                format!("The systems are equal {within} under every intervention, if the graph is right.")
+            }
+            Inconclusive => {
+                format!("Inconclusive: no difference shows, but equality {within} is not proved.")
+            }
         }
     }
 }
@@ -36,22 +36,17 @@ impl Summary for Comparison {
         page.rest(self.differences.len().saturating_sub(SHOWN_TABLES));
         if let Some(bound) = self.bound {
             page.heading("The most that any intervention can set them apart, in total variation");
-            let estimate = self.estimated_bound.map(|bound| vec!["approximately".into(), upper(bound)]);
-            page.table(
-                "<>",
-                &[vec!["guaranteed".into(), upper(bound)]].into_iter().chain(estimate).collect_vec(),
-            );
+            let bounds = [("guaranteed", Some(bound)), ("approximately", self.estimated_bound)].into_iter();
+            let rows = bounds.filter_map(|(label, bound)| Some(vec![label.into(), upper(bound?)]));
+            page.table("<>", &rows.collect_vec());
         }
-        if let Some(rows) = self.rows_needed {
+        if let Some(rows) = self.rows_needed.map(grouped) {
             let condition =
                 if self.starved.is_empty() { "" } else { ", and experiments that fill the tables below" };
             let each = if self.rows[1] == 0 { "" } else { " of each system" };
-            page.heading(&format!(
-                "If they are equal, proving it takes about {} rows{each}{condition}.",
-                grouped(rows)
-            ));
+            page.heading(&format!("If they are equal, proving it takes about {rows} rows{each}{condition}."));
         }
-        if self.verdict == TestVerdict::Inconclusive {
+        if self.verdict == Inconclusive {
             starved(page, &self.starved);
         }
         page.notes(&self.notes);
@@ -62,7 +57,7 @@ fn describe(page: &mut Page, difference: &Difference) {
     let partners = difference.block.iter().filter(|name| **name != difference.variable).collect_vec();
     let with =
         if partners.is_empty() { String::new() } else { format!(", with {} free", short_list(&partners, 6)) };
-    page.heading(&format!("{}{with} ({})", difference.variable, p_value(difference.p)));
+    page.heading(&format!("{}{with} ({})", difference.variable, p_is(difference.p)));
     let mut table = vec![["when", "chance of", "first", "second", "rows"].map(String::from).to_vec()];
     for row in &difference.rows {
         let gap = |&cell: &usize| (row.first[cell] - row.second[cell]).abs();
