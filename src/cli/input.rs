@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use itertools::Itertools;
 
-use super::failure::Refusal;
-use super::failure::Result;
+use super::failure::{Refusal, Result};
 use super::progress;
 use crate::data::{self, Data, Dataset, DecimalMark, FileOptions, Knowledge, ReadOptions};
 use crate::remedy::Problem;

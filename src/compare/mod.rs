@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::UnknownNames;
 use crate::formats::tetrad::legal_names;
-use crate::graph::{AnyGraph, NamedGraph};
-use crate::graph::{Mark, MixedGraph};
+use crate::graph::{AnyGraph, Mark, MixedGraph, NamedGraph};
 use crate::remedy::Notes;
 pub use error::CompareError;
 use notes::CompareNote;

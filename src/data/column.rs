@@ -34,7 +34,7 @@ impl Values {
         }
     }
 
-    pub(super) fn is_missing(&self, row: usize) -> bool {
+    pub(crate) fn is_missing(&self, row: usize) -> bool {
         match self {
             Self::Continuous(numbers) => numbers[row].is_nan(),
             Self::Discrete { codes, .. } => codes[row] == MISSING,

@@ -45,12 +45,8 @@ impl Covariance {
         let mut set_aside = Vec::new();
         for (variable, (name, choice)) in names.iter().zip(choices(&names, options)?).enumerate() {
             // The correlations of a constant are undefined.
-            let is_constant = matrix[(variable, variable)] == 0.0
-                || matrix
-                    .column(variable)
-                    .iter()
-                    .enumerate()
-                    .all(|(other, entry)| entry.is_nan() || other == variable);
+            let is_undefined = |other| other == variable || matrix[(other, variable)].is_nan();
+            let is_constant = matrix[(variable, variable)] == 0.0 || (0..names.len()).all(is_undefined);
             let reason = match choice {
                 Choice::Ignore => Unusable::Ignored,
                 Choice::Discrete => return Err(DataFault::MatrixOfCategories.into()),

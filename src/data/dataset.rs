@@ -70,26 +70,19 @@ impl Dataset {
     pub fn with_regimes(mut self, do_column: &str) -> Result<Self, DataError> {
         let exact = self.position(do_column);
         // `Do` is how a spreadsheet retypes the name, whereas `DO` is often dissolved oxygen, and lists nothing.
-        match exact
-            .as_ref()
-            .ok()
-            .copied()
-            .or_else(|| self.names().position(|name| name.eq_ignore_ascii_case(do_column)))
-        {
-            Some(at) => match Regimes::read(&self.columns, at, &self.origin) {
-                Ok(regimes) => {
-                    self.columns.remove(at);
-                    self.regimes = Some(regimes);
-                }
-                Err(error) if exact.is_ok() => return Err(error),
-                Err(_) => {}
-            },
-            None if self.set_aside.iter().any(|column| column.name == do_column) => {
-                return exact.map(|_| self);
+        let retyped = || self.names().position(|name| name.eq_ignore_ascii_case(do_column));
+        let Some(at) = exact.as_ref().ok().copied().or_else(retyped) else {
+            let is_unusable = self.set_aside.iter().any(|column| column.name == do_column);
+            return if is_unusable { exact.map(|_| self) } else { Ok(self) };
+        };
+        match Regimes::read(&self.columns, at, &self.origin) {
+            Ok(regimes) => {
+                self.columns.remove(at);
+                Ok(Self { regimes: Some(regimes), ..self })
             }
-            None => {}
+            Err(error) if exact.is_ok() => Err(error),
+            Err(_) => Ok(self),
         }
-        Ok(self)
     }
 
     /// Takes each row's group from this column, which is then no variable.
@@ -229,7 +222,8 @@ impl Dataset {
         let is_empty = |&row: &usize| self.columns.iter().all(|column| column.values.is_missing(row));
         if (0..self.rows()).any(|row| is_empty(&row)) {
             let kept = (0..self.rows()).filter(|row| !is_empty(row)).collect_vec();
-            self.origin.lines = kept.iter().map(|&row| self.line(row)).collect();
+            let lines = std::mem::take(&mut self.origin.lines);
+            kept.iter().for_each(|&row| self.origin.lines.push(lines.line(row)));
             self.columns.iter_mut().for_each(|column| *column = column.select(&kept));
         }
         self

@@ -41,14 +41,13 @@ impl<'a> Spellings<'a> {
             rows: 0,
         };
         let (mut cells, codes): (Vec<_>, Vec<_>) = match &column.values {
-            Values::Discrete { levels, codes } => (
-                levels
-                    .iter()
-                    .enumerate()
-                    .map(|(at, text)| spelling((at, text.clone()), dataset.number(text)))
-                    .collect(),
-                codes.iter().map(|&code| code.into()).collect(),
-            ),
+            Values::Discrete { levels, codes } => {
+                let cell = |(at, text): (usize, &String)| spelling((at, text.clone()), dataset.number(text));
+                (
+                    levels.iter().enumerate().map(cell).collect(),
+                    codes.iter().map(|&code| code.into()).collect(),
+                )
+            }
             Values::Continuous(numbers) => {
                 let cell = |(row, &x): (usize, &f64)| {
                     spelling((row, column.cell(row).into()), Some(x).filter(|x| !x.is_nan()))

@@ -1,6 +1,7 @@
 //! What the user may say about a file and its columns.
 
 use serde::Deserialize;
+
 /// How a file is laid out. Whatever is left unset is worked out from the file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct FileOptions {

@@ -56,11 +56,3 @@ impl Lines {
         self.rows += 1;
     }
 }
-
-impl FromIterator<u64> for Lines {
-    fn from_iter<I: IntoIterator<Item = u64>>(lines: I) -> Self {
-        let mut all = Self::default();
-        lines.into_iter().for_each(|line| all.push(line));
-        all
-    }
-}

@@ -1,11 +1,12 @@
 //! A variable: its name, its type and its levels.
 
+use itertools::Itertools;
+use serde::{Deserialize, Serialize, Serializer};
+
 use super::error::DataFault;
 use super::limits::MAX_LEVELS;
 use super::names::fold;
 use super::options::Choice;
-use itertools::Itertools;
-use serde::{Deserialize, Serialize, Serializer};
 
 /// A variable's name and type.
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -8,7 +8,7 @@ use super::error::EffectError;
 use super::notes::EffectNote;
 use super::strata::{Comparison, number_strata};
 use super::terms::{Terms, Vector, indicator};
-use crate::data::{Column, Data, MISSING, Values, Variable};
+use crate::data::{Column, Data, Values, Variable};
 use crate::discover::Discovery;
 use crate::progress::{self, Cancelled, Stage};
 use crate::stats::regression::{Fit, Regression};
@@ -28,11 +28,7 @@ impl Effect {
                 let members = [&[positions[1], positions[0]], &positions[2..]].concat();
                 let fit = Regression::new(data.matrix(), members, 0.0)
                     .and_then(|fit| fit.coefficient(1, data.rows()));
-                self.notes.push(if fit.is_some() {
-                    EffectNote::FromCovariances
-                } else {
-                    EffectNote::Singular
-                });
+                self.notes.push(fit.as_ref().map_or(EffectNote::Singular, |_| EffectNote::FromCovariances));
                 self.contrasts.extend(fit.map(|fit| contrast(fit, None, None)));
                 self.rows = Some(data.rows());
             }
@@ -46,11 +42,11 @@ impl Effect {
 
     /// `columns` are the cause, the outcome and then the covariates.
     fn estimate_by_rows(&mut self, columns: &[&Column], all: usize) -> Result<(), Cancelled> {
-        let rows = (0..all).filter(|&row| columns.iter().all(|column| is_present(column, row))).collect_vec();
+        let is_complete = |&row: &usize| !columns.iter().any(|column| column.values.is_missing(row));
+        let rows = (0..all).filter(is_complete).collect_vec();
         self.rows = Some(rows.len());
-        self.notes.extend(
-            (rows.len() < all).then_some(EffectNote::MissingCells { left_out: all - rows.len(), all }),
-        );
+        let left_out = all - rows.len();
+        self.notes.extend((left_out > 0).then_some(EffectNote::MissingCells { left_out, all }));
         if rows.len() < 4 {
             self.notes.push(EffectNote::TooFewRows);
             return Ok(());
@@ -102,13 +98,8 @@ impl Effect {
             let fits = match &by {
                 Adjustment::Regression(terms) => terms.difference(cause, pair, &outcomes.columns),
                 Adjustment::Strata(strata) => Comparison::new(strata, cause, pair).map(|comparison| {
-                    let rows = comparison.rows;
-                    self.notes.extend((rows < all).then_some(EffectNote::PartOverlap {
-                        from,
-                        to,
-                        rows,
-                        all,
-                    }));
+                    let note = EffectNote::PartOverlap { from, to, rows: comparison.rows, all };
+                    self.notes.extend((comparison.rows < all).then_some(note));
                     let fit =
                         |outcome: &Vector| comparison.fit(outcome.as_slice(), outcomes.levels[0].is_some());
                     outcomes.columns.iter().map(fit).collect()
@@ -178,13 +169,6 @@ fn position(name: &str, result: &Discovery, data: &Data) -> Result<usize, Effect
     match result.variables.iter().find(|wanted| wanted.name == name && wanted.kind != variables[at].kind) {
         Some(wanted) => Err(EffectError::OtherType { name: name.into(), kind: wanted.kind }),
         None => Ok(at),
-    }
-}
-
-fn is_present(column: &Column, row: usize) -> bool {
-    match &column.values {
-        Values::Continuous(numbers) => !numbers[row].is_nan(),
-        Values::Discrete { codes, .. } => codes[row] != MISSING,
     }
 }
 

@@ -24,10 +24,7 @@ pub(super) struct Comparison {
 impl Comparison {
     /// `None` if there is no such stratum, or none from which to estimate the error.
     pub fn new(strata: &[usize], cause: &[usize], levels: [usize; 2]) -> Option<Self> {
-        let groups = (0..strata.len())
-            .into_group_map_by(|&row| strata[row])
-            .into_iter()
-            .sorted_by_key(|group| group.0);
+        let groups = (0..strata.len()).into_group_map_by(|&row| strata[row]).into_iter().sorted();
         let arms = |rows: &[usize]| {
             levels.map(|level| rows.iter().copied().filter(|&row| cause[row] == level).collect_vec())
         };

@@ -107,8 +107,7 @@ pub(crate) fn check_samples(
     let failed = tests.iter().zip(adjusted).filter(|(_, p)| *p <= alpha);
     // Of p-values that underflow to 0, the test with the greater excess dependence comes first.
     let failed = failed.sorted_by(|a, b| a.0.p.total_cmp(&b.0.p).then(b.0.strength.total_cmp(&a.0.strength)));
-    let mut kept = vec![0; variables.len()];
-    let name = |v: usize| variables[v].name.clone();
+    let (name, mut kept) = (|v: usize| variables[v].name.clone(), vec![0; variables.len()]);
     let mut failures = Vec::new();
     for (test, p) in failed {
         kept[test.v] += 1;
@@ -117,14 +116,8 @@ pub(crate) fn check_samples(
             Against::Setting(w) => Against::Setting(name(w)),
             Against::Value(w) => Against::Value(name(w)),
         };
-        if kept[test.v] <= KEPT_FAILURES {
-            failures.push(Failure {
-                variable: name(test.v),
-                against,
-                given: names(variables, &test.given),
-                p,
-            });
-        }
+        let failure = Failure { variable: name(test.v), against, given: names(variables, &test.given), p };
+        failures.extend((kept[test.v] <= KEPT_FAILURES).then_some(failure));
     }
     Ok(Check {
         verdict: if failures.is_empty() { CheckVerdict::NotRejected } else { CheckVerdict::Rejected },
@@ -133,10 +126,7 @@ pub(crate) fn check_samples(
         alpha,
         tests: tests.len(),
         rows: samples.rows(),
-        notes: (!skipped.is_empty())
-            .then_some(Note::Sparse(&names(variables, &skipped)))
-            .into_iter()
-            .collect(),
+        notes: Notes::from_iter((!skipped.is_empty()).then_some(Note::Sparse(&names(variables, &skipped)))),
     })
 }
 

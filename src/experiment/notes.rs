@@ -1,11 +1,12 @@
 //! The sentences that the results of a study store.
 
+use std::fmt;
+
 use derive_more::Display;
 
 use super::failure::{Against, Failure};
 use crate::remedy::{Command, Problem, Remedy, Setting};
 use crate::words::{count, short_list};
-use std::fmt;
 
 /// What else the reader of a result should know.
 #[derive(Display)]
@@ -126,15 +127,12 @@ pub(super) enum Contradiction<'a> {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.against {
-            Against::Experiment => {
-                write!(f, "{} changes between experiments that do not set it", self.variable)
-            }
-            Against::Setting(other) => {
-                write!(f, "{} depends on whether {other} was set or seen", self.variable)
-            }
-            Against::Value(other) => write!(f, "{} depends on {other}", self.variable),
+        let Self { variable, against, given, .. } = self;
+        match against {
+            Against::Experiment => write!(f, "{variable} changes between experiments that do not set it"),
+            Against::Setting(other) => write!(f, "{variable} depends on whether {other} was set or seen"),
+            Against::Value(other) => write!(f, "{variable} depends on {other}"),
         }?;
-        if self.given.is_empty() { Ok(()) } else { write!(f, ", given {}", short_list(&self.given, 8)) }
+        if given.is_empty() { Ok(()) } else { write!(f, ", given {}", short_list(given, 8)) }
     }
 }

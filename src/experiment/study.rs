@@ -124,15 +124,12 @@ pub fn study(
         seed: options.seed,
         ..PlanOptions::default()
     };
+    let resolving = ResolveOptions { limits: limits(), ..ResolveOptions::default() };
     // The observed rows chose the graph, so they take no part in judging it.
     let mut tables = Vec::new();
     let resolution = loop {
         tables.push(run(Phase::Resolve, &super::plan_open(&belief.open, &planning)?.plan, &mut rounds)?);
-        let resolution = super::resolve(
-            &belief.open,
-            &tables,
-            &ResolveOptions { limits: limits(), ..ResolveOptions::default() },
-        )?;
+        let resolution = super::resolve(&belief.open, &tables, &resolving)?;
         belief = Belief::from_resolution(&resolution)?;
         rounds[tables.len()].untested =
             resolution.edges.iter().filter(|edge| edge.status == Status::Untested).count();
@@ -146,12 +143,8 @@ pub fn study(
         tables.extend([observed, run(Phase::Learn, &cover, &mut rounds)?]);
         let learned = model.insert(super::learn(&hypothesis, &tables, Method::Pooled)?);
         let testing = TestOptions { epsilon: options.epsilon, ..TestOptions::default() };
-        test = Some(super::test(
-            &hypothesis,
-            &[run(Phase::Test, &cover, &mut rounds)?],
-            Reference::Model(learned),
-            &testing,
-        )?);
+        let fresh = run(Phase::Test, &cover, &mut rounds)?;
+        test = Some(super::test(&hypothesis, &[fresh], Reference::Model(learned), &testing)?);
     }
     let (rows, learned) = (rounds.iter().map(|round| round.rows).sum(), model.as_ref().map(Model::summary));
     Ok(Study { rounds, rows, discovery: Some(discovery), resolution, model, learned, test })

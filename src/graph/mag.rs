@@ -1,23 +1,13 @@
 //! Maximal ancestral graphs.
 
-use std::ops::Deref;
-
 use fixedbitset::FixedBitSet;
 
 use super::{CausalGraph, Mark, MixedGraph};
 
 /// A maximal ancestral graph: two nodes are adjacent when no set separates them, and a tail marks an
 /// ancestor of the other end, an arrowhead a non-ancestor.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, derive_more::Deref)]
 pub struct Mag(MixedGraph);
-
-impl Deref for Mag {
-    type Target = MixedGraph;
-
-    fn deref(&self) -> &MixedGraph {
-        &self.0
-    }
-}
 
 impl CausalGraph {
     /// The MAG with the same separations and the same ancestry.

@@ -1,7 +1,6 @@
 //! Partial ancestral graphs: the marks that all Markov-equivalent MAGs share.
 
 use std::collections::BinaryHeap;
-use std::ops::Deref;
 
 use fixedbitset::FixedBitSet;
 
@@ -10,16 +9,8 @@ use super::reach::reach;
 use super::{Mag, MixedGraph, orient};
 
 /// The PAG of some MAG. A value of this type is always legal.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, derive_more::Deref)]
 pub struct Pag(MixedGraph);
-
-impl Deref for Pag {
-    type Target = MixedGraph;
-
-    fn deref(&self) -> &MixedGraph {
-        &self.0
-    }
-}
 
 impl Mag {
     /// The PAG of this MAG's Markov equivalence class.

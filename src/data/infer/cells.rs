@@ -29,6 +29,13 @@ pub(super) enum Store {
     Overflowed,
 }
 
+impl Default for Store {
+    fn default() -> Self {
+        Self::Coded(Vec::new())
+    }
+}
+
+#[derive(Default)]
 pub(in crate::data) struct Cells {
     /// The first is [`Entry::Missing`].
     pub(super) entries: Vec<Entry>,
@@ -57,22 +64,8 @@ impl Cells {
         as_text: bool,
         expected_rows: usize,
     ) -> Self {
-        let (numbers, spellings, short_spellings, last_words, rows) = Default::default();
-        let (entries, store) = (vec![Entry::Missing], Store::Coded(Vec::new()));
-        Self {
-            entries,
-            store,
-            notation,
-            blanks,
-            few,
-            expected_rows,
-            rows,
-            last_words,
-            numbers,
-            spellings,
-            short_spellings,
-            as_text,
-        }
+        let entries = vec![Entry::Missing];
+        Self { entries, notation, blanks, few, as_text, expected_rows, ..Self::default() }
     }
 
     /// Adds some cells of a file.

@@ -101,12 +101,7 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Judged, 
 /// A column of numbers, in which every word is a missing cell.
 fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged {
     let number = |entry: &Entry| if let Entry::Number(number) = *entry { Some(number) } else { None };
-    let mut typed = Typed {
-        values: Values::Continuous(Vec::new()),
-        guesses: Vec::new(),
-        as_categories: None,
-        label: None,
-    };
+    let (mut guesses, mut scale) = (Vec::new(), None);
     let is_varied = !matches!(cells.store, Store::Coded(_));
     let mut numbers = match cells.store {
         Store::Coded(ref codes) => {
@@ -121,17 +116,22 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged
             let is_whole = seen.iter().all(|level| level.0.fract() == 0.0);
             let recurs = seen.iter().map(|level| level.2).sum::<usize>() >= 2 * seen.len();
             let is_code = choice == Choice::Infer && is_whole && recurs;
-            typed.guesses.extend(missing_code(seen.iter().map(|level| level.0)));
+            guesses.extend(missing_code(seen.iter().map(|level| level.0)));
             if choice == Choice::Discrete
                 || choice == Choice::Infer && seen.len() == 2
                 || is_code && seen.len() <= MAX_CODES
             {
-                typed.guesses.extend((is_code && seen.len() > 2).then_some(Guess::Codes));
-                typed.guesses.extend(seen.iter().any(|level| level.2 < RARE).then_some(Guess::RareLevels));
-                return Judged::Keep(Typed { values: as_categories(), ..typed });
+                guesses.extend((is_code && seen.len() > 2).then_some(Guess::Codes));
+                guesses.extend(seen.iter().any(|level| level.2 < RARE).then_some(Guess::RareLevels));
+                return Judged::Keep(Typed {
+                    values: as_categories(),
+                    guesses,
+                    as_categories: None,
+                    label: None,
+                });
             }
-            typed.guesses.extend(is_code.then_some(Guess::Scale));
-            typed.as_categories = is_code.then(as_categories);
+            guesses.extend(is_code.then_some(Guess::Scale));
+            scale = is_code.then(as_categories);
             cells.to_numbers().unwrap_or_default()
         }
         Store::Dense(numbers) => numbers,
@@ -141,10 +141,10 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged
         numbers.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = f64::NAN);
     }
     if is_varied {
-        typed.guesses.extend(missing_code(numbers.iter().copied()));
+        guesses.extend(missing_code(numbers.iter().copied()));
     }
-    typed.label = labels::of_numbers(name, &numbers, is_varied).filter(|_| choice == Choice::Infer);
-    Judged::Keep(Typed { values: Values::Continuous(numbers), ..typed })
+    let label = labels::of_numbers(name, &numbers, is_varied).filter(|_| choice == Choice::Infer);
+    Judged::Keep(Typed { values: Values::Continuous(numbers), guesses, as_categories: scale, label })
 }
 
 /// A number such as -999 that stands far beyond all the others.

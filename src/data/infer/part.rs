@@ -48,21 +48,14 @@ impl RawColumn {
         }
         let options =
             ReadOptions { remembered: vec![(tidy(&self.name), variable.choice())], ..options.clone() };
-        let cells = Sheet::of(vec![self.clone()], &options, false)?
-            .drafts
-            .pop()
-            .and_then(|draft| draft.cells)
-            .ok_or(DataFault::NoColumns)?;
+        let draft = Sheet::of(vec![self.clone()], &options, false)?.drafts.pop();
+        let cells = draft.and_then(|draft| draft.cells).ok_or(DataFault::NoColumns)?;
         if variable.is_continuous() {
-            return match cells.first_stray() {
-                None => Ok(Values::Continuous(cells.to_numbers().unwrap_or_default())),
-                Some((cell, row)) => Err(DataFault::NotANumber {
-                    column: name.clone(),
-                    cell: cell.into(),
-                    may_be_category: false,
-                }
-                .at(row as u64 + 1)),
-            };
+            if let Some((cell, row)) = cells.first_stray() {
+                let (column, cell) = (name.clone(), cell.into());
+                return Err(DataFault::NotANumber { column, cell, may_be_category: false }.at(row as u64 + 1));
+            }
+            return Ok(Values::Continuous(cells.to_numbers().unwrap_or_default()));
         }
         let Store::Coded(codes) = &cells.store else { return Err(Limit::Levels(name.clone()).into()) };
         let code = |(entry, count): (&Entry, usize)| {
@@ -71,13 +64,11 @@ impl RawColumn {
                 Entry::Word { text, .. } if count > 0 => text,
                 _ => return Ok(MISSING),
             };
-            let blank = Blanks::default().has_word_among_numbers(text).then_some(MISSING);
-            variable
-                .level(text)
-                .map(|level| level as u16)
-                .ok()
-                .or(blank)
-                .ok_or_else(|| DataFault::Changed(name.clone(), text.clone()))
+            match variable.level(text) {
+                Ok(level) => Ok(level as u16),
+                Err(_) if Blanks::default().has_word_among_numbers(text) => Ok(MISSING),
+                Err(_) => Err(DataFault::Changed(name.clone(), text.clone())),
+            }
         };
         let known: Vec<u16> = cells.entries.iter().zip(cells.counts()).map(code).try_collect()?;
         Ok(Values::Discrete {

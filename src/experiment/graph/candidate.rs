@@ -5,7 +5,6 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{CausalGraph, GraphError, reach};
-use std::fmt::{self, Display};
 
 /// The two kinds of edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -56,7 +55,8 @@ pub enum Obstacle {
 }
 
 /// A candidate edge, and what became of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, derive_more::Display)]
+#[display("{a} {} {b}", if *kind == EdgeKind::Arrow { "->" } else { "<->" })]
 pub struct Candidate<V = String> {
     /// Its kind.
     pub kind: EdgeKind,
@@ -156,23 +156,12 @@ impl Envelope {
 
     /// What to set in order to see a hidden cause of `a` and `b`.
     pub fn for_confounder(&self, a: usize, b: usize) -> Vec<usize> {
-        self.parents[a]
-            .iter()
-            .chain(&self.parents[b])
-            .copied()
-            .filter(|&u| u != a && u != b)
-            .unique()
-            .collect()
+        let parents = self.parents[a].iter().chain(&self.parents[b]).copied();
+        parents.filter(|&u| u != a && u != b).unique().collect()
     }
 
     /// The arrows between `a` and `b`. Under one, a hidden cause shows only against runs that set its tail.
     pub fn arrows_between(&self, a: usize, b: usize) -> impl Iterator<Item = (usize, usize)> + '_ {
         [(a, b), (b, a)].into_iter().filter(|(u, v)| self.parents[*v].contains(u))
-    }
-}
-
-impl<V: Display> Display for Candidate<V> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {}", self.a, if self.kind == EdgeKind::Arrow { "->" } else { "<->" }, self.b)
     }
 }

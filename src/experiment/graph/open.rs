@@ -74,16 +74,13 @@ impl OpenGraph {
     pub fn from_discovery(result: &Discovery) -> Result<Self, Error> {
         let mut graph = result.graph()?;
         let nodes: FxHashMap<&String, usize> = result.variables.iter().map(|v| &v.name).zip(0..).collect();
-        let claims = result
-            .statements
-            .iter()
-            .filter_map(|s| Some(((s.claim.kind, &s.claim.from, s.claim.to.first()?), s.p)));
+        let claims = result.statements.iter().map(|statement| (&statement.claim, statement.p));
         let claims: FxHashMap<_, f64> =
-            claims.map(|((kind, from, to), p)| ((kind as u8, from, to), p)).collect();
+            claims.filter_map(|(claim, p)| Some(((claim.kind, &claim.from, claim.to.first()?), p))).collect();
         for edge in &result.edges {
             let firm = |at, other, mark: Mark, p: Option<MarkProbabilities>, basis| {
                 let kind = if mark == Tail { Kind::Cause } else { Kind::NotCause };
-                let claimed = || claims.get(&(kind as u8, at, other)).map_or(1.0, |&p| p);
+                let claimed = || claims.get(&(kind, at, other)).map_or(1.0, |&p| p);
                 let p = if basis == Basis::Knowledge { 1.0 } else { p.map_or_else(claimed, |p| p.of(mark)) };
                 if basis == Basis::Knowledge && mark == Arrow || p.min(edge.p_adjacent) >= SURE_MARK {
                     mark

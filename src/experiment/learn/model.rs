@@ -8,7 +8,7 @@ use crate::data::counting::cells;
 use crate::data::{Dataset, Variable};
 use crate::experiment::tables::axes::names;
 use crate::experiment::tables::block::{Block, Blocks};
-use crate::experiment::tables::bound::{kernel_intervals, points, squared_hellinger, total_variation};
+use crate::experiment::tables::bound::{distance_bound, kernel_intervals, points};
 use crate::experiment::tables::factor::{draw_kernel, normalise_rows, projection};
 use crate::experiment::tables::samples::Samples;
 use crate::experiment::{Error, Hypothesis, Method, Starved, check};
@@ -96,13 +96,7 @@ impl Model {
         let blocks = &self.blocks;
         let bound = (self.method == Method::Pooled && self.rejected_at.is_empty()).then(|| {
             let estimates = (0..self.counts.len()).map(|at| points(&self.table(at, None))).collect_vec();
-            let truth = kernel_intervals(blocks, &self.counts, 0.05);
-            total_variation(squared_hellinger(
-                blocks,
-                [&truth, &estimates],
-                &vec![true; truth.len()],
-                |_, _| false,
-            ))
+            distance_bound(blocks, [&kernel_intervals(blocks, &self.counts, 0.05), &estimates])
         });
         let (tables, mut notes) =
             (blocks.list.iter().zip(&self.counts), Notes::from_iter(check::warning(&self.rejected_at)));

@@ -212,11 +212,7 @@ impl Model {
         let mut factors = self.method.factors(blocks, |v| ancestors[v]).into_iter().map(sliced).collect_vec();
         // Factors that share no variable with the outcomes, even through others, cancel in the ratio.
         let linked = reach(sizes.len(), query.outcomes.iter().copied(), |v| {
-            factors
-                .iter()
-                .filter(|factor| factor.0.contains(&v))
-                .flat_map(|factor| factor.0.clone())
-                .collect_vec()
+            factors.iter().map(|factor| &factor.0).filter(move |scope| scope.contains(&v)).flatten().copied()
         });
         factors.retain(|factor| factor.0.first().is_some_and(|&v| linked[v]));
         let (scopes, slices) = factors.into_iter().unzip();

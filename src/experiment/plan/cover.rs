@@ -69,15 +69,9 @@ pub(crate) fn unknown_graph_needs(
     for free in (1..=bounds.max_component).flat_map(|size| (0..nodes).combinations(size)) {
         let others = (0..nodes).filter(|v| feasible.settable[*v] && !free.contains(v)).collect_vec();
         let subject = block_name(variables, &free);
-        for set in others.iter().copied().combinations(parents(free.len(), others.len())) {
-            needs.push(Need {
-                set,
-                free: free.clone(),
-                only: None,
-                aim: Aim::Table,
-                subject: subject.clone(),
-            });
-        }
+        let need =
+            |set| Need { set, free: free.clone(), only: None, aim: Aim::Table, subject: subject.clone() };
+        needs.extend(others.iter().copied().combinations(parents(free.len(), others.len())).map(need));
     }
     Some(needs)
 }

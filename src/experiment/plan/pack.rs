@@ -117,21 +117,19 @@ fn compatible(design: &Design, need: &Need, max_targets: usize) -> impl Iterator
     const CONFLICT: u16 = u16::MAX;
     let per_target = need.free.len().min(200) as u16 + 1;
     let mut costs = vec![0u16; design.len()];
-    let mut charge = |v: usize, conflicts: &dyn Fn(u16) -> bool, price: u16| {
-        let prices = [UNDECIDED, FREE, 0]
-            .map(|cell| if conflicts(cell) { CONFLICT } else { price * u16::from(cell == UNDECIDED) });
-        for (cost, &cell) in costs.iter_mut().zip(&design.columns[v]) {
-            *cost = cost.saturating_add(if cell == UNDECIDED {
-                prices[0]
-            } else if cell == FREE {
-                prices[1]
-            } else {
-                prices[2]
-            });
-        }
+    let mut charge = |v: usize, if_undecided: u16, if_free: u16, if_set: u16| {
+        let price = |cell| match cell {
+            UNDECIDED => if_undecided,
+            FREE => if_free,
+            _ => if_set,
+        };
+        costs
+            .iter_mut()
+            .zip(&design.columns[v])
+            .for_each(|(cost, &cell)| *cost = cost.saturating_add(price(cell)));
     };
-    need.set.iter().for_each(|&v| charge(v, &|cell| cell == FREE, per_target));
-    need.free.iter().enumerate().for_each(|(nth, &v)| charge(v, &|cell| cell < FREE, u16::from(nth < 200)));
+    need.set.iter().for_each(|&v| charge(v, per_target, CONFLICT, 0));
+    need.free.iter().enumerate().for_each(|(nth, &v)| charge(v, u16::from(nth < 200), 0, CONFLICT));
     let mut by_cost = Vec::<Vec<usize>>::new();
     for (at, &cost) in costs.iter().enumerate().filter(|(_, cost)| **cost != CONFLICT) {
         if design.targets[at] + usize::from(cost / per_target) <= max_targets {

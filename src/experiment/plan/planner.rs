@@ -152,7 +152,6 @@ pub fn top_up(hypothesis: &Hypothesis, tables: &[Dataset], options: &PlanOptions
 struct Planner<'a> {
     variables: &'a [Variable],
     feasible: Feasible,
-
     options: &'a PlanOptions,
 }
 
@@ -201,31 +200,26 @@ impl<'a> Planner<'a> {
 
     fn unknown_graph(&self, bounds: GraphBounds) -> Result<Proposal, Error> {
         let cover = if self.options.cover == Cover::Lean { Cover::Full } else { self.options.cover };
-        let mut proposal =
-            match cover::unknown_graph_needs(self.variables, bounds, &self.feasible, MOST_VERIFIED_NEEDS) {
-                Some(needs) => self.build(Goal::UnknownGraph, cover, &needs, bounds)?,
-                None => {
-                    let sizes = self.sizes(0..self.variables.len())?;
-                    // Lemma 10's chance of a hit needs 4d in place of 3d.
-                    let size = bounds.paper_size(&sizes) * (4.0f64 / 3.0).powi(bounds.max_component as i32);
-                    let mut design = Design::new(sizes.len());
-                    RandomCover::new(&sizes, &self.feasible, bounds.max_parents, self.options.seed)
-                        .extend(&mut design, size as usize)?;
-                    let proposal = self.finish(Goal::UnknownGraph, &design, &[], &sizes, false)?;
-                    let paper_size = Some(bounds.paper_size(&sizes));
-                    Proposal {
-                        cover: Some(Cover::Random),
-                        verified: false,
-                        paper_size,
-                        notes: Notes::from_iter([Note::Unverified]),
-                        ..proposal
-                    }
-                }
-            };
-        if self.feasible.is_limited {
-            proposal.uncovered.push(BEYOND_LIMITS.into());
-        }
-        Ok(proposal)
+        let needs = cover::unknown_graph_needs(self.variables, bounds, &self.feasible, MOST_VERIFIED_NEEDS);
+        let proposal = match needs {
+            Some(needs) => self.build(Goal::UnknownGraph, cover, &needs, bounds)?,
+            None => self.unverified(bounds)?,
+        };
+        let uncovered = Vec::from_iter(self.feasible.is_limited.then(|| BEYOND_LIMITS.into()));
+        Ok(Proposal { uncovered, ..proposal })
+    }
+
+    /// Lemma 10's random cover, for more graphs than can be listed.
+    fn unverified(&self, bounds: GraphBounds) -> Result<Proposal, Error> {
+        let sizes = self.sizes(0..self.variables.len())?;
+        let (mut design, size) = (Design::new(sizes.len()), bounds.paper_size(&sizes));
+        // Lemma 10's chance of a hit needs 4d in place of 3d.
+        let experiments = size * (4.0f64 / 3.0).powi(bounds.max_component as i32);
+        RandomCover::new(&sizes, &self.feasible, bounds.max_parents, self.options.seed)
+            .extend(&mut design, experiments as usize)?;
+        let proposal = self.finish(Goal::UnknownGraph, &design, &[], &sizes, false)?;
+        let (cover, notes) = (Some(Cover::Random), Notes::from_iter([Note::Unverified]));
+        Ok(Proposal { cover, verified: false, paper_size: Some(size), notes, ..proposal })
     }
 
     fn build(

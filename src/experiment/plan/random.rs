@@ -59,13 +59,11 @@ impl<'a> RandomCover<'a> {
         for need in needs {
             steps.take(1)?;
             let serving = loop {
-                match design.serving(need, self.sizes) {
-                    Some(serving) => break serving,
-                    None => {
-                        let grown = design.len() * 5 / 4 + 16;
-                        self.extend(&mut design, grown)?;
-                    }
+                if let Some(serving) = design.serving(need, self.sizes) {
+                    break serving;
                 }
+                let grown = design.len() * 5 / 4 + 16;
+                self.extend(&mut design, grown)?;
             };
             needed = serving.last().map_or(needed, |last| needed.max(last + 1));
         }

@@ -36,19 +36,8 @@ pub(crate) fn needs(
         needs.push(Need { set, free: free.to_vec(), only: None, aim, subject });
     };
     for &v in repeat {
-        need(
-            feasible.fill(
-                &[],
-                &[&envelope.parents[v][..], &everything.parents[v]]
-                    .concat()
-                    .into_iter()
-                    .unique()
-                    .collect_vec(),
-            ),
-            &[v],
-            Aim::Causes,
-            &[v],
-        );
+        let parents = envelope.parents[v].iter().chain(&everything.parents[v]).copied().unique();
+        need(feasible.fill(&[], &parents.collect_vec()), &[v], Aim::Causes, &[v]);
     }
     for candidate in due(nodes, candidates) {
         let (a, b) = (candidate.a, candidate.b);

@@ -17,7 +17,7 @@ use crate::progress::Stage;
 /// The most observed variables to condition on.
 const MOST_SEPARATORS: usize = 6;
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
     /// What the data say about each arrow, if the kept edges include the true ones.
     pub(crate) fn read_arrows(&self, candidates: &[Candidate<usize>]) -> Vec<(usize, Reading)> {
         let nodes = self.samples.sizes.len();
@@ -95,18 +95,13 @@ impl Bench<'_> {
 
     /// Each regime that leaves `v` free, with the targets that cannot act on its free possible parents.
     fn unmediated(&self, v: usize, envelope: &Envelope) -> Vec<(&Regime, FixedBitSet)> {
-        let targets = |regime: &Regime| {
+        let targets = |regime: &'a Regime| {
             let free = envelope.parents[v].iter().copied().filter(|&w| !regime.targets[w]);
             let mut targets = regime.targets.clone();
             targets.difference_with(&envelope.ancestors(free, |w| w == v || regime.targets[w]));
-            targets
+            (regime, targets)
         };
-        self.samples
-            .regimes
-            .iter()
-            .filter(|regime| !regime.targets[v])
-            .map(|regime| (regime, targets(regime)))
-            .collect()
+        self.samples.regimes.iter().filter(|regime| !regime.targets[v]).map(targets).collect()
     }
 
     /// Whether `v` responds to `u` by any route, other things that were set being equal. Rows in which `u` was

@@ -10,6 +10,7 @@ use crate::progress::Watch;
 
 /// With fewer rows than this, an edge that does not show is untested rather than not found.
 pub(super) const ENOUGH_ROWS: usize = 100;
+
 /// The data, and what could have been asked of the experimenter.
 pub(super) struct Bench<'a> {
     pub samples: &'a Samples,

@@ -14,7 +14,6 @@ use crate::experiment::notes::{Contradiction, Note};
 use crate::experiment::plan::settle;
 use crate::experiment::tables::axes::names;
 use crate::experiment::tables::samples::Samples;
-use crate::experiment::tables::strata::Dependence;
 use crate::experiment::{
     Against, Candidate, Check, EdgeKind, Error, Limits, Obstacle, OpenGraph, Origin, Reopened, Status,
 };
@@ -55,6 +54,7 @@ pub fn resolve(open: &OpenGraph, tables: &[Dataset], options: &ResolveOptions) -
         Some(Obstacle::Suggestive) => samples.rows() > open.rows,
         obstacle => obstacle.is_none(),
     };
+    let targets = || samples.regimes.iter().map(|regime| &regime.targets);
     let bench = Bench {
         samples: &samples,
         alpha: options.alpha,
@@ -62,13 +62,8 @@ pub fn resolve(open: &OpenGraph, tables: &[Dataset], options: &ResolveOptions) -
         watch: Watch::new(None),
         reach: Feasible {
             is_limited: true,
-            max_targets: samples
-                .regimes
-                .iter()
-                .map(|regime| regime.targets.count_ones(..))
-                .max()
-                .unwrap_or(0),
-            settable: (0..nodes).map(|v| samples.regimes.iter().any(|regime| regime.targets[v])).collect(),
+            max_targets: targets().map(|targets| targets.count_ones(..)).max().unwrap_or(0),
+            settable: (0..nodes).map(|v| targets().any(|targets| targets[v])).collect(),
         },
         had_a_round: settle::due(nodes, &open.candidates).map(Candidate::key).collect(),
         had_a_verdict: open.candidates.iter().filter(had_a_verdict).map(Candidate::key).collect(),
@@ -86,11 +81,8 @@ pub fn resolve(open: &OpenGraph, tables: &[Dataset], options: &ResolveOptions) -
         // Untested confounders make huge blocks, whose thin tables cost much and show little.
         let is_early = candidates.iter().any(|candidate| candidate.obstacle == Some(Obstacle::NoExperiment));
         let thinnest = if is_early { ENOUGH_ROWS } else { THINNEST };
-        let check = graph
-            .as_ref()
-            .ok()
-            .map(|graph| check_samples(&variables, graph, &samples, options.alpha, thinnest))
-            .transpose()?;
+        let check = |graph| check_samples(&variables, graph, &samples, options.alpha, thinnest);
+        let check = graph.as_ref().ok().map(check).transpose()?;
         let known = reopened.len();
         reopened.extend(contradictions(&variables, &candidates, check.as_ref()));
         reopened = reopened.into_iter().unique_by(|entry| entry.variable.clone()).collect();
@@ -151,12 +143,8 @@ impl Bench<'_> {
 
     /// Turns the readings of one kind of edge into verdicts, with Holm's correction.
     fn record(&self, readings: Vec<(usize, Reading)>, candidates: &mut [Candidate<usize>]) {
-        let tests = readings
-            .iter()
-            .filter_map(|(_, reading)| reading.decisive)
-            .map(Dependence::p_or_one)
-            .collect_vec();
-        let mut adjusted = holm(&tests).into_iter();
+        let tests = readings.iter().filter_map(|(_, reading)| Some(reading.decisive?.p_or_one()));
+        let mut adjusted = holm(&tests.collect_vec()).into_iter();
         let doubt = (SUGGESTIVE * self.alpha).min(0.1).max(self.alpha);
         for (at, reading) in &readings {
             let decisive = reading.decisive.and_then(|evidence| Some((adjusted.next()?, evidence.rows)));

@@ -38,11 +38,7 @@ impl Network {
         (seed, &settings, rows).hash(&mut hasher);
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(hasher.finish());
         let sizes = axes::sizes(&self.variables);
-        let place = self
-            .hidden
-            .iter()
-            .scan(0, |seen, &hidden| Some(std::mem::replace(seen, *seen + usize::from(!hidden))));
-        let place = place.collect_vec();
+        let observed = self.observed().collect_vec();
         let mut columns = vec![Vec::<u16>::with_capacity(rows); sizes.len()];
         let (mut target_sets, mut targets) = (Vec::new(), Vec::with_capacity(rows));
         let steps = progress::begin(Stage::Simulating, rows * sizes.len());
@@ -66,7 +62,7 @@ impl Network {
                 columns[v] = column;
             }
             targets.resize(range.end, target_sets.len() as u32);
-            target_sets.push(set.iter().map(|target| place[target.0]).collect());
+            target_sets.push(set.iter().map(|target| observed.partition_point(|&v| v < target.0)).collect());
         }
         let column = |v: usize| {
             let (variable, codes) = (&self.variables[v], std::mem::take(&mut columns[v]));

@@ -118,6 +118,11 @@ pub(crate) fn squared_hellinger(
     worst.iter().sum()
 }
 
+/// The bound on the total variation distance under any intervention at all.
+pub(crate) fn distance_bound(blocks: &Blocks, ranges: [&[Vec<Range>]; 2]) -> f64 {
+    total_variation(squared_hellinger(blocks, ranges, &vec![true; blocks.list.len()], |_, _| false))
+}
+
 /// The largest total variation distance that a squared Hellinger distance allows.
 pub(crate) fn total_variation(squared_hellinger: f64) -> f64 {
     let s = squared_hellinger.min(1.0);

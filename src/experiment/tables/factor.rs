@@ -1,11 +1,11 @@
 //! Tables over a few variables, and sums of their products by variable elimination.
 
 use itertools::Itertools;
+use rand_distr::{Distribution, Gamma};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::data::counting::cells;
 use crate::experiment::Error;
-use rand_distr::{Distribution, Gamma};
-use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The most cells that one step of an elimination may visit.
 const MAX_STEP_CELLS: usize = 1 << 26;
@@ -17,15 +17,18 @@ pub(crate) struct Factor {
     pub values: Vec<f64>,
 }
 
+/// How far apart the levels of `v` are in the table of each scope: 0 in one that lacks it.
+fn strides(sizes: &[usize], scopes: &[&[usize]], v: Option<usize>) -> Vec<usize> {
+    let stride =
+        |scope: &&[usize]| Some(cells(sizes, &scope[scope.iter().position(|&w| Some(w) == v)? + 1..]));
+    scopes.iter().map(|scope| stride(scope).unwrap_or(0)).collect()
+}
+
 /// Calls `visit` for each joint value of `over`, with its index in the table of each scope.
 ///
 /// A scope's variables outside `over` stay at their first level.
 pub(crate) fn walk(sizes: &[usize], over: &[usize], scopes: &[&[usize]], mut visit: impl FnMut(&[usize])) {
-    let stride = |scope: &[usize], v: usize| {
-        scope.iter().position(|&w| w == v).map_or(0, |at| cells(sizes, &scope[at + 1..]))
-    };
-    let strides =
-        over.iter().map(|&v| scopes.iter().map(|scope| stride(scope, v)).collect_vec()).collect_vec();
+    let strides = over.iter().map(|&v| strides(sizes, scopes, Some(v))).collect_vec();
     let mut levels = vec![0; over.len()];
     let mut indices = vec![0; scopes.len()];
     loop {
@@ -95,14 +98,8 @@ impl<'a> Elimination<'a> {
             scope.iter().for_each(|&v| holders[v].push(table));
         }
         let around = |v: usize, holders: &[Vec<usize>], scopes: &[Vec<usize>]| {
-            holders[v]
-                .iter()
-                .flat_map(|&t| &scopes[t])
-                .copied()
-                .filter(|&w| w != v)
-                .sorted()
-                .dedup()
-                .collect_vec()
+            let others = holders[v].iter().flat_map(|&t| &scopes[t]).filter(|&&w| w != v);
+            others.copied().sorted().dedup().collect_vec()
         };
         let mut cost = (0..sizes.len()).map(|v| cells(sizes, &around(v, &holders, &scopes))).collect_vec();
         let mut pending =
@@ -145,11 +142,7 @@ impl<'a> Elimination<'a> {
             let scope = &self.scopes[tables.len()];
             let scopes = inputs.iter().map(|&table| &self.scopes[table][..]).collect_vec();
             let values = inputs.iter().map(|&table| std::mem::take(&mut tables[table])).collect_vec();
-            let stride = |scope: &&[usize]| {
-                let at = scope.iter().position(|&v| Some(v) == *summed);
-                at.map_or(0, |at| cells(self.sizes, &scope[at + 1..]))
-            };
-            let strides = scopes.iter().map(stride).collect_vec();
+            let strides = strides(self.sizes, &scopes, *summed);
             let levels = summed.map_or(1, |v| self.sizes[v]);
             let mut result = Vec::with_capacity(cells(self.sizes, scope));
             walk(self.sizes, scope, &scopes, |indices| {

@@ -144,8 +144,13 @@ pub(super) fn rows_needed(rows: [usize; 2], squared_hellinger: f64, epsilon: f64
     Some(((needed / unit).ceil() * unit) as u64)
 }
 
-/// The few rows that differ most clearly, each with its index.
-pub(super) fn clearest_rows(first: &[u32], second: Side<'_>, levels: usize) -> Vec<(usize, RowDifference)> {
+/// The few rows that differ most clearly. `given` names the values that choose a row.
+pub(super) fn clearest_rows(
+    first: &[u32],
+    second: Side<'_>,
+    levels: usize,
+    given: impl Fn(usize) -> Vec<Assignment>,
+) -> Vec<RowDifference> {
     let frequencies = |counts: &[u32]| {
         let total: u32 = counts.iter().sum();
         (counts.iter().map(|&count| f64::from(count) / f64::from(total)).collect::<Vec<f64>>(), total)
@@ -159,20 +164,12 @@ pub(super) fn clearest_rows(first: &[u32], second: Side<'_>, levels: usize) -> V
         };
         let weight = 1.0 / (1.0 / f64::from(m) + if n > 0 { 1.0 / f64::from(n) } else { 0.0 });
         let score = weight * p.iter().zip(&q).map(|(p, q)| (p.sqrt() - q.sqrt()).powi(2)).sum::<f64>();
-        if score > 0.0 {
-            rows.push((
-                score,
-                row,
-                RowDifference { given: Vec::new(), first: p, second: q, samples: [m, n] },
-            ));
-        }
+        rows.extend((score > 0.0).then_some((score, row, p, q, [m, n])));
     }
     rows.sort_by(|a, b| b.0.total_cmp(&a.0));
     let least = rows.first().map_or(0.0, |row| row.0 / 5.0);
-    rows.into_iter()
-        .take_while(|row| row.0 >= least)
-        .take(3)
-        .map(|(_, row, difference)| (row, difference))
+    let rows = rows.into_iter().take_while(|row| row.0 >= least).take(3);
+    rows.map(|(_, row, first, second, samples)| RowDifference { given: given(row), first, second, samples })
         .collect()
 }
 

@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::data::counting::cells;
 use crate::experiment::graph::limits::Feasible;
 use crate::experiment::tables::block::Blocks;
-use crate::experiment::tables::bound::{points, squared_hellinger, total_variation};
+use crate::experiment::tables::bound::{distance_bound, points};
 use crate::experiment::tables::factor::projection;
 use crate::experiment::{Error, Hypothesis, Method, Model, Network};
 
@@ -115,8 +115,7 @@ impl Network {
         let (blocks, kernels) = self.common_kernels(other)?;
         let [first, second] =
             kernels.map(|kernels| kernels.iter().map(|kernel| points(kernel)).collect_vec());
-        let used = vec![true; blocks.list.len()];
-        Ok(total_variation(squared_hellinger(&blocks, [&first, &second], &used, |_, _| false)))
+        Ok(distance_bound(&blocks, [&first, &second]))
     }
 
     fn common_kernels(&self, other: &Network) -> Result<(Blocks, [Kernels; 2]), Error> {

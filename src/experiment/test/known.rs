@@ -4,25 +4,21 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::comparison::{
-    Comparison, Difference, Reference, RowDifference, Side, TestOptions, clearest_rows, outcome_labels,
-    rows_needed,
+    Comparison, Difference, Reference, Side, TestOptions, clearest_rows, outcome_labels, rows_needed,
 };
+use super::distance::estimated_bound;
 use crate::data::counting::cells;
+use crate::data::{Dataset, Variable};
+use crate::experiment::graph::limits::Feasible;
+use crate::experiment::notes::Note;
+use crate::experiment::tables::axes::{assignments, names};
 use crate::experiment::tables::block::{Block, Blocks};
 use crate::experiment::tables::bound::{self, Range, total_variation};
-
-use crate::experiment::graph::limits::Feasible;
-use crate::experiment::tables::axes::{assignments, names};
 use crate::experiment::tables::factor::{draw_kernel, normalise_rows};
 use crate::experiment::tables::samples::Samples;
-
-use super::distance::estimated_bound;
-use crate::data::{Dataset, Variable};
-use crate::experiment::notes::Note;
 use crate::experiment::{Error, GraphBounds, Hypothesis, Method, Starved, check};
 use crate::graph::NamedEdges;
-use crate::progress::Cancelled;
-use crate::progress::{self, Stage};
+use crate::progress::{self, Cancelled, Stage};
 use crate::stats::contingency::{Divergence, goodness_of_fit, holm, homogeneity};
 
 /// The second system's tables.
@@ -103,7 +99,8 @@ pub(crate) fn compare(
             starved(&first).or_else(|| if let Second::Counts(c) = &second { starved(c) } else { None }),
         );
     }
-    let tables = Tables::new(variables, blocks, method, first, second);
+    let mut tables = Tables { variables, blocks, method, first, second };
+    tables.arrange();
     tables.find_differences(options.alpha, &mut result)?;
     result.graph = Some(NamedEdges::new(variables, &graph));
     if rejected_at.is_empty() {
@@ -130,38 +127,23 @@ fn same_plan(first: &Samples, second: &Samples) -> bool {
     homogeneity(&counts, counts.len() / 2, 2, Divergence::G).is_none_or(|p| p > 0.001)
 }
 
-impl<'a> Tables<'a> {
-    fn new(
-        variables: &'a [Variable],
-        blocks: &'a Blocks,
-        method: Method,
-        first: Vec<Vec<u32>>,
-        second: Second,
-    ) -> Self {
-        fn arrange<T: Copy>(blocks: &Blocks, method: Method, tables: Vec<Vec<T>>) -> Vec<Vec<T>> {
-            let by_parents = |(block, table): (&Block, &Vec<T>)| block.by_parents(&blocks.sizes, table);
-            if method == Method::Pooled {
-                tables
-            } else {
-                blocks.list.iter().zip(&tables).map(by_parents).collect()
+impl Tables<'_> {
+    /// Puts the blocks' tables in the method's rows, and makes each exact row a distribution.
+    fn arrange(&mut self) {
+        let Blocks { list, sizes, .. } = self.blocks;
+        for (at, block) in list.iter().enumerate() {
+            if self.method == Method::Paper {
+                self.first[at] = block.by_parents(sizes, &self.first[at]);
+                match &mut self.second {
+                    Second::Counts(counts) => counts[at] = block.by_parents(sizes, &counts[at]),
+                    Second::Exact(joints) => joints[at] = block.by_parents(sizes, &joints[at]),
+                }
+            }
+            let levels = self.levels(at);
+            if let Second::Exact(joints) = &mut self.second {
+                normalise_rows(&mut joints[at], levels);
             }
         }
-        let mut tables = Self {
-            variables,
-            blocks,
-            method,
-            first: arrange(blocks, method, first),
-            second: Second::Exact(Vec::new()),
-        };
-        tables.second = match second {
-            Second::Counts(counts) => Second::Counts(arrange(blocks, method, counts)),
-            Second::Exact(joints) => {
-                let mut laws = arrange(blocks, method, joints);
-                laws.iter_mut().enumerate().for_each(|(at, law)| normalise_rows(law, tables.levels(at)));
-                Second::Exact(laws)
-            }
-        };
-        tables
     }
 
     /// The variables that choose a row of this block's table, and those that choose a cell in it.
@@ -227,10 +209,8 @@ impl<'a> Tables<'a> {
 
     fn difference(&self, at: usize, p: f64) -> Difference {
         let (block, (context, outcome)) = (&self.blocks.list[at], self.axes(at));
-        let rows = clearest_rows(&self.first[at], self.side(at), self.levels(at)).into_iter();
-        let rows = rows
-            .map(|(row, rest)| RowDifference { given: assignments(self.variables, context, row), ..rest })
-            .collect_vec();
+        let given = |row| assignments(self.variables, context, row);
+        let rows = clearest_rows(&self.first[at], self.side(at), self.levels(at), given);
         let members = names(self.variables, &block.members);
         let given = rows.first().map_or(&[][..], |row| &row.given).iter();
         Difference {

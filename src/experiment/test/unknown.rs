@@ -8,17 +8,16 @@ use rayon::prelude::*;
 use statrs::function::factorial::binomial;
 
 use super::comparison::{
-    Comparison, Difference, RowDifference, Side, TestOptions, clearest_rows, outcome_labels, rows_needed,
+    Comparison, Difference, Side, TestOptions, clearest_rows, outcome_labels, rows_needed,
 };
-use crate::data::counting::{Groups, LEFT_OUT, cells, tabulate};
+use crate::data::counting::{Groups, cells, tabulate};
+use crate::data::{Dataset, Variable};
+use crate::experiment::notes::Note;
 use crate::experiment::plan::cover::unknown_graph_needs;
 use crate::experiment::tables::axes::names;
 use crate::experiment::tables::bound::{intervals, row_distances, total_variation};
 use crate::experiment::tables::samples::{Regime, Samples};
 use crate::experiment::tables::strata::Rows;
-
-use crate::data::{Dataset, Variable};
-use crate::experiment::notes::Note;
 use crate::experiment::{Assignment, Error, GraphBounds, Hypothesis, Limits};
 use crate::progress::{self, Stage};
 use crate::stats::contingency::{Divergence, chi_square_tail, holm, homogeneity};
@@ -169,9 +168,7 @@ impl Tester<'_> {
             let value = |v: usize| Some(self.variables[v].at(usize::from(*regime.column(v).get(row?)?)));
             regime.targets.ones().filter_map(value).collect()
         };
-        let rows = clearest_rows(&first, Side::Counts(&second), levels).into_iter();
-        let rows =
-            rows.map(|(row, rest)| RowDifference { given: setting(experiments[row]), ..rest }).collect_vec();
+        let rows = clearest_rows(&first, Side::Counts(&second), levels, |row| setting(experiments[row]));
         Difference {
             variable: self.variables[set[set.len() - 1]].name.clone(),
             block: names(self.variables, set),
@@ -228,9 +225,7 @@ fn largest_local_distance(
             let rows = Rows::of(samples, |regime| {
                 regime.sets_all(&need.set) && need.free.iter().all(|&v| !regime.targets[v])
             });
-            let cell = rows.every_value(&[&need.set[..], &need.free].concat());
-            let mut counts = vec![0; cell.count];
-            cell.ids.iter().filter(|&&id| id != LEFT_OUT).for_each(|&id| counts[id as usize] += 1);
+            let counts = rows.every_value(&[&need.set[..], &need.free].concat()).sizes();
             intervals(&counts, levels, alpha / (2 * total) as f64)
         });
         row_distances(&first, &second, levels).into_iter().fold(0.0, f64::max)
