@@ -19,7 +19,7 @@ use super::tables::samples::{Regime, Samples};
 use super::tables::strata::{Rows, dependence};
 use crate::data::counting::{Groups, LEFT_OUT};
 use crate::data::{Dataset, Variable};
-use crate::graph::{CausalGraph, reach};
+use crate::graph::CausalGraph;
 use crate::progress::{self, Cancelled, Stage};
 use crate::remedy::{Notes, Setting};
 use crate::stats::contingency::holm;
@@ -152,8 +152,7 @@ fn tests_at(v: usize, order: &Ordered, samples: &Samples, thinnest: usize) -> Te
     for regime in samples.regimes.iter().filter(|regime| !regime.targets[v]) {
         let members = order.component(v, |w| !regime.targets[w]);
         if members.len() > 1 {
-            let ancestors =
-                reach(nodes, [v], |w| order.graph.parents(w).iter().copied().filter(|&u| !regime.targets[u]));
+            let ancestors = order.graph.free_ancestors([v], |u| regime.targets[u]);
             blocks.insert(order.component(v, |w| ancestors[w]));
         }
         blocks.insert(members.clone());

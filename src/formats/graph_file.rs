@@ -77,12 +77,11 @@ impl GraphFile {
                 Belief::causal(variables(names), &graph)?
             }
             Self::Graph(NamedGraph { names, graph }) | Self::Ancestral(NamedGraph { names, graph }) => {
-                match graph {
-                    AnyGraph::Causal(graph) => {
-                        OpenGraph::from_marks(variables(names), &graph.to_mag())?.into()
-                    }
-                    AnyGraph::Marked(graph) => OpenGraph::from_marks(variables(names), &graph)?.into(),
-                }
+                let marks = match &graph {
+                    AnyGraph::Causal(graph) => &*graph.to_mag(),
+                    AnyGraph::Marked(graph) => graph,
+                };
+                OpenGraph::from_marks(variables(names), marks)?.into()
             }
         })
     }

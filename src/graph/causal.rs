@@ -124,7 +124,16 @@ impl CausalGraph {
 
     /// These nodes and their ancestors.
     pub fn ancestors(&self, of: impl IntoIterator<Item = usize>) -> FixedBitSet {
-        reach(self.node_count(), of, |v| self.parents[v].iter().copied())
+        self.free_ancestors(of, |_| false)
+    }
+
+    /// The same under an intervention: no variable that `is_set` counts, nor any that acts only through those.
+    pub(crate) fn free_ancestors(
+        &self,
+        of: impl IntoIterator<Item = usize>,
+        is_set: impl Fn(usize) -> bool,
+    ) -> FixedBitSet {
+        reach(self.node_count(), of, |v| self.parents[v].iter().copied().filter(|&u| !is_set(u)))
     }
 
     /// These nodes and their descendants.

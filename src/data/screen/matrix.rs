@@ -21,11 +21,13 @@ pub(in crate::data) fn matrix(
     rows: usize,
 ) -> Result<Vec<SetAside>, DataFault> {
     let (order, correlations) = correlations_by_name(names, matrix);
+    let name = |variable: usize| &names[order[variable]];
     let (mut kept, mut set_aside) = (Vec::<usize>::new(), Vec::new());
     for variable in 0..order.len() {
         match kept.iter().find(|&&other| (correlations[(other, variable)].abs() - 1.0).abs() < SLACK) {
-            Some(&other) => set_aside
-                .push(Unusable::Duplicate(&names[order[other]], Likeness::Same).of(&names[order[variable]])),
+            Some(&other) => {
+                set_aside.push(Unusable::Duplicate(name(other), Likeness::Same).of(name(variable)))
+            }
             None => kept.push(variable),
         }
     }
@@ -38,7 +40,7 @@ pub(in crate::data) fn matrix(
         let tolerance = steps.max().clamp(SLACK, MAX_RESIDUAL);
         let block = correlations.select_rows(&kept).select_columns(&kept);
         if let Some((members, residual)) = first_relation(&block, 1e-9, tolerance) {
-            let members = members.into_iter().map(|member| names[order[kept[member]]].clone()).collect_vec();
+            let members = members.into_iter().map(|member| name(kept[member]).clone()).collect_vec();
             return Err(if residual < -10.0 * tolerance {
                 DataFault::Indefinite(members)
             } else {
@@ -52,12 +54,8 @@ pub(in crate::data) fn matrix(
 /// Fails if no data can have this finite, symmetric matrix with a positive diagonal.
 pub(in crate::data) fn check_semi_definite(names: &[String], matrix: &DMatrix<f64>) -> Result<(), DataFault> {
     let (order, correlations) = correlations_by_name(names, matrix);
-    match first_relation(&correlations, SLACK, 0.0) {
-        Some((members, _)) => Err(DataFault::Indefinite(
-            members.into_iter().map(|member| names[order[member]].clone()).collect_vec(),
-        )),
-        None => Ok(()),
-    }
+    let Some((members, _)) = first_relation(&correlations, SLACK, 0.0) else { return Ok(()) };
+    Err(DataFault::Indefinite(members.into_iter().map(|member| names[order[member]].clone()).collect()))
 }
 
 fn correlations_by_name(names: &[String], matrix: &DMatrix<f64>) -> (Vec<usize>, DMatrix<f64>) {

@@ -202,9 +202,8 @@ impl Model {
             return Err(Error::ManyOutcomes(MAX_OUTCOMES));
         }
         // Only ancestors matter, and leaving out the rest keeps the blocks small and well filled.
-        let free_parents =
-            |v: usize| blocks.order.graph.parents(v).iter().copied().filter(|u| !query.set.contains(u));
-        let ancestors = reach(sizes.len(), query.outcomes.iter().chain(&query.given).copied(), free_parents);
+        let asked = query.outcomes.iter().chain(&query.given).copied();
+        let ancestors = blocks.order.graph.free_ancestors(asked, |u| query.set.contains(&u));
         let sliced = |at: usize| {
             let (scope, cells) = slice(sizes, &blocks.list[at].scope, &query.fixed);
             (scope, (at, cells))

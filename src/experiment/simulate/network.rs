@@ -9,7 +9,7 @@ use crate::experiment::tables::axes;
 use crate::experiment::tables::block::{Block, Blocks};
 use crate::experiment::tables::factor::{Elimination, Factor, normalise_rows, slice};
 use crate::experiment::{Error, Hypothesis, Query};
-use crate::graph::{CausalGraph, NamedEdges, reach};
+use crate::graph::{CausalGraph, NamedEdges};
 use crate::remedy::Setting;
 
 /// A causal Bayesian network, some of whose variables may be hidden.
@@ -130,8 +130,7 @@ impl Network {
         fixed: &[Option<usize>],
     ) -> Result<Vec<f64>, Error> {
         let sizes = axes::sizes(&self.variables);
-        let free_parents = |v: usize| self.dag.parents(v).iter().copied().filter(|u| !set.contains(u));
-        let ancestors = reach(sizes.len(), asked.iter().copied(), free_parents);
+        let ancestors = self.dag.free_ancestors(asked.iter().copied(), |u| set.contains(&u));
         let restrict = |v: usize| {
             let (scope, cells) = slice(&sizes, &self.tables[v].scope, fixed);
             (scope, cells.into_iter().map(|cell| self.tables[v].values[cell]).collect_vec())

@@ -119,9 +119,8 @@ impl Ordered {
     pub fn informing<'a>(&self, block: &Block, samples: &'a Samples) -> Vec<&'a Regime> {
         let spouses = self.earlier_spouses(block);
         let informs = |regime: &&Regime| {
-            let free_parents =
-                |v: usize| self.graph.parents(v).iter().copied().filter(|&u| !regime.targets[u]);
-            let ancestors = || reach(self.rank.len(), block.members.iter().copied(), free_parents);
+            let ancestors =
+                || self.graph.free_ancestors(block.members.iter().copied(), |u| regime.targets[u]);
             block.members.iter().all(|&v| !regime.targets[v])
                 && (regime.sets_all(&spouses) || ancestors().ones().all(|v| !spouses.contains(&v)))
         };
