@@ -4,16 +4,16 @@ use std::sync::LazyLock;
 
 use bccd::data::{self, Knowledge, ReadOptions};
 use bccd::discover::{Discovery, Options, discover};
-use bccd::experiment::{self, Hypothesis, Method, Model, PlanOptions, Query, ResolveOptions};
-use bccd::formats::bif;
-use bccd::report::{Format, render};
+use bccd::experiment::{
+    self, Belief, Hypothesis, Method, Model, PlanOptions, Query, Resolution, ResolveOptions,
+};
+use bccd::formats::{GraphFile, bif};
+use bccd::report::{Format, html, render};
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::{dataset, seeded};
-use bccd::experiment::Belief;
-use bccd::formats::GraphFile;
 
 /// A result, a resolved graph and a model of the beach.
 static FILES: LazyLock<[Value; 3]> = LazyLock::new(|| {
@@ -60,6 +60,16 @@ fn use_result(result: &Discovery) {
     for [a, b] in result.names().iter().array_combinations().step_by(3) {
         drop(bccd::explain::explain(result, a, b).map(|why| why.to_string()));
         drop(bccd::effect::identify(result, b, a).map(|effect| effect.to_string()));
+    }
+}
+
+#[test]
+fn an_open_graph_that_joins_a_variable_to_itself_is_refused() {
+    for edges in ["directed", "bidirected"] {
+        let mut value = FILES[1].clone();
+        (value["resolved"], value[edges]) = (json!(false), json!([["sea", "sea"]]));
+        let drawn = Resolution::from_json(&value.to_string()).map(|graph| html::resolution_svg(&graph));
+        assert!(drawn.unwrap_err().to_string().contains("joins \"sea\" to itself"));
     }
 }
 

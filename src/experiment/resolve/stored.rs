@@ -48,10 +48,13 @@ impl Belief {
     pub fn from_resolution(result: &Resolution) -> Result<Self, Error> {
         Variable::check_all(&result.variables)?;
         let node = node_finder(&result.variables);
-        let bind = |edge: &Candidate| match (node(&edge.a)?, node(&edge.b)?) {
-            (a, b) if a != b => Ok(edge.with_ends(a, b)),
-            _ => Err(Error::Loop(edge.a.clone())),
-        };
+        // An open graph may have cycles, so nothing else looks at its kept edges.
+        let kept = result.graph.directed.iter().chain(&result.graph.bidirected).map(|(a, b)| (a, b));
+        let mut ends = result.edges.iter().map(|edge| (&edge.a, &edge.b)).chain(kept);
+        if let Some((a, _)) = ends.find(|(a, b)| a == b) {
+            return Err(Error::Loop(a.clone()));
+        }
+        let bind = |edge: &Candidate| Ok::<_, Error>(edge.with_ends(node(&edge.a)?, node(&edge.b)?));
         let candidates = result.edges.iter().map(bind).try_collect()?;
         let mut open = OpenGraph::new(result.variables.clone(), result.variables.len(), candidates)?;
         let variables = &open.setup.variables;
