@@ -5,10 +5,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use bccd::data::counting::Counter;
-use bccd::data::{Column, Data, Dataset, Values};
-use bccd::discover::parts::Part;
+use bccd::data::{Column, Data, Dataset, RawCells, RawColumn, ReadOptions, Values};
+use bccd::discover::parts::{Encoding, Part};
 use bccd::discover::{Options, discover};
-use bccd::score::{DiscreteScore, Multinomial, SetScore};
+use bccd::score::{DiscreteScore, Gaussian, Multinomial, SetScore};
 use itertools::Itertools;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
@@ -20,7 +20,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     ranks()?;
-    scatter();
+    scatter()?;
     determinants()?;
     counting()
 }
@@ -43,17 +43,28 @@ fn ranks() -> Result<()> {
     Ok(())
 }
 
-fn scatter() {
+fn scatter() -> Result<()> {
     let (rows, columns) = (2_000, 4_000);
-    let (part, levels) = (part(rows, columns, 4096), vec![0; columns]);
-    let ours = (rows * columns * columns) as f64 / seconds(|| part.scatter(&levels));
+    let column = |(v, cells): (usize, Vec<i16>)| RawColumn {
+        name: format!("X{v:04}"),
+        cells: RawCells::Numbers(cells.into_iter().map(f64::from).collect()),
+    };
+    let raw = || part(rows, columns, 4096).0.into_iter().enumerate().map(column).collect_vec();
+    let mut encoding = Encoding::infer(raw(), &ReadOptions::default())?;
+    while encoding.settled().is_none() {
+        encoding = encoding.refined(&encoding.census(raw())?)?;
+    }
+    let part = encoding.encode(raw())?;
+    let ours = (rows * columns * columns) as f64 / seconds(|| encoding.scatter(&part));
     let square = DMatrix::<f64>::from_fn(1024, 1024, |i, j| (i ^ j) as f64);
     let peak = 2.0 * 1024f64.powi(3) / seconds(|| &square * &square);
     println!("scatter, {rows} x {columns}: {:.0} GFLOP/s; a square product: {:.0}", ours / 1e9, peak / 1e9);
+    Ok(())
 }
 
 fn determinants() -> Result<()> {
-    let score = part(200, 16, 4096).scatter(&[0; 16]).score().ok_or("there are rows")?;
+    let correlation = DMatrix::from_fn(16, 16, |i, j| if i == j { 1.0 } else { 0.1 });
+    let score = Gaussian::new(correlation, &[1; 16], 200).ok_or("the matrix is square")?;
     for size in [3, 5, 8] {
         let set = (0..size).collect_vec();
         let ours = seconds(|| score.log_evidence(black_box(&set)));

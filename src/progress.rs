@@ -16,6 +16,10 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 pub enum Stage {
     #[display("reading the table")]
     Reading,
+    #[display("choosing the columns' scales")]
+    Design,
+    #[display("fitting curves")]
+    Mechanisms,
     #[display("drawing the missing cells")]
     Imputation,
     #[display("scoring sets of {_0} variables")]

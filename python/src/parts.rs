@@ -13,7 +13,7 @@ use pyo3::types::PyBytes;
 
 use crate::data::{Column, Reading, array, raw};
 use crate::discovery::{Discovery, Search};
-use crate::errors::{Outcome, Refusal};
+use crate::errors::Outcome;
 use crate::job::{self, Job};
 use crate::pickle::picklable;
 
@@ -92,8 +92,8 @@ picklable!(Encoding(parts::Encoding) {
     }
 
     fn scatter(&self, py: Python<'_>, cells: Cells) -> PyResult<Scatter> {
-        let levels = self.0.levels();
-        job::run(py, move || Ok(cells.split(levels.len()).scatter(&levels).into()))
+        let encoding = Arc::clone(&self.0);
+        job::run(py, move || Ok(encoding.scatter(&cells.split(encoding.variables().len())).into()))
     }
 
     fn tally(&self, py: Python<'_>, cells: Cells) -> Tally {
@@ -106,7 +106,7 @@ picklable!(Encoding(parts::Encoding) {
         job.run(py, move |caller| {
             let options = search.options()?;
             let score: Arc<dyn SetScore> = match summary {
-                Summary::Scatter(scatter) => Arc::new(scatter.0.score().ok_or_else(|| Refusal::new("the table has no rows"))?),
+                Summary::Scatter(scatter) => return Ok(encoding.discover(Arc::unwrap_or_clone(scatter.0), &options)?.into()),
                 Summary::Tally(tally) => Arc::new(Multinomial::new(Arc::unwrap_or_clone(tally.0), options.discrete_score)),
                 Summary::Remote(rows, count) => {
                     let (caller, count) = (Arc::clone(caller), Arc::new(count));
@@ -119,7 +119,7 @@ picklable!(Encoding(parts::Encoding) {
                     Arc::new(Multinomial::new(Remote::new(encoding.levels(), rows, fetch), options.discrete_score))
                 }
             };
-            Ok(encoding.discover(score, &options)?.into())
+            Ok(encoding.discover_counted(score, &options)?.into())
         })
     }
 });

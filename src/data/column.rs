@@ -27,7 +27,7 @@ pub enum Values {
 }
 
 impl Values {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Continuous(numbers) => numbers.len(),
             Self::Discrete { codes, .. } => codes.len(),

@@ -6,7 +6,7 @@ use super::local::Proposition::Cause;
 use super::local::Warrant;
 use super::notes::{Assumption, Caveat, Objection};
 use super::posterior::HiddenFactor;
-use super::prepare::{Prepared, Subject};
+use super::prepare::Prepared;
 use super::result::Sampling;
 use super::statements::Found;
 use crate::data::Constraints;
@@ -16,12 +16,12 @@ use crate::graph::Mark;
 const STRONG: f64 = 0.9;
 const FEW_ROWS: usize = 100;
 
-pub(super) fn assumptions(subject: &Subject, missing_cells: usize, sampled: bool) -> Vec<String> {
-    let continuous = subject.continuous();
-    let linear = Assumption::Linear { ranked: subject.ranked, mixed: continuous < subject.variables.len() };
+pub(super) fn assumptions(data: &Prepared, is_counted: bool, sampled: bool) -> Vec<String> {
+    let form = if data.design.is_some() { Assumption::Additive } else { Assumption::Linear };
+    let missing_cells = data.missing_cells();
     let all = itertools::chain!(
         [Assumption::IndependentRows, Assumption::Acyclic, Assumption::Faithful],
-        (continuous > 0).then_some(linear),
+        (!is_counted).then_some(form),
         (missing_cells > 0).then_some(Assumption::MissingAtRandom(missing_cells)),
         sampled.then_some(Assumption::PriorAtCircles),
     );

@@ -1,14 +1,17 @@
 //! From a table to a PAG.
 //!
 //! ```text
-//! data -> scores of sets -> local evidence -> ranked logic -> refinement -> PAG, statements
+//! data -> scales and mechanisms -> scores of sets -> local evidence -> ranked logic -> refinement -> PAG, statements
 //! ```
 
 mod caveats;
+mod describe;
 mod draft;
 mod error;
 mod local;
+mod mechanisms;
 mod missing;
+mod model;
 mod non_edges;
 mod notes;
 mod options;
@@ -25,6 +28,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use error::{DiscoverError, ResultError};
+pub use model::{ColumnModel, ColumnScale, Relation};
 pub use options::Options;
 pub use prepare::Subject;
 pub use result::*;
@@ -32,7 +36,7 @@ pub use result::*;
 use crate::data::{Constraints, Data, MagSearch, find_mag, shared_marks};
 use crate::graph::{MixedGraph, Pag};
 use crate::progress::Watch;
-use crate::score::SetScore;
+use crate::score::{Design, SetScore};
 use local::{Bayesian, Logic, Skeleton};
 use posterior::{Draw, MarkCounts};
 use prepare::Prepared;
@@ -110,7 +114,9 @@ fn run<'a>(
         &factors,
         sampling.as_ref().filter(|_| complete),
     ));
-    let score = notes::score_name((subject.continuous() == 0).then_some(options.discrete_score)).into();
+    let design = prepared.design.as_deref();
+    let is_counted = design.map_or(subject.continuous() == 0, Design::is_counted);
+    let score = notes::score_name(is_counted.then_some(options.discrete_score)).into();
     let sample = |draw: &Draw| Sample {
         directed: draw.graph.directed().collect(),
         bidirected: draw.graph.bidirected().collect(),
@@ -121,7 +127,9 @@ fn run<'a>(
         statements: found.statements(),
         complete,
         rows: prepared.rows,
-        assumptions: caveats::assumptions(&subject, prepared.missing_cells(), sampling.is_some()),
+        assumptions: caveats::assumptions(&prepared, is_counted, sampling.is_some()),
+        model: design.map_or_else(Vec::new, |design| describe::models(&names, design, &prepared.fitted)),
+        relations: design.map_or_else(Vec::new, |design| describe::relations(&names, &design.values, &shown)),
         non_edges: non_edges::non_edges(&found, &prepared),
         evidence: found.evidence(),
         knowledge: knowledge_text.zip(constraints).map(record),

@@ -2,10 +2,11 @@
 
 use derive_more::Display;
 
+use super::model::{ColumnModel, ColumnScale};
 use super::result::{Claim, Kind};
 use crate::remedy::Problem;
 use crate::score::DiscreteScore;
-use crate::words::{probability, short_list};
+use crate::words::{list, probability, short_list};
 use itertools::Itertools;
 
 /// What a result takes for granted.
@@ -19,15 +20,13 @@ pub(super) enum Assumption {
         "Causes show as dependences: paths do not cancel exactly, and no variable is a function of others."
     )]
     Faithful,
+    #[display("Relations are linear with Gaussian noise.")]
+    Linear,
     #[display(
-        "Relations are linear {}.{}",
-        match ranked {
-            true => "once each continuous column is replaced by the normal scores of its ranks",
-            false => "with Gaussian noise",
-        },
-        if *mixed { " Categories shift means and do not interact." } else { "" }
+        "On the scales that were chosen, each variable is a sum of smooth curves in its causes and of products of \
+         two of them, plus noise."
     )]
-    Linear { ranked: bool, mixed: bool },
+    Additive,
     #[display(
         "Cells are missing at random ({_0} in all): whether one is missing may depend on the observed cells of its \
          row, but not on its own value."
@@ -93,6 +92,32 @@ impl std::fmt::Display for Claim {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let verb = if self.kind == Kind::NotCause { "does not cause" } else { "causes" };
         write!(f, "{} {verb} {}", self.from, self.to.join(" or "))
+    }
+}
+
+impl std::fmt::Display for ColumnScale {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Ranks => "ranks",
+            Self::Recorded => "recorded numbers",
+            Self::Logarithm => "logarithms",
+            Self::Grades => "ordered grades",
+            Self::Continuum => "cuts of a hidden continuum",
+            Self::Categories => "categories",
+        })
+    }
+}
+
+impl std::fmt::Display for ColumnModel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let products = self.interactions.iter().map(|[a, b]| format!("{a} × {b}")).collect_vec();
+        let parts =
+            [("curved in", &self.curves), ("with", &products), ("nearly a function of", &self.function_of)];
+        write!(f, "{}", self.scale)?;
+        parts
+            .iter()
+            .filter(|part| !part.1.is_empty())
+            .try_for_each(|(lead, names)| write!(f, "; {lead} {}", list(*names)))
     }
 }
 

@@ -1,18 +1,23 @@
 //! From data to scores, with the variables in a canonical order.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::missing;
 use super::options::Options;
+use super::posterior::Work;
+use super::{mechanisms, missing};
 use crate::data::{
     Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, SetAside, Variable, VariableKind,
 };
-use crate::progress::Watch;
+use crate::progress::{Stage, Watch};
 use crate::remedy::Notes;
-use crate::score::{self, Encoded, Gaussian, Scores, SetScore, SetScores};
+use crate::score::{
+    self, Design, Encoded, Fitted, Gaussian, RowSample, Scatter, Scores, SetScore, SetScores,
+};
 
 /// What a result says about the data that it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,8 +28,6 @@ pub struct Subject {
     pub set_aside: Vec<SetAside>,
     /// Choices about the columns, in words.
     pub notes: Notes,
-    /// Whether continuous columns are replaced by the normal scores of their ranks.
-    pub ranked: bool,
 }
 
 impl Subject {
@@ -41,7 +44,7 @@ impl Subject {
             }
         };
         variables.sort_by(|a, b| a.name.cmp(&b.name));
-        Self { variables, set_aside: set_aside.to_vec(), notes, ranked: matches!(data, Data::Table(_)) }
+        Self { variables, set_aside: set_aside.to_vec(), notes }
     }
 
     pub(super) fn names(&self) -> Vec<String> {
@@ -68,6 +71,10 @@ pub(super) struct Prepared<'a> {
     /// For each variable, the rows in which it is missing; empty if no cell is.
     holes: Vec<fixedbitset::FixedBitSet>,
     pub rows: usize,
+    /// What the columns called for, if there were columns.
+    pub design: Option<Cow<'a, Design>>,
+    /// The mechanisms of the first table, if any were fitted.
+    pub fitted: Vec<Fitted>,
 }
 
 impl<'a> Prepared<'a> {
@@ -77,20 +84,58 @@ impl<'a> Prepared<'a> {
             Data::Covariance(covariance) => return Self::from_score(Arc::new(gaussian(covariance))),
         };
         let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
-        let mut holes = Vec::new();
-        let tables = score::for_columns(&columns, options.discrete_score, |encoded| {
+        let values = columns.iter().map(|column| &column.values).collect_vec();
+        let variables = columns.iter().map(|column| column.variable()).collect_vec();
+        let design = Design::choose(&RowSample::of(&values), &variables, watch);
+        let (encoded, mut holes) = (score::encode(&values, &design.scales), Vec::new());
+        let completions = if encoded.iter().any(Encoded::has_missing) {
             let missing =
                 |column: &Encoded| (0..table.rows()).filter(|&row| column.is_missing(row)).collect();
             holes = encoded.iter().map(missing).collect();
-            missing::completions(encoded, constraints, options.seed, watch)
-        });
-        let overall = SetScores::mean(tables.iter().map(|scores| scores.sets.clone()).collect());
-        Self { tables, overall, holes, rows: table.rows() }
+            missing::completions(&encoded, &design, constraints, options.seed, watch)
+        } else {
+            vec![encoded]
+        };
+        let prepared = if design.is_counted() {
+            let counted = |columns| score::for_encoded(columns, options.discrete_score);
+            Self::from_tables(completions.into_iter().map(counted).collect())
+        } else {
+            let scatters: Vec<_> =
+                completions.into_par_iter().map(|columns| design.scatter(&columns)).collect();
+            Self::from_scatters(&design, &scatters, constraints, options.seed, watch)
+        };
+        Self { holes, rows: table.rows(), ..prepared }.with_design(Cow::Owned(design))
+    }
+
+    pub fn with_design(self, design: Cow<'a, Design>) -> Self {
+        Self { design: Some(design), ..self }
+    }
+
+    /// From what [`Design::scatter`] gives for each completion.
+    pub fn from_scatters(
+        design: &Design,
+        scatters: &[Scatter],
+        constraints: Option<&Constraints>,
+        seed: u64,
+        watch: &Watch,
+    ) -> Self {
+        let steps = watch.begin(Stage::Mechanisms, scatters.len() * mechanisms::RESTARTS);
+        let score = |(index, scatter): (usize, &Scatter)| {
+            let random = &mut Work::Mechanisms.stream(seed, index);
+            let (score, fitted) = mechanisms::score(design, scatter, constraints, random, &steps);
+            (Scores::of_sets(Arc::new(score)), fitted)
+        };
+        let (tables, mut fitted): (Vec<_>, Vec<_>) = scatters.par_iter().enumerate().map(score).unzip();
+        Self { fitted: fitted.swap_remove(0), rows: scatters[0].rows(), ..Self::from_tables(tables) }
     }
 
     pub fn from_score(score: Arc<dyn SetScore + 'a>) -> Self {
-        let scores = Scores::of_sets(score);
-        Self { rows: scores.rows(), overall: scores.sets.clone(), tables: vec![scores], holes: Vec::new() }
+        Self::from_tables(vec![Scores::of_sets(score)])
+    }
+
+    fn from_tables(tables: Vec<Scores<'a>>) -> Self {
+        let overall = SetScores::mean(tables.iter().map(|scores| scores.sets.clone()).collect());
+        Self { rows: tables[0].rows(), overall, tables, holes: Vec::new(), design: None, fitted: Vec::new() }
     }
 
     pub fn missing_cells(&self) -> usize {

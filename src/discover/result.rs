@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::error::ResultError;
+use super::model::{ColumnModel, Relation};
 use crate::data::{SetAside, Variable};
 use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
 use crate::remedy::Notes;
@@ -41,6 +42,12 @@ pub struct Discovery {
     /// The columns that took no part.
     #[serde(default)]
     pub set_aside: Vec<SetAside>,
+    /// How each variable entered the score, in their order. Empty if the score was not built from a table.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub model: Vec<ColumnModel>,
+    /// The shape of each edge's relation, where there are rows enough to show it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relations: Vec<Relation>,
     /// Pairs without an edge: all of them in a small table, and the doubtful or nearby ones in a large one.
     #[serde(default)]
     pub non_edges: Vec<NonEdge>,

@@ -18,8 +18,9 @@ impl Explainer<'_> {
             (Circle, Arrow) => Heading::HalfOpen(x, y),
             (Circle, _) => Heading::Open(x, y),
         };
-        let (claim, reasons) =
-            (Heading::Adjacent(x, y).to_string(), vec![Reason::remark(Remark::Inseparable)]);
+        let claim = Heading::Adjacent(x, y).to_string();
+        let reasons =
+            [Remark::Inseparable].into_iter().chain(self.fitted(a, b)).map(Reason::remark).collect();
         let mut findings = vec![Assertion { claim, p: Some(edge.p_adjacent), reasons }];
         let mut ends = [
             ((b, a, edge.mark_b), edge.basis_b, edge.p_mark_b),
@@ -31,6 +32,24 @@ impl Explainer<'_> {
         findings.extend(ends.map(|(end, basis, chances)| self.mark(end, basis, chances, &mut shown)));
         let title = format!("{x} {} {y}", Mark::edge_symbol(edge.mark_a, edge.mark_b));
         Explanation { title, meaning: meaning.to_string(), findings }
+    }
+
+    /// How the pair's relation was fitted.
+    fn fitted(&self, a: usize, b: usize) -> Vec<Remark<'_>> {
+        let (Some(x), Some(y)) = (self.result.model.get(a), self.result.model.get(b)) else {
+            return Vec::new();
+        };
+        let mut remarks = vec![Remark::Scales(x, y)];
+        for (response, other) in [(x, &y.name), (y, &x.name)] {
+            let name = &response.name;
+            remarks.extend(response.curves.contains(other).then_some(Remark::Curve(name, other)));
+            let products = response.interactions.iter().filter(|pair| pair.contains(other));
+            remarks.extend(products.map(|[a, b]| Remark::Interaction(name, a, b)));
+            remarks.extend(
+                response.function_of.contains(other).then_some(Remark::Function(name, &response.function_of)),
+            );
+        }
+        remarks
     }
 
     fn mark(

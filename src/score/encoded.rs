@@ -1,13 +1,21 @@
-//! Columns as the scores see them: category codes, and the normal scores of ranks.
+//! Columns as the scores see them: category codes, and numbers on their chosen scales.
 
 use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 
 use crate::data::MISSING;
 
+/// Consecutive ranges of coordinates, of these widths.
+pub(super) fn spans(widths: &[usize]) -> Vec<Range<usize>> {
+    widths.iter().scan(0, |next, width| Some(std::mem::replace(next, *next + width)..*next)).collect()
+}
+
 /// A column ready for scoring.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Encoded<'a> {
-    /// Normal scores in units of 1/[`Encoded::SCALE`]. Sums of products of whole numbers are exact, so
+    /// Centred, with a standard deviation of at most [`Encoded::SCALE`]. Sums of products of whole numbers are exact, so
     /// the order of the rows, the threads and the processor cannot change a score.
     Continuous(Vec<i16>),
     Discrete {
@@ -20,6 +28,29 @@ impl Encoded<'_> {
     pub const SCALE: f64 = 4096.0;
     pub const MISSING_NUMBER: i16 = i16::MIN;
 
+    /// The nearest cell that is not missing.
+    pub fn number(x: f64) -> i16 {
+        ((x + 0.5f64.copysign(x)) as i16).max(-i16::MAX)
+    }
+
+    pub fn into_owned(self) -> Encoded<'static> {
+        match self {
+            Self::Continuous(scores) => Encoded::Continuous(scores),
+            Self::Discrete { codes, levels } => {
+                Encoded::Discrete { codes: codes.into_owned().into(), levels }
+            }
+        }
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Encoded<'static> {
+        match self {
+            Self::Continuous(scores) => Encoded::Continuous(rows.iter().map(|&row| scores[row]).collect()),
+            Self::Discrete { codes, levels } => {
+                Encoded::Discrete { codes: rows.iter().map(|&row| codes[row]).collect(), levels: *levels }
+            }
+        }
+    }
+
     pub fn rows(&self) -> usize {
         match self {
             Self::Continuous(scores) => scores.len(),
@@ -27,7 +58,7 @@ impl Encoded<'_> {
         }
     }
 
-    /// A cell's normal score or code.
+    /// A cell's number or code.
     pub fn cell(&self, row: usize) -> i32 {
         match self {
             Self::Continuous(scores) => scores[row].into(),
@@ -46,6 +77,47 @@ impl Encoded<'_> {
         match self {
             Self::Continuous(scores) => scores[row] == Self::MISSING_NUMBER,
             Self::Discrete { codes, .. } => codes[row] == MISSING,
+        }
+    }
+
+    pub fn has_missing(&self) -> bool {
+        match self {
+            Self::Continuous(scores) => scores.contains(&Self::MISSING_NUMBER),
+            Self::Discrete { codes, .. } => codes.contains(&MISSING),
+        }
+    }
+
+    /// Whether some row has both columns.
+    pub fn meets(&self, other: &Encoded) -> bool {
+        (0..self.rows()).any(|row| !self.is_missing(row) && !other.is_missing(row))
+    }
+
+    /// One coordinate of one cell, or NaN if that is missing.
+    #[inline]
+    pub fn coordinate(&self, within: usize, row: usize) -> f64 {
+        match self {
+            _ if self.is_missing(row) => f64::NAN,
+            Self::Continuous(scores) => scores[row].into(),
+            Self::Discrete { codes, .. } => f64::from(usize::from(codes[row]) == within + 1),
+        }
+    }
+
+    /// The same for every coordinate and row.
+    pub fn coordinates(&self) -> Vec<Vec<f32>> {
+        match self {
+            Self::Continuous(scores) => {
+                vec![
+                    scores
+                        .iter()
+                        .map(|&x| if x == Self::MISSING_NUMBER { f32::NAN } else { x.into() })
+                        .collect(),
+                ]
+            }
+            Self::Discrete { .. } => {
+                let of =
+                    |within: usize| (0..self.rows()).map(|row| self.coordinate(within, row) as f32).collect();
+                (0..self.width()).map(of).collect()
+            }
         }
     }
 

@@ -50,6 +50,25 @@ pub(crate) trait FamilyScore: Send + Sync {
     fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Arc<dyn FamilyScore + 'a>;
 }
 
+/// What a search over orders asks. Parents come in any order.
+pub(crate) trait ParentScore: Sync {
+    /// The log evidence for `child` given its `parents`.
+    fn of_parents(&self, child: usize, parents: &[usize]) -> f64;
+
+    /// The same with one of the `candidates` as one more parent, for each of them in turn.
+    fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
+        candidates
+            .iter()
+            .map(|&candidate| self.of_parents(child, &[parents, &[candidate]].concat()))
+            .collect()
+    }
+
+    /// What these parents count for in comparing orders, once they are chosen, if that is not their evidence.
+    fn worth(&self, _child: usize, _parents: &[usize]) -> Option<f64> {
+        None
+    }
+}
+
 /// One table's scores. They share the cache of the sets, and `families` is asked only for what that lacks.
 #[derive(Clone)]
 pub(crate) struct Scores<'a> {
@@ -94,8 +113,26 @@ impl<'a> Scores<'a> {
         self.cache().remember(self.cache().family_key(child, key), || self.families.family(child, &parents()))
     }
 
-    /// The evidence for `child` given `parents` and one of the `candidates`, for each of them in turn.
-    pub fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
+    /// [`FamilyScore::pair`] for two variables, each given with the key of its sorted `parents`.
+    #[inline]
+    pub fn pair(&self, first: (usize, u64), second: (usize, u64), parents: impl Fn(usize) -> Set) -> f64 {
+        let (cache, (a, of_a), (b, of_b)) = (self.cache(), first.min(second), first.max(second));
+        cache.remember(mix(cache.family_key(a, of_a), cache.family_key(b, of_b)), || {
+            self.families.pair(&[(a, b, 0b10), (b, a, 0b01)].map(|(variable, other, spouses)| {
+                let parents = parents(variable);
+                let ancestors = if parents.contains(&other) { 0b11 } else { 0b11 ^ spouses };
+                Member { variable, parents, spouses, ancestors }
+            }))
+        })
+    }
+}
+
+impl ParentScore for Scores<'_> {
+    fn of_parents(&self, child: usize, parents: &[usize]) -> f64 {
+        self.family(child, parents.iter().copied())
+    }
+
+    fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
         let compute = |candidates: &[usize]| {
             let grown = |&candidate: &usize| self.family(child, parents.iter().copied().chain([candidate]));
             let together = self.families.with_each(child, parents, candidates);
@@ -114,18 +151,5 @@ impl<'a> Scores<'a> {
             found[at] = cache.remember(key(candidates[at]), || value);
         }
         found
-    }
-
-    /// [`FamilyScore::pair`] for two variables, each given with the key of its sorted `parents`.
-    #[inline]
-    pub fn pair(&self, first: (usize, u64), second: (usize, u64), parents: impl Fn(usize) -> Set) -> f64 {
-        let (cache, (a, of_a), (b, of_b)) = (self.cache(), first.min(second), first.max(second));
-        cache.remember(mix(cache.family_key(a, of_a), cache.family_key(b, of_b)), || {
-            self.families.pair(&[(a, b, 0b10), (b, a, 0b01)].map(|(variable, other, spouses)| {
-                let parents = parents(variable);
-                let ancestors = if parents.contains(&other) { 0b11 } else { 0b11 ^ spouses };
-                Member { variable, parents, spouses, ancestors }
-            }))
-        })
     }
 }

@@ -8,12 +8,20 @@ use nalgebra::DMatrix;
 use smallvec::SmallVec;
 use statrs::function::gamma::ln_gamma;
 
+use super::encoded::spans;
 use super::set::{Augmented, Fit, SetScore};
 
-/// A set of l coordinates has an inverse-Wishart prior with l + 4 degrees of freedom and scale 3I,
-/// whose mean is the identity.
+/// A set of l coordinates has an inverse-Wishart prior with l + 4 degrees of freedom, whose mean is the set's own
+/// correlation matrix. A mean of I would add 3 / rows to every residual variance, which swamps a small one.
 const EXTRA_DEGREES: f64 = 4.0;
 const PRIOR_SCALE: f64 = EXTRA_DEGREES - 1.0;
+/// With so few rows some columns predict another by chance, however small the residual.
+const FEW_ROWS: f64 = 20.0;
+
+/// What is added to every variance: the prior scale of I while rows are few, and soon a hundredth of that.
+fn ridge(rows: usize) -> f64 {
+    PRIOR_SCALE / rows as f64 * (FEW_ROWS / rows as f64).powi(3).clamp(0.01, 1.0)
+}
 
 /// The score of continuous and mixed tables. A discrete variable spans several coordinates.
 #[derive(Clone, Debug)]
@@ -24,6 +32,7 @@ pub struct Gaussian {
     /// Whether every variable is its own coordinate.
     one_each: bool,
     rows: usize,
+    ridge: f64,
     /// The part of the score that depends only on the number of coordinates.
     constants: Arc<[f64]>,
 }
@@ -40,8 +49,7 @@ impl Gaussian {
     }
 
     pub(crate) fn whitened(mut matrix: DMatrix<f64>, widths: &[usize], rows: usize) -> Self {
-        let spans = widths.iter().scan(0, |next, width| Some(std::mem::replace(next, *next + width)..*next));
-        let coordinates: Vec<Range<usize>> = spans.collect();
+        let coordinates = spans(widths);
         let whiteners: Vec<_> = coordinates
             .iter()
             .map(|span| whitener(matrix.view_range(span.clone(), span.clone()).into()))
@@ -69,6 +77,7 @@ impl Gaussian {
             coordinates,
             one_each: widths.iter().all(|&width| width == 1),
             rows,
+            ridge: ridge(rows),
         }
     }
 
@@ -155,7 +164,7 @@ impl Gaussian {
     }
 
     fn evidence(&self, size: usize, log_determinant: f64) -> f64 {
-        self.constants[size] - (EXTRA_DEGREES + (size + self.rows) as f64) / 2.0 * log_determinant
+        self.constants[size] - self.rows as f64 / 2.0 * log_determinant
     }
 }
 
@@ -188,7 +197,7 @@ impl SetScore for Gaussian {
     }
 
     fn log_evidence(&self, set: &[usize]) -> f64 {
-        let (size, log_determinant) = self.log_determinant(set, PRIOR_SCALE / self.rows as f64);
+        let (size, log_determinant) = self.log_determinant(set, self.ridge);
         self.evidence(size, log_determinant)
     }
 
@@ -197,7 +206,7 @@ impl SetScore for Gaussian {
         if !self.one_each {
             return None;
         }
-        let (size, ridge) = (parents.len(), PRIOR_SCALE / self.rows as f64);
+        let (size, ridge) = (parents.len(), self.ridge);
         let mut scratch = vec![0.0; size * (size + 4)];
         let (lower, rest) = scratch.split_at_mut(size * (size + 1));
         let base = self.factor(parents, ridge, lower);
@@ -249,15 +258,16 @@ mod tests {
             let set: Vec<usize> = (5..5 + size).collect();
             let correlation =
                 |i: usize, j: usize| covariance[(i, j)] / (covariance[(i, i)] * covariance[(j, j)]).sqrt();
-            let scatter = DMatrix::from_fn(size, size, |i, j| {
-                n * correlation(set[i], set[j]) + 3.0 * f64::from(i == j)
+            let own = DMatrix::from_fn(size, size, |i, j| {
+                correlation(set[i], set[j]) + ridge(50) * f64::from(i == j)
             });
+            let (prior, scatter) = (&own * 3.0, &own * n);
             let nu = 4.0 + size as f64;
             let gammas: f64 = (0..size)
                 .map(|j| ln_gamma((nu + n - j as f64) / 2.0) - ln_gamma((nu - j as f64) / 2.0))
                 .sum();
             let expected =
-                gammas + nu * size as f64 / 2.0 * 3f64.ln() - (nu + n) / 2.0 * scatter.determinant().ln();
+                gammas + nu / 2.0 * prior.determinant().ln() - (nu + n) / 2.0 * scatter.determinant().ln();
             assert!((score.log_evidence(&set) - expected).abs() < 1e-7, "{size}");
         }
     }

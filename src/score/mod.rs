@@ -11,26 +11,31 @@
 mod cache;
 mod cached;
 mod choice;
+mod design;
 mod discrete;
 mod encoded;
 mod family;
 mod gaussian;
 mod heads;
 mod hidden;
+mod mechanism;
+mod moments;
 mod ranks;
 mod scatter;
 mod set;
 
 pub(crate) use cache::mix;
 pub(crate) use cached::SetScores;
-pub(crate) use choice::{for_columns, for_encoded};
+pub(crate) use choice::for_encoded;
+pub(crate) use design::{Design, RowSample, Scale, Term, encode};
 pub use discrete::{DiscreteScore, Multinomial};
 pub(crate) use encoded::Encoded;
-pub(crate) use family::{MOST_MEMBERS, Member, Scores};
+pub(crate) use family::{MOST_MEMBERS, Member, ParentScore, Scores};
 pub use gaussian::Gaussian;
+pub(crate) use mechanism::{ARROW_LOG_ODDS, Fitted, Mechanisms};
 pub(crate) use ranks::{normal_quantile, normal_score, sort_key};
 pub use scatter::Scatter;
 pub use set::{Augmented, Fit, SetScore};
 pub(crate) use set::{Set, bits, sorted};
 #[cfg(test)]
-pub(crate) use {family::FamilyScore, ranks::encode};
+pub(crate) use {family::FamilyScore, ranks::ranked};

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::encoded::Encoded;
-use crate::data::{Column, Values};
 
 /// A long column is dealt into ranges of about this many values, each of which is sorted within the cache.
 const RANGE_LENGTH: usize = 1 << 15;
@@ -15,20 +14,6 @@ const MOST_RANGES: usize = 1 << 10;
 const SAMPLES_PER_RANGE: usize = 16;
 /// The radix sort looks at this many leading bits. The few values that share them are then compared.
 const RADIX_BITS: u32 = 24;
-
-/// Replaces each continuous column by the normal scores of its ranks.
-pub(crate) fn encode<'a>(columns: &[&'a Column]) -> Vec<Encoded<'a>> {
-    let longest = columns.iter().find_map(|column| match &column.values {
-        Values::Continuous(numbers) => Some(numbers.len()),
-        Values::Discrete { .. } => None,
-    });
-    let shared = normal_quantiles(longest.unwrap_or(0));
-    let encode_one = |scratch: &mut Scratch, column: &&'a Column| match &column.values {
-        Values::Continuous(numbers) => Encoded::Continuous(normal_scores(numbers, &shared, scratch)),
-        Values::Discrete { levels, codes } => Encoded::Discrete { codes: codes.into(), levels: levels.len() },
-    };
-    columns.par_iter().map_init(Scratch::default, encode_one).collect()
-}
 
 /// The standard normal's quantile at the middle of one of `count` equally likely slices.
 pub fn normal_quantile(rank: u64, count: u64) -> f64 {
@@ -40,7 +25,12 @@ pub fn normal_score(rank: u64, count: u64) -> i16 {
     (normal_quantile(rank, count) * Encoded::SCALE).round() as i16
 }
 
-fn normal_quantiles(count: usize) -> Vec<i16> {
+/// The scores of one column by itself, in which NaN is missing.
+pub(crate) fn ranked(numbers: &[f64]) -> Vec<i16> {
+    normal_scores(numbers, &[], &mut Scratch::default())
+}
+
+pub(super) fn normal_quantiles(count: usize) -> Vec<i16> {
     (0..count)
         .into_par_iter()
         .with_min_len(4096)
@@ -57,14 +47,14 @@ pub fn sort_key(x: f64) -> u64 {
 
 /// Memory that serves one column after another: fresh pages cost as much as the sorting.
 #[derive(Default)]
-struct Scratch {
+pub(super) struct Scratch {
     range_of: Vec<u16>,
     keys: Vec<u64>,
     dealt: Vec<i16>,
 }
 
 /// The scores of a column in which NaN is missing, given the quantiles for a `complete` one.
-fn normal_scores(numbers: &[f64], complete: &[i16], scratch: &mut Scratch) -> Vec<i16> {
+pub(super) fn normal_scores(numbers: &[f64], complete: &[i16], scratch: &mut Scratch) -> Vec<i16> {
     let Scratch { range_of, keys, dealt } = scratch;
     let observed = || numbers.iter().filter(|x| !x.is_nan()).map(|&x| sort_key(x));
     let count = observed().count();

@@ -1,5 +1,6 @@
 //! Sums of products: all that the Gaussian score of a continuous or mixed table needs.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
 use nalgebra::DMatrix;
@@ -13,7 +14,7 @@ use crate::stats::products::{BLOCK_ROWS, add_lower_products};
 /// Threads share out the rows, each with a matrix of its own, while those hold no more cells than this in all.
 const MOST_CELLS: usize = 1 << 24;
 
-/// The sums of products of the coordinates of some complete rows: a continuous variable's normal score, an
+/// The sums of products of the coordinates of some complete rows: a number on its scale, an
 /// indicator for each level of a discrete one but the first, and last a constant 1. They are whole numbers, so
 /// the order of summing cannot matter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,9 +25,11 @@ pub struct Scatter {
 }
 
 impl Scatter {
-    pub(crate) fn of(columns: &[Encoded]) -> Self {
-        let rows = columns.first().map_or(0, Encoded::rows);
-        let widths: Vec<usize> = columns.iter().map(Encoded::width).collect();
+    /// A missing cell counts as 0 in every coordinate.
+    pub(crate) fn of<'a>(columns: &[impl Borrow<Encoded<'a>>]) -> Self {
+        let columns = &columns.iter().map(Borrow::borrow).collect::<Vec<_>>();
+        let rows = columns.first().map_or(0, |column| column.rows());
+        let widths: Vec<usize> = columns.iter().map(|column| column.width()).collect();
         let size = widths.iter().sum::<usize>() + 1;
         let add = |mut sums: DMatrix<f64>, first: usize| {
             let block = first..rows.min(first + BLOCK_ROWS);
@@ -47,33 +50,42 @@ impl Scatter {
         Self { widths: self.widths.clone(), sums }
     }
 
-    /// The score of the rows, or `None` if there are none.
-    pub fn score(&self) -> Option<Gaussian> {
-        (self.rows() > 0).then(|| self.gaussian())
-    }
-
     pub(super) fn gaussian(&self) -> Gaussian {
         Gaussian::whitened(self.covariance(), &self.widths, self.rows())
     }
 
-    fn rows(&self) -> usize {
+    pub(super) fn widths(&self) -> &[usize] {
+        &self.widths
+    }
+
+    pub(crate) fn rows(&self) -> usize {
         self.sums.last().map_or(0, |&ones| ones as usize)
     }
 
-    fn covariance(&self) -> DMatrix<f64> {
-        let (width, rows) = (self.widths.iter().sum::<usize>(), self.rows() as f64);
-        let mean = |i: usize, j: usize| self.sums[i.min(j) * (width + 1) + i.max(j)] as f64 / rows;
-        let means: Vec<f64> = (0..width).map(|i| mean(width, i)).collect();
-        DMatrix::from_fn(width, width, |i, j| mean(i, j) - means[i] * means[j])
+    fn mean(&self, width: usize, i: usize, j: usize) -> f64 {
+        self.sums[i.min(j) * (width + 1) + i.max(j)] as f64 / self.rows().max(1) as f64
+    }
+
+    pub(super) fn means(&self) -> Vec<f64> {
+        let width = self.widths.iter().sum();
+        (0..width).map(|i| self.mean(width, width, i)).collect()
+    }
+
+    pub(super) fn covariance(&self) -> DMatrix<f64> {
+        let means = self.means();
+        DMatrix::from_fn(means.len(), means.len(), |i, j| self.mean(means.len(), i, j) - means[i] * means[j])
     }
 }
 
 /// The `size` coordinates of these rows, by columns.
-fn coordinates(columns: &[Encoded], size: usize, rows: Range<usize>) -> Vec<f64> {
+fn coordinates(columns: &[&Encoded], size: usize, rows: Range<usize>) -> Vec<f64> {
     let mut cells = Vec::with_capacity(rows.len() * size);
     for column in columns {
         match column {
-            Encoded::Continuous(scores) => cells.extend(scores[rows.clone()].iter().map(|&x| f64::from(x))),
+            Encoded::Continuous(scores) => {
+                let cell = |&x: &i16| if x == Encoded::MISSING_NUMBER { 0.0 } else { f64::from(x) };
+                cells.extend(scores[rows.clone()].iter().map(cell));
+            }
             Encoded::Discrete { codes, levels } => {
                 for level in 1..*levels as u16 {
                     cells.extend(codes[rows.clone()].iter().map(|&code| f64::from(code == level)));

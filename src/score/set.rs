@@ -1,5 +1,6 @@
 //! Scores of sets of variables, and the hidden factors that can be added to their data.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::Rng;
@@ -81,6 +82,12 @@ pub(super) trait FactorModel: SetScore {
     /// Fits a factor to all the `families` that hold it, fills it in anew, and returns the correction.
     fn refit(&mut self, hidden: usize, families: &[Family], salt: u64) -> f64;
 
+    /// What the sum of the corrections of these last `factors` lacks, since they are uncertain together. They
+    /// depend on no observed variable but the `effects`.
+    fn joint_correction(&self, _factors: Range<usize>, _effects: &[usize]) -> f64 {
+        0.0
+    }
+
     fn boxed<'a>(&self) -> Box<dyn FactorModel + 'a>
     where
         Self: 'a;
@@ -117,6 +124,11 @@ impl<'a> Augmented<'a> {
 
     pub(crate) fn split(&mut self, group: &[usize]) -> bool {
         self.model.split(group)
+    }
+
+    pub(crate) fn joint_correction(&self, effects: &[usize]) -> f64 {
+        let variables = self.model.variables();
+        self.model.joint_correction(variables - self.keys.len()..variables, effects)
     }
 
     pub(crate) fn refit(&mut self, hidden: usize, families: &[Family], random: &mut impl Rng) -> f64 {

@@ -1,5 +1,8 @@
 //! Statistics that know nothing of tables or graphs.
 
 pub(crate) mod contingency;
+pub(crate) mod information;
+pub(crate) mod polychoric;
 pub(crate) mod products;
 pub(crate) mod regression;
+pub(crate) mod stepwise;

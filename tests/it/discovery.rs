@@ -9,9 +9,10 @@ use bccd::graph::{CausalGraph, Mark};
 use itertools::Itertools;
 use proptest::prelude::*;
 
+use crate::discover_mechanisms::{columns, curved};
 use crate::linear::{both_methods, confounded, edges, name, run, sample, table, table_of, true_pag};
 use crate::support::{causal_graphs, seeded};
-use bccd::progress::Observer;
+use bccd::progress::{Observer, Stage};
 use std::sync::Arc;
 
 /// Whether a deduction is an instance of its law.
@@ -110,12 +111,17 @@ fn a_hidden_cause_of_four_variables_is_found() {
 }
 
 #[test]
-fn monotone_scales_change_nothing() {
+fn monotone_scales_change_nothing_while_the_ranks_fit_best() {
     let columns = sample(&confounded(), 500, 1);
-    let skewed = columns
-        .iter()
-        .map(|column| Values::Continuous(column.iter().map(|x| 1e12 * (3.0 * x).exp()).collect()));
-    assert_eq!(run(&table_of(skewed)), run(&table_of(columns.into_iter().map(Values::Continuous))));
+    let on = |scale: fn(f64) -> f64| {
+        let result = run(&table_of(
+            columns.iter().map(|c| Values::Continuous(c.iter().copied().map(scale).collect())),
+        ));
+        // These are in the recorded units.
+        Discovery { relations: Vec::new(), ..result }
+    };
+    assert_eq!(on(|x| 1e12 * (3.0 * x).sinh()), on(|x| x.powi(5)));
+    assert_eq!(edges(&on(|x| 1e12 * (3.0 * x).exp())), edges(&on(|x| x)));
 }
 
 #[test]
@@ -144,22 +150,37 @@ fn a_separator_explains_a_missing_edge() {
 
 #[test]
 fn a_run_stopped_at_any_point_gives_a_legal_result_marked_incomplete() {
-    struct StopAfter(usize, AtomicUsize);
+    /// The check from which to stop, the checks so far, and how many came before the pairs were scored.
+    struct StopAfter(usize, AtomicUsize, AtomicUsize);
     impl Observer for StopAfter {
+        fn progress(&self, stage: Stage, _: usize, _: usize) {
+            if stage == Stage::Skeleton(2) {
+                self.2.fetch_min(self.1.load(Relaxed), Relaxed);
+            }
+        }
+
         fn cancelled(&self) -> bool {
             self.1.fetch_add(1, Relaxed) >= self.0
         }
     }
-    let data = table(&confounded(), 3000, 1);
-    let stopped =
-        |observer: Arc<StopAfter>| bccd::progress::pool(None, observer).unwrap().install(|| run(&data));
-    let whole = Arc::new(StopAfter(usize::MAX, AtomicUsize::new(0)));
-    assert!(stopped(whole.clone()).complete);
-    let checks = whole.1.load(Relaxed);
-    for after in (0..40).chain((1..20).map(|part| checks * part / 20)) {
-        let result = stopped(Arc::new(StopAfter(after, AtomicUsize::new(0))));
-        check_promises(&result);
-        assert!(!result.complete && (after < 6 || result.edges.len() >= 5), "stopped after {after}");
+    let stop_after = |checks: usize| Arc::new(StopAfter(checks, 0.into(), usize::MAX.into()));
+    for data in
+        [table(&confounded(), 3000, 1), table_of(columns(1000, curved).into_iter().map(Values::Continuous))]
+    {
+        let stopped =
+            |observer: Arc<StopAfter>| bccd::progress::pool(None, observer).unwrap().install(|| run(&data));
+        let whole = stop_after(usize::MAX);
+        let Discovery { complete, edges, variables, .. } = stopped(whole.clone());
+        assert!(complete);
+        let (checks, paired) = (whole.1.load(Relaxed), whole.2.load(Relaxed) + variables.len());
+        for after in (0..paired + 34).chain((1..20).map(|part| checks * part / 20)) {
+            let result = stopped(stop_after(after));
+            check_promises(&result);
+            assert!(
+                !result.complete && (after < paired || result.edges.len() >= edges.len()),
+                "stopped after {after}"
+            );
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod data;
 mod discover_command;
 mod discover_factors;
 mod discover_knowledge;
+mod discover_mechanisms;
 mod discover_missing;
 mod discovery;
 mod drawing;

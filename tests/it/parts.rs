@@ -7,23 +7,32 @@ use bccd::data::counting::{Counter, DistinctRows};
 use bccd::data::{Data, Dataset, RawCells, RawColumn, ReadOptions};
 use bccd::discover::parts::{Encoding, Part, Remote};
 use bccd::discover::{Options, discover};
-use bccd::score::{Multinomial, SetScore};
+use bccd::score::Multinomial;
 use itertools::Itertools;
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use rayon::prelude::*;
 
+use crate::discover_mechanisms::{columns, curved};
 use crate::linear;
 
 #[test]
 fn parts_give_the_result_of_the_whole() {
-    let numbers = linear::sample(&linear::confounded(), 2500, 1);
-    // How many of the columns are cut into categories.
-    for cut in [0, 2, numbers.len()] {
+    let (straight, bent) = (linear::sample(&linear::confounded(), 2500, 1), columns(2500, curved));
+    // How many of the columns are cut, and into how many categories.
+    let cases = [
+        (&straight, 0, 3),
+        (&straight, 2, 3),
+        (&straight, 6, 3),
+        (&straight, 6, 2),
+        (&bent, 0, 3),
+        (&bent, 1, 3),
+    ];
+    for (numbers, cut, levels) in cases {
         let columns = |rows: std::ops::Range<usize>| {
             let column = |(v, numbers): (usize, &Vec<f64>)| {
-                let cell = |&x: &f64| if v < cut { x.round().clamp(-1.0, 1.0) } else { x };
+                let cell = |&x: &f64| if v < cut { x.round().clamp(2.0 - f64::from(levels), 1.0) } else { x };
                 RawColumn {
                     name: linear::name(v),
                     cells: RawCells::Numbers(numbers[rows.clone()].iter().map(cell).collect()),
@@ -39,15 +48,16 @@ fn parts_give_the_result_of_the_whole() {
             encoding = encoding.refined(&censuses.into_iter().reduce(|a, b| a.merge(&b)).unwrap()).unwrap();
         }
         let (parts, levels) = (spans.map(|span| encoding.encode(columns(span)).unwrap()), encoding.levels());
-        let score: Arc<dyn SetScore> = if levels.contains(&0) {
-            let scatters = parts.iter().map(|part| part.scatter(&levels));
-            Arc::new(scatters.reduce(|a, b| a.merge(&b)).unwrap().score().unwrap())
+        let found = if levels.contains(&0) {
+            let scatters = parts.iter().map(|part| encoding.scatter(part));
+            encoding.discover(scatters.reduce(|a, b| a.merge(&b)).unwrap(), &options)
         } else {
             let tallies = parts.map(|part| part.distinct_rows(&levels));
-            Arc::new(Multinomial::new(DistinctRows::merge(&tallies.each_ref()), options.discrete_score))
+            let score = Multinomial::new(DistinctRows::merge(&tallies.each_ref()), options.discrete_score);
+            encoding.discover_counted(Arc::new(score), &options)
         };
         let whole = Data::Table(Dataset::infer(columns(0..2500), &reading).unwrap());
-        assert_eq!(encoding.discover(score, &options).unwrap(), discover(&whole, &options).unwrap(), "{cut}");
+        assert_eq!(found.unwrap(), discover(&whole, &options).unwrap(), "{cut}");
     }
 }
 

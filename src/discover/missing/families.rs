@@ -8,11 +8,15 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::graph::CausalGraph;
-use crate::score::Encoded;
+use crate::score::{Encoded, Term};
 use crate::stats::regression::{Regression, precision};
 
 /// Added to the diagonal of a scatter: a weak prior, which keeps it regular.
 const RIDGE: f64 = 1.0;
+/// The same for a number, whose residual may be far smaller than that.
+const LINEAR_RIDGE: f64 = 0.01;
+/// A cell that a child depends on by a curve or a product is proposed so many times a draw.
+const TRIES: usize = 6;
 
 /// The distribution of one variable given its parents.
 enum Family {
@@ -26,59 +30,79 @@ enum Family {
 
 pub struct Families<'a> {
     dag: &'a CausalGraph,
+    /// Each variable's curves and products.
+    terms: &'a [Vec<Term>],
     /// Only those that hold an incomplete variable are fitted.
     families: Vec<Option<Family>>,
 }
 
 impl<'a> Families<'a> {
-    pub fn fit(table: &[Encoded], dag: &'a CausalGraph, is_incomplete: impl Fn(usize) -> bool) -> Self {
+    pub fn fit(
+        table: &[Encoded],
+        dag: &'a CausalGraph,
+        terms: &'a [Vec<Term>],
+        is_incomplete: impl Fn(usize) -> bool,
+    ) -> Self {
         let discrete = table.iter().all(|column| matches!(column, Encoded::Discrete { .. }));
         let fit = |v: usize| match &table[v] {
             Encoded::Discrete { codes, levels } if discrete => {
                 Some(fit_table(table, dag.parents(v), codes, *levels))
             }
-            Encoded::Discrete { codes, levels } => fit_logits(&design(table, dag.parents(v)), codes, *levels),
-            Encoded::Continuous(_) => fit_linear(&design(table, &[&[v], dag.parents(v)].concat())),
+            Encoded::Discrete { codes, levels } => {
+                fit_logits(&design(table, dag.parents(v), &terms[v]), codes, *levels)
+            }
+            Encoded::Continuous(_) => fit_linear(&design(table, &[&[v], dag.parents(v)].concat(), &terms[v])),
         };
         let is_needed =
             |v: usize| is_incomplete(v) || dag.parents(v).iter().any(|&parent| is_incomplete(parent));
-        Self { dag, families: (0..table.len()).map(|v| is_needed(v).then(|| fit(v))?).collect() }
+        Self { dag, terms, families: (0..table.len()).map(|v| is_needed(v).then(|| fit(v))?).collect() }
     }
 
-    /// Draws one cell given the rest of its row.
-    pub fn redraw(&self, table: &mut [Encoded], v: usize, row: usize, random: &mut Xoshiro256PlusPlus) {
-        let blanket = || self.dag.children(v).iter().copied().chain([v]);
-        let log_density = |table: &mut [Encoded], value: i32, linear: Option<bool>| -> f64 {
-            table[v].set_cell(row, value);
-            let wanted = |&w: &usize| {
-                linear.is_none_or(|linear| linear == matches!(self.families[w], Some(Family::Linear { .. })))
+    /// Draws these cells of `v`, each given the rest of its row.
+    pub fn redraw(&self, table: &mut [Encoded], v: usize, rows: &[usize], random: &mut Xoshiro256PlusPlus) {
+        let blanket: Vec<usize> = self.dag.children(v).iter().copied().chain([v]).collect();
+        let bends = |w: usize| self.terms[w].iter().flat_map(Term::variables).any(|source| source == v);
+        let (straight, others): (Vec<usize>, Vec<usize>) = blanket
+            .iter()
+            .partition(|&&w| matches!(self.families[w], Some(Family::Linear { .. })) && !bends(w));
+        let tries = if others.iter().any(|&w| bends(w)) { TRIES } else { 1 };
+        let levels = if let Encoded::Discrete { levels, .. } = table[v] { Some(levels as i32) } else { None };
+        for &row in rows {
+            let mut value = table[v].cell(row);
+            let mut log_density = |value: i32, families: &[usize]| -> f64 {
+                table[v].set_cell(row, value);
+                families.iter().map(|&w| self.log_density(table, w, row)).sum()
             };
-            blanket().filter(wanted).map(|w| self.log_density(table, w, row)).sum()
-        };
-        let value = if let Encoded::Discrete { levels, .. } = table[v] {
-            // The largest of the log weights plus Gumbel noise is a draw from them.
-            let noisy = (0..levels as i32)
-                .map(|level| (log_density(table, level, None) - (-random.random::<f64>().ln()).ln(), level));
-            noisy.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
-        } else {
-            // The linear families give a parabola, so three points fix it. The others accept or refuse its draw.
-            let (old, unit) = (table[v].cell(row), Encoded::SCALE as i32);
-            let [low, middle, high] = [-unit, 0, unit].map(|value| log_density(table, value, Some(true)));
-            let precision = 2.0 * middle - low - high;
-            let drawn =
-                (high - low) / 2.0 / precision + random.sample::<f64, _>(StandardNormal) / precision.sqrt();
-            let new = (drawn.clamp(-7.0, 7.0) * Encoded::SCALE).round() as i32;
-            let ratio = log_density(table, new, Some(false)) - log_density(table, old, Some(false));
-            if random.random::<f64>() < ratio.exp() { new } else { old }
-        };
-        table[v].set_cell(row, value);
+            if let Some(levels) = levels {
+                // The largest of the log weights plus Gumbel noise is a draw from them.
+                let noisy = (0..levels)
+                    .map(|level| (log_density(level, &blanket) - (-random.random::<f64>().ln()).ln(), level));
+                value = noisy.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1);
+            } else {
+                // The straight families give a parabola, so three points fix it. The others accept or refuse its draws.
+                let unit = Encoded::SCALE as i32;
+                let [low, middle, high] = [-unit, 0, unit].map(|value| log_density(value, &straight));
+                let (precision, mut current) = (2.0 * middle - low - high, log_density(value, &others));
+                for _ in 0..tries {
+                    let drawn = (high - low) / 2.0 / precision
+                        + random.sample::<f64, _>(StandardNormal) / precision.sqrt();
+                    let new = Encoded::number(drawn * Encoded::SCALE).into();
+                    let proposed = log_density(new, &others);
+                    if random.random::<f64>() < (proposed - current).exp() {
+                        (value, current) = (new, proposed);
+                    }
+                }
+            }
+            table[v].set_cell(row, value);
+        }
     }
 
     /// Up to a constant.
     fn log_density(&self, table: &[Encoded], v: usize, row: usize) -> f64 {
         let (parents, cell) = (self.dag.parents(v), table[v].cell(row));
-        let dot =
-            |weights: &[f64]| coordinates(table, parents, row).zip(weights).map(|(x, w)| x * w).sum::<f64>();
+        let dot = |weights: &[f64]| {
+            coordinates(table, parents, &self.terms[v], row).zip(weights).map(|(x, w)| x * w).sum::<f64>()
+        };
         let Some(family) = &self.families[v] else { return 0.0 };
         match family {
             Family::Linear { intercept, weights, variance } => {
@@ -107,22 +131,26 @@ impl<'a> Families<'a> {
 fn coordinates<'a>(
     table: &'a [Encoded],
     variables: &'a [usize],
+    terms: &'a [Term],
     row: usize,
 ) -> impl Iterator<Item = f64> + 'a {
-    variables.iter().flat_map(move |&v| {
+    let lines = variables.iter().flat_map(move |&v| {
         (1..=table[v].width()).map(move |level| match &table[v] {
             Encoded::Continuous(scores) => f64::from(scores[row]) / Encoded::SCALE,
             Encoded::Discrete { codes, .. } => f64::from(usize::from(codes[row]) == level),
         })
-    })
+    });
+    lines.chain(terms.iter().flat_map(move |term| term.in_row(table, row)).map(|x| x / Encoded::SCALE))
 }
 
-/// The variables' coordinates, a column for each row of the table.
-fn design(table: &[Encoded], variables: &[usize]) -> DMatrix<f64> {
-    let (width, rows) = (variables.iter().map(|&v| table[v].width()).sum(), table[0].rows());
-    let mut cells = Vec::with_capacity(width * rows);
-    (0..rows).for_each(|row| coordinates(table, variables, row).for_each(|cell| cells.push(cell)));
-    DMatrix::from_vec(width, rows, cells)
+/// The coordinates of the variables and the terms, a column for each row of the table.
+fn design(table: &[Encoded], variables: &[usize], terms: &[Term]) -> DMatrix<f64> {
+    let width =
+        variables.iter().map(|&v| table[v].width()).chain(terms.iter().map(|term| term.width(table))).sum();
+    let mut cells = Vec::with_capacity(width * table[0].rows());
+    (0..table[0].rows())
+        .for_each(|row| coordinates(table, variables, terms, row).for_each(|cell| cells.push(cell)));
+    DMatrix::from_vec(width, table[0].rows(), cells)
 }
 
 /// A hash of the parents' values.
@@ -151,7 +179,8 @@ fn fit_table(table: &[Encoded], parents: &[usize], codes: &[u16], levels: usize)
 fn fit_linear(x: &DMatrix<f64>) -> Option<Family> {
     let (rows, means) = (x.ncols() as f64, x.column_mean());
     let scatter = x * x.transpose() - &means * means.transpose() * rows;
-    let Regression { weights, residual, .. } = Regression::new(&scatter, (0..x.nrows()).collect(), RIDGE)?;
+    let Regression { weights, residual, .. } =
+        Regression::new(&scatter, (0..x.nrows()).collect(), LINEAR_RIDGE)?;
     let (intercept, variance) = (weights.dot(&means), residual / (rows + 1.0));
     Some(Family::Linear { intercept, weights: -weights.remove_row(0), variance })
 }

@@ -6,44 +6,47 @@
 
 mod families;
 
-use std::borrow::Cow;
-
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use super::mechanisms;
 use super::posterior::{Work, best_dag};
 use crate::data::Constraints;
+use crate::graph::CausalGraph;
 use crate::progress::{Stage, Steps, Watch};
-use crate::score::{self, DiscreteScore, Encoded};
+use crate::score::{self, Design, DiscreteScore, Encoded, Mechanisms, Term, sorted};
 use families::Families;
 
 /// Parameters and cells are redrawn this many times under each DAG.
 const DRAWS_PER_DAG: usize = 4;
+const CURVED_ROUNDS: usize = 3;
 const NEGLIGIBLE_SHARE: f64 = 0.01;
 
 /// Several independent completions of the columns. The more is missing, the more there are.
 pub(super) fn completions(
     columns: &[Encoded],
+    design: &Design,
     constraints: Option<&Constraints>,
     seed: u64,
     watch: &Watch,
 ) -> Vec<Vec<Encoded<'static>>> {
     let table = Incomplete::new(columns);
     let count = if table.worst_share() < NEGLIGIBLE_SHARE { 2 } else { 8 };
-    let steps = watch.begin(Stage::Imputation, count * table.rounds());
-    (0..count).into_par_iter().map(|index| table.complete(constraints, seed, index, &steps)).collect()
+    let steps = watch.begin(Stage::Imputation, count * table.rounds(design));
+    (0..count).into_par_iter().map(|index| table.complete(design, constraints, seed, index, &steps)).collect()
 }
 
 /// One completion of a part of a large table, from a DAG that is learned on it alone. With many rows, one is enough.
 pub(super) fn complete_part(
     columns: &[Encoded],
+    design: &Design,
     constraints: Option<&Constraints>,
     seed: u64,
 ) -> Vec<Encoded<'static>> {
     let (table, watch) = (Incomplete::new(columns), Watch::new(None));
-    table.complete(constraints, seed, 0, &watch.begin(Stage::Imputation, table.rounds()))
+    table.complete(design, constraints, seed, 0, &watch.begin(Stage::Imputation, table.rounds(design)))
 }
 
 struct Incomplete {
@@ -66,7 +69,7 @@ impl Incomplete {
     }
 
     /// The more is missing, the longer the draws take to forget their start.
-    fn rounds(&self) -> usize {
+    fn straight_rounds(&self) -> usize {
         match self.worst_share() {
             0.0 => 0,
             ..NEGLIGIBLE_SHARE => 2,
@@ -75,8 +78,16 @@ impl Incomplete {
         }
     }
 
+    /// Curves come in only after the straight rounds. The first cells are drawn blindly, which can look like a
+    /// curve, and the cells drawn from that curve would keep it up.
+    fn rounds(&self, design: &Design) -> usize {
+        let straight = self.straight_rounds();
+        if design.terms.is_empty() { straight } else { straight + straight.min(CURVED_ROUNDS) }
+    }
+
     fn complete(
         &self,
+        design: &Design,
         constraints: Option<&Constraints>,
         seed: u64,
         index: usize,
@@ -87,27 +98,43 @@ impl Incomplete {
             .iter_mut()
             .zip(&self.holes)
             .for_each(|(column, holes)| fill_from_observed(column, holes, &mut random));
-        for _ in (0..self.rounds()).take_while(|_| steps.proceed()) {
-            redraw(&mut table, &self.holes, constraints, &mut random, steps);
+        for round in (0..self.rounds(design)).take_while(|_| steps.proceed()) {
+            let curved = (round >= self.straight_rounds()).then_some(design);
+            let Some((dag, terms)) = self.dag(&table, curved, constraints, &mut random, steps) else { break };
+            for _ in (0..DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
+                let network = Families::fit(&table, &dag, &terms, |v| !self.holes[v].is_empty());
+                for (v, holes) in self.holes.iter().enumerate() {
+                    network.redraw(&mut table, v, holes, &mut random);
+                }
+            }
         }
         table
     }
-}
 
-fn redraw(
-    table: &mut [Encoded<'static>],
-    holes: &[Vec<usize>],
-    constraints: Option<&Constraints>,
-    random: &mut Xoshiro256PlusPlus,
-    steps: &Steps,
-) {
-    let scores = score::for_encoded(table.to_vec(), DiscreteScore::default());
-    let Some(dag) = best_dag(&scores, constraints, random, steps) else { return };
-    for _ in (0..DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
-        let network = Families::fit(table, &dag, |v| !holes[v].is_empty());
-        for (v, holes) in holes.iter().enumerate() {
-            holes.iter().for_each(|&row| network.redraw(table, v, row, random));
-        }
+    /// A DAG for the table as it is now filled, and each variable's terms. Two columns that no row has both of
+    /// get no arrow: nothing could correct it, and the cells drawn from it would confirm it.
+    fn dag(
+        &self,
+        table: &[Encoded],
+        curved: Option<&Design>,
+        constraints: Option<&Constraints>,
+        random: &mut Xoshiro256PlusPlus,
+        steps: &Steps,
+    ) -> Option<(CausalGraph, Vec<Vec<Term>>)> {
+        let Some(design) = curved else {
+            let scores = score::for_encoded(table.to_vec(), DiscreteScore::default());
+            let meet = |a: usize, b: usize| self.columns[a].meets(&self.columns[b]);
+            return Some((
+                best_dag(&scores, meet, constraints, random, steps)?,
+                vec![Vec::new(); table.len()],
+            ));
+        };
+        let fitted = Mechanisms::new(design, &design.scatter(table));
+        let quiet = steps.silent().begin(Stage::Mechanisms, 1);
+        let dag = mechanisms::best_dag(design, &fitted, 1, constraints, random, &quiet);
+        let terms =
+            dag.parents.iter().enumerate().map(|(v, own)| fitted.terms_of(v, &sorted(own.iter().copied())));
+        Some((CausalGraph::dag(table.len(), dag.arrows()).ok()?, terms.collect()))
     }
 }
 
@@ -119,14 +146,7 @@ fn informative_rows_in_order(columns: &[Encoded]) -> Vec<Encoded<'static>> {
         .collect_vec();
     let cells = |row: usize| columns.iter().map(move |column| column.cell(row));
     order.par_sort_unstable_by(|&a, &b| cells(a).cmp(cells(b)));
-    let reorder = |column: &Encoded| match column {
-        Encoded::Continuous(scores) => Encoded::Continuous(order.iter().map(|&row| scores[row]).collect()),
-        Encoded::Discrete { codes, levels } => Encoded::Discrete {
-            codes: Cow::Owned(order.iter().map(|&row| codes[row]).collect()),
-            levels: *levels,
-        },
-    };
-    columns.iter().map(reorder).collect()
+    columns.iter().map(|column| column.select(&order)).collect()
 }
 
 fn fill_from_observed(column: &mut Encoded, holes: &[usize], random: &mut Xoshiro256PlusPlus) {

@@ -1,5 +1,6 @@
-//! From a part's cells to what the scores count: category codes, and the normal scores of ranks.
+//! From a part's cells to what the scores count: category codes, and numbers on their chosen scales.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::{Itertools, izip};
@@ -8,13 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::ranks::{Histogram, Ranks};
 use crate::data::counting::DistinctRows;
 use crate::data::{
-    Column, DataError, Dataset, DecimalMark, FileOptions, MISSING, RawColumn, ReadOptions, Values, Variable,
-    VariableKind,
+    Column, Constraints, DataError, Dataset, DecimalMark, FileOptions, MISSING, RawColumn, ReadOptions,
+    Values, Variable, VariableKind,
 };
 use crate::discover::missing::complete_part;
 use crate::discover::notes::Assumption;
-use crate::discover::{DiscoverError, Discovery, Options, Subject, discover_scored};
-use crate::score::{Encoded, Scatter, SetScore};
+use crate::discover::prepare::Prepared;
+use crate::discover::{DiscoverError, Discovery, Options, Subject, run};
+use crate::progress::Watch;
+use crate::score::{Design, Encoded, RowSample, Scale, Scatter, SetScore};
 
 /// A cell's count must fit in 32 bits.
 const MOST_COUNTED_ROWS: u64 = u32::MAX as u64;
@@ -28,7 +31,9 @@ pub struct Encoding {
     subject: Subject,
     missing: Vec<String>,
     decimal_comma: bool,
-    /// For each continuous variable.
+    /// Chosen after the first pass.
+    design: Design,
+    /// For each variable that is scored by its ranks, or may yet be.
     ranks: Vec<Option<Ranks>>,
     /// The rows in which anything was observed, and their missing cells, once they have been counted.
     counted: Option<(u64, u64)>,
@@ -40,6 +45,8 @@ pub struct Census {
     rows: u64,
     missing_cells: u64,
     histograms: Vec<Vec<Histogram>>,
+    /// Only the first pass draws one.
+    sample: Option<RowSample>,
 }
 
 impl Census {
@@ -51,6 +58,7 @@ impl Census {
             rows: self.rows + other.rows,
             missing_cells: self.missing_cells + other.missing_cells,
             histograms: self.histograms.iter().zip(&other.histograms).map(merge).collect(),
+            sample: self.sample.as_ref().zip(other.sample.as_ref()).map(|(ours, theirs)| ours.merge(theirs)),
         }
     }
 }
@@ -65,11 +73,6 @@ impl Part {
         DistinctRows::new(levels.to_vec(), &vec![1; self.rows()], |v| {
             self.0[v].iter().map(|&code| code as u16)
         })
-    }
-
-    /// Its sums of products, on the same terms.
-    pub fn scatter(&self, levels: &[usize]) -> Scatter {
-        Scatter::of(&self.encoded(levels))
     }
 
     fn encoded(&self, levels: &[usize]) -> Vec<Encoded<'static>> {
@@ -103,10 +106,10 @@ impl Encoding {
                 variables,
                 set_aside: table.set_aside().to_vec(),
                 notes: table.notes().clone(),
-                ranked: true,
             },
             missing: options.file.missing.clone(),
             decimal_comma: options.file.decimal == Some(DecimalMark::Comma),
+            design: Design::default(),
             counted: None,
         })
     }
@@ -116,9 +119,12 @@ impl Encoding {
         &self.subject.variables
     }
 
-    /// Each variable's number of levels, or 0 if it is continuous.
+    /// Each variable's number of levels, or 0 if it is scored as a number. The encoding must be settled.
     pub fn levels(&self) -> Vec<usize> {
-        self.variables().iter().map(|variable| variable.levels.len()).collect()
+        let levels = |(variable, scale): (&Variable, &Scale)| {
+            if *scale == Scale::Categories { variable.levels.len() } else { 0 }
+        };
+        izip!(self.variables(), &self.design.scales).map(levels).collect()
     }
 
     /// The table's rows and missing cells, or `None` while another pass is needed.
@@ -128,27 +134,30 @@ impl Encoding {
 
     /// The same without its ranks, which only [`encode`](Self::encode) needs and which make up its bulk.
     pub fn without_ranks(&self) -> Self {
-        Self { subject: self.subject.clone(), missing: self.missing.clone(), ranks: Vec::new(), ..*self }
+        Self {
+            subject: self.subject.clone(),
+            missing: self.missing.clone(),
+            design: self.design.clone(),
+            ranks: Vec::new(),
+            ..*self
+        }
     }
 
     /// One part's share of the next pass.
     pub fn census(&self, columns: Vec<RawColumn>) -> Result<Census, DiscoverError> {
-        let mut observed = vec![0u64; self.check(&columns)?];
-        let mut histograms = Vec::new();
-        for (column, variable, ranks) in izip!(columns, self.variables(), &self.ranks) {
-            let values = self.read(&column, variable)?;
-            observed
-                .iter_mut()
-                .enumerate()
-                .for_each(|(row, count)| *count += u64::from(is_observed(&values, row)));
-            histograms.push(match (values, ranks) {
-                (Values::Continuous(numbers), Some(ranks)) => ranks.histograms(&numbers),
-                _ => Vec::new(),
-            });
-        }
-        let rows = observed.iter().filter(|&&count| count > 0).count() as u64;
-        let missing_cells = rows * self.variables().len() as u64 - observed.iter().sum::<u64>();
-        Ok(Census { rows, missing_cells, histograms })
+        let values = self.read_all(&columns)?;
+        let observed = |row: usize| values.iter().filter(|column| !column.is_missing(row)).count() as u64;
+        let observed = (0..values[0].len()).map(observed).filter(|&count| count > 0).collect_vec();
+        let histograms = |(values, ranks): (&Values, &Option<Ranks>)| match (values, ranks) {
+            (Values::Continuous(numbers), Some(ranks)) => ranks.histograms(numbers),
+            _ => Vec::new(),
+        };
+        Ok(Census {
+            rows: observed.len() as u64,
+            missing_cells: observed.iter().map(|count| values.len() as u64 - count).sum(),
+            histograms: izip!(&values, &self.ranks).map(histograms).collect(),
+            sample: self.counted.is_none().then(|| RowSample::of(&values.iter().collect_vec())),
+        })
     }
 
     /// The encoding after a pass over all parts.
@@ -156,39 +165,39 @@ impl Encoding {
         if census.rows > MOST_COUNTED_ROWS {
             return Err(DiscoverError::TooManyRows(MOST_COUNTED_ROWS));
         }
-        let refined =
-            |(ranks, found): (&Option<Ranks>, &Vec<_>)| ranks.as_ref().map(|ranks| ranks.refined(found));
-        let ranks = self.ranks.iter().zip(&census.histograms).map(refined).collect();
-        Ok(Self { ranks, counted: Some((census.rows, census.missing_cells)), ..self.without_ranks() })
+        let choose = |sample: &RowSample| Design::choose(sample, self.variables(), &Watch::new(None));
+        let design = census.sample.as_ref().map_or_else(|| self.design.clone(), choose);
+        let refined = |(ranks, found, scale): (&Option<Ranks>, &Vec<_>, &Scale)| {
+            ranks.as_ref().filter(|_| *scale == Scale::Ranks).map(|ranks| ranks.refined(found))
+        };
+        let ranks = izip!(&self.ranks, &census.histograms, &design.scales).map(refined).collect();
+        Ok(Self { design, ranks, counted: Some((census.rows, census.missing_cells)), ..self.without_ranks() })
     }
 
     /// Encodes a part, once the encoding is [settled](Self::settled). Rows with nothing observed are dropped.
     pub fn encode(&self, columns: Vec<RawColumn>) -> Result<Part, DiscoverError> {
-        let mut kept = vec![false; self.check(&columns)?];
-        let mut encoded = Vec::new();
-        for (column, variable, ranks) in izip!(columns, self.variables(), &self.ranks) {
-            let values = self.read(&column, variable)?;
-            kept.iter_mut().enumerate().for_each(|(row, kept)| *kept |= is_observed(&values, row));
-            encoded.push(match values {
-                Values::Continuous(numbers) => {
-                    ranks.iter().flat_map(|ranks| ranks.encode(&numbers)).collect()
-                }
-                Values::Discrete { codes, .. } => codes.into_iter().map(to_cell).collect_vec(),
-            });
-        }
-        for cells in encoded.iter_mut().filter(|_| kept.contains(&false)) {
-            let mut kept = kept.iter();
-            cells.retain(|_| kept.next() == Some(&true));
-        }
-        Ok(Part(encoded))
+        let values = self.read_all(&columns)?;
+        let kept = (0..values[0].len())
+            .filter(|&row| values.iter().any(|column| !column.is_missing(row)))
+            .collect_vec();
+        let encode = |(values, scale, ranks): (&Values, &Scale, &Option<Ranks>)| {
+            let ranked = |numbers: &[f64]| ranks.iter().flat_map(|ranks| ranks.encode(numbers)).collect();
+            cells(&scale.apply(values, ranked), kept.iter().copied())
+        };
+        Ok(Part(izip!(&values, &self.design.scales, &self.ranks).map(encode).collect()))
     }
 
     /// Draws the missing cells of a part, which should be a large random sample of the table's rows.
     pub fn complete(&self, part: Part, options: &Options) -> Result<Part, DiscoverError> {
         let constraints = self.subject.constraints(&options.knowledge)?;
-        let completed = complete_part(&part.encoded(&self.levels()), constraints.as_ref(), options.seed);
-        let cells = |column: &Encoded| (0..column.rows()).map(|row| column.cell(row) as i16).collect();
-        Ok(Part(completed.iter().map(cells).collect()))
+        let completed =
+            complete_part(&part.encoded(&self.levels()), &self.design, constraints.as_ref(), options.seed);
+        Ok(Part(completed.iter().map(|column| cells(column, 0..column.rows())).collect()))
+    }
+
+    /// The sums of products of a complete part's columns, and of their curves and products.
+    pub fn scatter(&self, part: &Part) -> Scatter {
+        self.design.scatter(&part.encoded(&self.levels()))
     }
 
     /// The knowledge as text that other machines can parse. It fails as discovery would.
@@ -197,9 +206,36 @@ impl Encoding {
         Ok(options.knowledge.to_text(&self.subject.names(), &self.subject.set_aside)?)
     }
 
-    /// Searches on the score of all the parts.
-    pub fn discover(&self, score: Arc<dyn SetScore>, options: &Options) -> Result<Discovery, DiscoverError> {
-        let mut result = discover_scored(self.subject.clone(), score, options)?;
+    /// Searches on the score of all the parts, if every variable has [levels](Self::levels).
+    pub fn discover_counted(
+        &self,
+        score: Arc<dyn SetScore>,
+        options: &Options,
+    ) -> Result<Discovery, DiscoverError> {
+        if score.variables() != self.variables().len() {
+            return Err(DiscoverError::MismatchedVariables);
+        }
+        self.search(options, |_, _| Prepared::from_score(score))
+    }
+
+    /// Searches on the merged [scatter](Self::scatter) of all the parts.
+    pub fn discover(&self, scatter: Scatter, options: &Options) -> Result<Discovery, DiscoverError> {
+        if !self.design.fits(&scatter) {
+            return Err(DiscoverError::MisshapenPart);
+        }
+        self.search(options, |known, watch| {
+            Prepared::from_scatters(&self.design, &[scatter], known, options.seed, watch)
+        })
+    }
+
+    fn search<'a>(
+        &'a self,
+        options: &Options,
+        prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
+    ) -> Result<Discovery, DiscoverError> {
+        let design = Cow::Borrowed(&self.design);
+        let mut result =
+            run(self.subject.clone(), options, |known, watch| prepare(known, watch).with_design(design))?;
         if let Some((rows, missing_cells @ 1..)) = self.counted {
             result.rows = rows as usize;
             result.assumptions.push(Assumption::DrawnOnce(missing_cells).to_string());
@@ -207,11 +243,14 @@ impl Encoding {
         Ok(result)
     }
 
-    /// The number of rows in a part's columns.
-    fn check(&self, columns: &[RawColumn]) -> Result<usize, DiscoverError> {
-        let rows = columns.iter().map(|column| column.cells.len()).all_equal_value().ok();
+    fn read_all(&self, columns: &[RawColumn]) -> Result<Vec<Values>, DiscoverError> {
         let is_whole = columns.len() == self.variables().len() && columns.len() == self.ranks.len();
-        rows.filter(|_| is_whole).ok_or(DiscoverError::MisshapenPart)
+        if !is_whole || !columns.iter().map(|column| column.cells.len()).all_equal() {
+            return Err(DiscoverError::MisshapenPart);
+        }
+        Ok(izip!(columns, self.variables())
+            .map(|(column, variable)| self.read(column, variable))
+            .try_collect()?)
     }
 
     fn read(&self, column: &RawColumn, variable: &Variable) -> Result<Values, DataError> {
@@ -221,13 +260,7 @@ impl Encoding {
     }
 }
 
-fn is_observed(values: &Values, row: usize) -> bool {
-    match values {
-        Values::Continuous(numbers) => !numbers[row].is_nan(),
-        Values::Discrete { codes, .. } => codes[row] != MISSING,
-    }
-}
-
-fn to_cell(code: u16) -> i16 {
-    if code == MISSING { Encoded::MISSING_NUMBER } else { code as i16 }
+fn cells(column: &Encoded, rows: impl Iterator<Item = usize>) -> Vec<i16> {
+    rows.map(|row| if column.is_missing(row) { Encoded::MISSING_NUMBER } else { column.cell(row) as i16 })
+        .collect()
 }

@@ -5,8 +5,8 @@
 //!
 //! ```text
 //! a sample of the rows                -> Encoding    types, levels and the columns set aside
-//! each part -> Census, until settled  -> Encoding    the ranks of the continuous columns
-//! each part -> Part -> Scatter        -> discovery   if any column is continuous
+//! each part -> Census, until settled  -> Encoding    the scales, curves and products; then the ranks
+//! each part -> Part -> Scatter        -> discovery   if any column is scored as a number
 //!                   -> DistinctRows   -> discovery   if none is; through a Remote if they stay apart
 //! ```
 

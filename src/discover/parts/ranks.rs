@@ -168,7 +168,7 @@ mod tests {
     use rand_distr::StandardNormal;
 
     use super::*;
-    use crate::data::{Column, Values};
+    use crate::score::ranked as in_memory;
 
     fn in_parts(numbers: &[f64], part: usize, budget: usize) -> Vec<i16> {
         let mut ranks = Ranks::new(budget);
@@ -179,12 +179,6 @@ mod tests {
                 .refined(&numbers.chunks(part).map(|part| ranks.histograms(part)).reduce(merge).unwrap());
         }
         ranks.encode(numbers)
-    }
-
-    fn in_memory(numbers: &[f64]) -> Vec<i16> {
-        let column = Column { name: "x".into(), values: Values::Continuous(numbers.to_vec()) };
-        let encoded = crate::score::encode(&[&column]).remove(0);
-        (0..numbers.len()).map(|row| encoded.cell(row) as i16).collect()
     }
 
     fn normal(count: usize) -> Vec<f64> {

@@ -28,12 +28,21 @@ impl DenseSet {
             let weights = if adjacent(a, b) { IF_ADJACENT } else { IF_APART };
             (a, b, WeightedIndex::new(weights).expect("the weights are positive"))
         };
-        let around = |(v, near): (usize, &Vec<usize>)| {
-            let pairs = near.get(..3)?.iter().copied().chain([v]).sorted().array_combinations();
+        let around =
+            |(v, near): (usize, &Vec<usize>)| Some(near.get(..3)?.iter().copied().chain([v]).sorted());
+        let dense = |members: Vec<usize>| {
+            let pairs = members.into_iter().array_combinations();
             let gaps = pairs.clone().filter(|&[a, b]| !adjacent(a, b)).count();
             (gaps <= 1).then(|| Self(pairs.map(pair).collect()))
         };
-        candidates.iter().enumerate().filter_map(around).collect()
+        candidates
+            .iter()
+            .enumerate()
+            .filter_map(around)
+            .map(Vec::from_iter)
+            .unique()
+            .filter_map(dense)
+            .collect()
     }
 
     /// One step of an independence sampler. The quick estimate is skipped: it is poor where districts are large.

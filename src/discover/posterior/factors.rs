@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::candidates::MOST_CANDIDATES;
 use super::order::{Dag, OrderSearch};
 use super::search::{Search, Work};
-use super::suspects::{FEWEST_EFFECTS, suspects};
+use super::suspects::{FEWEST_EFFECTS, Suspects, suspects};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps};
 use crate::score::{Augmented, Scores, Set};
@@ -33,6 +33,9 @@ const LEAST_PROGRESS: f64 = 3.0;
 const MOST_ROUNDS: usize = 6;
 /// Besides a factor's effects, so many of the variables that it concerns may move in the order.
 const BYSTANDERS: usize = 6;
+/// So many factors can be tried together, each fitted so many times in turn before the order may change.
+const MOST_TOGETHER: usize = 12;
+const JOINT_REFITS: usize = 4;
 
 /// A hidden cause of many variables.
 pub enum HiddenFactor {
@@ -70,8 +73,11 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         scores: &'a Scores<'a>,
         dag: Dag,
     ) -> (Option<Factored<'a>>, Vec<HiddenFactor>) {
-        let groups =
-            if search.watch.should_stop() { Vec::new() } else { suspects(&scores.sets, search.candidates) };
+        let Suspects { groups, partitions } = if search.watch.should_stop() {
+            Suspects::default()
+        } else {
+            suspects(&scores.sets, search.candidates)
+        };
         let Some(data) = groups.first().and_then(|_| scores.sets.score.augmented()) else {
             return (None, Vec::new());
         };
@@ -90,13 +96,18 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         let alone = |index: usize| Some((index, this.steps.proceed().then(|| attempt(&plain, index))??));
         let trials: Vec<(usize, Trial)> =
             (0..groups.len()).into_par_iter().with_max_len(1).filter_map(alone).collect();
+        let effects = trials.iter().flat_map(|(_, trial)| trial.model.neighbours(scores.variables()));
+        let effects = effects.unique().collect_vec();
         let mut ranked =
             trials.into_iter().sorted_by(|a, b| b.1.gain.total_cmp(&a.1.gain)).take(Augmented::MOST_HIDDEN);
         let model = ranked.next().map(|(_, best)| {
             let rest = ranked.take_while(|_| !search.watch.should_stop());
-            rest.fold(best.model, |model, (index, _)| {
+            let model = rest.fold(best.model, |model, (index, _)| {
                 attempt(&model, index).map_or(model, |trial| trial.model)
-            })
+            });
+            partitions
+                .iter()
+                .fold(model, |best, cores| this.together(&plain, cores, &effects, &best).unwrap_or(best))
         });
         let observed = scores.variables();
         let drawn = model.iter().flat_map(|model| {
@@ -220,6 +231,50 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
             (ties >= FEWEST_EFFECTS).then_some(model.dag.score + correction - baseline)
         })?;
         (gain > DECISIVE.max(LEAST_GAIN * self.scores.rows() as f64)).then_some(Trial { gain, model })
+    }
+
+    /// The first factor to be added stands in for all that are correlated with it, as a questionnaire's scales are,
+    /// and the later ones then gain too little. So the `cores` among their `effects` are also tried all at once, each
+    /// under its own factor and with arrows between those. This returns that model if it beats the `rival`.
+    fn together(
+        &self,
+        plain: &Factored<'a>,
+        cores: &[Set],
+        effects: &[usize],
+        rival: &Factored<'a>,
+    ) -> Option<Factored<'a>> {
+        let (observed, random) = (self.scores.variables(), &mut Work::Factor.stream(self.search.seed, 0));
+        let (mut model, mut members) = (plain.clone(), Vec::new());
+        for core in cores.iter().filter(|core| core.iter().any(|v| effects.contains(v))).take(MOST_TOGETHER) {
+            let factor = model.dag.parents.len();
+            model.data.guess(core, random);
+            model.dag.parents.push((observed..factor).collect());
+            model.dag.order.insert(factor - observed, factor);
+            core.iter().for_each(|&v| model.dag.parents[v].push(factor));
+            members.extend(core.iter().copied());
+        }
+        let factors = observed..model.dag.parents.len();
+        if factors.len() < 2 {
+            return None;
+        }
+        members.iter().for_each(|&v| model.dag.parents[v].retain(|parent| !members.contains(parent)));
+        let effects = members.iter().chain(effects).copied().unique().collect_vec();
+        let mut settle = |mut model: Factored<'a>| {
+            let factors = observed..model.dag.parents.len();
+            let active = factors.clone().chain(effects.iter().copied()).collect_vec();
+            let score = until_settled(|| {
+                let refit = |_| factors.clone().map(|factor| model.refit(factor, random)).sum::<f64>();
+                let correction = (0..JOINT_REFITS).map(refit).fold(0.0, |_, last| last)
+                    + model.data.joint_correction(&effects);
+                model.dag = self.reorder(&model, &active, random)?;
+                Some(model.dag.score + correction)
+            });
+            Some((score?, model))
+        };
+        let (to_beat, (score, model)) = (settle(rival.clone())?.0, settle(model)?);
+        let is_whole =
+            |factor: usize| (FEWEST_EFFECTS..=MOST_EFFECTS).contains(&model.neighbours(factor).count());
+        (score > to_beat && factors.clone().all(is_whole)).then_some(model)
     }
 
     /// The order search among the `active` variables. The others can only lose parents.

@@ -25,7 +25,7 @@ pub(super) use consensus::consensus;
 use dense::DenseSet;
 pub(super) use draws::{Draw, MarkCounts};
 pub(super) use factors::HiddenFactor;
-use order::OrderSearch;
+pub(super) use order::{Dag, OrderSearch};
 use prior::Prior;
 use search::Search;
 pub(super) use search::Work;
@@ -69,12 +69,14 @@ pub(super) fn refine(
 /// The better of two searches for the optimal uDAG, or `None` if the run is stopped.
 pub(super) fn best_dag(
     scores: &Scores,
+    may_join: impl Fn(usize, usize) -> bool,
     constraints: Option<&Constraints>,
     random: &mut Xoshiro256PlusPlus,
     steps: &Steps,
 ) -> Option<CausalGraph> {
     let skeleton = Skeleton::search(&Bayesian::new(&scores.sets), constraints, &steps.silent());
-    let candidates = candidates::candidates(&skeleton);
+    let mut candidates = candidates::candidates(&skeleton);
+    candidates.iter_mut().enumerate().for_each(|(v, own)| own.retain(|&u| may_join(u, v)));
     let prior = Prior::from_skeleton(&skeleton);
     let mut search = OrderSearch::new(scores, &candidates, prior.arrow + IMPUTATION_RELIEF, None);
     let best =

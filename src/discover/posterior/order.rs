@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::data::Constraints;
 use crate::progress::Steps;
-use crate::score::{Scores, Set, bits};
+use crate::score::{ParentScore, Set, bits};
 
 const MOST_PASSES: usize = 20;
 /// Gains below this are rounding.
@@ -45,7 +45,7 @@ struct Relative {
 
 impl<'a> OrderSearch<'a> {
     pub fn new(
-        scores: &'a Scores<'a>,
+        scores: &'a dyn ParentScore,
         candidates: &'a [Vec<usize>],
         arrow_log_odds: f64,
         constraints: Option<&'a Constraints>,
@@ -165,7 +165,7 @@ impl<'a> OrderSearch<'a> {
 /// Chooses one variable's parents by greedy growing, then shrinking. The steps are kept as a tree, so
 /// that a choice among other predecessors mostly retraces them.
 struct ParentChooser<'a> {
-    scores: &'a Scores<'a>,
+    scores: &'a dyn ParentScore,
     child: usize,
     candidates: &'a [usize],
     arrow_log_odds: f64,
@@ -189,14 +189,21 @@ impl Growth {
 }
 
 impl<'a> ParentChooser<'a> {
-    fn new(scores: &'a Scores<'a>, child: usize, candidates: &'a [usize], arrow_log_odds: f64) -> Self {
-        let tree = vec![Growth::new(0, scores.family(child, std::iter::empty()))];
+    fn new(scores: &'a dyn ParentScore, child: usize, candidates: &'a [usize], arrow_log_odds: f64) -> Self {
+        let tree = vec![Growth::new(0, scores.of_parents(child, &[]))];
         Self { scores, child, candidates, arrow_log_odds, tree }
     }
 
+    fn named(&self, mask: u64) -> SmallVec<[usize; 64]> {
+        bits(mask).map(|at| self.candidates[at]).collect()
+    }
+
+    fn prior(&self, parents: u64) -> f64 {
+        self.arrow_log_odds * f64::from(parents.count_ones())
+    }
+
     fn score(&self, parents: u64) -> f64 {
-        let evidence = self.scores.family(self.child, bits(parents).map(|at| self.candidates[at]));
-        evidence + self.arrow_log_odds * f64::from(parents.count_ones())
+        self.scores.of_parents(self.child, &self.named(parents)) + self.prior(parents)
     }
 
     /// The parents chosen among `available`, and their score.
@@ -218,10 +225,10 @@ impl<'a> ParentChooser<'a> {
 
     fn try_additions(&mut self, at: usize, available: u64) {
         let Growth { parents, score, tried, .. } = self.tree[at];
-        let named = |mask: u64| bits(mask).map(|at| self.candidates[at]).collect::<SmallVec<[usize; 64]>>();
-        let evidence = self.scores.with_each(self.child, &named(parents), &named(available & !tried));
+        let evidence =
+            self.scores.with_each(self.child, &self.named(parents), &self.named(available & !tried));
         for (added, evidence) in bits(available & !tried).map(|candidate| 1 << candidate).zip(evidence) {
-            let grown = evidence + self.arrow_log_odds * f64::from(parents.count_ones() + 1);
+            let grown = evidence + self.prior(parents | added);
             if grown > score {
                 let (place, new) = (
                     self.tree[at].gains.partition_point(|gain| self.tree[gain.1].score >= grown),
@@ -238,7 +245,10 @@ impl<'a> ParentChooser<'a> {
         let fewer = bits(parents).map(|at| parents & !(1 << at)).map(|fewer| (fewer, self.score(fewer)));
         match fewer.max_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((fewer, better)) if better > score => self.shrink(fewer, better),
-            _ => (parents, score),
+            _ => {
+                let worth = self.scores.worth(self.child, &self.named(parents));
+                (parents, worth.map_or(score, |worth| worth + self.prior(parents)))
+            }
         }
     }
 }

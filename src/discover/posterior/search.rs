@@ -21,6 +21,7 @@ pub enum Work {
     Ladder,
     Factor,
     Completion,
+    Mechanisms,
 }
 
 impl Work {

@@ -54,7 +54,7 @@ impl Search<'_> {
         let steps = self.watch.begin(Stage::Search, starts.len() * restarts);
         starts.par_iter_mut().for_each(|Start { scores, candidates, dags, random }| {
             let mut search =
-                OrderSearch::new(scores, candidates, self.prior.arrow - SURCHARGE, self.constraints);
+                OrderSearch::new(&*scores, candidates, self.prior.arrow - SURCHARGE, self.constraints);
             let found = (0..restarts).map_while(|_| steps.proceed().then(|| search.climb(random, &steps))?);
             dags.extend(found.sorted_by(|a, b| b.score.total_cmp(&a.score)));
         });

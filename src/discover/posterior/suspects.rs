@@ -13,17 +13,27 @@ const LARGEST_GROUP: usize = 8;
 /// Of a variable's candidates, so many are tried as its partners, and so many as separators.
 const PARTNERS: usize = 10;
 const SEPARATORS: usize = 6;
+/// In a core, no tie is weaker than such a share of the first. Closely correlated scales need the strict one to
+/// part them, and items of uneven quality the lax one to join them.
+const EVEN: [f64; 2] = [0.5, 0.3];
 /// A lax test, in standard deviations: a wrong suspicion costs only time.
 const DEPENDENT: f64 = 2.0;
 
-/// The groups, the most strongly tied first. None lies mostly inside an earlier one.
-pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Vec<Set> {
+#[derive(Default)]
+pub struct Suspects {
+    /// The most strongly tied first. None lies mostly inside an earlier one.
+    pub groups: Vec<Set>,
+    /// Some ways to pick cores: groups that share no member, in each of which all are tied about as strongly.
+    pub partitions: Vec<Vec<Set>>,
+}
+
+pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Suspects {
     let partners = |v: usize| candidates[v].iter().copied().take(PARTNERS);
     let pairs = (0..candidates.len()).flat_map(|a| partners(a).map(move |b| (a.min(b), a.max(b))));
     let pairs = pairs.sorted_unstable().dedup().collect_vec();
     let ties: FxHashMap<(usize, usize), f64> =
         pairs.into_par_iter().filter_map(|(a, b)| Some(((a, b), tie(scores, candidates, a, b)?))).collect();
-    let grow = |&(a, b): &(usize, usize)| {
+    let grow = |(a, b): (usize, usize), least: f64| {
         let (mut group, mut total) = (Set::from_slice(&[a, b]), 0.0);
         while group.len() < LARGEST_GROUP {
             let weakest = |c: usize| {
@@ -32,21 +42,31 @@ pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Vec<Set> {
             };
             let joining =
                 partners(a).chain(partners(b)).filter_map(weakest).max_by(|x, y| x.0.total_cmp(&y.0));
-            let Some((strength, c)) = joining else { break };
+            let Some((strength, c)) = joining.filter(|best| best.0 > least) else { break };
             group.push(c);
             total += strength;
         }
         group.sort_unstable();
         (group.len() >= FEWEST_EFFECTS).then_some((total, group))
     };
-    let mut groups: Vec<Set> = Vec::new();
-    for (_, group) in ties.keys().filter_map(grow).sorted_by(|x, y| y.0.total_cmp(&x.0).then(x.1.cmp(&y.1))) {
+    let strongest_first = |x: &(f64, Set), y: &(f64, Set)| y.0.total_cmp(&x.0).then(x.1.cmp(&y.1));
+    let mut found = Suspects::default();
+    for (_, group) in ties.keys().filter_map(|&pair| grow(pair, 0.0)).sorted_by(strongest_first) {
         let covers = |other: &Set| 2 * group.iter().filter(|v| other.contains(v)).count() > group.len();
-        if !groups.iter().any(covers) {
-            groups.push(group);
+        if !found.groups.iter().any(covers) {
+            found.groups.push(group);
         }
     }
-    groups
+    let partition = |share: f64| {
+        let all = ties.iter().filter_map(|(&pair, &tie)| Some((tie, grow(pair, share * tie)?.1)));
+        all.sorted_by(strongest_first).fold(Vec::new(), |mut cores: Vec<Set>, (_, core)| {
+            let is_apart = !cores.iter().flatten().any(|v| core.contains(v));
+            cores.extend(is_apart.then_some(core));
+            cores
+        })
+    };
+    found.partitions = EVEN.into_iter().map(partition).dedup().collect();
+    found
 }
 
 /// The weakest that the pair's dependence gets, unless it vanishes.

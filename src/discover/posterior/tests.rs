@@ -179,7 +179,7 @@ fn the_sampler_matches_enumeration_when_equivalent_graphs_do_not_tie() {
 
 #[test]
 fn redrawing_dense_sets_alone_matches_enumeration() {
-    let sets = (0..12).flat_map(|_| DenseSet::all(&everyone(4), |a, b| (a, b) != (0, 3))).collect_vec();
+    let sets = (0..48).flat_map(|_| DenseSet::all(&everyone(4), |a, b| (a, b) != (0, 3))).collect_vec();
     let (pags, links) = distances_from_enumeration(0.0, (0, &sets), &Knowledge::default(), |_| true);
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
 }

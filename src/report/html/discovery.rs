@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::document::{Body, Cell, Document, Section};
+use super::plot::Plot;
 use crate::data::VariableKind;
 use crate::discover::{Absence, Basis, Discovery, Edge, Finding, Kind, NonEdge, ResultError, Source};
 use crate::explain::{Explainer, next_experiments};
@@ -30,6 +31,14 @@ pub fn discovery(result: &Discovery, dialect: &dyn Dialect) -> Result<String, Re
         .map_err(|_| ResultError::StrayStatement)?;
     let explained: FxHashMap<_, _> = pairs.into_iter().zip(0..).collect();
 
+    let mut plots = result.edges.iter().map(|_| None).collect_vec();
+    for relation in &result.relations {
+        let (x, y) = (relation.x.as_str(), relation.y.as_str());
+        if let Some(plot) = explained.get(&(x.min(y), x.max(y))).and_then(|&at: &usize| plots.get_mut(at)) {
+            *plot = Plot::of(relation);
+        }
+    }
+
     let contradicted =
         result.knowledge.iter().flat_map(|knowledge| knowledge.contradicted.clone()).collect_vec();
     let warnings = [(!result.complete).then_some(INCOMPLETE), contradicted.first().and(Some(CONTRADICTED))];
@@ -44,7 +53,7 @@ pub fn discovery(result: &Discovery, dialect: &dyn Dialect) -> Result<String, Re
         Section("Assumptions", Body::List(result.assumptions.clone())),
     ];
     let warnings = warnings.into_iter().flatten().collect();
-    Ok(Document { title: "Causal discovery", warnings, drawing, explanations, sections }.to_string())
+    Ok(Document { title: "Causal discovery", warnings, drawing, explanations, plots, sections }.to_string())
 }
 
 fn edges(result: &Discovery, drawing: &Drawing) -> Section {
@@ -139,21 +148,26 @@ fn experiments(result: &Discovery, dialect: &dyn Dialect) -> Section {
 }
 
 fn columns(result: &Discovery) -> Section {
-    let used = result.variables.iter().map(|variable| {
+    let used = result.variables.iter().enumerate().map(|(v, variable)| {
         let kind = if variable.kind == VariableKind::Discrete { "discrete" } else { "continuous" };
-        [variable.name.clone(), kind.into(), short_list(&variable.levels, 12)]
+        [
+            variable.name.clone(),
+            kind.into(),
+            result.model.get(v).map(ToString::to_string).unwrap_or_default(),
+            short_list(&variable.levels, 12),
+        ]
     });
     let set_aside = result
         .set_aside
         .iter()
-        .map(|column| [column.name.clone(), "set aside".into(), column.reason.clone()]);
+        .map(|column| [column.name.clone(), "set aside".into(), String::new(), column.reason.clone()]);
     Section::table(
         "Columns",
         &format!(
             "How each column was read. The score is {}, and the seed {}.",
             result.method.score, result.method.seed
         ),
-        ["Column", "Type", "Levels, or the reason"],
+        ["Column", "Type", "Scored as", "Levels, or the reason"],
         set_aside.chain(used).map(|row| row.map(Cell::Text)),
     )
 }

@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::plot::Plot;
 use crate::explain::Explanation;
 use crate::report::drawing::Drawing;
 use crate::words::{count, probability};
@@ -15,6 +16,8 @@ pub(super) struct Document<'a> {
     pub drawing: Drawing,
     /// Explanation `i` belongs to link `i`; any further ones are for [`Cell::Explained`].
     pub explanations: Vec<Explanation>,
+    /// The plot that goes with each of the first explanations, if it has one.
+    pub plots: Vec<Option<Plot>>,
     pub sections: Vec<Section>,
 }
 
@@ -56,6 +59,10 @@ impl Document<'_> {
             Body::Preformatted(text) => !text.is_empty(),
             Body::Table { rows, .. } => !rows.is_empty(),
         })
+    }
+
+    fn plot(&self, explanation: usize) -> Option<&Plot> {
+        self.plots.get(explanation)?.as_ref()
     }
 
     fn has_doubts(&self) -> bool {

@@ -20,8 +20,14 @@ pub fn resolution(result: &Resolution, dialect: &dyn Dialect) -> String {
     let why = |edge| (edge, candidate(result, edge).map(in_words).unwrap_or_default());
     let explanations = edges(&result.graph).map(why).map(explanation).collect_vec();
     let sections = vec![candidates(result, &explanations)];
-    let document =
-        Document { title: RESOLUTION, warnings: vec![], drawing: resolved(result), explanations, sections };
+    let document = Document {
+        title: RESOLUTION,
+        warnings: vec![],
+        drawing: resolved(result),
+        explanations,
+        plots: vec![],
+        sections,
+    };
     finish(document, &result.to_text(dialect), None)
 }
 
@@ -42,6 +48,7 @@ pub fn comparison(result: &Comparison, dialect: &dyn Dialect) -> String {
     let edges = result.graph.iter().flat_map(edges).map(|edge| (edge, None)).collect_vec();
     let drawing = Drawing::of_causal_graph(result.names.iter(), &edges);
     let document = Document {
+        plots: vec![],
         title: "Comparison of two systems",
         warnings: vec![],
         drawing: Drawing { highlighted: result.variables.clone(), ..drawing },
@@ -79,8 +86,14 @@ pub fn rehearsal(result: &Rehearsal, dialect: &dyn Dialect) -> String {
     sections.extend(result.study.test.iter().map(|test| differences(&test.differences)));
     let drawing =
         Drawing::of_causal_graph(resolution.variables.iter().map(|variable| &variable.name), &edges);
-    let document =
-        Document { title: "Rehearsal of a study", warnings: vec![], drawing, explanations, sections };
+    let document = Document {
+        title: "Rehearsal of a study",
+        warnings: vec![],
+        drawing,
+        explanations,
+        plots: vec![],
+        sections,
+    };
     let caption = format!("Against the truth, the graph has {}.", count(errors.count(), "error"));
     finish(document, &result.to_text(dialect), Some(&caption))
 }

@@ -3,6 +3,7 @@
 mod discovery;
 mod document;
 mod experiments;
+mod plot;
 
 pub use discovery::discovery;
 pub use experiments::{comparison, rehearsal, resolution, resolution_svg};

@@ -4,7 +4,9 @@ use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::VariableKind;
-use crate::discover::{Absence, Basis, Discovery, Edge, Finding, Kind, MarkProbabilities, NonEdge, Source};
+use crate::discover::{
+    Absence, Basis, ColumnScale, Discovery, Edge, Finding, Kind, MarkProbabilities, NonEdge, Source,
+};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::report::dialect::Dialect;
 use crate::report::text::{Page, Summary};
@@ -83,9 +85,31 @@ fn columns(page: &mut Page, result: &Discovery) {
             page.item(1, label, &short_list(&names, 40));
         }
     }
+    for (label, items) in fitted(result).filter(|(_, items)| !items.is_empty()) {
+        page.item(1, &label, &short_list(&items, SHOWN));
+    }
     for column in &result.set_aside {
         page.item(1, "set aside: ", &format!("{}: {}", column.name, column.reason));
     }
+}
+
+/// The scales, curves and interactions, each kind with its label.
+fn fitted(result: &Discovery) -> impl Iterator<Item = (String, Vec<String>)> {
+    let models = result.model.iter().sorted_by_key(|model| natural(&model.name)).collect_vec();
+    let scales = models.iter().map(|model| (model.scale, model.name.clone())).into_group_map();
+    let scales = scales.into_iter().sorted().filter(|(scale, _)| *scale != ColumnScale::Categories);
+    let curves =
+        models.iter().flat_map(|model| model.curves.iter().map(|x| format!("{} in {x}", model.name)));
+    let products = models
+        .iter()
+        .flat_map(|model| model.interactions.iter().map(|[a, b]| format!("{} in {a} × {b}", model.name)));
+    let functions =
+        models.iter().filter(|model| !model.function_of.is_empty()).map(|model| model.name.clone());
+    scales.map(|(scale, names)| (format!("scored as {scale}: "), names)).chain([
+        ("curves: ".into(), curves.collect()),
+        ("interactions: ".into(), products.collect()),
+        ("nearly functions of others: ".into(), functions.collect()),
+    ])
 }
 
 fn edges(page: &mut Page, result: &Discovery) {

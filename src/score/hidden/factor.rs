@@ -1,10 +1,12 @@
 //! A hidden Gaussian variable. EM needs only covariances, and its expected ones stand in for its values.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 
 use crate::score::gaussian::Gaussian;
-use crate::score::set::{FactorModel, Family, SetScore};
+use crate::score::set::{FactorModel, Family, SetScore, sorted};
 
 const MOST_ITERATIONS: usize = 60;
 /// EM stops once no correlation moves by more than this many standard errors.
@@ -65,6 +67,16 @@ impl FactorModel for Gaussian {
         self.set_variable(hidden, &picked.iter().copied().zip(weights.iter().copied()).skip(1).collect_vec());
         // The filled data share this much information with the hidden variable, which the observed data never had.
         self.rows() as f64 / 2.0 * noise.ln() - self.log_evidence(&[hidden])
+    }
+
+    /// Each correction is a factor's entropy given the others. Their joint entropy is greater than the sum of those.
+    fn joint_correction(&self, factors: Range<usize>, effects: &[usize]) -> f64 {
+        let fit = |kept: &dyn Fn(&usize) -> bool| {
+            self.fit(&sorted(effects.iter().copied().chain(factors.clone().filter(kept)))).log_likelihood
+        };
+        let all = fit(&|_| true);
+        factors.clone().map(|factor| all - fit(&|&other| other != factor)).sum::<f64>()
+            - (all - fit(&|_| false))
     }
 
     fn boxed<'a>(&self) -> Box<dyn FactorModel + 'a>

@@ -1,0 +1,182 @@
+//! What a table's columns call for: a scale for each, and the curves and products that families may use.
+//!
+//! It is all decided once, on a sample of the rows. What the rest of the rows add is then a sum of products.
+
+mod choose_scales;
+mod continua;
+mod grades;
+mod neighbours;
+mod sample;
+mod scale;
+mod screen;
+mod term;
+
+use itertools::{Itertools, izip};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use sample::RowSample;
+pub(crate) use scale::{Scale, encode};
+pub(super) use screen::{COORDINATE_TOLL, FUNCTION};
+pub(crate) use term::Term;
+
+use super::encoded::Encoded;
+use super::scatter::Scatter;
+use crate::data::{MISSING, Values, Variable};
+use crate::progress::{Stage, Watch};
+use crate::stats::polychoric::Hermite;
+use neighbours::Neighbours;
+use screen::{Hit, Screen};
+
+/// A table of categories is scored as grades if this share of its related columns are.
+const GRADED_SHARE: f64 = 0.75;
+const MOST_CANDIDATES: usize = 24;
+/// The rows whose terms are held at once, times their coordinates.
+const BLOCK_CELLS: usize = 1 << 24;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Design {
+    pub scales: Vec<Scale>,
+    /// Each column that is cut from a hidden continuum, as a function of that.
+    pub(super) continua: Vec<Option<Hermite>>,
+    /// Curves before products.
+    pub terms: Vec<Term>,
+    /// The likeliest parents of each column.
+    pub candidates: Vec<Vec<usize>>,
+    /// For each column, the pairs whose product helps to predict it.
+    pub(super) factors: Vec<Vec<[usize; 2]>>,
+    /// Whether some column is nearly a linear function of its neighbours.
+    pub(super) has_functions: bool,
+    /// The sampled rows, as recorded.
+    pub values: Vec<Values>,
+    /// The same on their scales.
+    pub(super) sample: Vec<Encoded<'static>>,
+}
+
+impl Design {
+    /// A run that is stopped leaves the columns that it did not reach on their ranks, without terms.
+    pub fn choose(sample: &RowSample, variables: &[Variable], watch: &Watch) -> Self {
+        let steps = watch.begin(Stage::Design, variables.len());
+        let values = izip!(sample.columns(), variables).map(typed).collect_vec();
+        let ranked = encode(&values.iter().collect_vec(), &vec![Scale::Ranks; values.len()]);
+        let Neighbours { associated, chosen } = Neighbours::of(&ranked, &steps);
+
+        let mut grades = grades::find_grades(&ranked, &chosen);
+        let related = chosen.iter().filter(|around| !around.is_empty()).count();
+        let are_categories = !variables.iter().any(Variable::is_continuous);
+        if are_categories && grades.iter().flatten().count() as f64 <= GRADED_SHARE * related as f64 {
+            return Self { scales: vec![Scale::Categories; variables.len()], values, ..Self::default() };
+        }
+        let options = |(v, values): (usize, &Values)| match (values, grades[v].take()) {
+            (Values::Continuous(numbers), _) => {
+                [vec![Scale::Ranks], Scale::of_numbers(numbers, sample.extremes[v], sample.population)]
+                    .concat()
+            }
+            (_, scores) => vec![scores.map_or(Scale::Categories, Scale::Grades)],
+        };
+        let options = values.iter().enumerate().map(options).collect_vec();
+        let on_each = |v: usize| {
+            let ranks = |_: &[f64]| (0..ranked[v].rows()).map(|row| ranked[v].cell(row) as i16).collect();
+            options[v].iter().map(|scale| scale.apply(&values[v], ranks).into_owned()).collect_vec()
+        };
+        let scaled: Vec<_> = (0..values.len()).into_par_iter().map(on_each).collect();
+        let choice = choose_scales::choose_scales(&scaled, &chosen);
+        let scales = izip!(options, &choice).map(|(mut own, &at)| own.swap_remove(at)).collect();
+        let columns = izip!(scaled, choice).map(|(mut own, at)| own.swap_remove(at)).collect_vec();
+
+        let continua = continua::find_continua(&columns, &chosen, &associated);
+        let screen = Screen::new(&columns, &chosen, |v| continua[v].is_none());
+        let mut hits = screen.curves(most_degree(sample.population), &steps);
+        hits.extend(screen.products(&with_hits(&chosen, &hits), &steps));
+        let mut terms = screen::distinct_terms(&hits, &columns);
+        if sample.population > columns[0].rows() as u64 {
+            // All the rows will show finer bends than the sample does.
+            for term in &mut terms {
+                if let Term::Curve(_, degree) = term {
+                    *degree = most_degree(sample.population);
+                }
+            }
+        }
+        let mut factors = vec![Vec::new(); columns.len()];
+        hits.iter().for_each(|hit| factors[hit.response].extend(hit.term.variables().collect_array::<2>()));
+        let candidates = candidates(&with_hits(&chosen, &hits), &associated, &columns);
+        Self {
+            scales,
+            continua,
+            terms,
+            candidates,
+            factors,
+            has_functions: screen.has_functions,
+            values,
+            sample: columns,
+        }
+    }
+
+    /// Whether every column is one of categories, so that counts are scored.
+    pub fn is_counted(&self) -> bool {
+        self.scales.iter().all(|scale| *scale == Scale::Categories)
+    }
+
+    pub fn has_continuum(&self, v: usize) -> bool {
+        self.continua.get(v).is_some_and(Option::is_some)
+    }
+
+    /// Whether `scatter` has rows, and the coordinates of [`Self::scatter`].
+    pub fn fits(&self, scatter: &Scatter) -> bool {
+        let terms = self.terms.iter().flat_map(|term| vec![1; term.width(&self.sample)]);
+        scatter.rows() > 0
+            && self.sample.iter().map(Encoded::width).chain(terms).eq(scatter.widths().iter().copied())
+    }
+
+    /// The sums of products of complete, scaled columns and then of each coordinate of the terms.
+    pub fn scatter(&self, columns: &[Encoded]) -> Scatter {
+        let (rows, width) =
+            (columns[0].rows(), self.terms.iter().map(|term| term.width(columns)).sum::<usize>());
+        if width == 0 {
+            return Scatter::of(columns);
+        }
+        let step = BLOCK_CELLS.div_ceil(width + columns.len());
+        let block = |first: usize| {
+            let block = first..rows.min(first + step);
+            let own = block.clone().collect_vec();
+            let terms = self.terms.par_iter().flat_map_iter(|term| term.columns(columns, block.clone()));
+            Scatter::of(
+                &columns.par_iter().map(|column| column.select(&own)).chain(terms).collect::<Vec<_>>(),
+            )
+        };
+        (step..rows).step_by(step).fold(block(0), |sum, first| sum.merge(&block(first)))
+    }
+}
+
+/// The coordinates that a curve may have: 5 at 200 rows, 7 at 2,000 and 10 from 50,000.
+fn most_degree(rows: u64) -> usize {
+    ((0.8 * (rows as f64).ln() + 1.0).round() as usize).clamp(2, 10)
+}
+
+fn typed((cells, variable): (Vec<f64>, &Variable)) -> Values {
+    if variable.is_continuous() {
+        return Values::Continuous(cells);
+    }
+    let codes = cells.into_iter().map(|cell| if cell.is_nan() { MISSING } else { cell as u16 }).collect();
+    Values::Discrete { levels: variable.levels.clone(), codes }
+}
+
+/// Each column's neighbours, and then the columns whose terms help it most.
+fn with_hits(neighbours: &[Vec<usize>], hits: &[Hit]) -> Vec<Vec<usize>> {
+    let mut near = neighbours.to_vec();
+    for hit in hits.iter().sorted_by(|a, b| b.gain.total_cmp(&a.gain)) {
+        near[hit.response].extend(hit.term.variables());
+    }
+    near.into_iter().map(|around| around.into_iter().unique().take(MOST_CANDIDATES / 2).collect()).collect()
+}
+
+/// The columns near each, those that it is near to, and those associated with it, if they are ever seen together.
+fn candidates(near: &[Vec<usize>], associated: &[Vec<usize>], columns: &[Encoded]) -> Vec<Vec<usize>> {
+    let mut all = near.to_vec();
+    near.iter().enumerate().for_each(|(v, around)| around.iter().for_each(|&u| all[u].push(v)));
+    let of = |(v, around): (usize, Vec<usize>)| {
+        let others = around.into_iter().chain(associated[v].iter().copied()).unique();
+        others.filter(|&u| columns[v].meets(&columns[u])).take(MOST_CANDIDATES).collect()
+    };
+    all.into_iter().enumerate().map(of).collect()
+}

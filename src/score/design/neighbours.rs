@@ -1,0 +1,89 @@
+//! Which columns bear on each other, as a guide to where a closer look is worth its time.
+
+use itertools::Itertools;
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+
+use crate::progress::Steps;
+use crate::score::encoded::{Encoded, spans};
+use crate::score::moments::Moments;
+use crate::score::scatter::Scatter;
+
+/// A column's neighbours are chosen among so many of those that it is most correlated with.
+const ASSOCIATED: usize = 20;
+const MOST_NEIGHBOURS: usize = 8;
+/// The columns that share one product of matrices.
+pub const PANEL: usize = 64;
+
+pub struct Neighbours {
+    /// For each column the most correlated others, the strongest first.
+    pub associated: Vec<Vec<usize>>,
+    /// Those of them that a forward regression takes up.
+    pub chosen: Vec<Vec<usize>>,
+}
+
+impl Neighbours {
+    pub fn of(columns: &[Encoded], steps: &Steps) -> Self {
+        let spans = spans(&columns.iter().map(Encoded::width).collect_vec());
+        let units = unit_columns(columns.par_iter().flat_map_iter(Encoded::coordinates), columns[0].rows());
+        let (transposed, rows) = (units.transpose(), units.nrows() as f32);
+        let of_panel = |panel: Vec<usize>| {
+            if steps.should_stop() {
+                return vec![Default::default(); panel.len()];
+            }
+            let first = spans[panel[0]].start;
+            let correlations = &transposed * units.columns_range(first..spans[panel[panel.len() - 1]].end);
+            let of_column = |&v: &usize| {
+                let excess = |u: usize| {
+                    let own = spans[v].start - first..spans[v].end - first;
+                    let block = correlations.view_range(spans[u].clone(), own);
+                    (rows * block.norm_squared() - block.len() as f32, u)
+                };
+                let others = (0..columns.len()).filter(|&u| u != v).map(excess);
+                let strongest = others.k_largest_relaxed_by(ASSOCIATED, |a, b| a.0.total_cmp(&b.0));
+                let associated = strongest.map(|entry| entry.1).collect_vec();
+                let chosen = if steps.proceed() { forward(columns, v, &associated) } else { Vec::new() };
+                (associated, chosen)
+            };
+            panel.par_iter().map(of_column).collect::<Vec<_>>()
+        };
+        let (associated, chosen) =
+            (0..columns.len()).into_par_iter().chunks(PANEL).flat_map(of_panel).unzip();
+        Self { associated, chosen }
+    }
+}
+
+/// Takes up the best of the `candidates` while it is worth a parameter, by the Bayesian information criterion.
+fn forward(columns: &[Encoded], v: usize, candidates: &[usize]) -> Vec<usize> {
+    let local = [&v].into_iter().chain(candidates).map(|&u| &columns[u]).collect_vec();
+    let moments = Moments::new(&Scatter::of(&local));
+    let (mut fit, mut chosen) = (moments.regression(0, []), Vec::new());
+    while chosen.len() < MOST_NEIGHBOURS {
+        let gain = |at: usize| {
+            let freedom = (moments.span(0).len() * moments.span(at).len()) as f64;
+            (moments.rows * fit.gain(moments.span(at)) - freedom, at)
+        };
+        let best =
+            (1..local.len()).filter(|at| !chosen.contains(at)).map(gain).max_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, at)) = best.filter(|best| best.0 > moments.rows.ln() / 2.0 + 2.0) else { break };
+        fit.extend(moments.span(at));
+        chosen.push(at);
+    }
+    chosen.into_iter().map(|at| candidates[at - 1]).collect()
+}
+
+/// The columns, each [of unit length](to_unit), so that their products are correlations.
+pub fn unit_columns(columns: impl ParallelIterator<Item = Vec<f32>>, rows: usize) -> DMatrix<f32> {
+    let cells: Vec<f32> = columns.flat_map_iter(to_unit).collect();
+    DMatrix::from_vec(rows, cells.len() / rows.max(1), cells)
+}
+
+/// Centres the values and scales them to a length of 1. NaN, and a constant, become 0.
+pub fn to_unit(mut values: Vec<f32>) -> Vec<f32> {
+    let observed = values.iter().filter(|x| !x.is_nan());
+    let (count, sum) = observed.fold((0.0, 0.0), |(count, sum), &x| (count + 1.0, sum + f64::from(x)));
+    values.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x - (sum / count) as f32 });
+    let length = values.iter().map(|&x| f64::from(x * x)).sum::<f64>().sqrt() as f32;
+    values.iter_mut().for_each(|x| *x /= length.max(1e-6));
+    values
+}

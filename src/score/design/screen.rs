@@ -1,0 +1,198 @@
+//! Finds the curves and products that straight lines measurably leave out.
+//!
+//! A term is only nominated here. Each family decides later whether it is worth its toll.
+
+use itertools::Itertools;
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use super::neighbours::{PANEL, to_unit, unit_columns};
+use super::term::{Source, Term};
+use crate::progress::Steps;
+use crate::score::encoded::Encoded;
+use crate::score::moments::Moments;
+
+/// What each coordinate of a term must gain, in nats: three times what it gains by chance.
+pub(crate) const COORDINATE_TOLL: f64 = 1.5;
+/// A column is nearly a function of others if they leave less than this share of its variance.
+pub(crate) const FUNCTION: f64 = 0.01;
+/// Beyond its coordinates' tolls a term must gain this, and the logarithm of the number that were tried.
+const TOLL: f64 = 3.0;
+/// A product must also explain this share. Regressions against the causal order leave many slight ones.
+const LEAST_PRODUCT_SHARE: f64 = 0.002;
+const PRODUCTS_EACH: usize = 4;
+const WIDEST_PRODUCT: usize = 6;
+/// Up to this many columns, every product is tried on every column. Beyond, those of a column's neighbours are.
+const FEW_COLUMNS: usize = 32;
+const FACTORS_EACH: usize = 6;
+/// The multiplications that trying curves may take. In a wide table only the smoothest are tried.
+const CURVE_BUDGET: f64 = 2e10;
+/// The coordinates that terms may add in all. The strongest are kept.
+const MOST_COORDINATES: usize = 4096;
+
+/// A term that helps to predict a column, by so many nats.
+pub struct Hit {
+    pub gain: f64,
+    pub response: usize,
+    pub term: Term,
+}
+
+pub struct Screen<'a> {
+    columns: &'a [Encoded<'a>],
+    /// Those of the columns that may have terms.
+    sources: Vec<Option<Source>>,
+    /// Each coordinate of each column, and after all of them what its neighbours leave of each.
+    responses: DMatrix<f32>,
+    owners: Vec<usize>,
+    pub has_functions: bool,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(
+        columns: &'a [Encoded],
+        neighbours: &[Vec<usize>],
+        may_bend: impl Fn(usize) -> bool + Sync,
+    ) -> Self {
+        let plain = columns.par_iter().flat_map_iter(Encoded::coordinates);
+        let left =
+            (0..columns.len()).into_par_iter().flat_map_iter(|v| residuals(columns, v, &neighbours[v]));
+        let left: Vec<Vec<f32>> = left.collect();
+        let is_slight = |left: &Vec<f32>| {
+            let squares = left.iter().filter(|x| !x.is_nan()).map(|&x| f64::from(x * x) - FUNCTION);
+            squares.sum::<f64>() < 0.0
+        };
+        let source = |v: usize| may_bend(v).then(|| Source::new(v, &columns[v]));
+        Self {
+            columns,
+            sources: (0..columns.len()).into_par_iter().map(source).collect(),
+            has_functions: left.iter().any(is_slight),
+            responses: unit_columns(plain.chain(left), columns[0].rows()),
+            owners: columns.iter().enumerate().flat_map(|(v, column)| vec![v; column.width()]).collect(),
+        }
+    }
+
+    /// Each curve that helps, at its best degree up to `most`.
+    pub fn curves(&self, most: usize, steps: &Steps) -> Vec<Hit> {
+        let is_number = |source: &&Source| matches!(self.columns[source.variable], Encoded::Continuous(_));
+        let sources = self.sources.iter().flatten().filter(is_number).collect_vec();
+        let affordable = CURVE_BUDGET / (self.responses.len() * sources.len().max(1)) as f64;
+        let (degree, rows) = ((affordable as usize).clamp(2, most), self.responses.nrows());
+        let needed = TOLL + ((sources.len() * self.owners.len()) as f64).ln();
+        let transposed = self.responses.transpose();
+        let of_panel = |panel: &[&Source]| {
+            let bends: Vec<_> =
+                panel.par_iter().flat_map_iter(|&&source| self.bends(source, degree)).collect();
+            let correlations = &transposed * DMatrix::from_columns(&bends);
+            let tried = panel.iter().enumerate().cartesian_product(0..transposed.nrows());
+            let hit = |((at, &&source), row): ((usize, &&Source), usize)| {
+                let response = self.owners[row % self.owners.len()];
+                let gains = (0..degree).scan(0.0, |gain, k| {
+                    *gain += rows as f64 / 2.0 * f64::from(correlations[(row, at * degree + k)]).powi(2)
+                        - COORDINATE_TOLL;
+                    Some((*gain, k + 1))
+                });
+                let (gain, best) = gains.max_by(|a, b| a.0.total_cmp(&b.0))?;
+                // One more, since the screen sees a curve through other causes' noise.
+                let term = Term::Curve(source, if degree < most { most } else { most.min(best + 1) });
+                let is_hit = gain > needed && response != source.variable && self.sources[response].is_some();
+                is_hit.then_some(Hit { gain, response, term })
+            };
+            tried.filter_map(hit).collect_vec()
+        };
+        sources.par_chunks(PANEL).filter(|_| !steps.should_stop()).flat_map_iter(of_panel).collect()
+    }
+
+    /// The curves of a column, each of unit length and at right angles to its straight line and to the others.
+    fn bends(&self, source: Source, degree: usize) -> Vec<DVector<f32>> {
+        let line = self.owners.partition_point(|&v| v < source.variable);
+        let mut basis = vec![self.responses.column(line).into_owned()];
+        for curve in Term::Curve(source, degree).columns(self.columns, 0..self.responses.nrows()) {
+            push_unit(&mut basis, DVector::from_vec(to_unit(curve.coordinates().concat())));
+        }
+        basis.split_off(1)
+    }
+
+    /// The best few products for each column. `near` are its neighbours, by lines or by curves.
+    pub fn products(&self, near: &[Vec<usize>], steps: &Steps) -> Vec<Hit> {
+        let (count, rows) = (self.columns.len(), self.responses.nrows());
+        let factors = |v: usize| match count <= FEW_COLUMNS {
+            true => (0..count).filter(|&u| u != v).collect_vec(),
+            false => near[v].iter().copied().take(FACTORS_EACH).sorted().collect(),
+        };
+        let responses = (0..count).filter(|&v| self.sources[v].is_some());
+        let trials =
+            responses.flat_map(|v| factors(v).into_iter().array_combinations().map(move |pair| (pair, v)));
+        let trials = trials.sorted_unstable().collect_vec();
+        let needed = (TOLL + (trials.len() as f64).ln()).max(LEAST_PRODUCT_SHARE * rows as f64);
+        let of_pair = |trials: &[([usize; 2], usize)]| {
+            let [a, b] = trials[0].0;
+            let term = Term::Product([self.sources[a]?, self.sources[b]?]);
+            if term.width(self.columns) > WIDEST_PRODUCT || steps.should_stop() {
+                return None;
+            }
+            let mut basis = Vec::new();
+            for at in [a, b].into_iter().flat_map(|v| self.coordinates_of(v)) {
+                push_unit(&mut basis, self.responses.column(at).into_owned());
+            }
+            let lines = basis.len();
+            for product in term.columns(self.columns, 0..rows) {
+                push_unit(&mut basis, DVector::from_vec(to_unit(product.coordinates().concat())));
+            }
+            let hit = |&(_, response): &(_, usize)| {
+                let left =
+                    self.coordinates_of(response).map(|at| self.responses.column(self.owners.len() + at));
+                let correlations = left.cartesian_product(&basis[lines..]).map(|(y, x)| f64::from(y.dot(x)));
+                let gain = correlations.map(|r| rows as f64 / 2.0 * r * r - COORDINATE_TOLL).sum::<f64>();
+                (gain > needed).then(|| Hit { gain, response, term: term.clone() })
+            };
+            Some(trials.iter().filter_map(hit).collect_vec())
+        };
+        let mut hits: Vec<Hit> =
+            trials.par_chunk_by(|a, b| a.0 == b.0).filter_map(of_pair).flatten_iter().collect();
+        hits.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        let mut taken = vec![0; count];
+        hits.retain(|hit| {
+            taken[hit.response] += 1;
+            taken[hit.response] <= PRODUCTS_EACH
+        });
+        hits
+    }
+
+    fn coordinates_of(&self, v: usize) -> std::ops::Range<usize> {
+        self.owners.partition_point(|&u| u < v)..self.owners.partition_point(|&u| u <= v)
+    }
+}
+
+/// Adds what is new in a vector of unit length, again at unit length, or else zeros.
+fn push_unit(basis: &mut Vec<DVector<f32>>, mut vector: DVector<f32>) {
+    basis.iter().for_each(|earlier| vector.axpy(-vector.dot(earlier), earlier, 1.0));
+    basis.push(vector.try_normalize(1e-3).unwrap_or_else(|| vector * 0.0));
+}
+
+/// What straight lines on its neighbours leave of each coordinate of `v`.
+fn residuals(columns: &[Encoded], v: usize, neighbours: &[usize]) -> Vec<Vec<f32>> {
+    let local = [&v].into_iter().chain(neighbours).map(|&u| &columns[u]).collect_vec();
+    let moments = Moments::of_complete(&local);
+    let values = moments.standardised(&local);
+    let fit = moments.regression(0, 1..local.len());
+    fit.response().map(|i| fit.residuals(i, &values)).collect()
+}
+
+/// The terms of these hits, each once and at its greatest degree, in the order of their columns.
+pub fn distinct_terms(hits: &[Hit], columns: &[Encoded]) -> Vec<Term> {
+    let by_columns = hits.iter().into_group_map_by(|hit| hit.term.variables().collect_vec());
+    let merged = by_columns.into_iter().filter_map(|(variables, hits)| {
+        let gain = hits.iter().map(|hit| hit.gain).fold(0.0, f64::max);
+        Some((gain, variables, hits.iter().map(|hit| &hit.term).max_by_key(|term| term.width(columns))?))
+    });
+    let mut used = 0;
+    let strongest =
+        merged.sorted_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))).take_while(|(.., term)| {
+            used += term.width(columns);
+            used <= MOST_COORDINATES
+        });
+    strongest
+        .sorted_by_key(|(_, variables, _)| (variables.len(), variables.clone()))
+        .map(|entry| entry.2.clone())
+        .collect()
+}

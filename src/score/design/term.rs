@@ -1,0 +1,101 @@
+//! The curves and products that a family may use beside its parents' straight lines.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::score::encoded::Encoded;
+
+/// Curves flatten beyond so many spreads from the centre, so that no outlier can bend them.
+const REACH: f64 = 3.0;
+/// Products are kept in coarser steps than columns, to leave room for their long tails.
+const PRODUCT_UNIT: f64 = Encoded::SCALE / 4.0;
+
+/// A column as terms see it: centred on its median, in units of the spread of its middle rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source {
+    pub variable: usize,
+    centre: f64,
+    spread: f64,
+}
+
+impl Source {
+    pub(super) fn new(variable: usize, column: &Encoded) -> Self {
+        let Encoded::Continuous(cells) = column else { return Self { variable, centre: 0.0, spread: 0.5 } };
+        let mut observed = cells.iter().copied().filter(|&x| x != Encoded::MISSING_NUMBER).collect_vec();
+        radsort::sort(&mut observed);
+        let at = |tenths: usize| observed.get(observed.len() * tenths / 10).map_or(0.0, |&x| f64::from(x));
+        // A normal variable has 2.56 standard deviations between its first and last deciles.
+        let spread = if at(9) > at(1) { (at(9) - at(1)) / 2.56 } else { Encoded::SCALE };
+        Self { variable, centre: at(5), spread }
+    }
+
+    fn coordinate(&self, table: &[Encoded], within: usize, row: usize) -> f64 {
+        (table[self.variable].coordinate(within, row) - self.centre) / self.spread
+    }
+}
+
+/// Some coordinates that are functions of one column, or of two.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Term {
+    /// So many Chebyshev polynomials of the squashed column. Any first few of them are a smoother curve.
+    Curve(Source, usize),
+    /// The product of each coordinate of one column with each of another.
+    Product([Source; 2]),
+}
+
+impl Term {
+    pub fn variables(&self) -> impl Iterator<Item = usize> + Clone + '_ {
+        let sources = match self {
+            Self::Curve(source, _) => std::slice::from_ref(source),
+            Self::Product(sources) => sources,
+        };
+        sources.iter().map(|source| source.variable)
+    }
+
+    pub fn width(&self, table: &[Encoded]) -> usize {
+        match self {
+            Self::Curve(_, degree) => *degree,
+            Self::Product(_) => self.variables().map(|v| table[v].width()).product(),
+        }
+    }
+
+    /// Its coordinates in one row, in the units of a cell. NaN if a cell that it needs is missing.
+    #[inline]
+    pub fn in_row(&self, table: &[Encoded], row: usize) -> SmallVec<[f64; 12]> {
+        let mut values = SmallVec::new();
+        match self {
+            Self::Curve(source, degree) => {
+                let x = source.coordinate(table, 0, row);
+                let x = x / (x * x + REACH * REACH).sqrt();
+                let (mut last, mut polynomial) = (1.0, x);
+                for _ in 0..(*degree).max(2) {
+                    values.push(polynomial * Encoded::SCALE);
+                    (last, polynomial) = (polynomial, 2.0 * x * polynomial - last);
+                }
+                // Beside the straight line the first polynomial only adds an S, which is rarer than a U.
+                values.swap(0, 1);
+                values.truncate(*degree);
+            }
+            Self::Product([a, b]) => {
+                for i in 0..table[a.variable].width() {
+                    let first = a.coordinate(table, i, row) * PRODUCT_UNIT;
+                    values
+                        .extend((0..table[b.variable].width()).map(|j| first * b.coordinate(table, j, row)));
+                }
+            }
+        }
+        values
+    }
+
+    /// Its coordinates in these rows, as columns.
+    pub fn columns(&self, table: &[Encoded], rows: std::ops::Range<usize>) -> Vec<Encoded<'static>> {
+        let mut columns = vec![Vec::with_capacity(rows.len()); self.width(table)];
+        for row in rows {
+            for (column, x) in columns.iter_mut().zip(self.in_row(table, row)) {
+                column.push(if x.is_nan() { Encoded::MISSING_NUMBER } else { Encoded::number(x) });
+            }
+        }
+        columns.into_iter().map(Encoded::Continuous).collect()
+    }
+}

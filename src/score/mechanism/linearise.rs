@@ -1,0 +1,154 @@
+//! The linear model with the graph, the strengths and the residuals of some fitted mechanisms.
+//!
+//! Each variable is rebuilt as a weighted sum of its rebuilt parents and of its own residual. A straight mechanism
+//! keeps its weights, so a table without curves comes back as it was. The residuals keep their covariances, and with
+//! them whatever the DAG left out: hidden causes, and edges too weak for it.
+
+use itertools::{Itertools, izip};
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use super::{Mechanism, Mechanisms};
+use crate::score::design::FUNCTION;
+use crate::score::gaussian::Gaussian;
+use crate::score::set::{Set, sorted};
+
+/// A parent's weight is at least that which carries this share of its curves' variance.
+const CURVE_SHARE: f64 = 0.5;
+/// A curved function is given at least this much noise, so that it cannot pass for its arguments in another one.
+const LEAST_ERROR: f64 = 0.002;
+/// A close fit says nothing unless there are so many rows for each of its parameters.
+const ROWS_EACH: f64 = 10.0;
+
+/// A weighted sum of coordinates.
+type Sum = Vec<(usize, f64)>;
+
+/// What was fitted for one variable.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fitted {
+    pub parents: Set,
+    /// The variables of each term: one for a curve, two for a product.
+    pub terms: Vec<Set>,
+    pub is_function: bool,
+}
+
+impl Fitted {
+    fn is_curved_function(&self) -> bool {
+        self.is_function && !self.terms.is_empty()
+    }
+}
+
+impl Mechanisms<'_> {
+    /// The score of the straightened DAG, whose `order` has causes before effects, and each variable's mechanism.
+    pub fn linearise(&self, parents: &[Set], order: &[usize]) -> (Gaussian, Vec<Fitted>) {
+        let (fitted, mechanisms): (Vec<_>, Vec<_>) = self.settled(parents).into_iter().unzip();
+        let each = izip!(&fitted, &mechanisms)
+            .flat_map(|(fitted, own)| own.fit.response().map(move |at| (fitted, own, at)));
+        let equations = each.collect_vec();
+        let (residuals, weights): (Vec<Sum>, Vec<Sum>) =
+            equations.par_iter().map(|&(_, own, at)| self.straightened(own, at)).unzip();
+
+        let sum = |matrix: &DMatrix<f64>, of: &Sum| {
+            of.iter()
+                .fold(DVector::zeros(matrix.nrows()), |sum, &(at, weight)| sum + matrix.column(at) * weight)
+        };
+        let sums = |matrix: &DMatrix<f64>| {
+            DMatrix::from_columns(&residuals.par_iter().map(|of| sum(matrix, of)).collect::<Vec<_>>())
+        };
+        let mut covariance = sums(&sums(&self.moments.correlation).transpose());
+        for [i, j] in (0..equations.len())
+            .array_combinations()
+            .filter(|&[i, j]| !equations[i].1.fit.response().contains(&j))
+        {
+            // What is left of two curved functions is the error of their curves, and may well be the same error.
+            let is_error = [i, j].iter().all(|&at| equations[at].0.is_curved_function());
+            let gain = self.moments.rows / 2.0 * covariance[(i, j)].powi(2)
+                / (covariance[(i, i)] * covariance[(j, j)]);
+            covariance[(i, j)] *= if is_error { 0.0 } else { self.tails.shrinkage(gain, i, j) };
+            covariance[(j, i)] = covariance[(i, j)];
+        }
+        for at in (0..equations.len()).filter(|&at| equations[at].0.is_curved_function()) {
+            covariance[(at, at)] = covariance[(at, at)].max(LEAST_ERROR);
+        }
+        for _side in 0..2 {
+            for at in order.iter().flat_map(|&v| self.moments.span(v)) {
+                let inherited = sum(&covariance, &weights[at]);
+                covariance.column_mut(at).axpy(1.0, &inherited, 1.0);
+            }
+            covariance.transpose_mut();
+        }
+        let widths = mechanisms.iter().map(|own| own.fit.response().len()).collect_vec();
+        (Gaussian::whitened(covariance, &widths, self.moments.rows as usize), fitted)
+    }
+
+    /// Each variable's mechanism. A curved function does not keep another as a parent just to mend its curves.
+    fn settled(&self, parents: &[Set]) -> Vec<(Fitted, Mechanism<'_>)> {
+        let describe = |v: usize, parents: Set| {
+            let own = self.fit(v, &parents);
+            let terms = own.terms.iter().map(|&(at, _)| self.term(at).variables().collect()).collect();
+            let left = (-2.0 * own.fit.information() / own.fit.response().len() as f64).exp();
+            let is_function =
+                left < FUNCTION && self.moments.rows >= ROWS_EACH * own.fit.predictors().len() as f64;
+            (Fitted { parents, terms, is_function }, own)
+        };
+        let first: Vec<_> = (0..parents.len())
+            .into_par_iter()
+            .map(|v| describe(v, sorted(parents[v].iter().copied())))
+            .collect();
+        let is_curved_function = first.iter().map(|(own, _)| own.is_curved_function()).collect_vec();
+        let settle = |(v, own): (usize, (Fitted, _))| {
+            let arguments: Set = own.0.parents.iter().copied().filter(|&u| !is_curved_function[u]).collect();
+            let plainer = (arguments.len() < own.0.parents.len()).then(|| describe(v, arguments));
+            plainer.filter(|plainer| plainer.0.is_curved_function()).unwrap_or(own)
+        };
+        first.into_iter().enumerate().map(settle).collect()
+    }
+
+    /// The residual of the response's coordinate `at`, and its weights on its parents' lines.
+    fn straightened(&self, own: &Mechanism, at: usize) -> (Sum, Sum) {
+        let (fit, correlation) = (&own.fit, &self.moments.correlation);
+        let all = izip!(fit.predictors().iter().copied(), fit.coefficients(at - fit.response().start))
+            .collect_vec();
+        let residual =
+            [(at, 1.0)].into_iter().chain(all.iter().map(|&(x, weight)| (x, -weight))).collect_vec();
+        let covariance = |a: &[(usize, f64)], b: &[(usize, f64)]| {
+            a.iter().cartesian_product(b).map(|(&(i, x), &(j, y))| x * y * correlation[(i, j)]).sum::<f64>()
+        };
+        let (lines, mut rest) = all.split_at(all.len() - own.terms.iter().map(|term| term.1).sum::<usize>());
+        let mut weights = lines.to_vec();
+        // For each line, the variance of its variable's bends, and the way that the strongest of them leans.
+        let mut bends = vec![(0.0, 0.0f64); lines.len()];
+        for &(term, count) in &own.terms {
+            let mut curve = rest.split_off(..count).unwrap_or_default().to_vec();
+            let spans = self.term(term).variables().map(|v| self.moments.span(v)).collect_vec();
+            let sources = spans.iter().cloned().flatten().collect_vec();
+            let block = correlation.select_rows(&sources).select_columns(&sources);
+            let shared = DVector::from_fn(sources.len(), |i, _| covariance(&[(sources[i], 1.0)], &curve));
+            let slopes = crate::stats::regression::precision(block, 1e-9)
+                .map_or(&shared * 0.0, |inverse| inverse * &shared);
+            let place = |coordinate: usize| lines.iter().position(|line| line.0 == coordinate).unwrap_or(0);
+            for (&source, slope) in izip!(&sources, &slopes) {
+                weights[place(source)].1 += slope;
+                curve.push((source, -slope));
+            }
+            let leans = curve[..count].iter().map(|&(x, _)| covariance(&[(x, 1.0)], &curve));
+            let lean = leans.max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
+            for span in &spans {
+                let bend = &mut bends[place(span.start)];
+                let variance = covariance(&curve, &curve) / spans.len() as f64;
+                *bend = (bend.0 + variance, if variance > bend.0 { lean } else { bend.1 });
+            }
+        }
+        let noise = covariance(&residual, &residual);
+        for ((line, weight), (variance, lean)) in izip!(&mut weights, bends) {
+            let least = (CURVE_SHARE * variance).sqrt();
+            // The sign of a slope that is only noise would differ between families whose paths should cancel.
+            if weight.abs() < least {
+                *weight = least.copysign(if weight.abs() > least / 2.0 { *weight } else { lean });
+            }
+            *weight *=
+                self.tails.shrinkage(self.moments.rows / 2.0 * (weight.powi(2) / noise).ln_1p(), at, *line);
+        }
+        (residual, weights)
+    }
+}

@@ -1,0 +1,208 @@
+//! A mechanism for each family: an additive regression with the curves and products that pay their toll.
+//!
+//! Such a score favours one direction of an edge for the shape of its relation, which on real data is weak
+//! evidence. So graphs are never weighed by it. It only finds one DAG whose mechanisms fit, and those are then
+//! straightened: `linearise` gives the linear model with the same graph, strengths and residuals. In that model
+//! the same independences hold, and equivalent graphs tie.
+
+mod linearise;
+mod rare;
+mod shape;
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use nalgebra::DMatrix;
+
+use super::design::{COORDINATE_TOLL, Design, FUNCTION, Term};
+use super::encoded::spans;
+use super::family::ParentScore;
+use super::gaussian::Gaussian;
+use super::moments::Moments;
+use super::scatter::Scatter;
+use super::set::{Set, sorted};
+use crate::stats::polychoric::Hermite;
+use crate::stats::stepwise::Stepwise;
+pub(crate) use linearise::Fitted;
+use rare::Tails;
+use shape::Rows;
+
+/// What a family pays for using a term at all, in nats.
+const TERM_TOLL: f64 = 3.0;
+/// In choosing an order, the fit counts for this much beside the number of parameters. A sparse DAG is better
+/// evidence of the right order than a close fit is.
+const FIT_WEIGHT: f64 = 0.2;
+/// What a function's order pays for each nat, up to one, that its arguments share. Any of the columns in an exact
+/// relation is a function of the rest, and the likeliest arguments are those that depend on each other least.
+const SHARING_TOLL: f64 = 4.0;
+/// The log odds of an arrow. They are generous: a needless parent does no harm, since it gets no weight.
+pub(crate) const ARROW_LOG_ODDS: f64 = -2.0;
+
+/// The moments of one complete table with its terms, and the mechanisms that can be fitted to them.
+pub(crate) struct Mechanisms<'a> {
+    design: &'a Design,
+    /// Its first spans are the variables'.
+    moments: Moments,
+    /// The coordinates of each of the design's terms.
+    term_spans: Vec<Range<usize>>,
+    /// For each variable, the terms whose first variable it is.
+    terms_from: Vec<Vec<usize>>,
+    tails: Tails,
+    rows: Rows,
+}
+
+/// One family's regression.
+struct Mechanism<'a> {
+    /// On the parents' lines, and then on the terms.
+    fit: Stepwise<'a>,
+    /// Each term that it uses, and how many of that term's coordinates.
+    terms: Vec<(usize, usize)>,
+    /// Its log-likelihood over that of no parents, and what its parameters cost.
+    gain: f64,
+    cost: f64,
+}
+
+impl Design {
+    /// Whether the correlations of the scaled columns are all that the score needs, given so many rows.
+    pub fn is_linear(&self, rows: usize) -> bool {
+        self.terms.is_empty() && !self.has_functions && !Tails::of(&self.sample, rows as f64).matter()
+    }
+
+    /// The score of such a table.
+    pub fn linear_score(&self, scatter: &Scatter) -> Gaussian {
+        if self.continua.iter().all(Option::is_none) {
+            return scatter.gaussian();
+        }
+        let moments = self.moments(scatter);
+        Gaussian::whitened(moments.correlation, scatter.widths(), moments.rows as usize)
+    }
+
+    /// The moments, with each continuum in place of its grades. Those are known less well, so rows count for less.
+    fn moments(&self, scatter: &Scatter) -> Moments {
+        let (mut moments, uncut) = (Moments::new(scatter), Hermite::uncut());
+        if self.continua.iter().all(Option::is_none) {
+            return moments;
+        }
+        let mut cuts = vec![None; moments.means.len()];
+        self.continua.iter().zip(&moments.spans).for_each(|(cut, span)| cuts[span.start] = cut.as_ref());
+        let (recorded, size) = (&moments.correlation, cuts.len());
+        let mut latent = DMatrix::from_fn(size, size, |i, j| match (cuts[i], cuts[j]) {
+            (a, b) if i > j && a.or(b).is_some() => {
+                a.unwrap_or(&uncut).polychoric(b.unwrap_or(&uncut), recorded[(i, j)])
+            }
+            _ => recorded[(i, j)],
+        });
+        latent.fill_upper_triangle_with_lower_triangle();
+        // Pairs that are corrected one by one need not fit together. The correction is then cut back.
+        let blends =
+            [1.0, 0.9, 0.75, 0.5, 0.25].into_iter().map(|share| &latent * share + recorded * (1.0 - share));
+        let is_sound = |blend: &DMatrix<f64>| {
+            (blend - recorded * LEAST_KEPT + DMatrix::identity(size, size) * 1e-9).cholesky().is_some()
+        };
+        if let Some(blend) = blends.into_iter().find(is_sound) {
+            let kept =
+                self.continua.iter().map(|cut| cut.as_ref().map_or(1.0, |cut| cut.reliability().powi(4)));
+            moments.rows *= kept.sum::<f64>() / self.continua.len() as f64;
+            moments.correlation = blend;
+        }
+        moments
+    }
+}
+
+/// The correction for grades must leave every combination of columns this share of its variance.
+const LEAST_KEPT: f64 = 0.05;
+
+impl<'a> Mechanisms<'a> {
+    /// `scatter` is that of [`Design::scatter`].
+    pub fn new(design: &'a Design, scatter: &Scatter) -> Self {
+        let (moments, variables) = (design.moments(scatter), design.scales.len());
+        let lines = moments.spans[variables - 1].end;
+        let widths = [lines].into_iter().chain(design.terms.iter().map(|term| term.width(&design.sample)));
+        let mut terms_from = vec![Vec::new(); variables];
+        for (at, term) in design.terms.iter().enumerate() {
+            term.variables().take(1).for_each(|v| terms_from[v].push(at));
+        }
+        Self {
+            design,
+            term_spans: spans(&widths.collect_vec()).split_off(1),
+            terms_from,
+            tails: Tails::of(&design.sample, moments.rows),
+            rows: Rows::new(design, &moments),
+            moments,
+        }
+    }
+
+    /// The mechanism of `child` given its sorted `parents`. Each term gets the degree that suits it best.
+    fn fit(&self, child: usize, parents: &[usize]) -> Mechanism<'_> {
+        let (rows, width) = (self.moments.rows, self.moments.span(child).len() as f64);
+        let (mut fit, mut gain) = (self.moments.regression(child, []), 0.0);
+        for &parent in parents {
+            let span = self.moments.span(parent);
+            gain += self.tails.discounted(rows * fit.extend(span.clone()), fit.response(), span);
+        }
+        let (mut cost, mut terms) =
+            (width * fit.predictors().len() as f64 * (rows / 3.0).ln() / 2.0, Vec::new());
+        let is_offered = |&at: &usize| self.design.terms[at].variables().all(|v| parents.contains(&v));
+        let offered = parents.iter().flat_map(|&v| &self.terms_from[v]).copied().filter(is_offered);
+        for at in offered.sorted_unstable().filter(|_| !self.design.has_continuum(child)) {
+            let (before, toll) =
+                (fit.predictors().len(), |count: usize| TERM_TOLL + COORDINATE_TOLL * width * count as f64);
+            let gains = self.term_spans[at].clone().zip(1..).scan(0.0, |sum, (coordinate, count)| {
+                *sum += rows * fit.extend([coordinate]);
+                Some((*sum - toll(count), count))
+            });
+            let best = gains.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > 0.0);
+            fit.truncate(before + best.map_or(0, |best| best.1));
+            if let Some((net, count)) = best {
+                (gain, cost) = (gain + net + toll(count), cost + toll(count));
+                terms.push((at, count));
+            }
+        }
+        Mechanism { fit, terms, gain, cost }
+    }
+
+    /// The terms that `child` uses given its sorted `parents`, each at the degree that it uses.
+    pub fn terms_of(&self, child: usize, parents: &[usize]) -> Vec<Term> {
+        let used = |(at, count): (usize, usize)| match *self.term(at) {
+            Term::Curve(source, _) => Term::Curve(source, count),
+            ref product => product.clone(),
+        };
+        self.fit(child, parents).terms.into_iter().map(used).collect()
+    }
+
+    fn term(&self, at: usize) -> &Term {
+        &self.design.terms[at]
+    }
+}
+
+impl ParentScore for Mechanisms<'_> {
+    fn of_parents(&self, child: usize, parents: &[usize]) -> f64 {
+        let parents: Set = sorted(parents.iter().copied());
+        let Mechanism { gain, cost, .. } = self.fit(child, &parents);
+        // Each factor of a pure interaction is useless alone, so a search by single steps needs a lure.
+        let waits = |&[a, b]: &[usize; 2]| parents.contains(&a) != parents.contains(&b);
+        let lure = (self.moments.rows / 3.0).ln() / 2.0 - ARROW_LOG_ODDS;
+        let is_pure = |pair: &&[usize; 2]| {
+            pair.iter().all(|&v| self.moments.rows * self.moments.regression(child, [v]).information() < lure)
+        };
+        let is_lured =
+            self.design.factors[child].iter().filter(|pair| waits(pair)).any(|pair| is_pure(&pair));
+        gain - cost + if is_lured { self.moments.span(child).len() as f64 * lure + 0.1 } else { 0.0 }
+    }
+
+    fn worth(&self, child: usize, parents: &[usize]) -> Option<f64> {
+        let mechanism = self.fit(child, &sorted(parents.iter().copied()));
+        let is_seen = !parents.iter().chain([&child]).any(|&v| self.design.has_continuum(v));
+        let seen = is_seen.then(|| self.rows.information(child, parents, &mechanism, self)).flatten();
+        let mut information = seen.unwrap_or_else(|| mechanism.fit.information());
+        // What curves leave of a function is mostly their own error, which says nothing about the order.
+        let exact = -FUNCTION.ln() / 2.0;
+        if information > exact && !mechanism.terms.is_empty() {
+            let shared =
+                |at: usize| self.moments.regression(parents[at], parents[..at].iter().copied()).information();
+            let shared = (1..parents.len()).map(shared).sum::<f64>().min(1.0);
+            information = exact - SHARING_TOLL * shared * (information - exact).min(1.0);
+        }
+        Some(FIT_WEIGHT * self.rows.count().min(self.moments.rows) * information - mechanism.cost)
+    }
+}

@@ -1,0 +1,267 @@
+//! Discovery on tables that are not linear in the ranks.
+
+use bccd::data::{Data, Knowledge, Values};
+use bccd::discover::{ColumnScale, Discovery, Options, discover};
+use bccd::explain::explain;
+use itertools::{Itertools, izip};
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::SplitMix64;
+
+use crate::discovery::check_promises;
+use crate::linear::{both_methods, confounded, edges, name, run, sample, table_of};
+
+/// A source of noise for one row.
+pub struct Noise(SplitMix64);
+
+impl Noise {
+    fn normal(&mut self) -> f64 {
+        self.0.sample(StandardNormal)
+    }
+
+    fn uniform(&mut self) -> f64 {
+        self.0.random()
+    }
+
+    fn flag(&mut self, p: f64) -> f64 {
+        f64::from(self.0.random_bool(p))
+    }
+}
+
+pub fn columns<const N: usize>(rows: usize, mut row: impl FnMut(&mut Noise) -> [f64; N]) -> Vec<Vec<f64>> {
+    let mut noise = Noise(SplitMix64::seed_from_u64(1));
+    let rows = (0..rows).map(|_| row(&mut noise)).collect_vec();
+    (0..N).map(|v| rows.iter().map(|row| row[v]).collect()).collect()
+}
+
+/// Columns of up to four whole numbers from 0 are categories.
+fn typed(columns: Vec<Vec<f64>>) -> Data {
+    table_of(columns.into_iter().map(
+        |column| match column.iter().all(|x| [0.0, 1.0, 2.0, 3.0].contains(x)) {
+            true => Values::Discrete {
+                levels: (0..=column.iter().map(|&x| x as usize).max().unwrap()).map(name).collect(),
+                codes: column.iter().map(|&x| x as u16).collect(),
+            },
+            false => Values::Continuous(column),
+        },
+    ))
+}
+
+fn found<const N: usize>(rows: usize, row: impl FnMut(&mut Noise) -> [f64; N]) -> Discovery {
+    let result = run(&typed(columns(rows, row)));
+    check_promises(&result);
+    result
+}
+
+fn scales(result: &Discovery) -> Vec<ColumnScale> {
+    result.model.iter().map(|model| model.scale).collect()
+}
+
+/// A o-> C <-o B, C --> D and C --> E, with no monotone relation.
+pub fn curved(noise: &mut Noise) -> [f64; 5] {
+    let (a, b) = (noise.normal(), noise.normal());
+    let c = a * a + 2.0 * (2.0 * b).cos() + noise.normal();
+    [a, b, c, 2.0 * c.sin() + noise.normal(), (c - 1.0).abs() + noise.normal()]
+}
+
+const CURVED: [&str; 4] = ["A o-> C", "B o-> C", "C --> D", "C --> E"];
+
+#[test]
+fn a_tight_chain_gains_no_shortcut() {
+    let result = found(1000, |noise| {
+        let (a, step) = (noise.normal(), 0.1 * noise.normal());
+        [a, a + step, a + step + 0.1 * noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-o B", "B o-o C"]);
+}
+
+#[test]
+fn precise_sensors_are_read_as_recorded_and_do_not_cause_their_settings() {
+    let result = found(2000, |noise| {
+        let (a, b) = (noise.uniform(), noise.uniform());
+        [a, b, 3.0 * a + 2.0 * b + 0.05 * noise.normal(), a + 2.0 * b + 0.05 * noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-> C", "A o-> D", "B o-> C", "B o-> D"]);
+    assert_eq!(scales(&result), [ColumnScale::Recorded; 4]);
+    assert_eq!(result.model[2].function_of, ["A", "B"]);
+}
+
+#[test]
+fn the_scale_follows_the_relations_and_not_the_histogram() {
+    let fork = |acts: fn(f64) -> f64| {
+        found(4000, |noise| {
+            let x = (2.0 * noise.uniform() + 0.3 * noise.normal()).exp();
+            [x, acts(x) + 0.3 * noise.normal(), acts(x) + 0.3 * noise.normal()]
+        })
+    };
+    for (acts, scale) in [(f64::abs as fn(_) -> _, ColumnScale::Recorded), (f64::ln, ColumnScale::Logarithm)]
+    {
+        let result = fork(acts);
+        assert_eq!(
+            (edges(&result), result.model[0].scale),
+            (vec!["A o-o B".into(), "A o-o C".into()], scale)
+        );
+    }
+}
+
+#[test]
+fn two_outcomes_of_one_cause_are_not_joined() {
+    let result = found(5000, |noise| {
+        let x = noise.normal();
+        let chance = 1.0 / (1.0 + (-3.0 * x).exp());
+        [x, noise.flag(chance), noise.flag(chance)]
+    });
+    assert_eq!(edges(&result), ["A o-o B", "A o-o C"]);
+}
+
+#[test]
+fn rare_flags_that_coincide_by_chance_are_not_joined() {
+    let mut all = columns(1000, |noise| [0; 20].map(|_| noise.flag(0.005)));
+    let coincide = |[a, b]: [&Vec<f64>; 2]| izip!(a, b).any(|(a, b)| a * b > 0.0);
+    assert!(all.iter().array_combinations().any(coincide));
+    all.push((0..1000).map(|row| f64::from(row * 37 % 101) + 0.5).collect());
+    assert!(run(&typed(all)).edges.iter().all(|edge| edge.p_adjacent < 0.9));
+}
+
+#[test]
+fn curves_are_found_by_both_methods_and_are_explained() {
+    for options in both_methods() {
+        let result = discover(&typed(columns(3000, curved)), &options).unwrap();
+        assert_eq!(edges(&result), CURVED);
+        assert_eq!(result.model[2].curves, ["A", "B"]);
+        assert!(explain(&result, "A", "C").unwrap().to_json().contains("C was fitted with a curve in A"));
+    }
+}
+
+#[test]
+fn the_shape_of_a_pair_decides_no_direction() {
+    let result = found(2000, |noise| {
+        let x = noise.normal();
+        [x, x * x + 0.3 * noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-o B"]);
+    assert!(result.statements.iter().all(|statement| statement.p < 0.8), "{:?}", result.statements);
+}
+
+#[test]
+fn a_hidden_cause_may_act_through_curves() {
+    let result = found(4000, |noise| {
+        let (a, b, hidden) = (noise.normal(), noise.normal(), noise.normal());
+        [
+            a,
+            b,
+            a * a + hidden.abs() * 2.0 + noise.normal(),
+            (2.0 * b).cos() * 1.5 + hidden * hidden + noise.normal(),
+        ]
+    });
+    assert_eq!(edges(&result), ["A o-> C", "B o-> D", "C <-> D"]);
+}
+
+#[test]
+fn a_pure_interaction_is_found() {
+    let result = found(2000, |noise| {
+        let (a, b) = (noise.normal(), noise.normal());
+        [a, b, a * b + 0.5 * noise.normal(), noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-> C", "B o-> C"]);
+    assert_eq!(result.model[2].interactions, [["A", "B"]]);
+}
+
+#[test]
+fn two_indices_of_the_same_columns_are_not_joined() {
+    let result = found(3000, |noise| {
+        let (weight, height) = (75.0 + 12.0 * noise.normal(), 1.7 + 0.1 * noise.normal());
+        let (index, other) =
+            (weight / height.powi(2) - 30.0, (weight * height).sqrt() + 30.0 * height - 70.0);
+        [weight, height, index, other, 0.3 * index + noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-> C", "A o-> D", "B o-> C", "B o-> D", "C --> E"]);
+    assert!(result.model[2..4].iter().all(|model| model.function_of == ["A", "B"]));
+}
+
+#[test]
+fn grades_are_cuts_of_a_continuum_only_if_they_act_through_it() {
+    // The levels are not in their order.
+    let grade = |x: f64| [2.0, 0.0, 3.0, 1.0][[-0.8, 0.1, 1.0].partition_point(|&cut| cut < x)];
+    let through_grade = |x: f64| [-1.3, -0.3, 0.5, 1.5][[-0.8, 0.1, 1.0].partition_point(|&cut| cut < x)];
+    for (acts, scale) in
+        [((|x| x) as fn(f64) -> f64, ColumnScale::Continuum), (through_grade, ColumnScale::Grades)]
+    {
+        let result = found(10_000, |noise| {
+            let mut x = noise.normal();
+            [0; 5].map(|_| {
+                x = 0.8 * acts(x) + 0.6 * noise.normal();
+                grade(x)
+            })
+        });
+        assert_eq!(edges(&result), ["A o-o B", "B o-o C", "C o-o D", "D o-o E"], "{scale}");
+        assert_eq!(scales(&result), [scale; 5]);
+    }
+}
+
+#[test]
+fn each_scale_of_a_questionnaire_gets_its_own_factor() {
+    let result = found(2000, |noise| {
+        let general = noise.normal();
+        let traits = [0; 3].map(|_| 0.6 * general + 0.8 * noise.normal());
+        std::array::from_fn::<_, 15, _>(|item| {
+            (traits[item / 5] + 0.8 * noise.normal()).round().clamp(-2.0, 2.0)
+        })
+    });
+    for items in ["A, B, C, D and E", "F, G, H, I and J", "K, L, M, N and O"] {
+        let names_them = |note: &String| note.contains(&format!("seems to tie {items} together"));
+        assert!(result.notes.texts().iter().any(names_them), "{:?}", result.notes);
+    }
+}
+
+#[test]
+fn curves_are_found_with_missing_cells_and_with_knowledge() {
+    let gappy =
+        columns(3000, |noise| curved(noise).map(|x| if noise.uniform() < 0.1 { f64::NAN } else { x }));
+    assert_eq!(edges(&run(&typed(gappy))), CURVED);
+    let options = Options { knowledge: Knowledge::default().causes("A", "C"), ..Options::default() };
+    let known = discover(&typed(columns(3000, curved)), &options).unwrap();
+    assert_eq!(edges(&known), ["A --> C", CURVED[1], CURVED[2], CURVED[3]]);
+}
+
+#[test]
+fn columns_that_are_never_seen_together_are_not_joined() {
+    let result = found(3000, |noise| {
+        let (x, is_first) = (noise.normal(), noise.uniform() < 0.5);
+        let answer = x + noise.normal();
+        if is_first { [x, answer, f64::NAN] } else { [x, f64::NAN, answer] }
+    });
+    assert_eq!(result.edges.iter().map(|edge| format!("{}{}", edge.a, edge.b)).collect_vec(), ["AB", "AC"]);
+}
+
+#[test]
+fn neither_the_order_of_the_rows_nor_the_threads_change_what_is_fitted() {
+    let forwards = columns(20_000, curved);
+    let backwards = forwards.iter().map(|column| column.iter().rev().copied().collect()).collect();
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    assert_eq!(alone.install(|| run(&typed(backwards))), run(&typed(forwards)));
+}
+
+#[test]
+fn linear_gaussian_tables_get_no_terms() {
+    for seed in 0..10 {
+        let result = run(&typed(sample(&confounded(), 1000, seed)));
+        assert!(result.model.iter().all(|model| model.curves.is_empty() && model.interactions.is_empty()));
+    }
+}
+
+#[test]
+fn a_relation_holds_the_means_of_equal_groups() {
+    let all = columns(1200, |noise| {
+        let x = noise.normal();
+        [x, x * x + 0.3 * noise.normal()]
+    });
+    let rows = izip!(&all[0], &all[1]).sorted_by(|a, b| a.0.total_cmp(b.0)).collect_vec();
+    let [relation] = &run(&typed(all.clone())).relations[..] else { panic!() };
+    assert_eq!((&*relation.x, &*relation.y, relation.groups.len()), ("A", "B", 12));
+    for ([x, y, _], rows) in izip!(&relation.groups, rows.chunks(100)) {
+        assert!((x - rows.iter().map(|row| row.0).sum::<f64>() / 100.0).abs() < 0.01);
+        assert!((y - rows.iter().map(|row| row.1).sum::<f64>() / 100.0).abs() < 0.01);
+    }
+    assert_eq!(run(&typed(all.iter().map(|column| column[..19].to_vec()).collect())).relations, []);
+}
