@@ -84,6 +84,13 @@ class Discovery(Stored):
         return frame(rows, name=str, type=str, levels=object)
 
     @property
+    def model(self) -> pd.DataFrame:
+        """What was fitted for each variable: its `scale`, `curves`, `interactions` and `function_of`."""
+        lists = ("curves", "interactions", "function_of")
+        rows = ({key: [] for key in lists} | model for model in self._fields.get("model", []))
+        return frame(rows, name=str, scale=str, **dict.fromkeys(lists, object))
+
+    @property
     def edges(self) -> pd.DataFrame:
         """A row for each edge: its marks, their probabilities, and what backs them."""
 

@@ -69,6 +69,14 @@ def clinic():
 
 
 @pytest.fixture(scope="session")
+def curved():
+    """A table whose PAG is a o-> c <-o b, c --> d, with no monotone relation."""
+    a, b, *noise = np.random.default_rng(0).normal(size=(4, 3000))
+    c = a * a + 2 * np.cos(2 * b) + noise[0]
+    return pd.DataFrame({"a": a, "b": b, "c": c, "d": 2 * np.sin(c) + noise[1]}).round(3)
+
+
+@pytest.fixture(scope="session")
 def wide():
     """A table that takes many seconds."""
     random = np.random.default_rng(0)

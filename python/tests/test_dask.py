@@ -50,6 +50,12 @@ def test_a_mixed_table_gives_the_same_bytes(partitions, clinic, client):
     assert found.to_json() == bccd.discover(table, **options).to_json()
 
 
+def test_a_curved_table_gives_the_same_bytes(curved, client):
+    found = bccd.discover(dd.from_pandas(curved, npartitions=4))
+    assert graph(found) == ["a o-> c", "b o-> c", "c --> d"]
+    assert found.to_json() == bccd.discover(curved).to_json()
+
+
 def test_a_discrete_table_gives_the_same_bytes(beach, result, client):
     assert bccd.discover(dd.from_pandas(beach, npartitions=5)).to_json() == result.to_json()
 

@@ -41,6 +41,11 @@ def test_frames_hold_what_the_json_does(result):
     assert (result.rows, result.complete) == (3000, True)
 
 
+def test_the_model_says_what_was_fitted(curved):
+    assert list(bccd.discover(curved).model.curves) == [[], [], ["a", "b"], ["c"]]
+    assert bccd.discover(curved.corr(), rows=len(curved)).model.empty
+
+
 def test_frames_keep_their_columns_without_rows(result):
     empty = bccd.discover(np.random.default_rng(0).normal(size=(500, 2)))
     assert empty.edges.empty

@@ -21,7 +21,7 @@ def test_progress_comes_on_the_calling_thread_and_can_stop_the_run(wide):
         bccd.discover(wide, progress=watch)
     [(thread, stage, is_within)] = seen
     assert (thread, is_within) == (threading.current_thread(), True)
-    assert "variables" in stage
+    assert "scales" in stage or "variables" in stage
 
 
 def test_the_bar_is_drawn_on_request(wide, capsys, monkeypatch):

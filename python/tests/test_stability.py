@@ -58,6 +58,12 @@ def test_true_edges_and_marks_recur(beach, result):
         ).to_numpy() == pytest.approx(edges.frequency)
 
 
+def test_curved_edges_recur(curved):
+    edges = bccd.stability(curved, resamples=5).edges
+    firm = edges[edges.edge_frequency >= 0.8]
+    assert [" ".join(edge) for edge in firm[["a", "edge", "b"]].values] == ["a o-> c", "b o-> c", "c --> d"]
+
+
 def test_resamples_differ_and_obey_the_knowledge(table, expected):
     assert expected.edges.edge_frequency.between(0.01, 0.99).any()
     assert expected != bccd.stability(table, **OPTIONS | {"seed": 5})

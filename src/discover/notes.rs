@@ -17,13 +17,13 @@ pub(super) enum Assumption {
     #[display("There are no feedback loops. Hidden common causes are allowed.")]
     Acyclic,
     #[display(
-        "Causes show as dependences: paths do not cancel exactly, and no variable is a function of others."
+        "Causes show as dependences: paths do not cancel exactly, and no variable is an exact function of others."
     )]
     Faithful,
     #[display("Relations are linear with Gaussian noise.")]
     Linear,
     #[display(
-        "On the scales that were chosen, each variable is a sum of smooth curves in its causes and of products of \
+        "On the scales that were chosen, each variable is a sum of curves in its causes and of products of \
          two of them, plus noise."
     )]
     Additive,

@@ -52,7 +52,7 @@ pub(super) enum Heading<'a> {
 pub(super) enum Remark<'a> {
     #[display("No set of the other variables explains their dependence away.")]
     Inseparable,
-    #[display("{} was scored as {}, and {} as {}.", _0.name, _0.scale, _1.name, _1.scale)]
+    #[display("The values of {} were scored as {}, and those of {} as {}.", _0.name, _0.scale, _1.name, _1.scale)]
     Scales(&'a ColumnModel, &'a ColumnModel),
     #[display(
         "Their relation bends: {_0} was fitted with a curve in {_1}. That is not taken as a sign of its direction."
@@ -60,7 +60,7 @@ pub(super) enum Remark<'a> {
     Curve(&'a str, &'a str),
     #[display("{_1} and {_2} interact: how {_0} varies with one depends on the other.")]
     Interaction(&'a str, &'a str, &'a str),
-    #[display("{_0} is nearly a function of {}: less than 1% of its variance is left.", list(*_1))]
+    #[display("{_0} is nearly a function of {}, with under 1% of its variance left. That holds whichever is the cause.", list(*_1))]
     Function(&'a str, &'a [String]),
     #[display("In the graph, {_0} and {_1} are independent: the separating set is empty.")]
     Independent(&'a str, &'a str),

@@ -115,6 +115,39 @@ fn two_outcomes_of_one_cause_are_not_joined() {
 }
 
 #[test]
+fn two_effects_of_a_category_are_not_joined() {
+    let result = found(4000, |noise| {
+        let level = (4.0 * noise.uniform()) as usize;
+        let [a, b] =
+            [[0.0, 3.0, -2.0, 1.0], [1.0, 2.0, 3.0, -2.0]].map(|means| means[level] + noise.normal());
+        [level as f64, a, b]
+    });
+    assert_eq!(edges(&result), ["A o-o B", "A o-o C"]);
+}
+
+#[test]
+fn two_effects_of_a_threshold_are_not_joined() {
+    let result = found(10_000, |noise| {
+        let age = 40.0 + 45.0 * noise.uniform();
+        let jump = 2.0 * f64::from(age > 65.0);
+        [age, jump + noise.normal(), noise.normal() - jump]
+    });
+    assert_eq!(edges(&result), ["A o-o B", "A o-o C"]);
+}
+
+#[test]
+fn a_short_chain_of_recorded_grades_gains_no_shortcut() {
+    let result = found(5000, |noise| {
+        let mut grade = 0.0;
+        [0; 4].map(|_| {
+            grade = (grade + noise.normal()).round().clamp(-2.0, 2.0);
+            grade
+        })
+    });
+    assert_eq!(edges(&result), ["A o-o B", "B o-o C", "C o-o D"]);
+}
+
+#[test]
 fn rare_flags_that_coincide_by_chance_are_not_joined() {
     let mut all = columns(1000, |noise| [0; 20].map(|_| noise.flag(0.005)));
     let coincide = |[a, b]: [&Vec<f64>; 2]| izip!(a, b).any(|(a, b)| a * b > 0.0);

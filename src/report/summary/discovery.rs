@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::VariableKind;
 use crate::discover::{
-    Absence, Basis, ColumnScale, Discovery, Edge, Finding, Kind, MarkProbabilities, NonEdge, Source,
+    Absence, Basis, ColumnModel, ColumnScale, Discovery, Edge, Finding, Kind, MarkProbabilities, NonEdge,
+    Source,
 };
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::report::dialect::Dialect;
@@ -98,17 +99,20 @@ fn fitted(result: &Discovery) -> impl Iterator<Item = (String, Vec<String>)> {
     let models = result.model.iter().sorted_by_key(|model| natural(&model.name)).collect_vec();
     let scales = models.iter().map(|model| (model.scale, model.name.clone())).into_group_map();
     let scales = scales.into_iter().sorted().filter(|(scale, _)| *scale != ColumnScale::Categories);
-    let curves =
-        models.iter().flat_map(|model| model.curves.iter().map(|x| format!("{} in {x}", model.name)));
-    let products = models
-        .iter()
-        .flat_map(|model| model.interactions.iter().map(|[a, b]| format!("{} in {a} × {b}", model.name)));
-    let functions =
-        models.iter().filter(|model| !model.function_of.is_empty()).map(|model| model.name.clone());
+    // Which variable was fitted to which says nothing about causes, so each relation is only a set of names.
+    let sets = |others: fn(&ColumnModel) -> Vec<&[String]>| {
+        let each = models.iter().flat_map(|&model| others(model).into_iter().map(move |rest| (model, rest)));
+        let names =
+            each.map(|(model, rest)| rest.iter().chain([&model.name]).sorted_by_key(|name| natural(name)));
+        names.map(|mut names| format!("({})", names.join(", "))).sorted().dedup().collect()
+    };
     scales.map(|(scale, names)| (format!("scored as {scale}: "), names)).chain([
-        ("curves: ".into(), curves.collect()),
-        ("interactions: ".into(), products.collect()),
-        ("nearly functions of others: ".into(), functions.collect()),
+        ("relations that bend: ".into(), sets(|model| model.curves.chunks(1).collect())),
+        ("interactions: ".into(), sets(|model| model.interactions.iter().map(|pair| &pair[..]).collect())),
+        (
+            "nearly exact relations: ".into(),
+            sets(|model| Some(&model.function_of[..]).into_iter().filter(|of| !of.is_empty()).collect()),
+        ),
     ])
 }
 

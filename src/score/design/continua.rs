@@ -21,6 +21,8 @@ const CHANCE: f64 = 2.0;
 const PLAIN: f64 = 8.0;
 /// What overrules the usual reading: more than three plain dependences, which chance seldom makes or unmakes.
 const DECISIVE: f64 = 3.5 * PLAIN;
+/// A few columns cannot show that much, and have less room for chance: they need this much each.
+const DECISIVE_EACH: f64 = 1.5;
 /// A column is regressed on so many others, with itself counted.
 const MEMBERS: usize = 13;
 
@@ -75,7 +77,8 @@ pub fn find_continua(
     let (graded, none) =
         (all.iter().map(|v| cuts[*v].as_ref().filter(|_| is_number(v))).collect_vec(), vec![None; all.len()]);
     // Where nothing speaks either way, as among the items of a questionnaire, a table of grades has continua.
-    let needed = if 2 * graded.iter().flatten().count() > columns.len() { -DECISIVE } else { PLAIN };
+    let decisive = DECISIVE.min(DECISIVE_EACH * locals.iter().flatten().count() as f64);
+    let needed = if 2 * graded.iter().flatten().count() > columns.len() { -decisive } else { PLAIN };
     let mut chosen = if needs(&all, &none) - needs(&all, &graded) > needed { graded } else { none };
     for v in (0..columns.len()).filter(|&v| cuts[v].is_some()) {
         let (old, before) = (chosen[v], needs(&neighbours[v], &chosen));

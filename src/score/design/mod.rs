@@ -5,6 +5,7 @@
 mod choose_scales;
 mod continua;
 mod grades;
+mod jumps;
 mod neighbours;
 mod sample;
 mod scale;
@@ -39,7 +40,7 @@ pub(crate) struct Design {
     pub scales: Vec<Scale>,
     /// Each column that is cut from a hidden continuum, as a function of that.
     pub(super) continua: Vec<Option<Hermite>>,
-    /// Curves before products.
+    /// Jumps, curves and then products.
     pub terms: Vec<Term>,
     /// The likeliest parents of each column.
     pub candidates: Vec<Vec<usize>>,
@@ -87,6 +88,7 @@ impl Design {
         let continua = continua::find_continua(&columns, &chosen, &associated);
         let screen = Screen::new(&columns, &chosen, |v| continua[v].is_none());
         let mut hits = screen.curves(most_degree(sample.population), &steps);
+        hits.extend(screen.jumps(&hits, most_degree(sample.population), &steps));
         hits.extend(screen.products(&with_hits(&chosen, &hits), &steps));
         let mut terms = screen::distinct_terms(&hits, &columns);
         if sample.population > columns[0].rows() as u64 {

@@ -1,4 +1,4 @@
-//! Finds the curves and products that straight lines measurably leave out.
+//! Finds the curves, jumps and products that straight lines measurably leave out.
 //!
 //! A term is only nominated here. Each family decides later whether it is worth its toll.
 
@@ -6,6 +6,7 @@ use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
+use super::jumps::Thresholds;
 use super::neighbours::{PANEL, to_unit, unit_columns};
 use super::term::{Source, Term};
 use crate::progress::Steps;
@@ -18,8 +19,8 @@ pub(crate) const COORDINATE_TOLL: f64 = 1.5;
 pub(crate) const FUNCTION: f64 = 0.01;
 /// Beyond its coordinates' tolls a term must gain this, and the logarithm of the number that were tried.
 const TOLL: f64 = 3.0;
-/// A product must also explain this share. Regressions against the causal order leave many slight ones.
-const LEAST_PRODUCT_SHARE: f64 = 0.002;
+/// A product or a jump must also gain this for each row. Regressions against the causal order leave many slight ones.
+const LEAST_GAIN: f64 = 0.002;
 const PRODUCTS_EACH: usize = 4;
 const WIDEST_PRODUCT: usize = 6;
 /// Up to this many columns, every product is tried on every column. Beyond, those of a column's neighbours are.
@@ -81,7 +82,7 @@ impl<'a> Screen<'a> {
         let transposed = self.responses.transpose();
         let of_panel = |panel: &[&Source]| {
             let bends: Vec<_> =
-                panel.par_iter().flat_map_iter(|&&source| self.bends(source, degree)).collect();
+                panel.par_iter().flat_map_iter(|&&source| self.smooth(source, degree).split_off(1)).collect();
             let correlations = &transposed * DMatrix::from_columns(&bends);
             let tried = panel.iter().enumerate().cartesian_product(0..transposed.nrows());
             let hit = |((at, &&source), row): ((usize, &&Source), usize)| {
@@ -102,14 +103,35 @@ impl<'a> Screen<'a> {
         sources.par_chunks(PANEL).filter(|_| !steps.should_stop()).flat_map_iter(of_panel).collect()
     }
 
-    /// The curves of a column, each of unit length and at right angles to its straight line and to the others.
-    fn bends(&self, source: Source, degree: usize) -> Vec<DVector<f32>> {
+    /// For each of these `curves`, the jump that even its `most` flexible form leaves out, if there is one.
+    pub fn jumps(&self, curves: &[Hit], most: usize, steps: &Steps) -> Vec<Hit> {
+        let rows = self.responses.nrows() as f64;
+        let needed = (TOLL + (rows * curves.len() as f64).ln()).max(LEAST_GAIN * rows);
+        let of_source = |hits: &[Hit]| {
+            let source = self.sources[hits[0].term.variables().next()?].filter(|_| !steps.should_stop())?;
+            let smooth = self.smooth(source, most);
+            let thresholds = Thresholds::new(&self.columns[source.variable], &smooth);
+            let hit = |response: usize| {
+                let tried = self.coordinates_of(response).flat_map(|at| [at, self.owners.len() + at]);
+                let found = tried.filter_map(|at| thresholds.best(self.responses.column(at)));
+                let (share, threshold) = found.max_by(|a, b| a.0.total_cmp(&b.0))?;
+                let gain = rows / 2.0 * share;
+                (gain > needed).then_some(Hit { gain, response, term: Term::Jump(source, threshold) })
+            };
+            Some(hits.iter().map(|hit| hit.response).unique().filter_map(hit).collect_vec())
+        };
+        let by_source = curves.par_chunk_by(|a, b| a.term.variables().eq(b.term.variables()));
+        by_source.filter_map(of_source).flatten_iter().collect()
+    }
+
+    /// The straight line and the curves of a column, each of unit length and at right angles to the others.
+    fn smooth(&self, source: Source, degree: usize) -> Vec<DVector<f32>> {
         let line = self.owners.partition_point(|&v| v < source.variable);
         let mut basis = vec![self.responses.column(line).into_owned()];
         for curve in Term::Curve(source, degree).columns(self.columns, 0..self.responses.nrows()) {
             push_unit(&mut basis, DVector::from_vec(to_unit(curve.coordinates().concat())));
         }
-        basis.split_off(1)
+        basis
     }
 
     /// The best few products for each column. `near` are its neighbours, by lines or by curves.
@@ -123,7 +145,7 @@ impl<'a> Screen<'a> {
         let trials =
             responses.flat_map(|v| factors(v).into_iter().array_combinations().map(move |pair| (pair, v)));
         let trials = trials.sorted_unstable().collect_vec();
-        let needed = (TOLL + (trials.len() as f64).ln()).max(LEAST_PRODUCT_SHARE * rows as f64);
+        let needed = (TOLL + (trials.len() as f64).ln()).max(LEAST_GAIN * rows as f64);
         let of_pair = |trials: &[([usize; 2], usize)]| {
             let [a, b] = trials[0].0;
             let term = Term::Product([self.sources[a]?, self.sources[b]?]);
@@ -178,12 +200,19 @@ fn residuals(columns: &[Encoded], v: usize, neighbours: &[usize]) -> Vec<Vec<f32
     fit.response().map(|i| fit.residuals(i, &values)).collect()
 }
 
-/// The terms of these hits, each once and at its greatest degree, in the order of their columns.
+/// The terms of these hits, each once and at its greatest degree: jumps, curves and then products.
 pub fn distinct_terms(hits: &[Hit], columns: &[Encoded]) -> Vec<Term> {
-    let by_columns = hits.iter().into_group_map_by(|hit| hit.term.variables().collect_vec());
-    let merged = by_columns.into_iter().filter_map(|(variables, hits)| {
+    let key = |term: &Term| {
+        let kind = match *term {
+            Term::Jump(_, threshold) => (0, threshold.to_bits()),
+            Term::Curve(..) => (1, 0),
+            Term::Product(_) => (2, 0),
+        };
+        (kind, term.variables().collect_vec())
+    };
+    let merged = hits.iter().into_group_map_by(|hit| key(&hit.term)).into_iter().filter_map(|(key, hits)| {
         let gain = hits.iter().map(|hit| hit.gain).fold(0.0, f64::max);
-        Some((gain, variables, hits.iter().map(|hit| &hit.term).max_by_key(|term| term.width(columns))?))
+        Some((gain, key, hits.iter().map(|hit| &hit.term).max_by_key(|term| term.width(columns))?))
     });
     let mut used = 0;
     let strongest =
@@ -191,8 +220,5 @@ pub fn distinct_terms(hits: &[Hit], columns: &[Encoded]) -> Vec<Term> {
             used += term.width(columns);
             used <= MOST_COORDINATES
         });
-    strongest
-        .sorted_by_key(|(_, variables, _)| (variables.len(), variables.clone()))
-        .map(|entry| entry.2.clone())
-        .collect()
+    strongest.sorted_by(|a, b| a.1.cmp(&b.1)).map(|entry| entry.2.clone()).collect()
 }

@@ -1,4 +1,4 @@
-//! The curves and products that a family may use beside its parents' straight lines.
+//! The curves, jumps and products that a family may use beside its parents' straight lines.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,8 @@ impl Source {
 pub(crate) enum Term {
     /// So many Chebyshev polynomials of the squashed column. Any first few of them are a smoother curve.
     Curve(Source, usize),
+    /// Whether the column's cell is above a threshold.
+    Jump(Source, f64),
     /// The product of each coordinate of one column with each of another.
     Product([Source; 2]),
 }
@@ -47,7 +49,7 @@ pub(crate) enum Term {
 impl Term {
     pub fn variables(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         let sources = match self {
-            Self::Curve(source, _) => std::slice::from_ref(source),
+            Self::Curve(source, _) | Self::Jump(source, _) => std::slice::from_ref(source),
             Self::Product(sources) => sources,
         };
         sources.iter().map(|source| source.variable)
@@ -56,6 +58,7 @@ impl Term {
     pub fn width(&self, table: &[Encoded]) -> usize {
         match self {
             Self::Curve(_, degree) => *degree,
+            Self::Jump(..) => 1,
             Self::Product(_) => self.variables().map(|v| table[v].width()).product(),
         }
     }
@@ -76,6 +79,10 @@ impl Term {
                 // Beside the straight line the first polynomial only adds an S, which is rarer than a U.
                 values.swap(0, 1);
                 values.truncate(*degree);
+            }
+            Self::Jump(source, threshold) => {
+                values
+                    .push((table[source.variable].coordinate(0, row) - threshold).signum() * Encoded::SCALE);
             }
             Self::Product([a, b]) => {
                 for i in 0..table[a.variable].width() {

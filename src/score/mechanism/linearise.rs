@@ -27,7 +27,7 @@ type Sum = Vec<(usize, f64)>;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fitted {
     pub parents: Set,
-    /// The variables of each term: one for a curve, two for a product.
+    /// The variables of each term: one for a curve or a jump, two for a product.
     pub terms: Vec<Set>,
     pub is_function: bool,
 }
@@ -85,7 +85,8 @@ impl Mechanisms<'_> {
     fn settled(&self, parents: &[Set]) -> Vec<(Fitted, Mechanism<'_>)> {
         let describe = |v: usize, parents: Set| {
             let own = self.fit(v, &parents);
-            let terms = own.terms.iter().map(|&(at, _)| self.term(at).variables().collect()).collect();
+            let terms =
+                own.terms.iter().map(|&(at, _)| self.term(at).variables().collect()).unique().collect();
             let left = (-2.0 * own.fit.information() / own.fit.response().len() as f64).exp();
             let is_function =
                 left < FUNCTION && self.moments.rows >= ROWS_EACH * own.fit.predictors().len() as f64;

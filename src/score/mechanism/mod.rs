@@ -165,7 +165,7 @@ impl<'a> Mechanisms<'a> {
     pub fn terms_of(&self, child: usize, parents: &[usize]) -> Vec<Term> {
         let used = |(at, count): (usize, usize)| match *self.term(at) {
             Term::Curve(source, _) => Term::Curve(source, count),
-            ref product => product.clone(),
+            ref whole => whole.clone(),
         };
         self.fit(child, parents).terms.into_iter().map(used).collect()
     }

@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use itertools::{Itertools, izip};
+use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::{Mechanism, Mechanisms, TERM_TOLL};
@@ -13,6 +14,7 @@ use crate::score::design::{COORDINATE_TOLL, Design, Term};
 use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
 use crate::stats::information::{entropy, groups, spread, with_groups};
+use crate::stats::regression::precision;
 use crate::stats::stepwise::Stepwise;
 
 const MOST_ROWS: usize = 1 << 12;
@@ -58,7 +60,7 @@ impl Rows {
         self.values[0].len() as f64
     }
 
-    /// In nats a row. `None` for a child of several coordinates, or with too few complete rows.
+    /// In nats a row. `None` without parents, or with too few complete rows.
     pub(super) fn information(
         &self,
         child: usize,
@@ -66,7 +68,10 @@ impl Rows {
         mechanism: &Mechanism,
         all: &Mechanisms,
     ) -> Option<f64> {
-        let fit = Some(&mechanism.fit).filter(|fit| fit.response().len() == 1 && !parents.is_empty())?;
+        let fit = Some(&mechanism.fit).filter(|_| !parents.is_empty())?;
+        if fit.response().len() > 1 {
+            return self.about_categories(fit, &all.moments);
+        }
         let (response, residuals) = (&self.values[fit.response().start], fit.residuals(0, &self.values));
         let complete = |values: &[f32]| {
             izip!(values, &residuals).filter(|(_, e)| !e.is_nan()).map(|(x, _)| *x).collect_vec()
@@ -101,6 +106,36 @@ impl Rows {
                 alone - entropy(&e).min(uneven_entropy(&e, &predictors, &values, &all.moments))
             }
         })
+    }
+
+    /// The likelihood of linear discriminants. That of the indicators as normal numbers has no bound, so it would
+    /// take a category for the effect of everything that it causes.
+    fn about_categories(&self, fit: &Stepwise, moments: &Moments) -> Option<f64> {
+        let (span, width) = (fit.response(), fit.response().len());
+        let (values, means) = (&self.values[span.clone()], &moments.means.as_slice()[span.clone()]);
+        let residuals = (0..width).map(|i| fit.residuals(i, &self.values)).collect_vec();
+        let rows = residuals[0].iter().positions(|e| !e.is_nan()).collect_vec();
+        let fitted = DMatrix::from_fn(width, rows.len(), |i, at| {
+            f64::from(values[i][rows[at]] - residuals[i][rows[at]])
+        });
+        // Row k holds the standardised indicators of level k. The first level has none of its own.
+        let levels = DMatrix::from_fn(width + 1, width, |k, i| {
+            (f64::from(k == i + 1) - means[i]) / moments.spreads[span.start + i]
+        });
+        let own = moments.correlation.view_range(span.clone(), span).into_owned();
+        let weights = &levels * precision(&own - fit.explained(), 1e-6)?;
+        let offsets = (&weights - &levels * precision(own, 1e-6)?).component_mul(&levels).column_sum() / 2.0;
+        let shares = [1.0 - means.iter().sum::<f64>()].into_iter().chain(means.iter().copied());
+        let ln_shares = DVector::from_iterator(width + 1, shares.map(|share| share.max(0.0).ln()));
+        let (scores, priors) = (weights * fitted, ln_shares - &offsets);
+        let gains = izip!(scores.column_iter(), &rows).map(|(scores, &row)| {
+            let level = values.iter().position(|indicator| indicator[row] > 0.0).map_or(0, |i| i + 1);
+            let joint = scores + &priors;
+            let most = joint.max();
+            scores[level] - offsets[level] - most - joint.iter().map(|x| (x - most).exp()).sum::<f64>().ln()
+        });
+        Some(gains.sum::<f64>() / rows.len() as f64)
+            .filter(|mean| rows.len() >= FEWEST_ROWS && mean.is_finite())
     }
 }
 
