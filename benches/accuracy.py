@@ -17,11 +17,14 @@ RUNS = {
     "BDeu": ("main", ["--score", "bdeu"]),
     "10% missing": ("missing", []),
     "other shapes": ("shapes", []),
+    "realistic mechanisms": ("worlds", []),
 }
 
 
 def measure(binary: Path, suite: Path, out: Path, flags: list[str]) -> dict[str, Figures]:
     cases = [case for case in find_cases(suite) if not is_for_timing(case.family)]
+    if suite.name == "worlds":
+        cases = [case for case in cases if case.matches("w-*")]
     if "--score" in flags:
         cases = [case for case in cases if case.truth()["kind"] == "discrete"]
     run(binary, cases, out, flags)
@@ -37,7 +40,7 @@ def draw_reliability(work: Path, diagram: Path) -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "bccd"})
     figure, axes = plt.subplots(figsize=(4.8, 4.4), layout="constrained")
     axes.plot([0.5, 1], [0.5, 1], color="grey", linewidth=0.8)
-    for name in ("default", "10% missing", "--no-refine"):
+    for name in ("default", "10% missing", "realistic mechanisms", "--no-refine"):
         stated, true = np.array(outcomes(work / RUNS[name][0], work / "results" / name)).T
         bands = np.digitize(stated, [0.6, 0.7, 0.8, 0.9, 0.97])
         counts = np.bincount(bands)
@@ -55,7 +58,9 @@ def main() -> None:
     for name, (suite, flags) in RUNS.items():
         print(f"\n{name}")
         for family, row in measure(binary, work / suite, work / "results" / name, flags).items():
-            figures = (f"{column} {row[column]:.3f}" for column in ("error", "false", "ece", "legal"))
+            figures = (
+                f"{column} {row[column]:.3f}" for column in ("error", "loss", "false", "sure", "ece", "legal")
+            )
             print(f"  {family:20}", *figures, flush=True)
     draw_reliability(work, args.diagram)
 

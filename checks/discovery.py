@@ -31,6 +31,18 @@ BEST_PEERS = {
     "mixed-15": 0.297,
     "skewed-20": 0.430,
 }
+BEST_PEERS_ON_WORLDS = {
+    "w-bent": 0.27,
+    "w-bent-many-rows": 0.26,
+    "w-cohort": 0.30,
+    "w-counts": 0.32,
+    "w-curved": 0.32,
+    "w-interacting": 0.35,
+    "w-likert": 0.43,
+    "w-non-gaussian": 0.33,
+    "w-precise": 0.14,
+    "w-uneven": 0.22,
+}
 NETWORKS = {"alarm", "child", "insurance"}
 
 
@@ -48,21 +60,42 @@ def public_tables(desk: Desk, data: Path) -> None:
         desk.expect(found >= fewest and len(edges) <= found + 1, claim)
 
 
+def light_tunnel(desk: Desk, data: Path) -> None:
+    """Its settings were drawn at random, so nothing causes them."""
+    colours = {"red", "green", "blue"}
+    for seed in range(1, 6):
+        result = desk.json("discover", data / "light-tunnel" / "reference.csv", "--seed", str(seed))
+        names = [variable["name"] for variable in result["variables"]]
+        settings = colours | {name for name in names if name.startswith(("pol_", "l_"))}
+        sure = [each for each in result["statements"] if each["kind"] == "cause" and each["p"] >= 0.9]
+        false = [each for each in sure if each["to"][0] in settings]
+        false += [e for e in result["edges"] if {e["a"], e["b"]} <= settings and e["p_adjacent"] >= 0.9]
+        ends = [(e[x], e[y], e[f"mark_{y}"]) for e in result["edges"] for x, y in ("ab", "ba")]
+        heads = sum(x in colours and y not in settings and mark == "arrow" for x, y, mark in ends)
+        claim = f"light tunnel, seed {seed}: {len(false)} false claims, {heads} arrowheads from colours"
+        desk.expect(not false and heads >= 19, claim)
+
+
+def script(desk: Desk, name: str, *arguments: object) -> str:
+    command = [sys.executable, "-B", str(BENCHES / name), *map(str, arguments)]
+    return subprocess.check_output(command, cwd=desk.folder, text=True)
+
+
+def figures(desk: Desk, suite: str, out: str, *flags: str) -> Any:
+    script(desk, "run.py", desk.binary, suite, out, "--", *flags)
+    return json.loads(script(desk, "score.py", suite, out, "--json"))[out]
+
+
 def benchmark(desk: Desk, data: Path | None) -> None:
-    def script(name: str, *arguments: object) -> str:
-        command = [sys.executable, "-B", str(BENCHES / name), *map(str, arguments)]
-        return subprocess.check_output(command, cwd=desk.folder, text=True)
-
-    def figures(out: str, *flags: str) -> Any:
-        script("run.py", desk.binary, "main", out, "--", *flags)
-        return json.loads(script("score.py", "main", out, "--json"))[out]
-
     families = [family for family in BEST_PEERS if data or family not in NETWORKS]
-    script("suites.py", ".", "main", "--only", ",".join(families), *(["--data", data] if data else []))
-    local, default = figures("local", "--no-refine"), figures("default")
+    script(desk, "suites.py", ".", "main", "--only", ",".join(families), *(["--data", data] if data else []))
+    script(desk, "suites.py", ".", "worlds", "--only", "w-*")
+    local, default = figures(desk, "main", "local", "--no-refine"), figures(desk, "main", "default")
+    worlds = figures(desk, "worlds", "realistic")
     for name, pooled, limits in (
         ("--no-refine", local["all"], {"error": 0.45}),
-        ("default", default["all"], {"error": 0.30, "false": 0.07, "ece": 0.03}),
+        ("default", default["all"], {"error": 0.28, "false": 0.07, "ece": 0.03}),
+        ("w-*", worlds["all"], {"error": 0.17, "loss": 0.28, "false": 0.06}),
     ):
         desk.expect(pooled["done"] == pooled["cases"] and pooled["legal"] == 1, f"{name}: every PAG is legal")
         for figure, limit in limits.items():
@@ -70,6 +103,9 @@ def benchmark(desk: Desk, data: Path | None) -> None:
     for family in families:
         error, peer = default[family]["error"], BEST_PEERS[family]
         desk.expect(error <= peer + 0.03, f"{family}: error is {error:.3f}, the best peer's {peer}")
+    for family, peer in BEST_PEERS_ON_WORLDS.items():
+        error = worlds[family]["error"]
+        desk.expect(error <= peer + 0.05, f"{family}: error is {error:.3f}, the best peer's {peer}")
 
 
 def main() -> None:
@@ -77,6 +113,7 @@ def main() -> None:
     with open_desk(sys.argv[1]) as desk:
         if data:
             public_tables(desk, data)
+            light_tunnel(desk, data)
         benchmark(desk, data)
 
 

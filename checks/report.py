@@ -98,6 +98,9 @@ def check_search_and_click(browser: Browser, result: Any, binary: Path, stored: 
     command = [str(binary), "explain", str(stored), "--format", "json", "--", edge["a"], edge["b"]]
     explanation = json.loads(subprocess.check_output(command))
     assert browser.texts("#detail h3") == [explanation["title"]]
+    [relation] = (each for each in result["relations"] if {each["x"], each["y"]} == {edge["a"], edge["b"]})
+    means = browser.value("document.querySelector('#detail .plot .means').getAttribute('d')")
+    assert means.count("M") == len(relation["groups"])
     for reason in (reason for finding in explanation["findings"] for reason in finding["reasons"]):
         for text in [reason["text"], *(step["text"] for step in reason["steps"])]:
             assert text in browser.texts("#detail")[0], text

@@ -78,7 +78,9 @@ def discover(frame: dd.DataFrame, how: Reading, search: Search, job: Job) -> _na
 
     parts = [_task(_encode, encoding, each, how) for each in partitions]
     if missing_cells:
-        parts = _completed(parts, encoding, len(outline.names()), rows, replace(search, knowledge=known, time_limit=None))
+        parts = _completed(
+            parts, encoding, len(outline.names()), rows, replace(search, knowledge=known, time_limit=None)
+        )
     if not outline.is_discrete():
         scatters = [_task(_scatter, encoding, part) for part in parts]
         [scatter] = follow("summarising the rows", scatters, _merge(_merged, scatters))
@@ -216,7 +218,9 @@ def _tally(encoding: Encoding, part: Part) -> Tally:
     return encoding.tally(_flat(part))
 
 
-def _completed(parts: list[Delayed], encoding: Delayed, variables: int, rows: int, search: Search) -> list[Delayed]:
+def _completed(
+    parts: list[Delayed], encoding: Delayed, variables: int, rows: int, search: Search
+) -> list[Delayed]:
     """Completes the rows in blocks. They are dealt at random, since a partition may be one site or year."""
     meta = _dealt(np.empty((variables, 0), np.int16), 0, search.seed)
     dealt = dd.from_delayed([_task(_dealt, part, at, search.seed) for at, part in enumerate(parts)], meta)

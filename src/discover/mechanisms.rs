@@ -1,43 +1,54 @@
-//! From the sums of products of one complete table to its score, through fitted mechanisms if it needs them.
+//! From the sums of products of complete tables to their scores, through fitted mechanisms if they need them.
 
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 
-use super::posterior::{Dag, OrderSearch};
+use super::posterior::{Dag, OrderSearch, Work};
 use crate::data::Constraints;
-use crate::progress::Steps;
+use crate::progress::{Stage, Steps, Watch};
 use crate::score::{ARROW_LOG_ODDS, Design, Fitted, Gaussian, Mechanisms, Scatter};
 
-/// The searches for the order in which mechanisms fit best.
-pub(super) const RESTARTS: usize = 4;
+/// A straightened table favours the DAG that it came from. So several are found, independently, and each gets its
+/// own chains. Against the best of four alone, that halves the backward claims on real tables.
+const STRAIGHTENINGS: usize = 4;
 
-/// The score, and what was fitted for each variable. Nothing is, if straight lines do.
-pub(super) fn score(
+/// At least one score for each table, and the mechanisms of the best DAG. There are none if straight lines do.
+pub(super) fn scores(
     design: &Design,
-    scatter: &Scatter,
+    scatters: &[Scatter],
     constraints: Option<&Constraints>,
-    random: &mut Xoshiro256PlusPlus,
-    steps: &Steps,
-) -> (Gaussian, Vec<Fitted>) {
-    if design.is_linear(scatter.rows()) {
-        return (design.linear_score(scatter), Vec::new());
+    seed: u64,
+    watch: &Watch,
+) -> (Vec<Gaussian>, Vec<Fitted>) {
+    if design.is_linear(scatters[0].rows()) {
+        return (scatters.par_iter().map(|scatter| design.linear_score(scatter)).collect(), Vec::new());
     }
-    let mechanisms = Mechanisms::new(design, scatter);
-    let dag = best_dag(design, &mechanisms, RESTARTS, constraints, random, steps);
-    mechanisms.linearise(&dag.parents, &dag.order)
+    let each = STRAIGHTENINGS.div_ceil(scatters.len());
+    let steps = watch.begin(Stage::Mechanisms, each * scatters.len());
+    let of_table = |(table, scatter): (usize, &Scatter)| {
+        let mechanisms = Mechanisms::new(design, scatter);
+        let straighten = |index: usize| {
+            let random = &mut Work::Mechanisms.stream(seed, table * each + index);
+            let dag = best_dag(design, &mechanisms, constraints, random, &steps);
+            let (score, fitted) = mechanisms.linearise(&dag.parents, &dag.order);
+            (score, (dag.score, fitted))
+        };
+        (0..each).into_par_iter().map(straighten).collect::<Vec<_>>()
+    };
+    let (scores, fitted): (Vec<_>, Vec<_>) = scatters.par_iter().enumerate().flat_map(of_table).unzip();
+    (scores, fitted.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1)
 }
 
 /// A run that is stopped gets the DAG without arrows, which leaves the correlations as they are.
 pub(super) fn best_dag(
     design: &Design,
     mechanisms: &Mechanisms,
-    restarts: usize,
     constraints: Option<&Constraints>,
     random: &mut Xoshiro256PlusPlus,
     steps: &Steps,
 ) -> Dag {
     let mut search = OrderSearch::new(mechanisms, &design.candidates, ARROW_LOG_ODDS, constraints);
-    let found = (0..restarts).map_while(|_| steps.proceed().then(|| search.climb(random, steps))?);
     let empty =
         || Dag { parents: vec![Default::default(); design.scales.len()], order: Vec::new(), score: 0.0 };
-    found.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or_else(empty)
+    steps.proceed().then(|| search.climb(random, steps)).flatten().unwrap_or_else(empty)
 }

@@ -8,12 +8,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
-use super::posterior::Work;
 use super::{mechanisms, missing};
 use crate::data::{
     Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, SetAside, Variable, VariableKind,
 };
-use crate::progress::{Stage, Watch};
+use crate::progress::Watch;
 use crate::remedy::Notes;
 use crate::score::{
     self, Design, Encoded, Fitted, Gaussian, RowSample, Scatter, Scores, SetScore, SetScores,
@@ -64,7 +63,7 @@ impl Subject {
 
 /// The scores that a run works on.
 pub(super) struct Prepared<'a> {
-    /// The score of the data or, if cells are missing, of each completion.
+    /// The score of the data or else of each completion of its missing cells, and each straightening of its curves.
     pub tables: Vec<Scores<'a>>,
     /// One score for the whole of the data.
     pub overall: SetScores<'a>,
@@ -73,7 +72,7 @@ pub(super) struct Prepared<'a> {
     pub rows: usize,
     /// What the columns called for, if there were columns.
     pub design: Option<Cow<'a, Design>>,
-    /// The mechanisms of the first table, if any were fitted.
+    /// The mechanisms that fit best, if any were fitted.
     pub fitted: Vec<Fitted>,
 }
 
@@ -119,14 +118,9 @@ impl<'a> Prepared<'a> {
         seed: u64,
         watch: &Watch,
     ) -> Self {
-        let steps = watch.begin(Stage::Mechanisms, scatters.len() * mechanisms::RESTARTS);
-        let score = |(index, scatter): (usize, &Scatter)| {
-            let random = &mut Work::Mechanisms.stream(seed, index);
-            let (score, fitted) = mechanisms::score(design, scatter, constraints, random, &steps);
-            (Scores::of_sets(Arc::new(score)), fitted)
-        };
-        let (tables, mut fitted): (Vec<_>, Vec<_>) = scatters.par_iter().enumerate().map(score).unzip();
-        Self { fitted: fitted.swap_remove(0), rows: scatters[0].rows(), ..Self::from_tables(tables) }
+        let (scores, fitted) = mechanisms::scores(design, scatters, constraints, seed, watch);
+        let tables = scores.into_iter().map(|score| Scores::of_sets(Arc::new(score))).collect();
+        Self { fitted, rows: scatters[0].rows(), ..Self::from_tables(tables) }
     }
 
     pub fn from_score(score: Arc<dyn SetScore + 'a>) -> Self {

@@ -1,4 +1,4 @@
-//! The BGe score (Geiger and Heckerman) on standardised coordinates.
+//! The BGe score (Geiger and Heckerman) on standardised coordinates, with a prior that follows the data.
 
 use std::f64::consts::LN_2;
 use std::ops::Range;

@@ -136,6 +136,16 @@ fn two_effects_of_a_threshold_are_not_joined() {
 }
 
 #[test]
+fn a_grant_that_a_threshold_decides_keeps_its_effect() {
+    let result = found(3000, |noise| {
+        let score = noise.normal();
+        let grant = f64::from(score > 0.5);
+        [score, grant, 0.6 * score + grant + noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-o B", "A o-o C", "B o-o C"]);
+}
+
+#[test]
 fn a_short_chain_of_recorded_grades_gains_no_shortcut() {
     let result = found(5000, |noise| {
         let mut grade = 0.0;

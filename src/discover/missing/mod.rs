@@ -131,7 +131,7 @@ impl Incomplete {
         };
         let fitted = Mechanisms::new(design, &design.scatter(table));
         let quiet = steps.silent().begin(Stage::Mechanisms, 1);
-        let dag = mechanisms::best_dag(design, &fitted, 1, constraints, random, &quiet);
+        let dag = mechanisms::best_dag(design, &fitted, constraints, random, &quiet);
         let terms =
             dag.parents.iter().enumerate().map(|(v, own)| fitted.terms_of(v, &sorted(own.iter().copied())));
         Some((CausalGraph::dag(table.len(), dag.arrows()).ok()?, terms.collect()))

@@ -47,7 +47,7 @@ pub(super) struct Refined {
     pub factors: Vec<HiddenFactor>,
 }
 
-/// Samples given one table, or given each of several completions of a table with missing cells.
+/// Samples given one table, or given each of several completions or straightenings of one.
 /// `None` if the run is stopped before any DAG is found.
 pub(super) fn refine(
     tables: &[Scores],

@@ -118,7 +118,17 @@ impl<'a> Screen<'a> {
                 let gain = rows / 2.0 * share;
                 (gain > needed).then_some(Hit { gain, response, term: Term::Jump(source, threshold) })
             };
-            Some(hits.iter().map(|hit| hit.response).unique().filter_map(hit).collect_vec())
+            let found = hits.iter().map(|hit| hit.response).unique().filter_map(hit).collect_vec();
+            // Where a column records the side of the threshold, it takes the credit for the jump.
+            let is_recorded = |hit: &Hit| {
+                let sides = (0..self.responses.nrows()).filter_map(|row| {
+                    let (side, response) =
+                        (hit.term.in_row(self.columns, row)[0], &self.columns[hit.response]);
+                    (!side.is_nan() && !response.is_missing(row)).then(|| (side > 0.0, response.cell(row)))
+                });
+                sides.unique().nth(2).is_none()
+            };
+            (!found.iter().any(is_recorded)).then_some(found)
         };
         let by_source = curves.par_chunk_by(|a, b| a.term.variables().eq(b.term.variables()));
         by_source.filter_map(of_source).flatten_iter().collect()

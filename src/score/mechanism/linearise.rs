@@ -85,8 +85,13 @@ impl Mechanisms<'_> {
     fn settled(&self, parents: &[Set]) -> Vec<(Fitted, Mechanism<'_>)> {
         let describe = |v: usize, parents: Set| {
             let own = self.fit(v, &parents);
-            let terms =
-                own.terms.iter().map(|&(at, _)| self.term(at).variables().collect()).unique().collect();
+            let terms = own
+                .terms
+                .iter()
+                .map(|&(at, _)| self.term(at).variables().collect())
+                .sorted()
+                .dedup()
+                .collect();
             let left = (-2.0 * own.fit.information() / own.fit.response().len() as f64).exp();
             let is_function =
                 left < FUNCTION && self.moments.rows >= ROWS_EACH * own.fit.predictors().len() as f64;
