@@ -100,12 +100,13 @@ def benchmark(desk: Desk, data: Path | None) -> None:
         desk.expect(pooled["done"] == pooled["cases"] and pooled["legal"] == 1, f"{name}: every PAG is legal")
         for figure, limit in limits.items():
             desk.expect(pooled[figure] <= limit, f"{name}: {figure} is {pooled[figure]:.3f}, at most {limit}")
-    for family in families:
-        error, peer = default[family]["error"], BEST_PEERS[family]
-        desk.expect(error <= peer + 0.03, f"{family}: error is {error:.3f}, the best peer's {peer}")
-    for family, peer in BEST_PEERS_ON_WORLDS.items():
-        error = worlds[family]["error"]
-        desk.expect(error <= peer + 0.05, f"{family}: error is {error:.3f}, the best peer's {peer}")
+    for found, peers, margin in (
+        (default, {family: BEST_PEERS[family] for family in families}, 0.03),
+        (worlds, BEST_PEERS_ON_WORLDS, 0.05),
+    ):
+        for family, peer in peers.items():
+            error = found[family]["error"]
+            desk.expect(error <= peer + margin, f"{family}: error is {error:.3f}, the best peer's {peer}")
 
 
 def main() -> None:

@@ -14,6 +14,9 @@ def test_progress_comes_on_the_calling_thread_and_can_stop_the_run(wide):
     seen = []
 
     def watch(stage, done, total):
+        # Choosing the scales may be over before the first report.
+        if "scales" in stage:
+            return
         seen.append((threading.current_thread(), stage, done <= total))
         raise ZeroDivisionError
 
@@ -21,7 +24,7 @@ def test_progress_comes_on_the_calling_thread_and_can_stop_the_run(wide):
         bccd.discover(wide, progress=watch)
     [(thread, stage, is_within)] = seen
     assert (thread, is_within) == (threading.current_thread(), True)
-    assert "scales" in stage or "variables" in stage
+    assert "variables" in stage
 
 
 def test_the_bar_is_drawn_on_request(wide, capsys, monkeypatch):
