@@ -85,8 +85,8 @@ class Discovery(Stored):
 
     @property
     def model(self) -> pd.DataFrame:
-        """What was fitted for each variable: its `scale`, `curves`, `interactions` and `function_of`."""
-        lists = ("curves", "interactions", "function_of")
+        """What was fitted for each variable: its `scale`, and the lists of docs/result-format.md."""
+        lists = ("curves", "interactions", "spread_by", "computed_from", "function_of")
         rows = ({key: [] for key in lists} | model for model in self._fields.get("model", []))
         return frame(rows, name=str, scale=str, **dict.fromkeys(lists, object))
 

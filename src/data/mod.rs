@@ -38,4 +38,5 @@ pub use notes::SetAside;
 pub use options::{Choice, DecimalMark, FileOptions, ReadOptions};
 pub use read::{read, read_text};
 pub use regimes::{DO_COLUMN, Regimes};
+pub(crate) use screen::Rounding;
 pub use variable::{Variable, VariableKind};

@@ -16,7 +16,8 @@ const USUAL_GROUP: usize = 30;
 pub(super) fn models(names: &[String], design: &Design, fitted: &[Fitted]) -> Vec<ColumnModel> {
     let (name, unfitted) = (|&v: &usize| names[v].clone(), Fitted::default());
     let model = |(v, scale): (usize, &Scale)| {
-        let Fitted { parents, terms, is_function } = fitted.get(v).unwrap_or(&unfitted);
+        let own = fitted.get(v).unwrap_or(&unfitted);
+        let Fitted { parents, terms, is_function, is_computed, .. } = own;
         let scale = match scale {
             _ if design.has_continuum(v) => ColumnScale::Continuum,
             Scale::Ranks => ColumnScale::Ranks,
@@ -30,7 +31,9 @@ pub(super) fn models(names: &[String], design: &Design, fitted: &[Fitted]) -> Ve
             scale,
             curves: terms.iter().filter_map(|term| term.iter().map(name).exactly_one().ok()).collect(),
             interactions: terms.iter().filter_map(|term| term.iter().map(name).collect_array()).collect(),
-            function_of: parents.iter().filter(|_| *is_function).map(name).collect(),
+            spread_by: own.spreads().map(name).collect(),
+            computed_from: parents.iter().filter(|_| *is_computed).map(name).collect(),
+            function_of: parents.iter().filter(|_| *is_function && !is_computed).map(name).collect(),
         }
     };
     design.scales.iter().enumerate().map(model).collect()

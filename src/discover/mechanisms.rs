@@ -21,17 +21,32 @@ pub(super) fn scores(
     watch: &Watch,
 ) -> (Vec<Gaussian>, Vec<Fitted>) {
     if design.is_linear(scatters[0].rows()) {
-        return (scatters.par_iter().map(|scatter| design.linear_score(scatter)).collect(), Vec::new());
+        return (
+            scatters
+                .par_iter()
+                .map(|scatter| design.with_unmet_pairs(design.linear_score(scatter)))
+                .collect(),
+            Vec::new(),
+        );
     }
     let each = STRAIGHTENINGS.div_ceil(scatters.len());
     let steps = watch.begin(Stage::Mechanisms, each * scatters.len());
     let of_table = |(table, scatter): (usize, &Scatter)| {
-        let mechanisms = Mechanisms::new(design, scatter);
         let straighten = |index: usize| {
             let random = &mut Work::Mechanisms.stream(seed, table * each + index);
-            let dag = best_dag(design, &mechanisms, constraints, random, &steps);
+            let mut mechanisms = Mechanisms::new(design, scatter, random);
+            let mut dag = best_dag(design, &mechanisms, constraints, random, &steps);
+            if mechanisms.allow_for_spread(&dag.parents) {
+                dag = best_dag(
+                    design,
+                    &mechanisms,
+                    constraints,
+                    random,
+                    &steps.silent().begin(Stage::Mechanisms, 1),
+                );
+            }
             let (score, fitted) = mechanisms.linearise(&dag.parents, &dag.order);
-            (score, (dag.score, fitted))
+            (design.with_unmet_pairs(score), (dag.score, fitted))
         };
         (0..each).into_par_iter().map(straighten).collect::<Vec<_>>()
     };

@@ -18,7 +18,13 @@ pub struct ColumnModel {
     /// The pairs of variables whose product it was fitted with.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub interactions: Vec<[String; 2]>,
-    /// The variables that together leave less than 1% of its variance, if some do.
+    /// The variables on which its spread depends, though its mean does not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spread_by: Vec<String>,
+    /// The variables of which it is a product or a ratio to its last digit, if the digits show that it was computed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub computed_from: Vec<String>,
+    /// The variables that together leave less than 1% of its variance, if some do and it is not known to be computed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub function_of: Vec<String>,
 }

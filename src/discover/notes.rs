@@ -24,7 +24,7 @@ pub(super) enum Assumption {
     Linear,
     #[display(
         "On the scales that were chosen, each variable is a sum of curves in its causes and of products of \
-         two of them, plus noise."
+         two of them, plus noise whose spread may depend on them."
     )]
     Additive,
     #[display(
@@ -111,8 +111,13 @@ impl std::fmt::Display for ColumnScale {
 impl std::fmt::Display for ColumnModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let products = self.interactions.iter().map(|[a, b]| format!("{a} × {b}")).collect_vec();
-        let parts =
-            [("curved in", &self.curves), ("with", &products), ("nearly a function of", &self.function_of)];
+        let parts = [
+            ("curved in", &self.curves),
+            ("with", &products),
+            ("spread by", &self.spread_by),
+            ("computed from", &self.computed_from),
+            ("nearly a function of", &self.function_of),
+        ];
         write!(f, "{}", self.scale)?;
         parts
             .iter()

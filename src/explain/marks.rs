@@ -45,6 +45,9 @@ impl Explainer<'_> {
             remarks.extend(response.curves.contains(other).then_some(Remark::Curve(name, other)));
             let products = response.interactions.iter().filter(|pair| pair.contains(other));
             remarks.extend(products.map(|[a, b]| Remark::Interaction(name, a, b)));
+            remarks.extend(response.spread_by.contains(other).then_some(Remark::Spread(name, other)));
+            let arguments = &response.computed_from;
+            remarks.extend(arguments.contains(other).then_some(Remark::Computed(name, arguments)));
             remarks.extend(
                 response.function_of.contains(other).then_some(Remark::Function(name, &response.function_of)),
             );

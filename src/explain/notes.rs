@@ -60,6 +60,10 @@ pub(super) enum Remark<'a> {
     Curve(&'a str, &'a str),
     #[display("{_1} and {_2} interact: how {_0} varies with one depends on the other.")]
     Interaction(&'a str, &'a str, &'a str),
+    #[display("The spread of {_0} varies with {_1}, though its mean does not.")]
+    Spread(&'a str, &'a str),
+    #[display("{_0} was computed from {}: a product of their powers gives it to its last digit.", list(*_1))]
+    Computed(&'a str, &'a [String]),
     #[display("{_0} is nearly a function of {}, with under 1% of its variance left. That holds whichever is the cause.", list(*_1))]
     Function(&'a str, &'a [String]),
     #[display("In the graph, {_0} and {_1} are independent: the separating set is empty.")]

@@ -104,6 +104,15 @@ impl Gaussian {
         (at + 1..width).for_each(|later| Arc::make_mut(&mut self.correlation[later])[at] = all[later]);
     }
 
+    /// Changes the correlation of two coordinates, unless no table could have that.
+    pub(super) fn try_correlation(&mut self, i: usize, j: usize, correlation: f64) {
+        let mut all = self.block(&Vec::from_iter(0..self.correlation.len()));
+        (all[(i, j)], all[(j, i)]) = (correlation, correlation);
+        if all.cholesky().is_some() {
+            Arc::make_mut(&mut self.correlation[i.max(j)])[i.min(j)] = correlation;
+        }
+    }
+
     pub(super) fn coordinates_of(&self, set: &[usize]) -> SmallVec<[usize; 24]> {
         set.iter().flat_map(|&v| self.coordinates[v].clone()).collect()
     }

@@ -14,6 +14,20 @@ pub(crate) fn spread(values: &[f32]) -> f32 {
     (squares / values.len() as f64).sqrt().max(1e-6) as f32
 }
 
+/// The centred ½ ln(e² + 0.1) of standardised residuals: their log sizes, with those near zero all alike. NaN stays.
+pub(crate) fn log_sizes(residuals: &[f32]) -> Vec<f32> {
+    let mean = |values: &mut dyn Iterator<Item = f32>| {
+        let (count, sum) =
+            values.filter(|x| !x.is_nan()).fold((0.0, 0.0), |(n, sum), x| (n + 1.0, sum + f64::from(x)));
+        (sum / count) as f32
+    };
+    let variance = mean(&mut residuals.iter().map(|e| e * e)).max(1e-12);
+    let mut sizes = residuals.iter().map(|e| (e * e / variance + 0.1).ln() / 2.0).collect_vec();
+    let centre = mean(&mut sizes.iter().copied());
+    sizes.iter_mut().for_each(|size| *size -= centre);
+    sizes
+}
+
 /// A standardised value as a place between 0 and 1, and 1 + (x / 2)². Long tails need no more bins this way.
 fn squashed(x: f32) -> (f32, f32) {
     let stretch = 1.0 + x * x / 4.0;

@@ -136,6 +136,62 @@ fn two_effects_of_a_threshold_are_not_joined() {
 }
 
 #[test]
+fn two_effects_of_several_cycles_are_not_joined() {
+    let result = found(4000, |noise| {
+        let day = 25.0 * noise.uniform();
+        [day, day.sin() + 0.4 * noise.normal(), (day + 0.5).sin() + 0.4 * noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-o B", "A o-o C"]);
+}
+
+#[test]
+fn a_cause_of_the_spread_alone_is_found_and_explained() {
+    let result = found(4000, |noise| {
+        let (a, b) = (noise.normal(), noise.normal());
+        let c = a + (0.3 + b.abs()) * noise.normal();
+        [a, b, c, c + noise.normal()]
+    });
+    assert_eq!(edges(&result), ["A o-> C", "B o-> C", "C --> D"]);
+    assert_eq!(result.model[2].spread_by, ["B"]);
+    assert!(explain(&result, "B", "C").unwrap().to_json().contains("The spread of C varies with B"));
+}
+
+#[test]
+fn noise_that_grows_with_a_shared_cause_joins_none_of_its_effects() {
+    let result = found(10_000, |noise| {
+        let size = noise.normal().exp();
+        std::array::from_fn::<_, 9, _>(|at| if at == 0 { size } else { size * (1.0 + 0.6 * noise.normal()) })
+    });
+    assert_eq!(edges(&result), (1..9).map(|v| format!("A o-o {}", name(v))).collect_vec());
+}
+
+/// Height, weight, their index and its effect. The index is independent of height, as it was made to be.
+fn body_mass(is_from_records: bool) -> Discovery {
+    found(2000, |noise| {
+        let height = 170.0 + 9.0 * noise.normal();
+        let weight = 75.0 * (height / 170.0).powi(2) * (0.17 * noise.normal()).exp();
+        let recorded = (height.round(), (10.0 * weight).round() / 10.0);
+        let (height, weight) = if is_from_records { recorded } else { (height, weight) };
+        let index = (1e6 * weight / height.powi(2)).round() / 100.0;
+        [recorded.0, recorded.1, index, 0.2 * index + noise.normal()]
+    })
+}
+
+#[test]
+fn the_digits_show_which_column_was_computed() {
+    let result = body_mass(true);
+    let computed = result.model.iter().map(|model| model.computed_from.concat()).collect_vec();
+    assert_eq!(computed, ["", "", "AB", ""]);
+    assert_eq!(edges(&result), ["A o-o B", "A o-o C", "B o-o C", "C o-o D"]);
+    assert!(explain(&result, "A", "C").unwrap().to_json().contains("C was computed from A and B"));
+}
+
+#[test]
+fn a_relation_that_held_before_rounding_names_no_computed_column() {
+    assert!(body_mass(false).model.iter().all(|model| model.computed_from.is_empty()));
+}
+
+#[test]
 fn a_grant_that_a_threshold_decides_keeps_its_effect() {
     let result = found(3000, |noise| {
         let score = noise.normal();
@@ -275,6 +331,17 @@ fn columns_that_are_never_seen_together_are_not_joined() {
         if is_first { [x, answer, f64::NAN] } else { [x, f64::NAN, answer] }
     });
     assert_eq!(result.edges.iter().map(|edge| format!("{}{}", edge.a, edge.b)).collect_vec(), ["AB", "AC"]);
+}
+
+#[test]
+fn such_columns_are_joined_if_that_explains_their_neighbours() {
+    let result = found(3000, |noise| {
+        let (x, is_first) = (noise.normal(), noise.uniform() < 0.5);
+        let y = x + noise.normal();
+        let (before, after) = (x + noise.normal(), y + noise.normal());
+        if is_first { [before, x, f64::NAN, after] } else { [before, f64::NAN, y, after] }
+    });
+    assert_eq!(edges(&result), ["A o-o B", "B o-o C", "C o-o D"]);
 }
 
 #[test]

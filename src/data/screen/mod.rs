@@ -14,6 +14,7 @@ use crate::data::{DataFault, SetAside, Values};
 use view::View;
 
 pub(super) use matrix::{check_semi_definite, matrix};
+pub(crate) use rounding::Rounding;
 
 /// Returns the copies among these columns, to be set aside, or refuses collinear ones.
 pub(super) fn table(columns: &[(&str, &Values)]) -> Result<Vec<SetAside>, DataFault> {

@@ -2,7 +2,7 @@
 
 /// The grid on which some numbers lie: so many decimals, or so many significant digits.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Rounding {
+pub(crate) struct Rounding {
     decimals: i32,
     significant: i32,
 }

@@ -129,7 +129,7 @@ impl Incomplete {
                 vec![Vec::new(); table.len()],
             ));
         };
-        let fitted = Mechanisms::new(design, &design.scatter(table));
+        let fitted = Mechanisms::new(design, &design.scatter(table), random);
         let quiet = steps.silent().begin(Stage::Mechanisms, 1);
         let dag = mechanisms::best_dag(design, &fitted, constraints, random, &quiet);
         let terms =

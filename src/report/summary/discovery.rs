@@ -106,9 +106,17 @@ fn fitted(result: &Discovery) -> impl Iterator<Item = (String, Vec<String>)> {
             each.map(|(model, rest)| rest.iter().chain([&model.name]).sorted_by_key(|name| natural(name)));
         names.map(|mut names| format!("({})", names.join(", "))).sorted().dedup().collect()
     };
+    let computed = models.iter().filter(|model| !model.computed_from.is_empty());
     scales.map(|(scale, names)| (format!("scored as {scale}: "), names)).chain([
         ("relations that bend: ".into(), sets(|model| model.curves.chunks(1).collect())),
         ("interactions: ".into(), sets(|model| model.interactions.iter().map(|pair| &pair[..]).collect())),
+        ("relations of spread alone: ".into(), sets(|model| model.spread_by.chunks(1).collect())),
+        (
+            "computed: ".into(),
+            computed
+                .map(|model| format!("{} from ({})", model.name, model.computed_from.join(", ")))
+                .collect(),
+        ),
         (
             "nearly exact relations: ".into(),
             sets(|model| Some(&model.function_of[..]).into_iter().filter(|of| !of.is_empty()).collect()),

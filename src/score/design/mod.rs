@@ -4,13 +4,17 @@
 
 mod choose_scales;
 mod continua;
+mod formulas;
 mod grades;
 mod jumps;
 mod neighbours;
+mod products;
 mod sample;
 mod scale;
 mod screen;
+mod spreads;
 mod term;
+mod unmet;
 
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
@@ -40,12 +44,15 @@ pub(crate) struct Design {
     pub scales: Vec<Scale>,
     /// Each column that is cut from a hidden continuum, as a function of that.
     pub(super) continua: Vec<Option<Hermite>>,
-    /// Jumps, curves and then products.
     pub terms: Vec<Term>,
     /// The likeliest parents of each column.
     pub candidates: Vec<Vec<usize>>,
     /// For each column, the pairs whose product helps to predict it.
     pub(super) factors: Vec<Vec<[usize; 2]>>,
+    /// For each column, those on which its spread may depend.
+    pub(super) spreads: Vec<Vec<usize>>,
+    /// For each column, the sorted others from which it was computed, if it was.
+    pub(super) formulas: Vec<Vec<usize>>,
     /// Whether some column is nearly a linear function of its neighbours.
     pub(super) has_functions: bool,
     /// The sampled rows, as recorded.
@@ -88,9 +95,14 @@ impl Design {
         let continua = continua::find_continua(&columns, &chosen, &associated);
         let screen = Screen::new(&columns, &chosen, |v| continua[v].is_none());
         let mut hits = screen.curves(most_degree(sample.population), &steps);
-        hits.extend(screen.jumps(&hits, most_degree(sample.population), &steps));
-        hits.extend(screen.products(&with_hits(&chosen, &hits), &steps));
+        let rough = screen.jumps_and_waves(&hits, most_degree(sample.population), &steps);
+        let products = screen.products(&with_hits(&chosen, &hits), &hits, &steps);
+        let uneven = screen.spreads(&steps);
+        let mut spreads = vec![Vec::new(); columns.len()];
+        uneven.iter().for_each(|hit| spreads[hit.response].extend(hit.term.variables()));
+        hits.extend(itertools::chain!(rough, products, uneven));
         let mut terms = screen::distinct_terms(&hits, &columns);
+        terms.retain(|term| term.width(&columns) > 0);
         if sample.population > columns[0].rows() as u64 {
             // All the rows will show finer bends than the sample does.
             for term in &mut terms {
@@ -101,13 +113,20 @@ impl Design {
         }
         let mut factors = vec![Vec::new(); columns.len()];
         hits.iter().for_each(|hit| factors[hit.response].extend(hit.term.variables().collect_array::<2>()));
-        let candidates = candidates(&with_hits(&chosen, &hits), &associated, &columns);
+        let near = with_hits(&chosen, &hits);
+        let (formulas, mut candidates) =
+            (formulas::find_formulas(&values, &near), candidates(&near, &associated, &columns));
+        izip!(&mut candidates, &formulas)
+            .filter(|own| !own.1.is_empty())
+            .for_each(|(own, arguments)| own.clone_from(arguments));
         Self {
             scales,
             continua,
             terms,
             candidates,
             factors,
+            spreads,
+            formulas,
             has_functions: screen.has_functions,
             values,
             sample: columns,

@@ -1,12 +1,14 @@
-//! Finds the curves, jumps and products that straight lines measurably leave out.
+//! Finds the curves that straight lines measurably leave out. The other trials share its residuals.
 //!
 //! A term is only nominated here. Each family decides later whether it is worth its toll.
+
+use std::ops::Range;
 
 use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::jumps::Thresholds;
 use super::neighbours::{PANEL, to_unit, unit_columns};
 use super::term::{Source, Term};
 use crate::progress::Steps;
@@ -18,14 +20,9 @@ pub(crate) const COORDINATE_TOLL: f64 = 1.5;
 /// A column is nearly a function of others if they leave less than this share of its variance.
 pub(crate) const FUNCTION: f64 = 0.01;
 /// Beyond its coordinates' tolls a term must gain this, and the logarithm of the number that were tried.
-const TOLL: f64 = 3.0;
+pub(super) const TOLL: f64 = 3.0;
 /// A product or a jump must also gain this for each row. Regressions against the causal order leave many slight ones.
-const LEAST_GAIN: f64 = 0.002;
-const PRODUCTS_EACH: usize = 4;
-const WIDEST_PRODUCT: usize = 6;
-/// Up to this many columns, every product is tried on every column. Beyond, those of a column's neighbours are.
-const FEW_COLUMNS: usize = 32;
-const FACTORS_EACH: usize = 6;
+pub(super) const LEAST_GAIN: f64 = 0.002;
 /// The multiplications that trying curves may take. In a wide table only the smoothest are tried.
 const CURVE_BUDGET: f64 = 2e10;
 /// The coordinates that terms may add in all. The strongest are kept.
@@ -39,12 +36,12 @@ pub struct Hit {
 }
 
 pub struct Screen<'a> {
-    columns: &'a [Encoded<'a>],
+    pub(super) columns: &'a [Encoded<'a>],
     /// Those of the columns that may have terms.
-    sources: Vec<Option<Source>>,
+    pub(super) sources: Vec<Option<Source>>,
     /// Each coordinate of each column, and after all of them what its neighbours leave of each.
-    responses: DMatrix<f32>,
-    owners: Vec<usize>,
+    pub(super) responses: DMatrix<f32>,
+    pub(super) owners: Vec<usize>,
     pub has_functions: bool,
 }
 
@@ -103,100 +100,38 @@ impl<'a> Screen<'a> {
         sources.par_chunks(PANEL).filter(|_| !steps.should_stop()).flat_map_iter(of_panel).collect()
     }
 
-    /// For each of these `curves`, the jump that even its `most` flexible form leaves out, if there is one.
-    pub fn jumps(&self, curves: &[Hit], most: usize, steps: &Steps) -> Vec<Hit> {
-        let rows = self.responses.nrows() as f64;
-        let needed = (TOLL + (rows * curves.len() as f64).ln()).max(LEAST_GAIN * rows);
-        let of_source = |hits: &[Hit]| {
-            let source = self.sources[hits[0].term.variables().next()?].filter(|_| !steps.should_stop())?;
-            let smooth = self.smooth(source, most);
-            let thresholds = Thresholds::new(&self.columns[source.variable], &smooth);
-            let hit = |response: usize| {
-                let tried = self.coordinates_of(response).flat_map(|at| [at, self.owners.len() + at]);
-                let found = tried.filter_map(|at| thresholds.best(self.responses.column(at)));
-                let (share, threshold) = found.max_by(|a, b| a.0.total_cmp(&b.0))?;
-                let gain = rows / 2.0 * share;
-                (gain > needed).then_some(Hit { gain, response, term: Term::Jump(source, threshold) })
-            };
-            let found = hits.iter().map(|hit| hit.response).unique().filter_map(hit).collect_vec();
-            // Where a column records the side of the threshold, it takes the credit for the jump.
-            let is_recorded = |hit: &Hit| {
-                let sides = (0..self.responses.nrows()).filter_map(|row| {
-                    let (side, response) =
-                        (hit.term.in_row(self.columns, row)[0], &self.columns[hit.response]);
-                    (!side.is_nan() && !response.is_missing(row)).then(|| (side > 0.0, response.cell(row)))
-                });
-                sides.unique().nth(2).is_none()
-            };
-            (!found.iter().any(is_recorded)).then_some(found)
-        };
-        let by_source = curves.par_chunk_by(|a, b| a.term.variables().eq(b.term.variables()));
-        by_source.filter_map(of_source).flatten_iter().collect()
-    }
-
     /// The straight line and the curves of a column, each of unit length and at right angles to the others.
-    fn smooth(&self, source: Source, degree: usize) -> Vec<DVector<f32>> {
+    pub(super) fn smooth(&self, source: Source, degree: usize) -> Vec<DVector<f32>> {
         let line = self.owners.partition_point(|&v| v < source.variable);
         let mut basis = vec![self.responses.column(line).into_owned()];
-        for curve in Term::Curve(source, degree).columns(self.columns, 0..self.responses.nrows()) {
-            push_unit(&mut basis, DVector::from_vec(to_unit(curve.coordinates().concat())));
-        }
+        self.extend(&mut basis, &Term::Curve(source, degree));
         basis
     }
 
-    /// The best few products for each column. `near` are its neighbours, by lines or by curves.
-    pub fn products(&self, near: &[Vec<usize>], steps: &Steps) -> Vec<Hit> {
-        let (count, rows) = (self.columns.len(), self.responses.nrows());
-        let factors = |v: usize| match count <= FEW_COLUMNS {
-            true => (0..count).filter(|&u| u != v).collect_vec(),
-            false => near[v].iter().copied().take(FACTORS_EACH).sorted().collect(),
-        };
-        let responses = (0..count).filter(|&v| self.sources[v].is_some());
-        let trials =
-            responses.flat_map(|v| factors(v).into_iter().array_combinations().map(move |pair| (pair, v)));
-        let trials = trials.sorted_unstable().collect_vec();
-        let needed = (TOLL + (trials.len() as f64).ln()).max(LEAST_GAIN * rows as f64);
-        let of_pair = |trials: &[([usize; 2], usize)]| {
-            let [a, b] = trials[0].0;
-            let term = Term::Product([self.sources[a]?, self.sources[b]?]);
-            if term.width(self.columns) > WIDEST_PRODUCT || steps.should_stop() {
-                return None;
-            }
-            let mut basis = Vec::new();
-            for at in [a, b].into_iter().flat_map(|v| self.coordinates_of(v)) {
-                push_unit(&mut basis, self.responses.column(at).into_owned());
-            }
-            let lines = basis.len();
-            for product in term.columns(self.columns, 0..rows) {
-                push_unit(&mut basis, DVector::from_vec(to_unit(product.coordinates().concat())));
-            }
-            let hit = |&(_, response): &(_, usize)| {
-                let left =
-                    self.coordinates_of(response).map(|at| self.responses.column(self.owners.len() + at));
-                let correlations = left.cartesian_product(&basis[lines..]).map(|(y, x)| f64::from(y.dot(x)));
-                let gain = correlations.map(|r| rows as f64 / 2.0 * r * r - COORDINATE_TOLL).sum::<f64>();
-                (gain > needed).then(|| Hit { gain, response, term: term.clone() })
-            };
-            Some(trials.iter().filter_map(hit).collect_vec())
-        };
-        let mut hits: Vec<Hit> =
-            trials.par_chunk_by(|a, b| a.0 == b.0).filter_map(of_pair).flatten_iter().collect();
-        hits.sort_by(|a, b| b.gain.total_cmp(&a.gain));
-        let mut taken = vec![0; count];
-        hits.retain(|hit| {
-            taken[hit.response] += 1;
-            taken[hit.response] <= PRODUCTS_EACH
-        });
-        hits
+    /// Adds what is new in each coordinate of the term, and says where.
+    pub(super) fn extend(&self, basis: &mut Vec<DVector<f32>>, term: &Term) -> Range<usize> {
+        let first = basis.len();
+        for column in term.columns(self.columns, 0..self.responses.nrows()) {
+            push_unit(basis, DVector::from_vec(to_unit(column.coordinates().concat())));
+        }
+        first..basis.len()
     }
 
-    fn coordinates_of(&self, v: usize) -> std::ops::Range<usize> {
+    pub(super) fn coordinates_of(&self, v: usize) -> Range<usize> {
         self.owners.partition_point(|&u| u < v)..self.owners.partition_point(|&u| u <= v)
     }
 }
 
+/// The best few hits for each response.
+pub(super) fn strongest(mut hits: Vec<Hit>, each: usize) -> Vec<Hit> {
+    hits.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    let mut taken = FxHashMap::<usize, usize>::default();
+    hits.retain(|hit| *taken.entry(hit.response).and_modify(|count| *count += 1).or_default() < each);
+    hits
+}
+
 /// Adds what is new in a vector of unit length, again at unit length, or else zeros.
-fn push_unit(basis: &mut Vec<DVector<f32>>, mut vector: DVector<f32>) {
+pub(super) fn push_unit(basis: &mut Vec<DVector<f32>>, mut vector: DVector<f32>) {
     basis.iter().for_each(|earlier| vector.axpy(-vector.dot(earlier), earlier, 1.0));
     basis.push(vector.try_normalize(1e-3).unwrap_or_else(|| vector * 0.0));
 }
@@ -210,13 +145,15 @@ fn residuals(columns: &[Encoded], v: usize, neighbours: &[usize]) -> Vec<Vec<f32
     fit.response().map(|i| fit.residuals(i, &values)).collect()
 }
 
-/// The terms of these hits, each once and at its greatest degree: jumps, curves and then products.
+/// The terms of these hits, each once and at its greatest degree, in the order in which families try them.
 pub fn distinct_terms(hits: &[Hit], columns: &[Encoded]) -> Vec<Term> {
     let key = |term: &Term| {
         let kind = match *term {
             Term::Jump(_, threshold) => (0, threshold.to_bits()),
             Term::Curve(..) => (1, 0),
-            Term::Product(_) => (2, 0),
+            Term::Waves(..) => (2, 0),
+            Term::Product(_) => (3, 0),
+            Term::Surface(..) => (4, 0),
         };
         (kind, term.variables().collect_vec())
     };

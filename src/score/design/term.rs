@@ -1,4 +1,6 @@
-//! The curves, jumps and products that a family may use beside its parents' straight lines.
+//! The curves, jumps, waves and products that a family may use beside its parents' straight lines.
+
+use std::f64::consts::PI;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -10,6 +12,9 @@ use crate::score::encoded::Encoded;
 const REACH: f64 = 3.0;
 /// Products are kept in coarser steps than columns, to leave room for their long tails.
 const PRODUCT_UNIT: f64 = Encoded::SCALE / 4.0;
+/// The powers of two squashed columns whose products make a surface. Those are below 1, so they get finer steps.
+pub(super) const SURFACE_POWERS: [(i32, i32); 6] = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)];
+const SURFACE_UNIT: f64 = Encoded::SCALE * 7.0;
 
 /// A column as terms see it: centred on its median, in units of the spread of its middle rows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +40,16 @@ impl Source {
     }
 }
 
+fn squashed(z: f64) -> f64 {
+    z / (z * z + REACH * REACH).sqrt()
+}
+
+/// The Chebyshev polynomials of x, from the first.
+fn chebyshev(x: f64) -> impl Iterator<Item = f64> {
+    std::iter::successors(Some((1.0, x)), move |&(last, now)| Some((now, 2.0 * x * now - last)))
+        .map(|pair| pair.1)
+}
+
 /// Some coordinates that are functions of one column, or of two.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Term {
@@ -42,25 +57,40 @@ pub(crate) enum Term {
     Curve(Source, usize),
     /// Whether the column's cell is above a threshold.
     Jump(Source, f64),
+    /// So many cosines of the cell's place among some evenly filled knots, for more bends than a curve has.
+    Waves(Source, Vec<f64>, usize),
     /// The product of each coordinate of one column with each of another.
     Product([Source; 2]),
+    /// So many products of powers of two squashed numbers, the smoothest first.
+    Surface([Source; 2], usize),
 }
 
 impl Term {
     pub fn variables(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         let sources = match self {
-            Self::Curve(source, _) | Self::Jump(source, _) => std::slice::from_ref(source),
-            Self::Product(sources) => sources,
+            Self::Curve(source, _) | Self::Jump(source, _) | Self::Waves(source, ..) => {
+                std::slice::from_ref(source)
+            }
+            Self::Product(sources) | Self::Surface(sources, _) => sources,
         };
         sources.iter().map(|source| source.variable)
     }
 
     pub fn width(&self, table: &[Encoded]) -> usize {
         match self {
-            Self::Curve(_, degree) => *degree,
+            Self::Curve(_, count) | Self::Waves(.., count) | Self::Surface(_, count) => *count,
             Self::Jump(..) => 1,
             Self::Product(_) => self.variables().map(|v| table[v].width()).product(),
         }
+    }
+
+    /// The same with only its first coordinates, if it is a term that can be cut short.
+    pub fn cut_to(&self, count: usize) -> Self {
+        let mut cut = self.clone();
+        if let Self::Curve(_, own) | Self::Waves(.., own) | Self::Surface(_, own) = &mut cut {
+            *own = count;
+        }
+        cut
     }
 
     /// Its coordinates in one row, in the units of a cell. NaN if a cell that it needs is missing.
@@ -69,13 +99,8 @@ impl Term {
         let mut values = SmallVec::new();
         match self {
             Self::Curve(source, degree) => {
-                let x = source.coordinate(table, 0, row);
-                let x = x / (x * x + REACH * REACH).sqrt();
-                let (mut last, mut polynomial) = (1.0, x);
-                for _ in 0..(*degree).max(2) {
-                    values.push(polynomial * Encoded::SCALE);
-                    (last, polynomial) = (polynomial, 2.0 * x * polynomial - last);
-                }
+                let polynomials = chebyshev(squashed(source.coordinate(table, 0, row)));
+                values.extend(polynomials.take((*degree).max(2)).map(|x| x * Encoded::SCALE));
                 // Beside the straight line the first polynomial only adds an S, which is rarer than a U.
                 values.swap(0, 1);
                 values.truncate(*degree);
@@ -83,6 +108,18 @@ impl Term {
             Self::Jump(source, threshold) => {
                 values
                     .push((table[source.variable].coordinate(0, row) - threshold).signum() * Encoded::SCALE);
+            }
+            Self::Waves(source, knots, count) => {
+                let x = table[source.variable].coordinate(0, row);
+                let below = knots.partition_point(|&knot| knot < x).clamp(1, knots.len() - 1) - 1;
+                let within = ((x - knots[below]) / (knots[below + 1] - knots[below])).clamp(0.0, 1.0);
+                let place = (below as f64 + within) / (knots.len() - 1) as f64;
+                values.extend(chebyshev((PI * place).cos()).take(*count).map(|x| x * Encoded::SCALE));
+            }
+            Self::Surface(sources, count) => {
+                let [a, b] = sources.map(|source| squashed(source.coordinate(table, 0, row)));
+                let powers = SURFACE_POWERS[..*count].iter();
+                values.extend(powers.map(|&(i, j)| a.powi(i) * b.powi(j) * SURFACE_UNIT));
             }
             Self::Product([a, b]) => {
                 for i in 0..table[a.variable].width() {

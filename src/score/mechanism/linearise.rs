@@ -8,6 +8,7 @@ use itertools::{Itertools, izip};
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
+use super::spread::Stretch;
 use super::{Mechanism, Mechanisms};
 use crate::score::design::FUNCTION;
 use crate::score::gaussian::Gaussian;
@@ -17,11 +18,17 @@ use crate::score::set::{Set, sorted};
 const CURVE_SHARE: f64 = 0.5;
 /// A curved function is given at least this much noise, so that it cannot pass for its arguments in another one.
 const LEAST_ERROR: f64 = 0.002;
+/// It also gets this share of its bends as noise. They are what tells its effects from those of its arguments.
+const BENDS_AS_NOISE: f64 = 0.25;
+/// A computed column is given this much, for the same reason.
+const FORMULA_NOISE: f64 = 0.2;
 /// A close fit says nothing unless there are so many rows for each of its parameters.
 const ROWS_EACH: f64 = 10.0;
 
 /// A weighted sum of coordinates.
 type Sum = Vec<(usize, f64)>;
+/// One coordinate of a variable, with its mechanism.
+type Equation<'a> = (&'a Fitted, &'a Mechanism<'a>, usize);
 
 /// What was fitted for one variable.
 #[derive(Clone, Debug, Default)]
@@ -30,9 +37,17 @@ pub(crate) struct Fitted {
     /// The variables of each term: one for a curve or a jump, two for a product.
     pub terms: Vec<Set>,
     pub is_function: bool,
+    /// Whether its cells are a product or a ratio of its parents' cells, to the last digit.
+    pub is_computed: bool,
+    stretches: Vec<Stretch>,
 }
 
 impl Fitted {
+    /// The parents that act on its spread alone.
+    pub fn spreads(&self) -> impl Iterator<Item = &usize> {
+        self.stretches.iter().map(|stretch| &stretch.parent)
+    }
+
     fn is_curved_function(&self) -> bool {
         self.is_function && !self.terms.is_empty()
     }
@@ -45,8 +60,10 @@ impl Mechanisms<'_> {
         let each = izip!(&fitted, &mechanisms)
             .flat_map(|(fitted, own)| own.fit.response().map(move |at| (fitted, own, at)));
         let equations = each.collect_vec();
-        let (residuals, weights): (Vec<Sum>, Vec<Sum>) =
-            equations.par_iter().map(|&(_, own, at)| self.straightened(own, at)).unzip();
+        let straightened: Vec<_> =
+            equations.par_iter().map(|&(_, own, at)| self.straightened(own, at)).collect();
+        let (residuals, mut weights, bent): (Vec<Sum>, Vec<Sum>, Vec<f64>) =
+            straightened.into_iter().multiunzip();
 
         let sum = |matrix: &DMatrix<f64>, of: &Sum| {
             of.iter()
@@ -56,19 +73,16 @@ impl Mechanisms<'_> {
             DMatrix::from_columns(&residuals.par_iter().map(|of| sum(matrix, of)).collect::<Vec<_>>())
         };
         let mut covariance = sums(&sums(&self.moments.correlation).transpose());
-        for [i, j] in (0..equations.len())
-            .array_combinations()
-            .filter(|&[i, j]| !equations[i].1.fit.response().contains(&j))
-        {
-            // What is left of two curved functions is the error of their curves, and may well be the same error.
-            let is_error = [i, j].iter().all(|&at| equations[at].0.is_curved_function());
-            let gain = self.moments.rows / 2.0 * covariance[(i, j)].powi(2)
-                / (covariance[(i, i)] * covariance[(j, j)]);
-            covariance[(i, j)] *= if is_error { 0.0 } else { self.tails.shrinkage(gain, i, j) };
-            covariance[(j, i)] = covariance[(i, j)];
-        }
-        for at in (0..equations.len()).filter(|&at| equations[at].0.is_curved_function()) {
-            covariance[(at, at)] = covariance[(at, at)].max(LEAST_ERROR);
+        self.discount(&equations, &mut weights, &mut covariance);
+        for (at, (own, ..)) in equations.iter().enumerate() {
+            if own.is_computed {
+                weights[at] = self.formula_weights(&own.parents);
+                covariance.fill_row(at, 0.0);
+                covariance.fill_column(at, 0.0);
+                covariance[(at, at)] = FORMULA_NOISE;
+            } else if own.is_curved_function() {
+                covariance[(at, at)] = covariance[(at, at)].max(LEAST_ERROR).max(BENDS_AS_NOISE * bent[at]);
+            }
         }
         for _side in 0..2 {
             for at in order.iter().flat_map(|&v| self.moments.span(v)) {
@@ -79,6 +93,42 @@ impl Mechanisms<'_> {
         }
         let widths = mechanisms.iter().map(|own| own.fit.response().len()).collect_vec();
         (Gaussian::whitened(covariance, &widths, self.moments.rows as usize), fitted)
+    }
+
+    /// Takes each weight and each covariance of residuals down to its evidence, and weighs the parents of spreads.
+    fn discount(&self, equations: &[Equation], weights: &mut [Sum], covariance: &mut DMatrix<f64>) {
+        let fits = equations.iter().map(|&(_, own, at)| (&own.fit, at)).collect_vec();
+        let (inflations, rows) = (self.inflations(&fits), self.moments.rows);
+        for (&(fitted, _, at), weights) in izip!(equations, weights) {
+            let noise = covariance[(at, at)];
+            for (line, weight) in weights {
+                // What the other parents leave of this one is about its own residual.
+                let gain = rows / 2.0 * (weight.powi(2) * covariance[(*line, *line)] / noise).ln_1p();
+                let stretch =
+                    fitted.stretches.iter().find(|own| self.moments.span(own.parent).start == *line);
+                let shrunk = || *weight * self.tails.shrinkage(gain, at, *line, inflations[(at, *line)]);
+                *weight = stretch.map_or_else(shrunk, |stretch| stretch.weight(noise));
+            }
+        }
+        let pairs = (0..equations.len()).array_combinations();
+        for [i, j] in pairs.filter(|&[i, j]| !equations[i].1.fit.response().contains(&j)) {
+            // What is left of two curved functions is the error of their curves, and may well be the same error.
+            let is_error = [i, j].iter().all(|&at| equations[at].0.is_curved_function());
+            let gain = rows / 2.0 * covariance[(i, j)].powi(2) / (covariance[(i, i)] * covariance[(j, j)]);
+            covariance[(i, j)] *=
+                if is_error { 0.0 } else { self.tails.shrinkage(gain, i, j, inflations[(i, j)]) };
+            covariance[(j, i)] = covariance[(i, j)];
+        }
+    }
+
+    /// A computed column depends on its arguments alone, whatever the formula. So it gets weights that cannot cancel.
+    fn formula_weights(&self, arguments: &[usize]) -> Sum {
+        let lines = arguments.iter().map(|&v| self.moments.span(v).start).collect_vec();
+        let weight = ((1.0 - FORMULA_NOISE) / lines.len() as f64).sqrt();
+        lines
+            .iter()
+            .map(|&line| (line, weight.copysign(self.moments.correlation[(line, lines[0])])))
+            .collect()
     }
 
     /// Each variable's mechanism. A curved function does not keep another as a parent just to mend its curves.
@@ -93,9 +143,12 @@ impl Mechanisms<'_> {
                 .dedup()
                 .collect();
             let left = (-2.0 * own.fit.information() / own.fit.response().len() as f64).exp();
-            let is_function =
-                left < FUNCTION && self.moments.rows >= ROWS_EACH * own.fit.predictors().len() as f64;
-            (Fitted { parents, terms, is_function }, own)
+            let is_function = left < FUNCTION
+                && !self.design.has_continuum(v)
+                && self.moments.rows >= ROWS_EACH * own.fit.predictors().len() as f64;
+            let stretches = self.stretches(v, &parents, &own).0;
+            let is_computed = !parents.is_empty() && parents[..] == self.design.formulas[v];
+            (Fitted { parents, terms, is_function: is_function || is_computed, is_computed, stretches }, own)
         };
         let first: Vec<_> = (0..parents.len())
             .into_par_iter()
@@ -105,13 +158,13 @@ impl Mechanisms<'_> {
         let settle = |(v, own): (usize, (Fitted, _))| {
             let arguments: Set = own.0.parents.iter().copied().filter(|&u| !is_curved_function[u]).collect();
             let plainer = (arguments.len() < own.0.parents.len()).then(|| describe(v, arguments));
-            plainer.filter(|plainer| plainer.0.is_curved_function()).unwrap_or(own)
+            plainer.filter(|plainer| plainer.0.is_curved_function() && !own.0.is_computed).unwrap_or(own)
         };
         first.into_iter().enumerate().map(settle).collect()
     }
 
-    /// The residual of the response's coordinate `at`, and its weights on its parents' lines.
-    fn straightened(&self, own: &Mechanism, at: usize) -> (Sum, Sum) {
+    /// The residual of the response's coordinate `at`, its weights on its parents' lines, and the variance of its bends.
+    fn straightened(&self, own: &Mechanism, at: usize) -> (Sum, Sum, f64) {
         let (fit, correlation) = (&own.fit, &self.moments.correlation);
         let all = izip!(fit.predictors().iter().copied(), fit.coefficients(at - fit.response().start))
             .collect_vec();
@@ -124,9 +177,13 @@ impl Mechanisms<'_> {
         let mut weights = lines.to_vec();
         // For each line, the variance of its variable's bends, and the way that the strongest of them leans.
         let mut bends = vec![(0.0, 0.0f64); lines.len()];
-        for &(term, count) in &own.terms {
-            let mut curve = rest.split_off(..count).unwrap_or_default().to_vec();
-            let spans = self.term(term).variables().map(|v| self.moments.span(v)).collect_vec();
+        // Terms of the same variables may largely cancel, so they are taken together.
+        let parts = own.terms.iter().map(|&(term, count)| {
+            (self.term(term).variables().collect::<Set>(), rest.split_off(..count).unwrap_or_default())
+        });
+        for (variables, parts) in parts.into_group_map().into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+            let mut curve = parts.concat();
+            let (count, spans) = (curve.len(), variables.iter().map(|&v| self.moments.span(v)).collect_vec());
             let sources = spans.iter().cloned().flatten().collect_vec();
             let block = correlation.select_rows(&sources).select_columns(&sources);
             let shared = DVector::from_fn(sources.len(), |i, _| covariance(&[(sources[i], 1.0)], &curve));
@@ -145,16 +202,14 @@ impl Mechanisms<'_> {
                 *bend = (bend.0 + variance, if variance > bend.0 { lean } else { bend.1 });
             }
         }
-        let noise = covariance(&residual, &residual);
-        for ((line, weight), (variance, lean)) in izip!(&mut weights, bends) {
+        let bent = bends.iter().map(|bend| bend.0).sum();
+        for ((_, weight), (variance, lean)) in izip!(&mut weights, bends) {
             let least = (CURVE_SHARE * variance).sqrt();
             // The sign of a slope that is only noise would differ between families whose paths should cancel.
             if weight.abs() < least {
                 *weight = least.copysign(if weight.abs() > least / 2.0 { *weight } else { lean });
             }
-            *weight *=
-                self.tails.shrinkage(self.moments.rows / 2.0 * (weight.powi(2) / noise).ln_1p(), at, *line);
         }
-        (residual, weights)
+        (residual, weights, bent)
     }
 }

@@ -8,11 +8,14 @@
 mod linearise;
 mod rare;
 mod shape;
+mod spread;
 
 use std::ops::Range;
 
 use itertools::Itertools;
 use nalgebra::DMatrix;
+use rand::Rng;
+use rand::seq::index::sample;
 
 use super::design::{COORDINATE_TOLL, Design, FUNCTION, Term};
 use super::encoded::spans;
@@ -35,6 +38,12 @@ const FIT_WEIGHT: f64 = 0.2;
 /// What a function's order pays for each nat, up to one, that its arguments share. Any of the columns in an exact
 /// relation is a function of the rest, and the likeliest arguments are those that depend on each other least.
 const SHARING_TOLL: f64 = 4.0;
+/// The rows on which the shapes of residuals are measured.
+const SHAPE_ROWS: usize = 1 << 12;
+/// The rows on which the chosen families are checked for uneven spread, times their coordinates.
+const CHECKED_CELLS: usize = 1 << 23;
+/// What a computed column gains by each argument: more than any fit could, and less than the user's knowledge.
+const ARGUMENT_GAIN: f64 = 1e6;
 /// The log odds of an arrow. They are generous: a needless parent does no harm, since it gets no weight.
 pub(crate) const ARROW_LOG_ODDS: f64 = -2.0;
 
@@ -48,7 +57,11 @@ pub(crate) struct Mechanisms<'a> {
     /// For each variable, the terms whose first variable it is.
     terms_from: Vec<Vec<usize>>,
     tails: Tails,
+    /// For each variable, the rows that its gains count for.
+    worths: Vec<f64>,
+    /// The rows on which families are compared, and those on which the chosen ones are checked.
     rows: Rows,
+    more_rows: Rows,
 }
 
 /// One family's regression.
@@ -65,7 +78,10 @@ struct Mechanism<'a> {
 impl Design {
     /// Whether the correlations of the scaled columns are all that the score needs, given so many rows.
     pub fn is_linear(&self, rows: usize) -> bool {
-        self.terms.is_empty() && !self.has_functions && !Tails::of(&self.sample, rows as f64).matter()
+        self.terms.is_empty()
+            && self.spreads.iter().chain(&self.formulas).all(Vec::is_empty)
+            && !self.has_functions
+            && !Tails::of(&self.sample, rows as f64).matter()
     }
 
     /// The score of such a table.
@@ -114,7 +130,7 @@ const LEAST_KEPT: f64 = 0.05;
 
 impl<'a> Mechanisms<'a> {
     /// `scatter` is that of [`Design::scatter`].
-    pub fn new(design: &'a Design, scatter: &Scatter) -> Self {
+    pub fn new(design: &'a Design, scatter: &Scatter, random: &mut impl Rng) -> Self {
         let (moments, variables) = (design.moments(scatter), design.scales.len());
         let lines = moments.spans[variables - 1].end;
         let widths = [lines].into_iter().chain(design.terms.iter().map(|term| term.width(&design.sample)));
@@ -122,33 +138,56 @@ impl<'a> Mechanisms<'a> {
         for (at, term) in design.terms.iter().enumerate() {
             term.variables().take(1).for_each(|v| terms_from[v].push(at));
         }
+        let all = design.sample[0].rows();
+        let mut rows = |most: usize| {
+            Rows::new(
+                design,
+                &moments,
+                &sample(random, all, most.min(all)).into_iter().sorted_unstable().collect_vec(),
+            )
+        };
         Self {
             design,
             term_spans: spans(&widths.collect_vec()).split_off(1),
             terms_from,
+            worths: vec![moments.rows; variables],
             tails: Tails::of(&design.sample, moments.rows),
-            rows: Rows::new(design, &moments),
+            // Where two orders fit alike, the luck of the rows should not settle it the same way in every fit.
+            rows: rows(SHAPE_ROWS.min(all.div_ceil(2))),
+            more_rows: rows(CHECKED_CELLS / moments.means.len()),
             moments,
         }
     }
 
     /// The mechanism of `child` given its sorted `parents`. Each term gets the degree that suits it best.
     fn fit(&self, child: usize, parents: &[usize]) -> Mechanism<'_> {
+        self.with_terms(child, parents, self.straight(child, parents))
+    }
+
+    fn straight(&self, child: usize, parents: &[usize]) -> Mechanism<'_> {
         let (rows, width) = (self.moments.rows, self.moments.span(child).len() as f64);
         let (mut fit, mut gain) = (self.moments.regression(child, []), 0.0);
         for &parent in parents {
             let span = self.moments.span(parent);
-            gain += self.tails.discounted(rows * fit.extend(span.clone()), fit.response(), span);
+            gain +=
+                self.tails.discounted(self.worths[child] * fit.extend(span.clone()), fit.response(), span);
         }
-        let (mut cost, mut terms) =
-            (width * fit.predictors().len() as f64 * (rows / 3.0).ln() / 2.0, Vec::new());
+        let cost = width * fit.predictors().len() as f64 * (rows / 3.0).ln() / 2.0;
+        Mechanism { fit, terms: Vec::new(), gain, cost }
+    }
+
+    fn with_terms<'m>(&self, child: usize, parents: &[usize], straight: Mechanism<'m>) -> Mechanism<'m> {
+        let Mechanism { mut fit, mut terms, mut gain, mut cost } = straight;
+        let (rows, width) = (self.moments.rows, fit.response().len() as f64);
         let is_offered = |&at: &usize| self.design.terms[at].variables().all(|v| parents.contains(&v));
         let offered = parents.iter().flat_map(|&v| &self.terms_from[v]).copied().filter(is_offered);
         for at in offered.sorted_unstable().filter(|_| !self.design.has_continuum(child)) {
-            let (before, toll) =
-                (fit.predictors().len(), |count: usize| TERM_TOLL + COORDINATE_TOLL * width * count as f64);
+            // A jump pays for its threshold too, so a column that records the side of it takes the credit.
+            let threshold = if matches!(self.term(at), Term::Jump(..)) { rows.ln() / 2.0 } else { 0.0 };
+            let toll = |count: usize| TERM_TOLL + threshold + COORDINATE_TOLL * width * count as f64;
+            let before = fit.predictors().len();
             let gains = self.term_spans[at].clone().zip(1..).scan(0.0, |sum, (coordinate, count)| {
-                *sum += rows * fit.extend([coordinate]);
+                *sum += self.worths[child] * fit.extend([coordinate]);
                 Some((*sum - toll(count), count))
             });
             let best = gains.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > 0.0);
@@ -163,11 +202,7 @@ impl<'a> Mechanisms<'a> {
 
     /// The terms that `child` uses given its sorted `parents`, each at the degree that it uses.
     pub fn terms_of(&self, child: usize, parents: &[usize]) -> Vec<Term> {
-        let used = |(at, count): (usize, usize)| match *self.term(at) {
-            Term::Curve(source, _) => Term::Curve(source, count),
-            ref whole => whole.clone(),
-        };
-        self.fit(child, parents).terms.into_iter().map(used).collect()
+        self.fit(child, parents).terms.into_iter().map(|(at, count)| self.term(at).cut_to(count)).collect()
     }
 
     fn term(&self, at: usize) -> &Term {
@@ -177,8 +212,11 @@ impl<'a> Mechanisms<'a> {
 
 impl ParentScore for Mechanisms<'_> {
     fn of_parents(&self, child: usize, parents: &[usize]) -> f64 {
+        if !self.design.formulas[child].is_empty() {
+            return ARGUMENT_GAIN * parents.len() as f64;
+        }
         let parents: Set = sorted(parents.iter().copied());
-        let Mechanism { gain, cost, .. } = self.fit(child, &parents);
+        let own = self.fit(child, &parents);
         // Each factor of a pure interaction is useless alone, so a search by single steps needs a lure.
         let waits = |&[a, b]: &[usize; 2]| parents.contains(&a) != parents.contains(&b);
         let lure = (self.moments.rows / 3.0).ln() / 2.0 - ARROW_LOG_ODDS;
@@ -187,13 +225,29 @@ impl ParentScore for Mechanisms<'_> {
         };
         let is_lured =
             self.design.factors[child].iter().filter(|pair| waits(pair)).any(|pair| is_pure(&pair));
-        gain - cost + if is_lured { self.moments.span(child).len() as f64 * lure + 0.1 } else { 0.0 }
+        own.gain - own.cost
+            + self.stretches(child, &parents, &own).1
+            + if is_lured { self.moments.span(child).len() as f64 * lure + 0.1 } else { 0.0 }
     }
 
     fn worth(&self, child: usize, parents: &[usize]) -> Option<f64> {
-        let mechanism = self.fit(child, &sorted(parents.iter().copied()));
+        if !self.design.formulas[child].is_empty() {
+            return None;
+        }
+        let parents: Set = sorted(parents.iter().copied());
+        let bent = self.fit(child, &parents);
+        // A yes/no outcome or a count bends by its link, as in logistic regression. Its information allows for
+        // any link, so it need not pay for curves as well.
+        let has_link = !bent.terms.is_empty() && !self.rows.has_density(child, &bent.fit);
+        let straight = has_link.then(|| self.straight(child, &parents));
+        [bent].iter().chain(&straight).map(|own| self.worth_of(child, &parents, own)).reduce(f64::max)
+    }
+}
+
+impl Mechanisms<'_> {
+    fn worth_of(&self, child: usize, parents: &[usize], mechanism: &Mechanism) -> f64 {
         let is_seen = !parents.iter().chain([&child]).any(|&v| self.design.has_continuum(v));
-        let seen = is_seen.then(|| self.rows.information(child, parents, &mechanism, self)).flatten();
+        let seen = is_seen.then(|| self.rows.information(child, parents, mechanism, self)).flatten();
         let mut information = seen.unwrap_or_else(|| mechanism.fit.information());
         // What curves leave of a function is mostly their own error, which says nothing about the order.
         let exact = -FUNCTION.ln() / 2.0;
@@ -203,6 +257,6 @@ impl ParentScore for Mechanisms<'_> {
             let shared = (1..parents.len()).map(shared).sum::<f64>().min(1.0);
             information = exact - SHARING_TOLL * shared * (information - exact).min(1.0);
         }
-        Some(FIT_WEIGHT * self.rows.count().min(self.moments.rows) * information - mechanism.cost)
+        FIT_WEIGHT * (SHAPE_ROWS as f64).min(self.moments.rows) * information - mechanism.cost
     }
 }

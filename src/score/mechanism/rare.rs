@@ -12,7 +12,7 @@ const SPARSE: f64 = 0.9;
 /// Up to this skewness, the normal law of a correlation is good enough.
 const HARMLESS: f64 = 0.1;
 /// Past this many nats an edge is certain either way, and its strength is left as it is.
-const CERTAIN: f64 = 20.0;
+pub const CERTAIN: f64 = 20.0;
 
 /// For each coordinate of the variables, the root of its excess kurtosis and whether it is sparse.
 pub struct Tails {
@@ -68,8 +68,10 @@ impl Tails {
     }
 
     /// The factor that takes a coefficient between two coordinates, which gains this much, down to its evidence.
-    pub fn shrinkage(&self, gain: f64, i: usize, j: usize) -> f64 {
-        let worth = poisson(gain, self.skewness(i, j));
+    /// Unless one is sparse, that is the gain over the `inflation` of its variance.
+    pub fn shrinkage(&self, gain: f64, i: usize, j: usize, inflation: f32) -> f64 {
+        let skewness = self.skewness(i, j);
+        let worth = if skewness > 0.0 { poisson(gain, skewness) } else { gain / f64::from(inflation) };
         if worth < gain && worth < CERTAIN { (worth / gain).sqrt() } else { 1.0 }
     }
 }

@@ -9,27 +9,21 @@ use itertools::{Itertools, izip};
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::{Mechanism, Mechanisms, TERM_TOLL};
-use crate::score::design::{COORDINATE_TOLL, Design, Term};
+use super::spread::Sizes;
+use super::{Mechanism, Mechanisms};
+use crate::score::design::Design;
 use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
-use crate::stats::information::{entropy, groups, spread, with_groups};
+use crate::stats::information::{entropy, groups, with_groups};
 use crate::stats::regression::precision;
 use crate::stats::stepwise::Stepwise;
 
-const MOST_ROWS: usize = 1 << 12;
-const FEWEST_ROWS: usize = 30;
+pub(super) const FEWEST_ROWS: usize = 30;
 /// A column has no density to speak of if two random rows are this likely to tie.
 const TIED: f64 = 0.02;
-/// The spread is fitted to ½ ln(e² + 0.1), which ignores residuals near zero. For normal noise that rises by
-/// 0.63 with the logarithm of the spread, so its slopes are multiplied by this.
-const SOFTENING: (f32, f32) = (0.1, 1.6);
-/// The spread may be e to this power above or below its usual size.
-const WIDEST_SWING: f32 = 1.5;
-
 /// Some sampled rows, as standardised coordinates.
 pub struct Rows {
-    values: Vec<Vec<f32>>,
+    pub(super) values: Vec<Vec<f32>>,
     margins: Vec<OnceLock<Margin>>,
 }
 
@@ -46,10 +40,8 @@ impl Margin {
 }
 
 impl Rows {
-    pub fn new(design: &Design, moments: &Moments) -> Self {
-        let (all, most) = (design.sample[0].rows(), MOST_ROWS);
-        let picked = (0..all.min(most)).map(|at| at * all / all.min(most)).collect_vec();
-        let table = design.sample.iter().map(|column| column.select(&picked)).collect_vec();
+    pub fn new(design: &Design, moments: &Moments, picked: &[usize]) -> Self {
+        let table = design.sample.iter().map(|column| column.select(picked)).collect_vec();
         let terms = design.terms.par_iter().flat_map_iter(|term| term.columns(&table, 0..picked.len()));
         let terms: Vec<Encoded> = terms.collect();
         let values = moments.standardised(&table.iter().chain(&terms).collect_vec());
@@ -80,31 +72,28 @@ impl Rows {
         if e.len() < FEWEST_ROWS {
             return None;
         }
-        let whole = self.margins[child].get_or_init(|| {
-            let observed = response
-                .iter()
-                .copied()
-                .filter(|x| !x.is_nan())
-                .sorted_unstable_by(f32::total_cmp)
-                .collect_vec();
-            let pairs: usize =
-                observed.chunk_by(|a, b| a == b).map(|tied| tied.len() * (tied.len() - 1)).sum();
-            let observed = response.iter().copied().filter(|x| !x.is_nan()).collect_vec();
-            Margin::of(&observed, pairs as f64 > TIED * (observed.len() as f64).powi(2))
-        });
+        let whole = self.margin(child, fit);
         let own = (e.len() < response.len()).then(|| Margin::of(&y, matches!(whole, Margin::Tied(_))));
         Some(match own.as_ref().unwrap_or(whole) {
             Margin::Tied(groups) => with_groups(groups, &izip!(y, e).map(|(y, e)| y - e).collect_vec()),
             Margin::Entropy(alone) => {
-                let curves = parents
-                    .iter()
-                    .flat_map(|&v| &all.terms_from[v])
-                    .filter(|&&at| matches!(all.term(at), Term::Curve(..)));
-                let bends = curves.flat_map(|&at| all.term_spans[at].clone().take(2));
-                let predictors = fit.predictors().iter().copied().chain(bends).unique().collect_vec();
-                let values = predictors.iter().map(|&at| complete(&self.values[at])).collect_vec();
-                alone - entropy(&e).min(uneven_entropy(&e, &predictors, &values, &all.moments))
+                let evened = Sizes::new(all, fit, parents).and_then(|sizes| sizes.evened_entropy());
+                alone - entropy(&e).min(evened.unwrap_or(f64::INFINITY))
             }
+        })
+    }
+
+    /// Whether the response of this fit is a number with a density.
+    pub(super) fn has_density(&self, child: usize, fit: &Stepwise) -> bool {
+        fit.response().len() == 1 && matches!(self.margin(child, fit), Margin::Entropy(_))
+    }
+
+    fn margin(&self, child: usize, fit: &Stepwise) -> &Margin {
+        self.margins[child].get_or_init(|| {
+            let observed = self.values[fit.response().start].iter().copied().filter(|x| !x.is_nan());
+            let sorted = observed.clone().sorted_unstable_by(f32::total_cmp).collect_vec();
+            let pairs: usize = sorted.chunk_by(|a, b| a == b).map(|tied| tied.len() * (tied.len() - 1)).sum();
+            Margin::of(&observed.collect_vec(), pairs as f64 > TIED * (sorted.len() as f64).powi(2))
         })
     }
 
@@ -137,34 +126,4 @@ impl Rows {
         Some(gains.sum::<f64>() / rows.len() as f64)
             .filter(|mean| rows.len() >= FEWEST_ROWS && mean.is_finite())
     }
-}
-
-/// The entropy of residuals whose log spread is linear in the `predictors`, with the toll for that.
-fn uneven_entropy(residuals: &[f32], predictors: &[usize], values: &[Vec<f32>], moments: &Moments) -> f64 {
-    let (rows, usual) = (residuals.len() as f64, spread(residuals));
-    let mut sizes = residuals.iter().map(|e| ((e / usual).powi(2) + SOFTENING.0).ln() / 2.0).collect_vec();
-    let mean = sizes.iter().sum::<f32>() / rows as f32;
-    sizes.iter_mut().for_each(|size| *size -= mean);
-    let mut joint = moments
-        .correlation
-        .select_rows(predictors)
-        .select_columns(predictors)
-        .insert_row(0, 0.0)
-        .insert_column(0, 0.0);
-    joint[(0, 0)] = spread(&sizes).powi(2).into();
-    for (at, values) in values.iter().enumerate() {
-        joint[(0, at + 1)] = f64::from(izip!(values, &sizes).map(|(x, size)| x * size).sum::<f32>()) / rows;
-    }
-    let mut fit = Stepwise::new(&joint, 0..1);
-    let toll = TERM_TOLL + COORDINATE_TOLL * predictors.len() as f64;
-    if rows * fit.extend(1..=predictors.len()) < toll / 2.0 {
-        return f64::INFINITY;
-    }
-    let mut ln_spreads = vec![0.0; residuals.len()];
-    for (values, weight) in izip!(values, fit.coefficients(0)) {
-        izip!(&mut ln_spreads, values).for_each(|(sum, x)| *sum += weight as f32 * SOFTENING.1 * x);
-    }
-    ln_spreads.iter_mut().for_each(|x| *x = x.clamp(-WIDEST_SWING, WIDEST_SWING));
-    let evened = izip!(residuals, &ln_spreads).map(|(e, ln_spread)| e * (-ln_spread).exp()).collect_vec();
-    entropy(&evened) + (f64::from(ln_spreads.iter().sum::<f32>()) + toll) / rows
 }

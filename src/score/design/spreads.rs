@@ -1,0 +1,59 @@
+//! Finds the columns on which another's spread may depend. Such a cause need not move the mean at all.
+
+use itertools::Itertools;
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+
+use super::neighbours::{PANEL, unit_columns};
+use super::screen::{COORDINATE_TOLL, Hit, Screen, TOLL};
+use super::term::{Source, Term};
+use crate::progress::Steps;
+use crate::score::encoded::Encoded;
+use crate::stats::information::log_sizes;
+
+const SPREADS_EACH: usize = 6;
+
+impl Screen<'_> {
+    /// For each number, the best few columns whose line or U shape predicts the size of what its neighbours leave.
+    /// A hit's term is that U, which has no coordinates for a category.
+    pub fn spreads(&self, steps: &Steps) -> Vec<Hit> {
+        let (rows, sources) = (self.responses.nrows(), self.sources.iter().flatten().collect_vec());
+        let is_number = |source: &Source| matches!(self.columns[source.variable], Encoded::Continuous(_));
+        let numbers =
+            sources.iter().filter(|source| is_number(source)).map(|source| source.variable).collect_vec();
+        let sizes = |&v: &usize| {
+            // A row with a missing cell was set to 0.
+            let left = self.responses.column(self.owners.len() + self.coordinates_of(v).start);
+            log_sizes(&left.iter().map(|&e| if e == 0.0 { f32::NAN } else { e }).collect_vec())
+        };
+        let sizes = unit_columns(numbers.par_iter().map(sizes), rows).transpose();
+        let needed = TOLL + ((sources.len() * numbers.len()) as f64).ln();
+        let of_panel = |panel: &[&Source]| {
+            let directions = |&&source: &&Source| match is_number(&source) {
+                true => self.smooth(source, 1),
+                false => {
+                    self.coordinates_of(source.variable).map(|at| self.responses.column(at).into()).collect()
+                }
+            };
+            let directions = panel.iter().map(directions).collect_vec();
+            let correlations = &sizes * DMatrix::from_columns(&directions.concat());
+            let (mut hits, mut first) = (Vec::new(), 0);
+            for (&&source, own) in panel.iter().zip(&directions) {
+                for (row, &response) in correlations.columns(first, own.len()).row_iter().zip(&numbers) {
+                    let gain = rows as f64 / 2.0 * f64::from(row.norm_squared())
+                        - COORDINATE_TOLL * own.len() as f64;
+                    let term = Term::Curve(source, if is_number(&source) { 2 } else { 0 });
+                    hits.extend((gain > needed && response != source.variable).then_some(Hit {
+                        gain,
+                        response,
+                        term,
+                    }));
+                }
+                first += own.len();
+            }
+            hits
+        };
+        let panels = sources.par_chunks(PANEL).filter(|_| !steps.should_stop());
+        super::screen::strongest(panels.flat_map_iter(of_panel).collect(), SPREADS_EACH)
+    }
+}
