@@ -19,6 +19,7 @@ RUNS = {
     "other shapes": ("shapes", []),
     "realistic mechanisms": ("worlds", []),
 }
+COLUMNS = ("error", "loss", "false", "sure", "sure_n", "ece", "legal")
 
 
 def measure(binary: Path, suite: Path, out: Path, flags: list[str]) -> dict[str, Figures]:
@@ -58,9 +59,7 @@ def main() -> None:
     for name, (suite, flags) in RUNS.items():
         print(f"\n{name}")
         for family, row in measure(binary, work / suite, work / "results" / name, flags).items():
-            figures = (
-                f"{column} {row[column]:.3f}" for column in ("error", "loss", "false", "sure", "ece", "legal")
-            )
+            figures = (f"{column} {row[column]:.3f}" for column in COLUMNS)
             print(f"  {family:20}", *figures, flush=True)
     draw_reliability(work, args.diagram)
 

@@ -94,8 +94,8 @@ def benchmark(desk: Desk, data: Path | None) -> None:
     worlds = figures(desk, "worlds", "realistic")
     for name, pooled, limits in (
         ("--no-refine", local["all"], {"error": 0.45}),
-        ("default", default["all"], {"error": 0.28, "false": 0.07, "ece": 0.03}),
-        ("w-*", worlds["all"], {"error": 0.17, "loss": 0.28, "false": 0.06}),
+        ("default", default["all"], {"error": 0.28, "false": 0.07, "sure": 0.012, "ece": 0.03}),
+        ("w-*", worlds["all"], {"error": 0.17, "loss": 0.28, "false": 0.06, "sure": 0.02}),
     ):
         desk.expect(pooled["done"] == pooled["cases"] and pooled["legal"] == 1, f"{name}: every PAG is legal")
         for figure, limit in limits.items():

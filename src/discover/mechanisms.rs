@@ -11,6 +11,9 @@ use crate::score::{ARROW_LOG_ODDS, Design, Fitted, Gaussian, Mechanisms, Scatter
 /// A straightened table favours the DAG that it came from. So several are found, independently, and each gets its
 /// own chains. Against the best of four alone, that halves the backward claims on real tables.
 const STRAIGHTENINGS: usize = 4;
+/// A few variables have orders that no single move leaves, and climbs are cheap there. So a DAG is the best of up to
+/// the first number of them: the second over the number of variables. In larger tables more climbs gained nothing.
+const CLIMBS: (usize, usize) = (6, 28);
 
 /// At least one score for each table, and the mechanisms of the best DAG. There are none if straight lines do.
 pub(super) fn scores(
@@ -65,5 +68,8 @@ pub(super) fn best_dag(
     let mut search = OrderSearch::new(mechanisms, &design.candidates, ARROW_LOG_ODDS, constraints);
     let empty =
         || Dag { parents: vec![Default::default(); design.scales.len()], order: Vec::new(), score: 0.0 };
-    steps.proceed().then(|| search.climb(random, steps)).flatten().unwrap_or_else(empty)
+    let climbs =
+        (0..(CLIMBS.1 / design.scales.len()).clamp(1, CLIMBS.0)).map_while(|_| search.climb(random, steps));
+    let best = steps.proceed().then(|| climbs.max_by(|a, b| a.score.total_cmp(&b.score)));
+    best.flatten().unwrap_or_else(empty)
 }

@@ -1,7 +1,7 @@
 //! From a table to a PAG.
 //!
 //! ```text
-//! data -> scales and mechanisms -> scores of sets -> local evidence -> ranked logic -> refinement -> PAG, statements
+//! data -> scales and mechanisms -> scores of sets -> local evidence -> ranked logic -> refinement -> pooling -> PAG
 //! ```
 
 mod caveats;
@@ -16,6 +16,7 @@ mod non_edges;
 mod notes;
 mod options;
 pub mod parts;
+mod pool;
 mod posterior;
 mod prepare;
 mod result;
@@ -38,6 +39,7 @@ use crate::graph::{MixedGraph, Pag};
 use crate::progress::Watch;
 use crate::score::{Design, SetScore};
 use local::{Bayesian, Logic, Skeleton};
+use pool::Pool;
 use posterior::{Draw, MarkCounts};
 use prepare::Prepared;
 use statements::Found;
@@ -82,30 +84,38 @@ fn run<'a>(
 
     let model = Bayesian::new(&prepared.overall);
     let skeleton = Skeleton::search(&model, constraints, watch);
-    let logic = Logic::rank(local::supported(&model, &skeleton, watch), &skeleton, constraints);
-    let refined = options
-        .refine
-        .then(|| posterior::refine(&prepared.tables, &skeleton, constraints, options.seed, watch));
-    let (draws, sampling, factors) =
-        refined.flatten().map(|found| (found.draws, Some(found.sampling), found.factors)).unwrap_or_default();
+    let mut logic = Logic::rank(local::supported(&model, &skeleton, watch), &skeleton, constraints);
+    let by_logic = local::complete(&skeleton, &logic, constraints);
+    let refine =
+        || posterior::refine(&prepared.tables, &skeleton, &by_logic, constraints, options.seed, watch);
+    let refined = options.refine.then(refine).flatten();
+    let (draws, udags, sampling, factors) = refined
+        .map(|found| (found.draws, found.udags, Some(found.sampling), found.factors))
+        .unwrap_or_default();
 
-    let counts = MarkCounts::of(&draws);
+    let sampled = MarkCounts::of(&draws);
+    let counts = Pool { draws: &draws, counts: &sampled, logic: &logic, udags: &udags }.marks();
     let admissible =
         |pag: &Pag| constraints.is_none_or(|known| matches!(find_mag(pag, known), MagSearch::Found(_)));
     let pag = posterior::consensus(&draws, &counts, &admissible, watch)
-        .unwrap_or_else(|| local::complete(&skeleton, &logic, constraints).to_mag().to_pag());
+        .unwrap_or_else(|| by_logic.to_mag().to_pag());
     let shown = constraints.map_or_else(|| MixedGraph::clone(&pag), |known| shared_marks(&pag, known));
-    let mut found = Found {
+    // An edge of the result need not be one of the skeleton, which the logic has been asked about.
+    for (a, b, ..) in shown.edges() {
+        logic.decide(a, b);
+        logic.decide(b, a);
+    }
+    let found = Found {
         names: &names,
         constraints,
         skeleton: &skeleton,
-        logic,
+        logic: &logic,
+        pool: Pool { draws: &draws, counts: &sampled, logic: &logic, udags: &udags },
         draws: &draws,
         counts: &counts,
         pag: &pag,
         shown: &shown,
     };
-    found.settle_edges();
 
     let complete = !watch.was_stopped();
     subject.notes.extend(caveats::caveats(

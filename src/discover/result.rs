@@ -179,12 +179,26 @@ pub struct Finding {
     pub claim: Claim,
     /// Its probability. At a circle it largely reflects the prior.
     pub p: f64,
+    /// What `p` was pooled from. Absent without refinement, and where knowledge decides.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opinions: Option<Opinions>,
     /// The index in [`Discovery::evidence`] of the local evidence for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<usize>,
     /// The index there of local evidence for its opposite: here the two sources disagree.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opposed_by: Option<usize>,
+}
+
+/// The probability that each of three sources gives a claim. Lemmas that decide nothing give one half.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Opinions {
+    /// The sampled graphs.
+    pub samples: f64,
+    /// The lemmas on small sets of variables.
+    pub local: f64,
+    /// The lemmas on each search's optimal uDAG over all variables.
+    pub global: f64,
 }
 
 /// One step of the ranked logic.

@@ -1,12 +1,14 @@
 //! The result's statements, edges and evidence, by name.
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::local::Proposition::{self, Cause, CauseEither, NotCause};
 use super::local::{Logic, Skeleton, Warrant};
+use super::pool::Pool;
 use super::posterior::{Draw, MarkCounts};
-use super::result::{Basis, Claim, Edge, Evidence, Finding, Kind, MarkProbabilities, Source, rounded};
+use super::result::{
+    Basis, Claim, Edge, Evidence, Finding, Kind, MarkProbabilities, Opinions, Source, rounded,
+};
 use crate::data::Constraints;
 use crate::graph::{Mark, MixedGraph, Pag};
 
@@ -18,9 +20,11 @@ pub(super) struct Found<'a> {
     pub names: &'a [String],
     pub constraints: Option<&'a Constraints>,
     pub skeleton: &'a Skeleton,
-    pub logic: Logic<'a>,
+    pub logic: &'a Logic<'a>,
     /// Empty without refinement.
     pub draws: &'a [Draw],
+    pub pool: Pool<'a>,
+    /// The pooled marks.
     pub counts: &'a MarkCounts,
     pub pag: &'a Pag,
     /// The PAG with the marks that knowledge adds.
@@ -34,14 +38,6 @@ impl Found<'_> {
         } else {
             self.counts.p_adjacent(a, b)
         })
-    }
-
-    /// Records the deductions about every edge of the result, which may not be one of the skeleton.
-    pub fn settle_edges(&mut self) {
-        for (a, b, ..) in self.shown.edges() {
-            self.logic.decide(a, b);
-            self.logic.decide(b, a);
-        }
     }
 
     pub fn edges(&self) -> Vec<Edge> {
@@ -84,12 +80,16 @@ impl Found<'_> {
         let marked = ends.iter().filter_map(|&(a, b, mark)| Proposition::of_mark(a, b, mark));
         let standing =
             self.logic.steps.iter().filter(|step| step.lost_to.is_empty()).map(|step| step.proposition);
-        let weighted: Vec<(Proposition, f64)> = if self.draws.is_empty() {
+        let weighted: Vec<(Proposition, f64, Option<Opinions>)> = if self.draws.is_empty() {
             // A mark that only the completion gave has no evidence either way.
             let weight = |proposition| {
                 self.logic.step_for(proposition).map_or(0.5, |step| self.logic.steps[step].weight)
             };
-            marked.chain(standing).unique().map(|proposition| (proposition, weight(proposition))).collect()
+            marked
+                .chain(standing)
+                .unique()
+                .map(|proposition| (proposition, weight(proposition), None))
+                .collect()
         } else {
             let nodes = if self.names.len() <= SMALL_TABLE { self.names.len() } else { 0 };
             let every_pair = (0..nodes).cartesian_product(0..nodes).filter(|(a, b)| a != b);
@@ -105,18 +105,25 @@ impl Found<'_> {
                 .unique()
                 .collect_vec();
             let required = marked.count();
-            let probability = |(&proposition, count): (&Proposition, u32)| {
-                (proposition, self.probability(proposition, count))
-            };
-            let found = asked.iter().zip(counts(self.draws, &asked)).map(probability).enumerate();
-            let likelier = |(proposition, p): (Proposition, f64)| {
+            let probability =
+                |(&proposition, opinions): (&Proposition, Opinions)| match self.known(proposition) {
+                    Some(holds) => (proposition, f64::from(holds), None),
+                    None => (proposition, rounded(opinions.pooled()), Some(opinions)),
+                };
+            let found = asked.iter().zip(self.pool.opinions(&asked)).map(probability).enumerate();
+            let likelier = |(proposition, p, _): (Proposition, f64, _)| {
                 p > 0.5 || p == 0.5 && matches!(proposition, NotCause(..))
             };
             found.filter(|&(at, entry)| at < required || likelier(entry)).map(|entry| entry.1).collect()
         };
-        let statement = |(proposition, p): (Proposition, f64)| Finding {
+        let statement = |(proposition, p, opinions): (Proposition, f64, Option<Opinions>)| Finding {
             claim: self.claim(proposition),
             p: rounded(p),
+            opinions: opinions.map(|Opinions { samples, local, global }| Opinions {
+                samples: rounded(samples),
+                local: rounded(local),
+                global: rounded(global),
+            }),
             evidence: self.logic.step_for(proposition),
             opposed_by: proposition.opposite().and_then(|other| self.logic.step_for(other)),
         };
@@ -127,14 +134,13 @@ impl Found<'_> {
             .collect()
     }
 
-    /// Laplace's rule: a few hundred draws cannot show certainty, which only knowledge gives.
-    fn probability(&self, proposition: Proposition, count: u32) -> f64 {
-        let known = |proposition| match (self.constraints, proposition) {
-            (Some(known), NotCause(a, b)) => known.non_ancestors[b][a],
-            (Some(known), Cause(a, b)) => known.required_ancestry.contains(&(a, b)),
-            _ => false,
+    /// Whether it holds, if the knowledge says. Nothing else gives certainty.
+    fn known(&self, proposition: Proposition) -> Option<bool> {
+        let (Cause(a, b) | NotCause(a, b), Some(known)) = (proposition, self.constraints) else {
+            return None;
         };
-        if known(proposition) { 1.0 } else { f64::from(count + 1) / (self.draws.len() + 2) as f64 }
+        let is_cause = known.required_ancestry.contains(&(a, b));
+        (is_cause || known.non_ancestors[b][a]).then_some(is_cause == matches!(proposition, Cause(..)))
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
@@ -177,17 +183,4 @@ impl Found<'_> {
             to: to.into_iter().map(|v| self.names[v].clone()).collect(),
         }
     }
-}
-
-/// The number of draws in which each proposition holds.
-fn counts(draws: &[Draw], asked: &[Proposition]) -> Vec<u32> {
-    let count = |mut counts: Vec<u32>, draw: &Draw| {
-        let ancestors = draw.graph.ancestor_sets();
-        for (count, proposition) in counts.iter_mut().zip(asked) {
-            *count += u32::from(proposition.holds(&ancestors));
-        }
-        counts
-    };
-    let zeros = || vec![0; asked.len()];
-    draws.par_iter().fold(zeros, count).reduce(zeros, |a, b| a.iter().zip(b).map(|(x, y)| x + y).collect())
 }

@@ -24,9 +24,15 @@ impl Explainer<'_> {
             Absence::NearMiss => Remark::NearMiss(record.largest_effect),
         });
         let sampled = || share(&self.samples, |sample| sample.separator(a, b).is_none());
+        // Where no rows bound the dependence, the samples only repeat what the drawn cells assumed.
+        let is_bounded = record.is_none_or(|record| record.largest_effect < 1.0);
         let separated = Assertion {
             claim: Heading::NotAdjacent(x, y).to_string(),
-            p: record.map(|record| record.p_adjacent).or_else(sampled).map(|p| 1.0 - p),
+            p: record
+                .map(|record| record.p_adjacent)
+                .or_else(sampled)
+                .filter(|_| is_bounded)
+                .map(|p| 1.0 - p),
             reasons: [separation].into_iter().chain(strength).map(Reason::remark).collect(),
         };
         let mut shown = Shown::new();

@@ -57,9 +57,13 @@ impl<'a> Explainer<'a> {
         pairs.get(&(a, b)).or(pairs.get(&(b, a))).copied()
     }
 
+    pub(super) fn statement(&self, kind: Kind, from: usize, to: usize) -> Option<&Finding> {
+        self.statements.get(&(kind, &*self.names[from], &*self.names[to])).copied()
+    }
+
     /// The probability that `from` causes `to`: the result's own, or else the share of its stored samples.
     pub(super) fn p_cause(&self, from: usize, to: usize) -> Option<f64> {
-        let stated = |kind| self.statements.get(&(kind, &*self.names[from], &*self.names[to])).map(|s| s.p);
+        let stated = |kind| self.statement(kind, from, to).map(|statement| statement.p);
         stated(Kind::Cause)
             .or_else(|| stated(Kind::NotCause).map(|p| 1.0 - p))
             .or_else(|| share(&self.samples, |sample| sample.ancestors([to])[from]))

@@ -4,7 +4,7 @@ use derive_more::Display;
 use itertools::Itertools;
 
 use crate::data::Pieces;
-use crate::discover::{Claim, ColumnModel, Law, MarkProbabilities};
+use crate::discover::{Claim, ColumnModel, Law, MarkProbabilities, Opinions};
 use crate::words::{list, probability};
 
 const BOUND: &str = "on the scale of a correlation (a 95% bound)";
@@ -89,10 +89,16 @@ pub(super) enum Remark<'a> {
     #[display("No local evidence shows this mark. It was added to make the other marks a legal PAG.")]
     Completion,
     #[display(
-        "Marks here in the sampled graphs' PAGs: tail {}, arrowhead {}, circle {}.",
+        "Probabilities of the marks here: tail {}, arrowhead {}, circle {}.",
         probability(_0.tail), probability(_0.arrow), probability(_0.circle)
     )]
     Sampled(MarkProbabilities),
+    #[display(
+        "Its probability is a weighted mean of {} from the sampled graphs, {} from the lemmas on small sets, and {} \
+         from the lemmas on the best DAGs over all variables.",
+        probability(_0.samples), probability(_0.local), probability(_0.global)
+    )]
+    Pooled(Opinions),
     #[display(
         "Graphs in which it does and graphs in which it does not have the same independences.{} To settle it, \
          randomise {_0} and see whether {_1} responds.", _2.map(prior_odds).unwrap_or_default()

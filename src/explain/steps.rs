@@ -34,7 +34,8 @@ impl Explainer<'_> {
             Mark::Arrow => (Some(Kind::NotCause), self.p_cause(from, to).map(|p| 1.0 - p)),
             Mark::Circle => (None, None),
         };
-        let mut reasons = remarks.into_iter().map(Reason::remark).collect_vec();
+        let pooled = claimed.and_then(|kind| self.statement(kind, from, to)?.opinions).map(Remark::Pooled);
+        let mut reasons = remarks.into_iter().chain(pooled).map(Reason::remark).collect_vec();
         let about = self.evidence.get(&(&*self.names[from], &*self.names[to])).into_iter().flatten();
         let about = about.map(|&index| (index, &self.result.evidence[index]));
         let (standing, lost): (Vec<_>, Vec<_>) = about.partition(|(_, step)| step.lost_to.is_empty());

@@ -331,6 +331,7 @@ fn columns_that_are_never_seen_together_are_not_joined() {
         if is_first { [x, answer, f64::NAN] } else { [x, f64::NAN, answer] }
     });
     assert_eq!(result.edges.iter().map(|edge| format!("{}{}", edge.a, edge.b)).collect_vec(), ["AB", "AC"]);
+    assert_eq!(explain(&result, "B", "C").unwrap().findings[0].p, None);
 }
 
 #[test]

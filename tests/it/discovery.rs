@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bccd::data::Values;
 use bccd::discover::Kind::{Cause, CauseEither, NotCause};
-use bccd::discover::{Absence, Basis, Claim, Discovery, Evidence, Law, Source, discover};
+use bccd::discover::{Absence, Basis, Claim, Discovery, Evidence, Law, Opinions, Source, discover};
 use bccd::graph::{CausalGraph, Mark};
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -89,6 +89,12 @@ pub fn check_promises(result: &Discovery) {
         }
     }
     check_logic(&result.evidence);
+    for statement in &result.statements {
+        let Some(Opinions { samples, local, global }) = statement.opinions else { continue };
+        assert!((statement.p - (0.9 * samples + 0.05 * local + 0.05 * global)).abs() < 2e-4, "{statement:?}");
+        assert!(statement.opposed_by.is_none() || local < 0.5, "{statement:?}");
+        assert!(statement.evidence.is_none() || local > 0.5, "{statement:?}");
+    }
 }
 
 #[test]

@@ -22,9 +22,9 @@ impl Draw {
 }
 
 /// For each pair (a, b) with a < b, the counts of each mark at a and at b.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MarkCounts {
-    counts: FxHashMap<(usize, usize), [[u32; 3]; 2]>,
+    counts: FxHashMap<(usize, usize), [[f64; 3]; 2]>,
     draws: usize,
 }
 
@@ -35,8 +35,8 @@ impl MarkCounts {
             all.draws += 1;
             for (a, b, mark_a, mark_b) in draw.pag.edges() {
                 let counts = all.counts.entry((a, b)).or_default();
-                counts[0][mark_a as usize] += 1;
-                counts[1][mark_b as usize] += 1;
+                counts[0][mark_a as usize] += 1.0;
+                counts[1][mark_b as usize] += 1.0;
             }
         }
         all
@@ -52,8 +52,19 @@ impl MarkCounts {
         let counts = self
             .counts
             .get(&(at.min(other), at.max(other)))
-            .map_or([0; 3], |ends| ends[usize::from(at > other)]);
-        counts.map(|count| f64::from(count) / self.draws.max(1) as f64)
+            .map_or([0.0; 3], |ends| ends[usize::from(at > other)]);
+        counts.map(|count| count / self.draws.max(1) as f64)
+    }
+
+    /// Moves so much of the pair's count to these shares of the marks at `at`.
+    pub fn blend(&mut self, at: usize, other: usize, shares: [f64; 3], weight: f64) {
+        let counts =
+            &mut self.counts.entry((at.min(other), at.max(other))).or_default()[usize::from(at > other)];
+        let adjacent: f64 = counts.iter().sum();
+        counts
+            .iter_mut()
+            .zip(shares)
+            .for_each(|(count, share)| *count += weight * (adjacent * share - *count));
     }
 
     pub fn p_adjacent(&self, a: usize, b: usize) -> f64 {

@@ -62,16 +62,20 @@ pub struct FactorSearch<'a, 'b> {
     search: &'b Search<'b>,
     scores: &'a Scores<'a>,
     steps: Steps,
+    /// What a factor must gain.
+    needed: f64,
     /// The most effects that any rewarding factor has had.
     widest: AtomicUsize,
 }
 
 impl<'a, 'b> FactorSearch<'a, 'b> {
-    /// Adds factors to the DAG, the most rewarding first. There is no model if none is worth it.
+    /// Adds factors to the DAG, the most rewarding first. Each must gain `demand` times the usual amount.
+    /// There is no model if none does.
     pub fn run(
         search: &'b Search<'b>,
         scores: &'a Scores<'a>,
         dag: Dag,
+        demand: f64,
     ) -> (Option<Factored<'a>>, Vec<HiddenFactor>) {
         let Suspects { groups, partitions } = if search.watch.should_stop() {
             Suspects::default()
@@ -85,6 +89,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
             search,
             scores,
             steps: search.watch.begin(Stage::HiddenFactors, groups.len()),
+            needed: demand * DECISIVE.max(LEAST_GAIN * scores.rows() as f64),
             widest: 0.into(),
         };
         let plain = Factored { data, dag };
@@ -230,7 +235,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
             let ties = model.neighbours(factor).count() - model.dag.parents[factor].len().saturating_sub(1);
             (ties >= FEWEST_EFFECTS).then_some(model.dag.score + correction - baseline)
         })?;
-        (gain > DECISIVE.max(LEAST_GAIN * self.scores.rows() as f64)).then_some(Trial { gain, model })
+        (gain > self.needed).then_some(Trial { gain, model })
     }
 
     /// The first factor to be added stands in for all that are correlated with it, as a questionnaire's scales are,

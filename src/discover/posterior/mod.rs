@@ -17,6 +17,7 @@ mod start;
 mod suspects;
 #[cfg(test)]
 mod tests;
+mod udag;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
@@ -29,6 +30,7 @@ pub(super) use order::{Dag, OrderSearch};
 use prior::Prior;
 use search::Search;
 pub(super) use search::Work;
+pub(super) use udag::OptimalDag;
 
 use super::local::{Bayesian, Skeleton};
 use super::result::Sampling;
@@ -43,15 +45,18 @@ const IMPUTATION_RELIEF: f64 = 3.0;
 /// Draws from the posterior, and how far they can be trusted.
 pub(super) struct Refined {
     pub draws: Vec<Draw>,
+    /// The best DAG of each search.
+    pub udags: Vec<OptimalDag>,
     pub sampling: Sampling,
     pub factors: Vec<HiddenFactor>,
 }
 
 /// Samples given one table, or given each of several completions or straightenings of one.
-/// `None` if the run is stopped before any DAG is found.
+/// `by_logic` is the graph that local evidence gives. `None` if the run is stopped before any DAG is found.
 pub(super) fn refine(
     tables: &[Scores],
     skeleton: &Skeleton,
+    by_logic: &CausalGraph,
     constraints: Option<&Constraints>,
     seed: u64,
     watch: &Watch,
@@ -59,11 +64,12 @@ pub(super) fn refine(
     let (candidates, prior) = (candidates::candidates(skeleton), Prior::from_skeleton(skeleton));
     let constraints = constraints.map(factors::with_room_for_factors);
     let search = Search { candidates: &candidates, prior, constraints: constraints.as_ref(), seed, watch };
-    let (starts, factors) = search.starts(tables);
+    let (starts, udags, factors) = search.starts(tables);
     let dense = DenseSet::all(&candidates, |a, b| skeleton.adjacent(a, b));
-    let ladders: Vec<_> = starts.par_iter().filter_map(|start| start.ladder(&search, &dense)).collect();
-    let (draws, sampling) = sampler::sample(ladders, skeleton.variables(), tables.len() == 1, watch)?;
-    Some(Refined { draws, sampling, factors })
+    let ladders: Vec<_> =
+        starts.par_iter().filter_map(|start| start.ladder(&search, &dense, by_logic)).collect();
+    let (draws, sampling) = sampler::sample(ladders, skeleton.variables(), watch)?;
+    Some(Refined { draws, udags, sampling, factors })
 }
 
 /// The better of two searches for the optimal uDAG, or `None` if the run is stopped.

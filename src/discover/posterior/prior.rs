@@ -3,18 +3,15 @@
 use crate::discover::draft::{Draft, Link};
 use crate::discover::local::Skeleton;
 
-/// The odds of an edge are these fractions of its observed frequency. Many graphs share each adjacency,
+/// The odds of an arrow are this fraction of its observed frequency. Many graphs share each adjacency,
 /// so the frequency itself would make adjacencies too likely.
-const ARROW_CAUTION: f64 = 0.2;
-const HIDDEN_CAUTION: f64 = 0.6;
+const ARROW_CAUTION: f64 = 0.3;
 /// The cap on the observed odds, as in stage 1. A small table is soon nearly complete, and there the many graphs
 /// of a complete class would outweigh the evidence for a missing edge.
 const MOST_DENSITY: f64 = 0.5;
 /// Hidden causes per arrow before any are seen, a guess worth so many of them.
 const USUAL_HIDDEN_SHARE: f64 = 0.15;
 const PSEUDO_HIDDEN: f64 = 3.0;
-/// The score is approximate and the model never quite right. Discounting the evidence improves calibration.
-pub const EVIDENCE_WEIGHT: f64 = 0.9;
 /// Hot chains also pay less for arrows: the paths between modes lead through denser graphs.
 const HOT_RELIEF: f64 = 2.0;
 /// The log odds of a bidirected edge that only fills in a clique.
@@ -33,8 +30,9 @@ impl Prior {
         Self::expecting(skeleton.variables(), edges, USUAL_HIDDEN_SHARE * edges)
     }
 
-    pub fn from_graphs(graphs: &[Draft]) -> Self {
-        let mean = |count: fn(&Draft) -> f64| graphs.iter().map(count).sum::<f64>() / graphs.len() as f64;
+    pub fn from_graphs(graphs: &[&Draft]) -> Self {
+        let mean =
+            |count: fn(&Draft) -> f64| graphs.iter().copied().map(count).sum::<f64>() / graphs.len() as f64;
         let arrows =
             mean(|graph| (0..graph.variables()).flat_map(|v| graph.linked(v, Link::FORWARD)).count() as f64);
         let hidden = mean(|graph| hidden_causes(graph, &Vec::from_iter(0..graph.variables())).0);
@@ -47,7 +45,7 @@ impl Prior {
         let arrows = arrows + 1.0;
         let density = (arrows / (pairs + 2.0 - arrows).max(1.0)).min(MOST_DENSITY);
         let share = (hidden + PSEUDO_HIDDEN) / (arrows + PSEUDO_HIDDEN / USUAL_HIDDEN_SHARE);
-        Self { arrow: (ARROW_CAUTION * density).ln(), hidden: (HIDDEN_CAUTION * density * share).ln() }
+        Self { arrow: (ARROW_CAUTION * density).ln(), hidden: (density * share).ln() }
     }
 }
 
@@ -61,7 +59,7 @@ pub struct Tempered {
 impl Tempered {
     pub fn new(prior: Prior, temperature: f64) -> Self {
         let arrow = (prior.arrow + HOT_RELIEF * (1.0 - 1.0 / temperature)).min(0.0);
-        Self { evidence: EVIDENCE_WEIGHT / temperature, prior: Prior { arrow, ..prior } }
+        Self { evidence: 1.0 / temperature, prior: Prior { arrow, ..prior } }
     }
 
     /// The log weight of so much evidence, with so many arrows and hidden causes.

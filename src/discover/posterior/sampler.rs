@@ -26,12 +26,7 @@ const STUCK: f64 = 0.8;
 
 /// Runs ever longer rounds until two groups of ladders agree. Within a round the ladders are independent and
 /// their target is fixed; only the last round's draws are kept. `None` if there is no ladder.
-pub fn sample(
-    mut ladders: Vec<Ladder>,
-    observed: usize,
-    one_table: bool,
-    watch: &Watch,
-) -> Option<(Vec<Draw>, Sampling)> {
+pub fn sample(mut ladders: Vec<Ladder>, observed: usize, watch: &Watch) -> Option<(Vec<Draw>, Sampling)> {
     let chains = ladders.len();
     let mut sweeps = FIRST_SWEEPS.max(LEAST_WORK / observed).checked_div(chains)?.max(FIRST_SWEEPS / 4);
     let mut best: Option<(Vec<Draw>, Sampling)> = None;
@@ -44,7 +39,7 @@ pub fn sample(
                 advance(ladder, warm_up, &steps);
             });
         }
-        regroup(&mut ladders, one_table);
+        fit_prior(&mut ladders);
         let run = |ladder: &mut Ladder| {
             advance(ladder, warm_up, &steps);
             draw(ladder, observed, sweeps, sweeps.min(MOST_DRAWS / chains), &steps)
@@ -83,12 +78,8 @@ fn draw(ladder: &mut Ladder, observed: usize, sweeps: usize, count: usize, steps
     graphs.into_par_iter().map(|graph| Draw::new(graph, observed)).collect()
 }
 
-/// Fits the prior to the graphs so far, and lets each ladder leave a mode that another has clearly beaten.
-fn regroup(ladders: &mut [Ladder], one_table: bool) {
-    let graphs = ladders.iter().map(|ladder| ladder.coldest().graph().clone()).collect_vec();
-    let prior = Prior::from_graphs(&graphs);
-    ladders.par_iter_mut().for_each(|ladder| {
-        ladder.set_prior(prior);
-        graphs.iter().filter(|_| one_table).for_each(|other| ladder.adopt(other));
-    });
+/// Fits the prior to the graphs so far. Its two numbers are all that the ladders ever share.
+fn fit_prior(ladders: &mut [Ladder]) {
+    let prior = Prior::from_graphs(&ladders.iter().map(|ladder| ladder.coldest().graph()).collect_vec());
+    ladders.par_iter_mut().for_each(|ladder| ladder.set_prior(prior));
 }

@@ -11,14 +11,16 @@ use super::factors::{FactorSearch, HiddenFactor};
 use super::ladder::Ladder;
 use super::order::{Dag, OrderSearch};
 use super::search::{Search, Work};
+use super::udag::OptimalDag;
 use crate::discover::draft::{Draft, Link};
+use crate::graph::CausalGraph;
 use crate::progress::Stage;
-use crate::score::Scores;
+use crate::score::{Scores, mix};
 
-/// Ladders run independently, and in parallel. Their number is fixed, so that threads change no result.
-const LADDERS: usize = 2;
-/// Each ladder's searches for the optimal uDAG.
-const RESTARTS: usize = 4;
+/// The independent searches. Their number is fixed, so that threads change no result.
+const LADDERS: usize = 8;
+/// Each ladder's searches for the optimal uDAG. A wide table gets fewer, down to one: so many over its variables.
+const RESTARTS: (usize, usize) = (4, 200);
 /// The search charges this much more for an arrow than the sampler does. A DAG makes up for hidden causes
 /// with weak extra arrows, and those get in the sampler's way.
 const SURCHARGE: f64 = 4.0;
@@ -33,8 +35,11 @@ pub struct Start<'a> {
 }
 
 impl Search<'_> {
-    /// At least one start for each table, and the factors of the first.
-    pub fn starts<'a>(&self, tables: &'a [Scores<'a>]) -> (Vec<Start<'a>>, Vec<HiddenFactor>) {
+    /// The starts, shared out among the tables; the best DAG of each, without factors; and the likeliest factors.
+    pub fn starts<'a>(
+        &self,
+        tables: &'a [Scores<'a>],
+    ) -> (Vec<Start<'a>>, Vec<OptimalDag>, Vec<HiddenFactor>) {
         let (each, candidates) = (LADDERS.div_ceil(tables.len()), Arc::<[_]>::from(self.candidates));
         let start = |index: usize| Start {
             scores: tables[index / each].clone(),
@@ -43,11 +48,21 @@ impl Search<'_> {
             random: Work::Ladder.stream(self.seed, index),
         };
         let mut starts = (0..each * tables.len()).map(start).collect_vec();
-        self.climb(&mut starts, RESTARTS);
+        self.climb(&mut starts, (RESTARTS.1 / candidates.len()).clamp(1, RESTARTS.0));
+        let read = |start: &Start| CausalGraph::dag(candidates.len(), start.dags.first()?.arrows()).ok();
+        let udags = starts.par_iter().filter_map(read).map(|dag| OptimalDag::new(&dag)).collect();
+
+        // Factors are costly to find, so a few starts share one search. Each group asks more of a factor than the last,
+        // so that a doubtful one is in some of the samples only.
+        let size = each.min(LADDERS / 2);
+        let groups = starts.len() / size;
+        let of_group = |(group, starts): (usize, &mut [Start<'a>])| {
+            let demand = (2 * group + 1) as f64 / groups as f64;
+            self.add_factors(starts, &tables[group * size / each], group, demand)
+        };
         let factors =
-            starts.chunks_mut(each).zip(tables).map(|(starts, table)| self.add_factors(starts, table));
-        let factors = factors.collect_vec().swap_remove(0);
-        (starts, factors)
+            starts.chunks_mut(size).enumerate().map(of_group).collect_vec().swap_remove((groups - 1) / 2);
+        (starts, udags, factors)
     }
 
     fn climb(&self, starts: &mut [Start], restarts: usize) {
@@ -61,10 +76,17 @@ impl Search<'_> {
     }
 
     /// Each start gets values of its own for the factors, so that the ladders stay independent.
-    fn add_factors<'a>(&self, starts: &mut [Start<'a>], table: &'a Scores<'a>) -> Vec<HiddenFactor> {
+    fn add_factors<'a>(
+        &self,
+        starts: &mut [Start<'a>],
+        table: &'a Scores<'a>,
+        group: usize,
+        demand: f64,
+    ) -> Vec<HiddenFactor> {
         let best = starts.iter().flat_map(|start| &start.dags).max_by(|a, b| a.score.total_cmp(&b.score));
         let Some(best) = best.cloned() else { return Vec::new() };
-        let (model, factors) = FactorSearch::run(self, table, best);
+        let (model, factors) =
+            FactorSearch::run(&Search { seed: mix(self.seed, group as u64), ..*self }, table, best, demand);
         if let Some(model) = model {
             let candidates = Arc::<[_]>::from(model.candidates(self.candidates));
             starts.par_iter_mut().for_each(|start| {
@@ -79,16 +101,28 @@ impl Search<'_> {
 
 impl Start<'_> {
     /// `None` if the run was stopped before this start had a DAG.
-    pub fn ladder<'a>(&'a self, search: &Search<'a>, dense: &'a [DenseSet]) -> Option<Ladder<'a>> {
+    pub fn ladder<'a>(
+        &'a self,
+        search: &Search<'a>,
+        dense: &'a [DenseSet],
+        by_logic: &CausalGraph,
+    ) -> Option<Ladder<'a>> {
         let draft = |dag: &Dag| {
             let arrows = dag.arrows().map(|(a, b)| (a, b, Link::FORWARD));
             Draft::nearest(self.candidates.len(), arrows, search.constraints)
         };
-        let drafts = self.dags.iter().map(draft).collect_vec();
-        let others = drafts.get(1..)?;
+        let mut drafts = vec![draft(self.dags.first()?)];
+        // The hot chain starts from what the lemmas say, and the cold one takes over where that is better. No DAG
+        // search proposes a hidden cause, and they do. They know nothing of factors.
+        if self.candidates.len() == by_logic.node_count() {
+            let arrows = by_logic.directed().map(|(a, b)| (a, b, Link::FORWARD));
+            let edges = arrows.chain(by_logic.bidirected().map(|(a, b)| (a, b, Link::HIDDEN)));
+            drafts.push(Draft::nearest(self.candidates.len(), edges, search.constraints));
+        }
+        drafts.extend(self.dags[1..].iter().map(draft));
         let mut ladder =
             Ladder::new(&drafts, &self.scores, &self.candidates, dense, search.prior, self.random.clone());
-        others.iter().for_each(|other| ladder.adopt(other));
+        drafts[1..].iter().for_each(|other| ladder.adopt(other));
         Some(ladder)
     }
 }

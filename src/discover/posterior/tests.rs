@@ -85,7 +85,7 @@ fn weight_by_definition(graph: &CausalGraph, scores: &Scores, strength: f64) -> 
         + PRIOR.hidden * causes
         + prior::CLIQUE_EDGE * (edges - causes);
     let tilts: f64 = everything.iter().map(|&v| tilt(v, graph.parents(v))).sum();
-    prior::EVIDENCE_WEIGHT * (score_by_definition(graph, &scores.sets) + strength * tilts) + prior
+    score_by_definition(graph, &scores.sets) + strength * tilts + prior
 }
 
 fn all_graphs_on_four() -> Vec<CausalGraph> {

@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use sample::RowSample;
 pub(crate) use scale::{Scale, encode};
 pub(super) use screen::{COORDINATE_TOLL, FUNCTION};
+pub(super) use spreads::SPREAD_BENDS;
 pub(crate) use term::Term;
 
 use super::encoded::Encoded;

@@ -11,11 +11,13 @@ use crate::progress::Steps;
 use crate::score::encoded::Encoded;
 use crate::stats::information::log_sizes;
 
+/// The coordinates of a curve that a spread may follow. Two would miss the point of a V.
+pub(crate) const SPREAD_BENDS: usize = 4;
 const SPREADS_EACH: usize = 6;
 
 impl Screen<'_> {
     /// For each number, the best few columns whose line or U shape predicts the size of what its neighbours leave.
-    /// A hit's term is that U, which has no coordinates for a category.
+    /// A hit's term is a curve, which has no coordinates for a category.
     pub fn spreads(&self, steps: &Steps) -> Vec<Hit> {
         let (rows, sources) = (self.responses.nrows(), self.sources.iter().flatten().collect_vec());
         let is_number = |source: &Source| matches!(self.columns[source.variable], Encoded::Continuous(_));
@@ -42,7 +44,7 @@ impl Screen<'_> {
                 for (row, &response) in correlations.columns(first, own.len()).row_iter().zip(&numbers) {
                     let gain = rows as f64 / 2.0 * f64::from(row.norm_squared())
                         - COORDINATE_TOLL * own.len() as f64;
-                    let term = Term::Curve(source, if is_number(&source) { 2 } else { 0 });
+                    let term = Term::Curve(source, if is_number(&source) { SPREAD_BENDS } else { 0 });
                     hits.extend((gain > needed && response != source.variable).then_some(Hit {
                         gain,
                         response,

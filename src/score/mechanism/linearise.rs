@@ -154,11 +154,18 @@ impl Mechanisms<'_> {
             .into_par_iter()
             .map(|v| describe(v, sorted(parents[v].iter().copied())))
             .collect();
-        let is_curved_function = first.iter().map(|(own, _)| own.is_curved_function()).collect_vec();
+        let before = first.iter().map(|(own, _)| own.clone()).collect_vec();
         let settle = |(v, own): (usize, (Fitted, _))| {
-            let arguments: Set = own.0.parents.iter().copied().filter(|&u| !is_curved_function[u]).collect();
-            let plainer = (arguments.len() < own.0.parents.len()).then(|| describe(v, arguments));
-            plainer.filter(|plainer| plainer.0.is_curved_function() && !own.0.is_computed).unwrap_or(own)
+            let (parents, is_function) = (&own.0.parents, |u: &usize| before[*u].is_curved_function());
+            let plain: Set = parents.iter().copied().filter(|u| !is_function(u)).collect();
+            // Two functions of the same arguments are each a function of the other and of all but one of those.
+            let twins = parents.iter().filter(|u| is_function(u)).map(|&u| &before[u].parents);
+            let shared = twins.filter(|theirs| theirs.iter().any(|u| plain.contains(u))).flatten();
+            let shared = sorted(plain.iter().chain(shared).copied().unique());
+            let tried =
+                [plain, shared].into_iter().filter(|other| other != parents && other.len() <= parents.len());
+            let mut plainer = tried.filter(|_| !own.0.is_computed).map(|arguments| describe(v, arguments));
+            plainer.find(|plainer| plainer.0.is_curved_function()).unwrap_or(own)
         };
         first.into_iter().enumerate().map(settle).collect()
     }

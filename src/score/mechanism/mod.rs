@@ -210,6 +210,11 @@ impl<'a> Mechanisms<'a> {
     }
 }
 
+/// The information from which a column is nearly a function.
+fn exact() -> f64 {
+    -FUNCTION.ln() / 2.0
+}
+
 impl ParentScore for Mechanisms<'_> {
     fn of_parents(&self, child: usize, parents: &[usize]) -> f64 {
         if !self.design.formulas[child].is_empty() {
@@ -237,8 +242,10 @@ impl ParentScore for Mechanisms<'_> {
         let parents: Set = sorted(parents.iter().copied());
         let bent = self.fit(child, &parents);
         // A yes/no outcome or a count bends by its link, as in logistic regression. Its information allows for
-        // any link, so it need not pay for curves as well.
-        let has_link = !bent.terms.is_empty() && !self.rows.has_density(child, &bent.fit);
+        // any link, so it need not pay for curves as well. A threshold without noise is no link.
+        let has_link = !bent.terms.is_empty()
+            && bent.fit.information() < exact()
+            && !self.rows.has_density(child, &bent.fit);
         let straight = has_link.then(|| self.straight(child, &parents));
         [bent].iter().chain(&straight).map(|own| self.worth_of(child, &parents, own)).reduce(f64::max)
     }
@@ -250,7 +257,7 @@ impl Mechanisms<'_> {
         let seen = is_seen.then(|| self.rows.information(child, parents, mechanism, self)).flatten();
         let mut information = seen.unwrap_or_else(|| mechanism.fit.information());
         // What curves leave of a function is mostly their own error, which says nothing about the order.
-        let exact = -FUNCTION.ln() / 2.0;
+        let exact = exact();
         if information > exact && !mechanism.terms.is_empty() {
             let shared =
                 |at: usize| self.moments.regression(parents[at], parents[..at].iter().copied()).information();

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::rare::CERTAIN;
 use super::shape::FEWEST_ROWS;
 use super::{Mechanism, Mechanisms, TERM_TOLL};
-use crate::score::design::{COORDINATE_TOLL, Term};
+use crate::score::design::{COORDINATE_TOLL, SPREAD_BENDS, Term};
 use crate::score::set::{Set, sorted};
 use crate::stats::information::{entropy, log_sizes, spread};
 use crate::stats::stepwise::Stepwise;
@@ -16,8 +16,9 @@ use crate::stats::stepwise::Stepwise;
 const SOFTENING: f32 = 1.6;
 /// The spread may be e to this power above or below its usual size.
 const WIDEST_SWING: f32 = 1.5;
-/// A parent must gain this for each row by the spread alone. A curve that misfits leaves slighter traces there.
-const LEAST_STRETCH: f64 = 0.004;
+/// A parent must gain this for each row by the spread alone, and this share of what the others tell about it.
+/// Their curves misfit a little, and a variable that is related to them would pick that up.
+const LEAST_STRETCH: (f64, f64) = (0.004, 0.1);
 /// Chance gains that are inflated more than this call for a second search.
 const VERY_UNEVEN: f64 = 2.0;
 
@@ -100,12 +101,13 @@ impl<'a> Sizes<'a> {
             self.rows(),
             idle.iter().flat_map(|&v| places(v)).collect_vec(),
         );
-        fit.extend((1..=self.predictors.len()).filter(|at| !late.contains(at)));
+        let others = fit.extend((1..=self.predictors.len()).filter(|at| !late.contains(at)));
+        let least = LEAST_STRETCH.0 + LEAST_STRETCH.1 * others;
         let (mut found, mut net) = (Vec::new(), 0.0);
         for &parent in idle {
             let (own, before) = (places(parent), fit.predictors().len());
             let information = fit.extend(own.iter().copied());
-            let toll = (TERM_TOLL + COORDINATE_TOLL * own.len() as f64).max(LEAST_STRETCH * rows);
+            let toll = (TERM_TOLL + COORDINATE_TOLL * own.len() as f64).max(least * rows);
             if rows * information > toll {
                 found.push(Stretch { parent, information, slope: fit.coefficients(0)[before] });
                 net += rows * information - toll;
@@ -120,7 +122,7 @@ impl<'a> Sizes<'a> {
 impl Mechanisms<'_> {
     fn line_and_bends(&self, v: usize) -> impl Iterator<Item = usize> {
         let curves = self.terms_from[v].iter().filter(|&&at| matches!(self.term(at), Term::Curve(..)));
-        self.moments.span(v).chain(curves.flat_map(|&at| self.term_spans[at].clone().take(2)))
+        self.moments.span(v).chain(curves.flat_map(|&at| self.term_spans[at].clone().take(SPREAD_BENDS)))
     }
 
     /// The parents that do little for the mean of `child` but act on its spread, and what they gain.
