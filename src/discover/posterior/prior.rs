@@ -5,7 +5,7 @@ use crate::discover::local::Skeleton;
 
 /// The odds of an arrow are this fraction of its observed frequency. Many graphs share each adjacency,
 /// so the frequency itself would make adjacencies too likely.
-const ARROW_CAUTION: f64 = 0.3;
+const ARROW_CAUTION: f64 = 0.2;
 /// The cap on the observed odds, as in stage 1. A small table is soon nearly complete, and there the many graphs
 /// of a complete class would outweigh the evidence for a missing edge.
 const MOST_DENSITY: f64 = 0.5;

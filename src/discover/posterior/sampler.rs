@@ -12,7 +12,7 @@ use crate::progress::{Stage, Steps, Watch};
 /// The sweeps of the first round, over all ladders. Each later round is twice as long as the last.
 const FIRST_SWEEPS: usize = 128;
 /// A small table gets more sweeps: at least this many over its number of variables.
-const LEAST_WORK: usize = 5000;
+const LEAST_WORK: usize = 20_000;
 const STEPS_PER_VARIABLE: usize = 4;
 const MOST_ROUNDS: usize = 5;
 const MOST_DRAWS: usize = 512;

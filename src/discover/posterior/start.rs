@@ -52,9 +52,9 @@ impl Search<'_> {
         let read = |start: &Start| CausalGraph::dag(candidates.len(), start.dags.first()?.arrows()).ok();
         let udags = starts.par_iter().filter_map(read).map(|dag| OptimalDag::new(&dag)).collect();
 
-        // Factors are costly to find, so a few starts share one search. Each group asks more of a factor than the last,
+        // Factors are costly to find, so two starts share one search. Each group asks more of a factor than the last,
         // so that a doubtful one is in some of the samples only.
-        let size = each.min(LADDERS / 2);
+        let size = each.min(2);
         let groups = starts.len() / size;
         let of_group = |(group, starts): (usize, &mut [Start<'a>])| {
             let demand = (2 * group + 1) as f64 / groups as f64;
