@@ -58,7 +58,7 @@ pub(crate) struct Mechanisms<'a> {
     terms_from: Vec<Vec<usize>>,
     tails: Tails,
     /// For each variable, the rows that its gains count for.
-    worths: Vec<f64>,
+    effective_rows: Vec<f64>,
     /// The rows on which families are compared, and those on which the chosen ones are checked.
     rows: Rows,
     more_rows: Rows,
@@ -150,7 +150,7 @@ impl<'a> Mechanisms<'a> {
             design,
             term_spans: spans(&widths.collect_vec()).split_off(1),
             terms_from,
-            worths: vec![moments.rows; variables],
+            effective_rows: vec![moments.rows; variables],
             tails: Tails::of(&design.sample, moments.rows),
             // Where two orders fit alike, the luck of the rows should not settle it the same way in every fit.
             rows: rows(SHAPE_ROWS.min(all.div_ceil(2))),
@@ -169,8 +169,11 @@ impl<'a> Mechanisms<'a> {
         let (mut fit, mut gain) = (self.moments.regression(child, []), 0.0);
         for &parent in parents {
             let span = self.moments.span(parent);
-            gain +=
-                self.tails.discounted(self.worths[child] * fit.extend(span.clone()), fit.response(), span);
+            gain += self.tails.discounted(
+                self.effective_rows[child] * fit.extend(span.clone()),
+                fit.response(),
+                span,
+            );
         }
         let cost = width * fit.predictors().len() as f64 * (rows / 3.0).ln() / 2.0;
         Mechanism { fit, terms: Vec::new(), gain, cost }
@@ -187,7 +190,7 @@ impl<'a> Mechanisms<'a> {
             let toll = |count: usize| TERM_TOLL + threshold + COORDINATE_TOLL * width * count as f64;
             let before = fit.predictors().len();
             let gains = self.term_spans[at].clone().zip(1..).scan(0.0, |sum, (coordinate, count)| {
-                *sum += self.worths[child] * fit.extend([coordinate]);
+                *sum += self.effective_rows[child] * fit.extend([coordinate]);
                 Some((*sum - toll(count), count))
             });
             let best = gains.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > 0.0);

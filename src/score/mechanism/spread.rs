@@ -133,7 +133,8 @@ impl Mechanisms<'_> {
                 terms.map(|term| self.term_spans[term.0].clone()).chain([self.moments.span(v)]).collect_vec();
             let others =
                 own.fit.predictors().iter().copied().filter(|at| !spans.iter().any(|span| span.contains(at)));
-            self.worths[child] * (own.fit.information() - self.moments.regression(child, []).extend(others))
+            self.effective_rows[child]
+                * (own.fit.information() - self.moments.regression(child, []).extend(others))
                 < CERTAIN
         };
         let idle: Set = parents
@@ -162,7 +163,7 @@ impl Mechanisms<'_> {
         };
         let uneven = numbers.iter().enumerate().map(|(at, &(v, _))| (v, f64::from(worst(at))));
         let uneven = uneven.filter(|own| own.1 > VERY_UNEVEN).collect_vec();
-        uneven.iter().for_each(|&(v, excess)| self.worths[v] /= excess);
+        uneven.iter().for_each(|&(v, excess)| self.effective_rows[v] /= excess);
         !uneven.is_empty()
     }
 
