@@ -18,6 +18,7 @@ RUNS = {
     "10% missing": ("missing", []),
     "other shapes": ("shapes", []),
     "realistic mechanisms": ("worlds", []),
+    "awkward mechanisms": ("awkward", []),
 }
 COLUMNS = ("error", "loss", "false", "sure", "sure_n", "ece", "legal")
 

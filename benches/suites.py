@@ -1,4 +1,4 @@
-"""Writes the named suites, or all four, into WORK/<suite>. Another seed gives fresh cases of each shape."""
+"""Writes the named suites, or all five, into WORK/<suite>. Another seed gives fresh cases of each shape."""
 
 import json
 import zlib

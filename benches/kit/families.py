@@ -6,6 +6,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from kit import awkward
 from kit import mechanisms as m
 from kit.cases import is_for_timing
 from kit.dags import Dag, Rng, WithHub
@@ -65,10 +66,25 @@ WORLDS: Families = {
     "scale-curved-200": (1, partial(continuous, m.curved, Dag(200, 25, 2.5), 5_000)),
 }
 
+AWKWARD: Families = {
+    "a-computed": (6, partial(awkward.computed, Dag(12, 1, 2.5), 1_000)),
+    "a-corrupt": (6, partial(awkward.corrupt, Dag(12, 2, 2.5), 2_000)),
+    "a-few-rows": (6, partial(continuous, m.curved, Dag(12, 2, 2.5), 300)),
+    "a-multiplicative": (6, partial(sampled, "gaussian", awkward.multiplicative, Dag(12, 2, 2.5), 3_000)),
+    "a-network": (6, partial(continuous, awkward.network, Dag(12, 2, 2.5), 3_000)),
+    "a-questionnaire": (2, partial(awkward.questionnaire, 2_000)),
+    "a-saturating": (6, partial(continuous, awkward.saturating, Dag(12, 2, 2.5), 3_000)),
+    "a-single-index": (6, partial(continuous, awkward.single_index, Dag(12, 2, 2.5), 3_000)),
+    "a-sparse-tables": (6, partial(awkward.sparse_tables, Dag(12, 2, 2.5), 1_000)),
+    "a-spreading": (6, partial(continuous, awkward.spreading, Dag(12, 2, 2.5), 3_000)),
+    "a-steps": (6, partial(continuous, awkward.steps, Dag(12, 2, 2.5), 3_000)),
+}
+
 # Each suite's families, and the share of its cells that are blank.
 SUITES: dict[str, tuple[Families, float]] = {
     "main": (MAIN, 0),
     "missing": ({name: family for name, family in MAIN.items() if not is_for_timing(name)}, 0.1),
     "shapes": (SHAPES, 0),
     "worlds": (WORLDS, 0),
+    "awkward": (AWKWARD, 0),
 }

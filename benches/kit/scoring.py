@@ -43,12 +43,29 @@ def statement_outcomes(truth: Json, result: Json) -> Iterator[tuple[float, bool]
             yield s["p"], causes(s["from"], s["to"][0]) == (s["kind"] == "cause")
 
 
+def squared_errors(truth: Json, result: Json) -> float:
+    """Of the probabilities of every adjacency, and of causation at each end of a true edge."""
+    causes, ends = (
+        true_causation(truth),
+        [(e[x], e[y]) for e in counted(truth["mag"]) for x, y in ("ab", "ba")],
+    )
+    pairs = counted(result["edges"] + result.get("non_edges", []))
+    adjacent = {(e[x], e[y]): e.get("p_adjacent", 1) for e in pairs for x, y in ("ab", "ba")}
+    stated = {
+        (s["from"], s["to"][0]): s["p"] if s["kind"] == "cause" else 1 - s["p"]
+        for s in result.get("statements", [])
+        if s["kind"] in ("cause", "not_cause")
+    }
+    of_edges = sum((adjacent.get(pair, 0) - (pair in ends)) ** 2 for pair in {*ends, *adjacent})
+    return float(of_edges + sum((stated.get(pair, 0.5) - causes(*pair)) ** 2 for pair in ends))
+
+
 def tally(truth: Json, result: Json) -> Tally:
     edges = counted(result["edges"])
     nodes = {*truth["observed"], *(e[end] for e in result["edges"] for end in "ab")}
     want, got = from_edges(nodes, counted(truth["mag"])), from_edges(nodes, edges)
     causes = true_causation(truth)
-    t = Tally(int, {"cases": 1})
+    t = Tally(int, {"cases": 1, "squares": squared_errors(truth, result)})
     for a in nodes:
         shared = want[a].keys() & got[a].keys()
         t["true"] += len(want[a])
@@ -85,6 +102,7 @@ def figures(t: Tally) -> Figures:
         "cases": t["asked"],
         "error": t["wrong"] / ends if t["pags"] == t["cases"] else nan,
         "loss": t["loss"] / ends,
+        "brier": t["squares"] / ends,
         "adjF1": 2 * t["both"] / max(t["true"] + t["found"], 1),
         "decided": t["decided"] / ends,
         "false": t["false"] / max(t["claims"], 1),
@@ -124,5 +142,7 @@ def score(cases: Iterable[Case], out: Path) -> dict[str, Figures]:
     rows = {family: figures(total) for family, total in totals.items() if total["cases"]}
     if pooled["cases"]:
         parts = [row for family, row in rows.items() if not is_for_timing(family)]
-        rows["all"] = figures(pooled) | {f: fmean(row[f] for row in parts) for f in ("error", "loss")}
+        rows["all"] = figures(pooled) | {
+            f: fmean(row[f] for row in parts) for f in ("error", "loss", "brier")
+        }
     return rows
