@@ -40,4 +40,5 @@ pub mod report;
 pub mod rules;
 pub mod score;
 mod stats;
+mod tuning;
 mod words;

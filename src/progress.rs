@@ -32,6 +32,8 @@ pub enum Stage {
     HiddenFactors,
     #[display("sampling causal graphs, round {_0}")]
     Sampling(usize),
+    #[display("looking for each mark's best rival")]
+    Rivals,
     #[display("looking for an adjustment set")]
     Identifying,
     #[display("estimating the effect")]

@@ -81,7 +81,7 @@ def discover(frame: dd.DataFrame, how: Reading, search: Search, job: Job) -> _na
         parts = _completed(
             parts, encoding, len(outline.names()), rows, replace(search, knowledge=known, time_limit=None)
         )
-    if not outline.is_discrete():
+    if not outline.is_counted():
         scatters = [_task(_scatter, encoding, part) for part in parts]
         [scatter] = follow("summarising the rows", scatters, _merge(_merged, scatters))
         return outline.discover(scatter.compute(), remaining(), job)

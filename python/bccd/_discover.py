@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from . import _native
-from ._errors import Note
+from ._errors import CUT_SHORT, Note
 from ._jobs import Score, Search, Watch, check_time_limit, running
 from ._knowledge import KnowledgeLike, Known
 from ._result import Discovery
@@ -21,7 +21,7 @@ def discover(
     discrete: Names = (),
     continuous: Names = (),
     refine: bool = True,
-    score: Score = "sparse-qnml",
+    score: Score = "pooled",
     seed: int = 1,
     threads: int | None = None,
     time_limit: float | None = None,
@@ -73,7 +73,7 @@ def discover(
         found, Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None
     )
     if time_limit is not None and not result.complete:
-        notes.append("the run was cut short, so the result is incomplete")
+        notes.append(CUT_SHORT)
     for note in notes:
         warnings.warn(note, Note, stacklevel=2)
     return result

@@ -30,6 +30,9 @@ class MissingFileError(Error, FileNotFoundError):
     """A file or its folder does not exist."""
 
 
+CUT_SHORT = "the run was cut short, so the result is incomplete"
+
+
 class Note(UserWarning):
     """What the command would print as a note: a line of a file was passed over, or a run was cut short."""
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -11,6 +12,7 @@ import pandas as pd
 from . import _native
 from ._answers import Resolution
 from ._columns import spell
+from ._errors import CUT_SHORT, Note
 from ._network import Network
 from ._report import Report, frame
 from ._result import Discovery
@@ -23,7 +25,14 @@ GraphLike: TypeAlias = "Discovery | Resolution | Network | nx.DiGraph[Any] | Fil
 
 
 def graph_text(graph: GraphLike) -> str:
-    """The graph as a file would hold it."""
+    """The graph as a file would hold it. It warns of a result whose run was cut short."""
+    text = _text(graph)
+    if _native.is_cut_short(text):
+        warnings.warn(CUT_SHORT, Note, stacklevel=3)
+    return text
+
+
+def _text(graph: GraphLike) -> str:
     if isinstance(graph, Discovery | Resolution):
         return graph.to_json()
     if isinstance(graph, Network):

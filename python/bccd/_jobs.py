@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from ._errors import Error, check_whole, choice
 from ._knowledge import Known
 
-Score: TypeAlias = Literal["sparse-qnml", "qnml", "bdeu"]
+Score: TypeAlias = Literal["pooled", "sparse-qnml", "qnml", "bdeu"]
 Progress: TypeAlias = Callable[[str, int, int], object]
 Watch: TypeAlias = bool | Progress | None
 

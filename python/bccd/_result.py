@@ -3,6 +3,7 @@
 import base64
 import html
 import json
+import warnings
 from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
@@ -11,7 +12,7 @@ import pandas as pd
 
 from . import _native
 from ._columns import spell
-from ._errors import Error, choice
+from ._errors import CUT_SHORT, Error, Note, choice
 from ._jobs import Job, Watch, running
 from ._report import Report, Stored, frame, symbol
 from ._tables import FilePath, Table, TableOptions, reading, source
@@ -94,13 +95,22 @@ class Discovery(Stored):
     def edges(self) -> pd.DataFrame:
         """A row for each edge: its marks, their probabilities, and what backs them."""
 
+        stated = {
+            (each["kind"], each["from"], each["to"][0]): each["p"] for each in self._fields["statements"]
+        }
+
+        def chance(edge: dict[str, Any], at: str, other: str) -> Any:
+            if edge[f"basis_{at}"] == "knowledge":
+                return None
+            if edge[f"mark_{at}"] == "circle":
+                return edge.get(f"p_mark_{at}", {}).get("circle")
+            return stated.get(
+                ("cause" if edge[f"mark_{at}"] == "tail" else "not_cause", edge[at], edge[other])
+            )
+
         def row(edge: dict[str, Any]) -> dict[str, Any]:
-            chances = {
-                f"p_{mark}": edge.get(f"p_{mark}", {}).get(edge[mark]) for mark in ("mark_a", "mark_b")
-            }
-            # The sampled graphs' marks are a PAG's, with a circle where only knowledge decides.
-            known = {f"p_mark_{end}": None for end in "ab" if edge[f"basis_{end}"] == "knowledge"}
-            return edge | chances | known | {"edge": symbol(edge["mark_a"], edge["mark_b"])}
+            chances = {"p_mark_a": chance(edge, "a", "b"), "p_mark_b": chance(edge, "b", "a")}
+            return edge | chances | {"edge": symbol(edge["mark_a"], edge["mark_b"])}
 
         return frame(
             map(row, self._fields["edges"]),
@@ -216,7 +226,8 @@ class Discovery(Stored):
         if edges not in leaving:
             raise Error(f"edges is {edges!r}; give 'all', 'causal' or 'possible'")
         graph: nx.Graph[str] = nx.Graph() if edges == "all" else nx.DiGraph()
-        result = self.to_dict()
+        result = self._exported().to_dict()
+        graph.graph["complete"] = self.complete
         graph.add_nodes_from((variable.pop("name"), variable) for variable in result["variables"])
         for edge in result["edges"]:
             marks = {edge["a"]: edge["mark_a"], edge["b"]: edge["mark_b"]}
@@ -232,7 +243,7 @@ class Discovery(Stored):
         from causallearn.graph.GeneralGraph import GeneralGraph
         from causallearn.graph.GraphNode import GraphNode
 
-        nodes = {name: GraphNode(name) for name in self.names}
+        nodes = {name: GraphNode(name) for name in self._exported().names}
         graph = GeneralGraph(list(nodes.values()))
         for edge in self._fields["edges"]:
             ends = (Endpoint[edge[mark].upper()] for mark in ("mark_a", "mark_b"))
@@ -246,7 +257,13 @@ class Discovery(Stored):
         mark at i: -1 tail, 1 arrowhead, 2 circle.
         """
         is_pcalg = choice("convention", convention, Convention) == "pcalg"
-        return pd.DataFrame(self._result.matrix(is_pcalg), index=self.names, columns=self.names)
+        return pd.DataFrame(self._exported()._result.matrix(is_pcalg), index=self.names, columns=self.names)
+
+    def _exported(self) -> Self:
+        """Warns of a run that was cut short, where the result is turned into something that cannot say so."""
+        if not self.complete:
+            warnings.warn(CUT_SHORT, Note, stacklevel=3)
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_json, (self.to_json(),)

@@ -84,7 +84,7 @@ def stability(
     discrete: Names = (),
     continuous: Names = (),
     refine: bool = True,
-    score: Score = "sparse-qnml",
+    score: Score = "pooled",
     seed: int = 1,
     threads: int | None = None,
     progress: Watch = None,

@@ -172,3 +172,9 @@ pub fn compare(py: Python<'_>, graph: String, reference: String) -> PyResult<Rep
         Ok(report(&bccd::compare::compare(&named(&graph)?, &named(&reference)?)?))
     })
 }
+
+/// Whether the text is a result of discovery whose run was cut short.
+#[pyfunction]
+pub fn is_cut_short(text: &str) -> bool {
+    matches!(GraphFile::parse(text), Ok(GraphFile::Discovery(result)) if !result.complete)
+}

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use super::data::{read_text, tidy, write_text};
     #[pymodule_export]
-    use super::discovery::{Discovery, compare, discover, format_of};
+    use super::discovery::{Discovery, compare, discover, format_of, is_cut_short};
     #[pymodule_export]
     use super::experiments::{
         Model, Network, check, learn, plan, plan_cells, read_plan, read_resolution, rehearse, resolve, study,

@@ -55,8 +55,8 @@ picklable!(Encoding(parts::Encoding) {
         self.0.variables().iter().map(|variable| variable.name.clone()).collect()
     }
 
-    fn is_discrete(&self) -> bool {
-        !self.0.levels().contains(&0)
+    fn is_counted(&self) -> bool {
+        self.0.is_counted()
     }
 
     fn settled(&self) -> Option<(u64, u64)> {

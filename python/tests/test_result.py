@@ -1,12 +1,15 @@
 """What a result of discovery can do."""
 
 import copy
+import io
 import json
 import pickle
+from itertools import permutations
 from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from causallearn.utils.TXT2GeneralGraph import txt2generalgraph
 
@@ -30,7 +33,9 @@ def test_frames_hold_what_the_json_does(result):
     assert result.edges[fields].to_dict("records") == [
         {key: edge[key] for key in fields} for edge in stored["edges"]
     ]
-    assert list(result.edges.p_mark_b) == [edge["p_mark_b"][edge["mark_b"]] for edge in stored["edges"]]
+    table = pd.read_csv(io.StringIO(result.render("csv"))).to_dict("records")
+    shown = {(row[x], row[y]): row[f"p_mark_{x}"] for row in table for x, y in permutations(["from", "to"])}
+    assert list(result.edges.p_mark_b) == [shown[edge["b"], edge["a"]] for edge in stored["edges"]]
     rows = [
         (kind, cause, [to] + [or_to] * (kind == "cause_either"), p)
         for kind, cause, to, or_to, p in result.statements.values

@@ -59,7 +59,13 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_run(wide):
 
 def test_a_time_limit_gives_an_incomplete_result(wide):
     with pytest.warns(bccd.Note, match="cut short"):
-        assert not bccd.discover(wide[:, :50], time_limit=0).complete
+        result = bccd.discover(wide[:, :50], time_limit=0)
+    assert not result.complete
+    assert set(result.non_edges.verdict) <= {"unknown"}
+    exports = (result.to_networkx, result.to_causal_learn, lambda: result.to_matrix("pcalg"))
+    for use in (*exports, lambda: bccd.compare(result, result)):
+        with pytest.warns(bccd.Note, match="cut short"):
+            use()
 
 
 def test_threads_change_nothing(clinic):

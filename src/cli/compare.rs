@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use super::answer::AnswerArgs;
 use super::failure::Result;
-use super::input::parse;
-use crate::formats::GraphFile;
+use super::input::{graph_file, parse};
 
 /// Score one graph against another
 #[derive(clap::Args)]
@@ -25,7 +24,7 @@ impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.graph, &self.reference])?;
         let [graph, reference] =
-            [&self.graph, &self.reference].map(|path| parse(path, |text| GraphFile::parse(text)?.named()));
+            [&self.graph, &self.reference].map(|path| parse(path, |text| graph_file(text)?.named()));
         out.emit(&crate::compare::compare(&graph?, &reference?)?)
     }
 }

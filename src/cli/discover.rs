@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::dialect::Flags;
 use super::failure::Result;
-use super::input::{KnowledgeArgs, TableArgs, read};
+use super::input::{KnowledgeArgs, TableArgs, note_if_cut_short, read};
 use super::progress;
 use super::render::RenderArgs;
 use crate::discover::{Options, discover};
@@ -63,11 +63,9 @@ impl Args {
             time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())),
         };
         let result = progress::interruptible(|| discover(&data, &options))?;
-        if !result.complete {
-            progress::note("the run was cut short, so the result is incomplete");
-        }
-        if !out.prints_summary() {
-            cautions(&result, &Flags).iter().for_each(|caution| progress::note(caution));
+        match out.prints_summary() {
+            true => note_if_cut_short(&result),
+            false => cautions(&result, &Flags).iter().for_each(|caution| progress::note(caution)),
         }
         out.emit(&result)
     }

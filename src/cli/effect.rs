@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use super::answer::AnswerArgs;
 use super::failure::Result;
-use super::input::{TableArgs, parse, read};
-use crate::discover::Discovery;
+use super::input::{TableArgs, read, read_result};
 use crate::effect::{effect, reading};
 
 /// Say whether the graph identifies the total effect of one variable on another, and estimate it
@@ -37,7 +36,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.result, &self.data])?;
-        let result = parse(&self.result, Discovery::from_json)?;
+        let result = read_result(&self.result)?;
         let data = read(&self.data, &reading(&result, &self.of, &self.on, self.table.options())?)?;
         out.emit(&effect(&result, &data, &self.of, &self.on)?)
     }

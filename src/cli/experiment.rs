@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::failure::{Refusal, Result};
-use super::input::{FileArgs, parse};
+use super::input::{FileArgs, graph_file, parse};
 use super::output::has_extension;
 use crate::data::{DO_COLUMN, Dataset};
 use crate::experiment::{self, Belief, Limits, Network};
-use crate::formats::{GraphFile, bif};
+use crate::formats::bif;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -41,7 +41,7 @@ impl GraphArgs {
     }
 
     pub fn read(&self) -> Result<Belief> {
-        let belief = |text: &str| GraphFile::parse(text)?.belief();
+        let belief = |text: &str| graph_file(text)?.belief();
         let mut belief = match self.graph.to_str().filter(|text| text.contains('{') && !self.graph.exists()) {
             Some(text) => {
                 belief(text).map_err(|error| Refusal::from(error).at("the graph on the command line"))?

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use super::answer::AnswerArgs;
 use super::failure::Result;
-use super::input::parse;
-use crate::discover::Discovery;
+use super::input::read_result;
 
 /// Say what a result claims about two variables, how likely that is, and why
 #[derive(clap::Args)]
@@ -28,6 +27,6 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check(&[&self.result])?;
-        out.emit(&crate::explain::explain(&parse(&self.result, Discovery::from_json)?, &self.a, &self.b)?)
+        out.emit(&crate::explain::explain(&read_result(&self.result)?, &self.a, &self.b)?)
     }
 }

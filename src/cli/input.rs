@@ -8,6 +8,8 @@ use itertools::Itertools;
 use super::failure::{Refusal, Result};
 use super::progress;
 use crate::data::{self, Data, Dataset, DecimalMark, FileOptions, Knowledge, ReadOptions};
+use crate::discover::{CUT_SHORT, Discovery};
+use crate::formats::{GraphFile, GraphFileError};
 use crate::remedy::Problem;
 
 /// Reads a text file and parses it, naming the file in any error.
@@ -15,6 +17,26 @@ pub fn parse<T, E: Problem>(path: &Path, parse: impl Fn(&str) -> std::result::Re
     let text = crate::file::read_text(path, crate::file::MAX_STORED_MEGABYTES)
         .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     parse(&text).map_err(|problem| Refusal::from(problem).at(path.display()))
+}
+
+/// Reads a result of discovery.
+pub fn read_result(path: &Path) -> Result<Discovery> {
+    parse(path, Discovery::from_json).inspect(note_if_cut_short)
+}
+
+/// Reads the text of any file that holds a graph.
+pub fn graph_file(text: &str) -> std::result::Result<GraphFile, GraphFileError> {
+    let file = GraphFile::parse(text)?;
+    if let GraphFile::Discovery(result) = &file {
+        note_if_cut_short(result);
+    }
+    Ok(file)
+}
+
+pub fn note_if_cut_short(result: &Discovery) {
+    if !result.complete {
+        progress::note(&format!("{CUT_SHORT}."));
+    }
 }
 
 /// Reads a table or a covariance matrix.

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::failure::Result;
-use super::input::parse;
+use super::input::read_result;
 use super::render::RenderArgs;
-use crate::discover::Discovery;
 
 /// Write a stored result in any format
 #[derive(clap::Args)]
@@ -21,6 +20,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        self.render.check(&[&self.result])?.emit(&parse(&self.result, Discovery::from_json)?)
+        self.render.check(&[&self.result])?.emit(&read_result(&self.result)?)
     }
 }

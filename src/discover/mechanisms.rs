@@ -6,14 +6,8 @@ use rayon::prelude::*;
 use super::posterior::{Dag, OrderSearch, Work};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps, Watch};
-use crate::score::{ARROW_LOG_ODDS, Design, Fitted, Gaussian, Mechanisms, Scatter};
-
-/// A straightened table favours the DAG that it came from. So several are found, independently, and each gets its
-/// own chains. Against the best of four alone, that halves the backward claims on real tables.
-const STRAIGHTENINGS: usize = 4;
-/// A few variables have orders that no single move leaves, and climbs are cheap there. So a DAG is the best of up to
-/// the first number of them: the second over the number of variables. In larger tables more climbs gained nothing.
-const CLIMBS: (usize, usize) = (6, 28);
+use crate::score::{Design, Fitted, Gaussian, Mechanisms, Scatter};
+use crate::tuning;
 
 /// At least one score for each table, and the mechanisms of the best DAG. There are none if straight lines do.
 pub(super) fn scores(
@@ -32,7 +26,7 @@ pub(super) fn scores(
             Vec::new(),
         );
     }
-    let each = STRAIGHTENINGS.div_ceil(scatters.len());
+    let each = tuning::STRAIGHTENINGS.div_ceil(scatters.len());
     let steps = watch.begin(Stage::Mechanisms, each * scatters.len());
     let of_table = |(table, scatter): (usize, &Scatter)| {
         let straighten = |index: usize| {
@@ -48,7 +42,9 @@ pub(super) fn scores(
                     &steps.silent().begin(Stage::Mechanisms, 1),
                 );
             }
-            let (score, fitted) = mechanisms.linearise(&dag.parents, &dag.order);
+            let doubt = tuning::MISFIT_DOUBT * (table * each + index) as f64
+                / (each * scatters.len() - 1).max(1) as f64;
+            let (score, fitted) = mechanisms.linearise(&dag.parents, &dag.order, doubt);
             (design.with_unmet_pairs(score), (dag.score, fitted))
         };
         (0..each).into_par_iter().map(straighten).collect::<Vec<_>>()
@@ -65,11 +61,11 @@ pub(super) fn best_dag(
     random: &mut Xoshiro256PlusPlus,
     steps: &Steps,
 ) -> Dag {
-    let mut search = OrderSearch::new(mechanisms, &design.candidates, ARROW_LOG_ODDS, constraints);
+    let mut search = OrderSearch::new(mechanisms, &design.candidates, tuning::ARROW_LOG_ODDS, constraints);
     let empty =
         || Dag { parents: vec![Default::default(); design.scales.len()], order: Vec::new(), score: 0.0 };
-    let climbs =
-        (0..(CLIMBS.1 / design.scales.len()).clamp(1, CLIMBS.0)).map_while(|_| search.climb(random, steps));
+    let climbs = (0..(tuning::CLIMBS.1 / design.scales.len()).clamp(1, tuning::CLIMBS.0))
+        .map_while(|_| search.climb(random, steps));
     let best = steps.proceed().then(|| climbs.max_by(|a, b| a.score.total_cmp(&b.score)));
     best.flatten().unwrap_or_else(empty)
 }

@@ -6,6 +6,7 @@
 
 mod caveats;
 mod describe;
+mod design;
 mod draft;
 mod error;
 mod local;
@@ -20,6 +21,8 @@ mod pool;
 mod posterior;
 mod prepare;
 mod result;
+mod rivals;
+mod shown;
 pub mod stability;
 mod statements;
 #[cfg(test)]
@@ -33,15 +36,17 @@ pub use model::{ColumnModel, ColumnScale, Relation};
 pub use options::Options;
 pub use prepare::Subject;
 pub use result::*;
+pub(crate) use shown::CUT_SHORT;
 
 use crate::data::{Constraints, Data, MagSearch, find_mag, shared_marks};
 use crate::graph::{MixedGraph, Pag};
 use crate::progress::Watch;
-use crate::score::{Design, SetScore};
+use crate::score::SetScore;
 use local::{Bayesian, Logic, Skeleton};
 use pool::Pool;
-use posterior::{Draw, MarkCounts};
+use posterior::{Draw, MarkCounts, Refined};
 use prepare::Prepared;
+use rivals::Rivals;
 use statements::Found;
 
 /// A result stores this many of the sampled graphs.
@@ -84,14 +89,13 @@ fn run<'a>(
 
     let model = Bayesian::new(&prepared.overall);
     let skeleton = Skeleton::search(&model, constraints, watch);
+    let is_examined = !watch.was_stopped();
     let mut logic = Logic::rank(local::supported(&model, &skeleton, watch), &skeleton, constraints);
     let by_logic = local::complete(&skeleton, &logic, constraints);
     let refine =
         || posterior::refine(&prepared.tables, &skeleton, &by_logic, constraints, options.seed, watch);
-    let refined = options.refine.then(refine).flatten();
-    let (draws, udags, sampling, factors) = refined
-        .map(|found| (found.draws, found.udags, Some(found.sampling), found.factors))
-        .unwrap_or_default();
+    let Refined { draws, udags, summits, sampling, factors } =
+        options.refine.then(refine).flatten().unwrap_or_default();
 
     let sampled = MarkCounts::of(&draws);
     let counts = Pool { draws: &draws, counts: &sampled, logic: &logic, udags: &udags }.marks();
@@ -105,6 +109,8 @@ fn run<'a>(
         logic.decide(a, b);
         logic.decide(b, a);
     }
+    let rivals = Rivals { names: &names, scores: &prepared.overall, constraints, seed: options.seed }
+        .of(&pag, summits, watch);
     let found = Found {
         names: &names,
         constraints,
@@ -125,7 +131,7 @@ fn run<'a>(
         sampling.as_ref().filter(|_| complete),
     ));
     let design = prepared.design.as_deref();
-    let is_counted = design.map_or(subject.continuous() == 0, Design::is_counted);
+    let is_counted = design.map_or(subject.continuous() == 0, |design| design.is_counted);
     let score = notes::score_name(is_counted.then_some(options.discrete_score)).into();
     let sample = |draw: &Draw| Sample {
         directed: draw.graph.directed().collect(),
@@ -134,13 +140,13 @@ fn run<'a>(
     let record = |(text, known)| KnowledgeRecord { text, contradicted: caveats::objections(&found, known) };
     Ok(Discovery {
         edges: found.edges(),
-        statements: found.statements(),
+        statements: found.statements(rivals),
         complete,
         rows: prepared.rows,
         assumptions: caveats::assumptions(&prepared, is_counted, sampling.is_some()),
         model: design.map_or_else(Vec::new, |design| describe::models(&names, design, &prepared.fitted)),
         relations: design.map_or_else(Vec::new, |design| describe::relations(&names, &design.values, &shown)),
-        non_edges: non_edges::non_edges(&found, &prepared),
+        non_edges: non_edges::non_edges(&found, &prepared, is_examined),
         evidence: found.evidence(),
         knowledge: knowledge_text.zip(constraints).map(record),
         samples: draws.iter().step_by(draws.len().div_ceil(STORED_SAMPLES).max(1)).map(sample).collect(),

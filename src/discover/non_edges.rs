@@ -16,7 +16,8 @@ const HUB_DEGREE: usize = 8;
 /// The normal distribution's 95th percentile.
 const Z_95: f64 = 1.645;
 
-pub(super) fn non_edges(found: &Found, data: &Prepared) -> Vec<NonEdge> {
+/// Unless every pair `is_examined`, a missing edge says nothing.
+pub(super) fn non_edges(found: &Found, data: &Prepared, is_examined: bool) -> Vec<NonEdge> {
     let graph = found.pag.to_mag().to_causal();
     let describe = |(a, b): (usize, usize)| {
         let separator = graph.separator(a, b)?;
@@ -24,6 +25,7 @@ pub(super) fn non_edges(found: &Found, data: &Prepared) -> Vec<NonEdge> {
         let largest_effect =
             rounded(largest_effect(&data.overall, (a, b), &separator, data.observed_together(a, b)));
         let verdict = match () {
+            () if !is_examined => Absence::Unknown,
             () if p_adjacent >= NEAR_MISS => Absence::NearMiss,
             () if largest_effect > SIZEABLE_EFFECT => Absence::TooLittleData,
             () => Absence::Independent,

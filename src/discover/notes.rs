@@ -130,6 +130,7 @@ impl std::fmt::Display for ColumnModel {
 pub(super) fn score_name(discrete: Option<DiscreteScore>) -> &'static str {
     match discrete {
         None => "BGe",
+        Some(DiscreteScore::Pooled) => "sparse qNML and BDeu",
         Some(DiscreteScore::SparseQnml) => "sparse qNML",
         Some(DiscreteScore::Qnml) => "qNML",
         Some(DiscreteScore::Bdeu) => "BDeu",

@@ -10,15 +10,14 @@ use super::local::Logic;
 use super::local::Proposition::{self, Cause, CauseEither, NotCause};
 use super::posterior::{Draw, MarkCounts, OptimalDag};
 use super::result::Opinions;
-
-/// The weight of the lemmas on small sets, and that of the lemmas on the optimal uDAGs. The samples have the rest.
-/// Without them, 1.4% of the benchmark's claims at 0.95 or more are false; with them, 0.9%.
-const LEMMA_WEIGHT: f64 = 0.05;
+use crate::tuning;
 
 impl Opinions {
     /// The probability that they give together.
     pub fn pooled(&self) -> f64 {
-        self.samples + LEMMA_WEIGHT * (self.local + self.global - 2.0 * self.samples)
+        self.samples
+            + tuning::LOCAL_WEIGHT * (self.local - self.samples)
+            + tuning::GLOBAL_WEIGHT * (self.global - self.samples)
     }
 }
 
@@ -70,8 +69,13 @@ impl Pool<'_> {
         let mut pooled = self.counts.clone();
         for (&(at, other), read) in izip!(&ends, self.read_udags(&ends)) {
             let local = self.local(at, other);
-            let [tail, arrow] = [0, 1].map(|mark| (local[mark] + read[mark]) / 2.0);
-            pooled.blend(at, other, [tail, arrow, 1.0 - tail - arrow], 2.0 * LEMMA_WEIGHT);
+            let [tail, arrow] =
+                [0, 1].map(|mark| tuning::LOCAL_WEIGHT * local[mark] + tuning::GLOBAL_WEIGHT * read[mark]);
+            pooled.blend(
+                at,
+                other,
+                [tail, arrow, tuning::LOCAL_WEIGHT + tuning::GLOBAL_WEIGHT - tail - arrow],
+            );
         }
         pooled
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options::Options;
-use super::{mechanisms, missing};
+use super::{design, mechanisms, missing};
 use crate::data::{
     Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, SetAside, Variable, VariableKind,
 };
@@ -85,7 +85,7 @@ impl<'a> Prepared<'a> {
         let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
         let values = columns.iter().map(|column| &column.values).collect_vec();
         let variables = columns.iter().map(|column| column.variable()).collect_vec();
-        let design = Design::choose(&RowSample::of(&values), &variables, watch);
+        let design = design::choose(&RowSample::of(&values), &variables, watch);
         let (encoded, mut holes) = (score::encode(&values, &design.scales), Vec::new());
         let completions = if encoded.iter().any(Encoded::has_missing) {
             let missing =
@@ -95,7 +95,7 @@ impl<'a> Prepared<'a> {
         } else {
             vec![encoded]
         };
-        let prepared = if design.is_counted() {
+        let prepared = if design.is_counted {
             let counted = |columns| score::for_encoded(columns, options.discrete_score);
             Self::from_tables(completions.into_iter().map(counted).collect())
         } else {
@@ -127,8 +127,17 @@ impl<'a> Prepared<'a> {
         Self::from_tables(vec![Scores::of_sets(score)])
     }
 
-    fn from_tables(tables: Vec<Scores<'a>>) -> Self {
+    fn from_tables(mut tables: Vec<Scores<'a>>) -> Self {
         let overall = SetScores::mean(tables.iter().map(|scores| scores.sets.clone()).collect());
+        // Every other completion takes the second opinion. A lone table serves twice.
+        let second = |scores: &Scores<'a>| scores.sets.score.second_opinion().map(Scores::of_sets);
+        if let [only] = &tables[..] {
+            tables.extend(second(only));
+        } else {
+            for scores in tables.iter_mut().skip(1).step_by(2) {
+                *scores = second(scores).unwrap_or_else(|| scores.clone());
+            }
+        }
         Self { rows: tables[0].rows(), overall, tables, holes: Vec::new(), design: None, fitted: Vec::new() }
     }
 

@@ -182,12 +182,43 @@ pub struct Finding {
     /// What `p` was pooled from. Absent without refinement, and where knowledge decides.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opinions: Option<Opinions>,
+    /// For the statement of a tail or an arrowhead, the best graph that was found in which it is false.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rival: Option<Rival>,
     /// The index in [`Discovery::evidence`] of the local evidence for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<usize>,
     /// The index there of local evidence for its opposite: here the two sources disagree.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opposed_by: Option<usize>,
+}
+
+/// A graph in which a claim is false, set against the best in which it holds. Both obey the knowledge.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rival {
+    /// The edges that only the rival has.
+    pub adds: Sample,
+    /// The edges that only the other has.
+    pub drops: Sample,
+    /// The natural logarithm of the posterior odds against the rival.
+    pub log_odds: f64,
+    /// Where the data tell most against it, if any one pair does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tell: Option<Tell>,
+}
+
+/// An independence that holds in only one of two graphs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tell {
+    /// One of the pair.
+    pub a: String,
+    /// The other.
+    pub b: String,
+    /// The variables that are held fixed.
+    pub given: Vec<String>,
+    /// The log Bayes factor for their dependence. If it is positive the rival makes them independent, and else it
+    /// fails to.
+    pub dependence: f64,
 }
 
 /// The probability that each of three sources gives a claim. Lemmas that decide nothing give one half.
@@ -283,6 +314,8 @@ pub enum Absence {
     TooLittleData,
     /// The edge is fairly likely, though less so than its absence.
     NearMiss,
+    /// The run was cut short before it had looked at every pair.
+    Unknown,
 }
 
 /// Background knowledge as a result stores it.
@@ -294,7 +327,7 @@ pub struct KnowledgeRecord {
     pub contradicted: Vec<String>,
 }
 
-/// A sampled causal graph. Nodes are positions in [`Discovery::variables`].
+/// A sampled causal graph, or some edges of one. Nodes are positions in [`Discovery::variables`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sample {
     /// Its arrows, as (cause, effect).
@@ -358,7 +391,11 @@ impl Discovery {
         let well_formed = |claim: &Claim| claim.to.len() == 1 + usize::from(claim.kind == Kind::CauseEither);
         let statements_fit = self.statements.iter().all(|statement| {
             let mut references = statement.evidence.iter().chain(&statement.opposed_by);
-            well_formed(&statement.claim) && references.all(|&at| at < self.evidence.len())
+            let edges = statement.rival.iter().flat_map(|rival| [&rival.adds, &rival.drops]);
+            let mut ends = edges.flat_map(|edges| edges.directed.iter().chain(&edges.bidirected));
+            well_formed(&statement.claim)
+                && ends.all(|&(a, b)| a.max(b) < self.variables.len())
+                && references.all(|&at| at < self.evidence.len())
         });
         let steps_fit = self.evidence.iter().enumerate().all(|(index, step)| {
             let source_fits = match &step.source {

@@ -1,13 +1,14 @@
 //! The result's statements, edges and evidence, by name.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::local::Proposition::{self, Cause, CauseEither, NotCause};
 use super::local::{Logic, Skeleton, Warrant};
 use super::pool::Pool;
 use super::posterior::{Draw, MarkCounts};
 use super::result::{
-    Basis, Claim, Edge, Evidence, Finding, Kind, MarkProbabilities, Opinions, Source, rounded,
+    Basis, Claim, Edge, Evidence, Finding, Kind, MarkProbabilities, Opinions, Rival, Source, rounded,
 };
 use crate::data::Constraints;
 use crate::graph::{Mark, MixedGraph, Pag};
@@ -75,7 +76,7 @@ impl Found<'_> {
         }
     }
 
-    pub fn statements(&self) -> Vec<Finding> {
+    pub fn statements(&self, mut rivals: FxHashMap<Proposition, Rival>) -> Vec<Finding> {
         let ends = self.shown.edges().flat_map(|(a, b, x, y)| [(a, b, x), (b, a, y)]).collect_vec();
         let marked = ends.iter().filter_map(|&(a, b, mark)| Proposition::of_mark(a, b, mark));
         let standing =
@@ -124,6 +125,7 @@ impl Found<'_> {
                 local: rounded(local),
                 global: rounded(global),
             }),
+            rival: rivals.remove(&proposition),
             evidence: self.logic.step_for(proposition),
             opposed_by: proposition.opposite().and_then(|other| self.logic.step_for(other)),
         };

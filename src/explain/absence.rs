@@ -12,6 +12,13 @@ impl Explainer<'_> {
     pub(super) fn absence(&self, a: usize, b: usize) -> Explanation {
         let (x, y) = (&self.names[a], &self.names[b]);
         let record = self.either_way(&self.non_edges, a, b);
+        let (title, complete) = (Heading::NoEdge(x, y).to_string(), self.result.complete);
+        if record.map_or(!complete, |record| record.verdict == Absence::Unknown) {
+            let claim = Heading::MaybeAdjacent(x, y).to_string();
+            let findings =
+                vec![Assertion { claim, p: None, reasons: vec![Reason::remark(Remark::Unexamined)] }];
+            return Explanation { title, meaning: Heading::UnknownMeans.to_string(), complete, findings };
+        }
         let given = match record {
             Some(record) => record.separator.clone(),
             None => self.separator(a, b).unwrap_or_default(),
@@ -21,6 +28,7 @@ impl Explainer<'_> {
         let strength = record.map(|record| match record.verdict {
             Absence::Independent => Remark::RuledOut(record.largest_effect),
             Absence::TooLittleData => Remark::TooLittleData(record.largest_effect),
+            Absence::Unknown => Remark::Unexamined,
             Absence::NearMiss => Remark::NearMiss(record.largest_effect),
         });
         let sampled = || share(&self.samples, |sample| sample.separator(a, b).is_none());
@@ -37,7 +45,8 @@ impl Explainer<'_> {
         };
         let mut shown = Shown::new();
         Explanation {
-            title: Heading::NoEdge(x, y).to_string(),
+            title,
+            complete,
             meaning: Heading::NoEdgeMeans.to_string(),
             findings: vec![separated, self.ancestry(a, b, &mut shown), self.ancestry(b, a, &mut shown)],
         }

@@ -12,8 +12,15 @@ pub struct Explanation {
     pub title: String,
     /// What that means, in a sentence.
     pub meaning: String,
+    /// False if the run was cut short.
+    #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+    pub complete: bool,
     /// Whether the two are adjacent, and then whether each causes the other.
     pub findings: Vec<Assertion>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 crate::json::stored!(Explanation, "bccd-explanation/1");

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::error::QuestionError;
-use crate::data::{Grounds, Knowledge, KnowledgeError, SetAside, find_name};
+use crate::data::{Constraints, Grounds, Knowledge, KnowledgeError, SetAside, find_name};
 use crate::discover::{Claim, Discovery, Edge, Finding, Kind, NonEdge, ResultError};
 use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
 
@@ -20,6 +20,7 @@ pub struct Explainer<'a> {
     member: CausalGraph,
     pub(super) samples: Vec<CausalGraph>,
     pub(super) knowledge: Option<Grounds>,
+    pub(super) constraints: Option<Constraints>,
     pub(super) edges: ByPair<'a, &'a Edge>,
     pub(super) non_edges: ByPair<'a, &'a NonEdge>,
     statements: FxHashMap<(Kind, &'a str, &'a str), &'a Finding>,
@@ -45,6 +46,7 @@ impl<'a> Explainer<'a> {
             pag,
             samples: result.sampled_graphs()?,
             knowledge: stored_knowledge(result, Knowledge::grounds)?,
+            constraints: stored_knowledge(result, Knowledge::resolve)?,
             edges: result.edges.iter().map(|edge| ((&*edge.a, &*edge.b), edge)).collect(),
             non_edges: result.non_edges.iter().map(|pair| ((&*pair.a, &*pair.b), pair)).collect(),
             statements: statements.collect(),

@@ -31,7 +31,7 @@ impl Explainer<'_> {
         let mut shown = Shown::new();
         findings.extend(ends.map(|(end, basis, chances)| self.mark(end, basis, chances, &mut shown)));
         let title = format!("{x} {} {y}", Mark::edge_symbol(edge.mark_a, edge.mark_b));
-        Explanation { title, meaning: meaning.to_string(), findings }
+        Explanation { title, meaning: meaning.to_string(), complete: self.result.complete, findings }
     }
 
     /// How the pair's relation was fitted.
@@ -85,7 +85,8 @@ impl Explainer<'_> {
             remarks.extend(self.collider(end).or_else(|| self.non_collider(end)));
             remarks.extend(stated.map(Remark::KnownToo));
         }
-        remarks.extend(chances.map(Remark::Sampled));
+        remarks.extend(chances.filter(|_| mark == Circle).map(Remark::Sampled));
+        remarks.extend(self.rival(end));
         self.assertion(claim, end, remarks, shown)
     }
 
@@ -111,20 +112,5 @@ impl Explainer<'_> {
         let third = into_cause.map(|edge| edge.node).find(|&v| !self.graph.adjacent(v, effect))?;
         let [x, y, z] = [cause, effect, third].map(|v| &self.names[v]);
         Some(if mark == Tail { Remark::NonCollider(x, y, z) } else { Remark::Acyclic(x, y) })
-    }
-}
-
-impl Edge {
-    /// The same edge with its ends in reading order, so that it points to the right if it points at all.
-    pub(crate) fn forwards(&self) -> Edge {
-        if !Mark::points_back(self.mark_a, self.mark_b) {
-            return self.clone();
-        }
-        let mut edge = self.clone();
-        std::mem::swap(&mut edge.a, &mut edge.b);
-        std::mem::swap(&mut edge.mark_a, &mut edge.mark_b);
-        std::mem::swap(&mut edge.p_mark_a, &mut edge.p_mark_b);
-        std::mem::swap(&mut edge.basis_a, &mut edge.basis_b);
-        edge
     }
 }

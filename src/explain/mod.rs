@@ -9,6 +9,7 @@ mod experiments;
 mod lookup;
 mod marks;
 mod notes;
+mod rival;
 mod steps;
 
 use crate::discover::Discovery;

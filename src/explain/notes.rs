@@ -4,7 +4,7 @@ use derive_more::Display;
 use itertools::Itertools;
 
 use crate::data::Pieces;
-use crate::discover::{Claim, ColumnModel, Law, MarkProbabilities, Opinions};
+use crate::discover::{Claim, ColumnModel, Law, MarkProbabilities, Opinions, Tell};
 use crate::words::{list, probability};
 
 const BOUND: &str = "on the scale of a correlation (a 95% bound)";
@@ -19,6 +19,10 @@ pub(super) enum Heading<'a> {
         "The graph says that neither is a direct cause of the other, and that no hidden cause acts directly on both."
     )]
     NoEdgeMeans,
+    #[display("That says nothing about them: the run did not finish.")]
+    UnknownMeans,
+    #[display("Whether {_0} and {_1} are adjacent is unknown")]
+    MaybeAdjacent(&'a str, &'a str),
     #[display("{_0} causes {_1}, and they share no hidden cause.")]
     VisibleArrow(&'a str, &'a str),
     #[display("{_0} causes {_1}. They may share a hidden cause as well.")]
@@ -76,6 +80,20 @@ pub(super) enum Remark<'a> {
     TooLittleData(f64),
     #[display("The edge just missed: a dependence of up to {_0:.2} {BOUND} could remain.")]
     NearMiss(f64),
+    #[display("The run was cut short, and may not have looked at this pair. Run it again with more time.")]
+    Unexamined,
+    #[display("Suppose that {contrary}. The best such graph that was found {change}. {verdict}.")]
+    Rival { contrary: String, change: String, verdict: String },
+    #[display(
+        "That graph makes {} and {} independent{}, but the data favour a dependence by {_1} to 1.",
+        _0.a, _0.b, given(&_0.given)
+    )]
+    RivalSeparates(&'a Tell, String),
+    #[display(
+        "That graph leaves {} and {} dependent{}, but the data favour independence by {_1} to 1.",
+        _0.a, _0.b, given(&_0.given)
+    )]
+    RivalJoins(&'a Tell, String),
     #[display("The graph has the path {_0}.")]
     Path(String),
     #[display("The path {_0} would carry an effect if its circles were settled that way.")]
@@ -154,6 +172,12 @@ pub(super) enum StepText<'a> {
         probability(*weight), list(*variables), dag_in_words(dag, variables)
     )]
     Scored { claim: &'a Claim, weight: f64, variables: &'a [String], dag: &'a [(u8, u8)], rule: &'a str },
+    #[display(
+        "{claim} (weight {}), from scoring {}, by {rule}. No DAG on these alone both has their independences and obeys your \
+         knowledge, so none is shown.",
+        probability(*weight), list(*variables)
+    )]
+    Withheld { claim: &'a Claim, weight: f64, variables: &'a [String], rule: &'a str },
 }
 
 /// The numbers of some steps.

@@ -76,19 +76,47 @@ impl Explainer<'_> {
         shown.push(index);
         let &Evidence { ref claim, weight, ref source, .. } = &self.result.evidence[index];
         let (mut numbers, mut proof) = (Vec::new(), Vec::new());
+        let arrows;
         let text = match source {
             Source::Knowledge => StepText::Known(claim),
             Source::Deduced { rule, premises } => {
                 numbers = cite(shown, premises).0;
                 StepText::Deduced { claim, weight, premises: Cited(numbers.clone()), law: *rule }
             }
-            Source::Scored { variables, dag, rule } => {
-                proof = lemmas(claim, variables, dag).unwrap_or_default();
-                StepText::Scored { claim, weight, variables, dag, rule }
-            }
+            Source::Scored { variables, dag, rule } => match self.allowed_member(variables, dag) {
+                Some(member) => {
+                    arrows = member;
+                    proof = lemmas(claim, variables, &arrows).unwrap_or_default();
+                    StepText::Scored { claim, weight, variables, dag: &arrows, rule }
+                }
+                None => StepText::Withheld { claim, weight, variables, rule },
+            },
         };
         let (number, text) = (shown.len(), text.to_string());
         ReasonStep { number, evidence: index, claim: claim.clone(), text, premises: numbers, proof }
+    }
+
+    /// The DAG itself or an equivalent one, if the knowledge allows any. The lemmas read the same from all of them.
+    fn allowed_member(&self, variables: &[String], arrows: &[(u8, u8)]) -> Option<Vec<(u8, u8)>> {
+        let Some(known) = &self.constraints else { return Some(arrows.into()) };
+        let nodes: Vec<usize> = variables
+            .iter()
+            .map(|name| self.names.iter().position(|own| own == name))
+            .collect::<Option<_>>()?;
+        let is_allowed = |member: &SmallDag| {
+            let arrows = || member.edges().map(|(a, b)| (usize::from(a), usize::from(b)));
+            let effects = |cause: usize| {
+                reach(nodes.len(), [cause], |v| {
+                    arrows().filter(move |arrow| arrow.0 == v).map(|arrow| arrow.1)
+                })
+            };
+            arrows().all(|(a, b)| {
+                !known.non_parents[nodes[b]][nodes[a]]
+                    && effects(b).ones().all(|v| !known.non_ancestors[nodes[v]][nodes[a]])
+            })
+        };
+        let members = SmallDag::from_edges(variables.len(), arrows.iter().copied())?.equivalents();
+        Some(members.into_iter().find(is_allowed)?.edges().collect())
     }
 }
 

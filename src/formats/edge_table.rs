@@ -1,8 +1,7 @@
 //! The edges as a CSV table.
 
 use crate::data::cell::to_csv;
-use crate::discover::{Basis, Discovery, Edge, MarkProbabilities};
-use crate::graph::Mark;
+use crate::discover::{Discovery, Edge};
 use serde_json::{Value, json};
 
 const HEADER: [&str; 9] = [
@@ -19,12 +18,9 @@ const HEADER: [&str; 9] = [
 
 /// The marks are words: a spreadsheet would take `-->` for a formula.
 pub(crate) fn write(result: &Discovery) -> String {
-    let row = |edge: Edge| {
-        let chance = |chances: Option<MarkProbabilities>, mark: Mark, basis: Basis| {
-            chances.filter(|_| basis != Basis::Knowledge).map(|chances| chances.of(mark))
-        };
-        let p_a = chance(edge.p_mark_a, edge.mark_a, edge.basis_a);
-        let p_b = chance(edge.p_mark_b, edge.mark_b, edge.basis_b);
+    let header = HEADER.into_iter().chain((!result.complete).then_some("incomplete"));
+    let width = header.clone().count();
+    let row = |(edge, [p_a, p_b]): (Edge, [Option<f64>; 2])| {
         let cells = json!([
             edge.a,
             edge.b,
@@ -34,13 +30,14 @@ pub(crate) fn write(result: &Discovery) -> String {
             p_a,
             p_b,
             edge.basis_a,
-            edge.basis_b
+            edge.basis_b,
+            true
         ]);
-        (0..HEADER.len()).map(move |at| match &cells[at] {
+        (0..width).map(move |at| match &cells[at] {
             Value::String(text) => text.clone(),
             Value::Null => String::new(),
             number => number.to_string(),
         })
     };
-    to_csv(HEADER, result.edges.iter().map(Edge::forwards).map(row))
+    to_csv(header, result.shown_edges().map(row))
 }

@@ -11,7 +11,7 @@ use super::html;
 use super::text::Summary;
 use crate::compare::GraphComparison;
 use crate::discover::stability::Stability;
-use crate::discover::{Discovery, ResultError};
+use crate::discover::{CUT_SHORT, Discovery, ResultError};
 use crate::effect::Effect;
 use crate::experiment::{Answer, Check, Comparison, Learned, Proposal, Rehearsal, Resolution, Study};
 use crate::explain::Explanation;
@@ -115,16 +115,27 @@ impl Format {
 
 /// The result in a format. It fails only if the result's parts do not fit together.
 pub fn render(result: &Discovery, format: Format, dialect: &dyn Dialect) -> Result<String, ResultError> {
+    // Each format has its own place for a remark that its readers pass over.
+    let flagged = |text: String, before: &str| {
+        if result.complete { text } else { format!("{text}{before}{CUT_SHORT}\n") }
+    };
     Ok(match format {
         Format::Text => result.to_text(dialect),
         Format::Json => result.to_json(),
-        Format::Tetrad => tetrad::write(&result.names(), &result.graph()?),
+        Format::Tetrad => flagged(tetrad::write(&result.names(), &result.graph()?), "\nGraph Attributes:\n"),
         Format::Svg => Drawing::of_result(result)?.to_svg(),
         Format::Html => html::discovery(result, dialect)?,
         Format::Dot => dot::write(result),
-        Format::Dagitty => dagitty::write_pag(&result.names(), &result.graph()?),
+        Format::Dagitty => {
+            let text = dagitty::write_pag(&result.names(), &result.graph()?);
+            if result.complete {
+                text
+            } else {
+                text.replacen('\n', &format!("\n  note=\"{CUT_SHORT}\"\n"), 1)
+            }
+        }
         Format::Csv => edge_table::write(result),
-        Format::Pcalg => matrix::write_pcalg(&result.names(), &result.graph()?),
-        Format::CausalLearn => matrix::write_causal_learn(&result.names(), &result.graph()?),
+        Format::Pcalg => flagged(matrix::write_pcalg(&result.names(), &result.graph()?), "# "),
+        Format::CausalLearn => flagged(matrix::write_causal_learn(&result.names(), &result.graph()?), "# "),
     })
 }

@@ -7,11 +7,8 @@ use statrs::function::gamma::ln_gamma;
 
 use super::set::{Augmented, Fit, SetScore};
 use crate::data::counting::{Counter, sum_out};
+use crate::tuning;
 
-const EQUIVALENT_SAMPLE_SIZE: f64 = 1.0;
-/// The weight of the sparse penalty against qNML's in a small table. It fades as the cells outnumber the rows:
-/// the sparse penalty alone lets a district of near-deterministic variables gain from every parent it adds.
-const SPARSE_SHARE: f64 = 0.9;
 /// Terms are summed as whole multiples of 1/this, so that the order of the cells cannot matter.
 const FIXED_POINT: f64 = (1u64 << 24) as f64;
 const TABULATED_COUNTS: usize = 8192;
@@ -24,8 +21,10 @@ const MOST_AUGMENTED_ROWS: usize = 1 << 20;
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum DiscreteScore {
-    /// qNML that charges mainly for the occupied cells, so that impossible combinations cost little.
+    /// Sparse qNML, but BDeu in half of the searches: a claim is sure only if both scores back it.
     #[default]
+    Pooled,
+    /// qNML that charges mainly for the occupied cells, so that impossible combinations cost little.
     SparseQnml,
     /// Quotient normalised maximum likelihood (Silander et al. 2018).
     Qnml,
@@ -34,10 +33,11 @@ pub enum DiscreteScore {
 }
 
 /// The score of tables whose columns are all discrete.
-#[derive(Clone)]
 pub struct Multinomial<C> {
-    pub(super) counter: C,
+    pub(super) counter: Arc<C>,
     kind: DiscreteScore,
+    /// BDeu's equivalent sample size.
+    prior_rows: f64,
     n_ln_n: Arc<[i64]>,
     /// n ln n for the number of rows.
     all_rows: i64,
@@ -47,6 +47,19 @@ pub struct Multinomial<C> {
     pub(super) row_keys: Arc<OnceLock<Vec<u64>>>,
 }
 
+// Clones share the counter, which need not be `Clone` itself.
+impl<C> Clone for Multinomial<C> {
+    fn clone(&self) -> Self {
+        Self {
+            counter: self.counter.clone(),
+            n_ln_n: self.n_ln_n.clone(),
+            regrets: self.regrets.clone(),
+            row_keys: self.row_keys.clone(),
+            ..*self
+        }
+    }
+}
+
 impl<C: Counter> Multinomial<C> {
     /// The score of the rows that `counter` counts.
     pub fn new(counter: C, kind: DiscreteScore) -> Self {
@@ -54,8 +67,9 @@ impl<C: Counter> Multinomial<C> {
         let regrets = (0..TABULATED_CELLS).map(|cells| regret(cells.into(), counter.rows() as f64)).collect();
         Self {
             all_rows: fixed_n_ln_n(counter.rows() as u32),
-            counter,
+            counter: counter.into(),
             kind,
+            prior_rows: 1.0,
             n_ln_n,
             regrets,
             row_keys: Arc::default(),
@@ -81,19 +95,18 @@ impl<C: Counter> Multinomial<C> {
             |cells: f64| self.regrets.get(cells as usize).copied().unwrap_or_else(|| regret(cells, rows));
         match self.kind {
             DiscreteScore::Qnml => self.likelihood(counts).0 - regret(cells),
-            DiscreteScore::SparseQnml => {
+            DiscreteScore::Pooled | DiscreteScore::SparseQnml => {
                 let (log_likelihood, occupied) = self.likelihood(counts);
                 let sparse = regret(occupied) + ln_choose(cells, occupied);
-                let share = SPARSE_SHARE * rows / (rows + cells);
+                let share = tuning::SPARSE_SHARE * rows / (rows + cells);
                 log_likelihood - share * sparse - (1.0 - share) * regret(cells)
             }
             DiscreteScore::Bdeu => {
-                let prior = EQUIVALENT_SAMPLE_SIZE / cells;
+                let prior = self.prior_rows / cells;
                 let empty = ln_gamma(prior);
                 let term = |n: u32| ((ln_gamma(prior + f64::from(n)) - empty) * FIXED_POINT).round() as i64;
                 let sum: i64 = counts.filter(|&n| n > 0).map(term).sum();
-                sum as f64 / FIXED_POINT + ln_gamma(EQUIVALENT_SAMPLE_SIZE)
-                    - ln_gamma(EQUIVALENT_SAMPLE_SIZE + rows)
+                sum as f64 / FIXED_POINT + ln_gamma(self.prior_rows) - ln_gamma(self.prior_rows + rows)
             }
         }
     }
@@ -156,7 +169,15 @@ impl<C: Counter> SetScore for Multinomial<C> {
 
     fn augmented(&self) -> Option<Augmented<'_>> {
         let rows = (self.rows() <= MOST_AUGMENTED_ROWS).then(|| self.counter.to_rows())??;
-        Some(Augmented::new(Multinomial::new(rows, self.kind)))
+        Some(Augmented::new(Multinomial { prior_rows: self.prior_rows, ..Multinomial::new(rows, self.kind) }))
+    }
+
+    fn second_opinion<'a>(&self) -> Option<Arc<dyn SetScore + 'a>>
+    where
+        Self: 'a,
+    {
+        let bdeu = Self { kind: DiscreteScore::Bdeu, prior_rows: tuning::PRIOR_ROWS, ..self.clone() };
+        (self.kind == DiscreteScore::Pooled).then(|| Arc::new(bdeu) as _)
     }
 
     fn fit(&self, set: &[usize]) -> Fit {
@@ -207,14 +228,20 @@ mod tests {
     #[test]
     fn bdeu_is_the_product_of_its_predictions() {
         let (a, b): (Vec<u16>, Vec<u16>) = (0..60u16).map(|row| (row * row % 3, row % 7 % 2)).unzip();
-        let mut seen = [[0.0; 2]; 3];
-        let mut expected = 0.0;
-        for (row, (&x, &y)) in a.iter().zip(&b).enumerate() {
-            let count: &mut f64 = &mut seen[usize::from(x)][usize::from(y)];
-            expected += ((*count + 1.0 / 6.0) / (row as f64 + 1.0)).ln();
-            *count += 1.0;
-        }
-        let score = Multinomial::new(CodedRows::new(vec![(a.into(), 3), (b.into(), 2)]), DiscreteScore::Bdeu);
-        assert!((score.log_evidence(&[0, 1]) - expected).abs() < 1e-5);
+        let predicted = |prior_rows: f64| {
+            let (mut seen, mut total) = ([[0.0; 2]; 3], 0.0);
+            for (row, (&x, &y)) in a.iter().zip(&b).enumerate() {
+                let count: &mut f64 = &mut seen[usize::from(x)][usize::from(y)];
+                total += ((*count + prior_rows / 6.0) / (row as f64 + prior_rows)).ln();
+                *count += 1.0;
+            }
+            total
+        };
+        let score = |kind| Multinomial::new(CodedRows::new(vec![((&a).into(), 3), ((&b).into(), 2)]), kind);
+        assert!((score(DiscreteScore::Bdeu).log_evidence(&[0, 1]) - predicted(1.0)).abs() < 1e-5);
+        let second = score(DiscreteScore::Pooled).second_opinion().unwrap();
+        assert!((second.log_evidence(&[0, 1]) - predicted(4.0)).abs() < 1e-5);
+        assert!((second.augmented().unwrap().score().log_evidence(&[0, 1]) - predicted(4.0)).abs() < 1e-5);
+        assert!(score(DiscreteScore::SparseQnml).second_opinion().is_none());
     }
 }

@@ -10,17 +10,31 @@ use statrs::function::gamma::ln_gamma;
 
 use super::encoded::spans;
 use super::set::{Augmented, Fit, SetScore};
+use crate::tuning;
 
-/// A set of l coordinates has an inverse-Wishart prior with l + 4 degrees of freedom, whose mean is the set's own
-/// correlation matrix. A mean of I would add 3 / rows to every residual variance, which swamps a small one.
-const EXTRA_DEGREES: f64 = 4.0;
-const PRIOR_SCALE: f64 = EXTRA_DEGREES - 1.0;
 /// With so few rows some columns predict another by chance, however small the residual.
 const FEW_ROWS: f64 = 20.0;
 
 /// What is added to every variance: the prior scale of I while rows are few, and soon a hundredth of that.
 fn ridge(rows: usize) -> f64 {
-    PRIOR_SCALE / rows as f64 * (FEW_ROWS / rows as f64).powi(3).clamp(0.01, 1.0)
+    (tuning::EXTRA_DEGREES[0] - 1.0) / rows as f64 * (FEW_ROWS / rows as f64).powi(3).clamp(0.01, 1.0)
+}
+
+/// The part of the score that depends only on the number of coordinates, for each number up to `most`.
+///
+/// A set of l coordinates has an inverse-Wishart prior with l + `extra` degrees of freedom, whose mean is the set's
+/// own correlation matrix. A mean of I would add (`extra` - 1) / rows to every residual variance, which swamps a small one.
+fn constants(most: usize, rows: usize, extra: f64) -> Arc<[f64]> {
+    let (n, mut gammas) = (rows as f64, 0.0);
+    let constant = |l: usize| {
+        let degrees = extra + l as f64;
+        if l > 0 {
+            gammas += ln_gamma((degrees + n) / 2.0) - ln_gamma(degrees / 2.0);
+        }
+        // The second term moves the factor n out of the determinant.
+        gammas + l as f64 / 2.0 * (degrees * (extra - 1.0).ln() - (degrees + n) * n.ln())
+    };
+    (0..=most).map(constant).collect()
 }
 
 /// The score of continuous and mixed tables. A discrete variable spans several coordinates.
@@ -33,7 +47,6 @@ pub struct Gaussian {
     one_each: bool,
     rows: usize,
     ridge: f64,
-    /// The part of the score that depends only on the number of coordinates.
     constants: Arc<[f64]>,
 }
 
@@ -61,18 +74,8 @@ impl Gaussian {
             }
             matrix.transpose_mut();
         }
-        let n = rows as f64;
-        let mut gammas = 0.0;
-        let constants = (0..=matrix.nrows() + Augmented::MOST_HIDDEN).map(|l| {
-            let degrees = EXTRA_DEGREES + l as f64;
-            if l > 0 {
-                gammas += ln_gamma((degrees + n) / 2.0) - ln_gamma(degrees / 2.0);
-            }
-            // The second term moves the factor n out of the determinant.
-            gammas + l as f64 / 2.0 * (degrees * PRIOR_SCALE.ln() - (degrees + n) * n.ln())
-        });
         Self {
-            constants: constants.collect(),
+            constants: constants(matrix.nrows() + Augmented::MOST_HIDDEN, rows, tuning::EXTRA_DEGREES[0]),
             correlation: (0..matrix.nrows()).map(|i| matrix.column(i).as_slice()[..=i].into()).collect(),
             coordinates,
             one_each: widths.iter().all(|&width| width == 1),
@@ -237,6 +240,14 @@ impl SetScore for Gaussian {
         true
     }
 
+    fn second_opinion<'a>(&self) -> Option<Arc<dyn SetScore + 'a>>
+    where
+        Self: 'a,
+    {
+        let constants = constants(self.constants.len() - 1, self.rows, tuning::EXTRA_DEGREES[1]);
+        Some(Arc::new(Self { constants, ..self.clone() }))
+    }
+
     fn augmented(&self) -> Option<Augmented<'_>> {
         Some(Augmented::new(self.clone()))
     }
@@ -263,15 +274,16 @@ mod tests {
     fn the_score_is_the_bge_formula() {
         let (covariance, n) = (correlated(30), 50.0);
         let score = Gaussian::new(covariance.clone(), &[1; 30], 50).unwrap();
-        for size in [1, 2, 4, 5, 9, 17, 25] {
+        let priors = [(score.second_opinion().unwrap(), 12.0), (Arc::new(score), 4.0)];
+        for ((score, extra), size) in itertools::iproduct!(priors, [1, 2, 4, 5, 9, 17, 25]) {
             let set: Vec<usize> = (5..5 + size).collect();
             let correlation =
                 |i: usize, j: usize| covariance[(i, j)] / (covariance[(i, i)] * covariance[(j, j)]).sqrt();
             let own = DMatrix::from_fn(size, size, |i, j| {
                 correlation(set[i], set[j]) + ridge(50) * f64::from(i == j)
             });
-            let (prior, scatter) = (&own * 3.0, &own * n);
-            let nu = 4.0 + size as f64;
+            let (prior, scatter) = (&own * (extra - 1.0), &own * n);
+            let nu = extra + size as f64;
             let gammas: f64 = (0..size)
                 .map(|j| ln_gamma((nu + n - j as f64) / 2.0) - ln_gamma((nu - j as f64) / 2.0))
                 .sum();

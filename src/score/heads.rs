@@ -13,10 +13,7 @@ use super::cache::mix;
 use super::cached::SetScores;
 use super::family::{FamilyScore, MOST_MEMBERS, Member};
 use super::set::{bits, sorted};
-
-/// The number of heads grows exponentially with a district's size. The score is no likelihood, and with many
-/// more terms than this a district can gain from its errors.
-const MOST_TERMS: usize = 200;
+use crate::tuning;
 
 impl FamilyScore for SetScores<'_> {
     fn family(&self, child: usize, parents: &[usize]) -> f64 {
@@ -94,7 +91,7 @@ fn heads(members: &[Member]) -> Option<SmallVec<[(u32, u32); 64]>> {
         let head = district & !bits(district.into()).fold(0, |all, i| all | members[i].ancestors & !(1 << i));
         heads.push((head, district));
         terms += 1 << head.count_ones();
-        if terms > MOST_TERMS {
+        if terms > tuning::MOST_TERMS {
             return None;
         }
         for dropped in bits(head.into()) {

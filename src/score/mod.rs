@@ -8,6 +8,7 @@
 //! A new score gets a file here. It implements [`SetScore`] if equivalent graphs tie, and otherwise
 //! `FamilyScore`. It is chosen and built in `choice.rs`, which sees the columns as they were recorded.
 
+mod additive;
 mod cache;
 mod cached;
 mod choice;
@@ -24,6 +25,7 @@ mod ranks;
 mod scatter;
 mod set;
 
+pub(crate) use additive::{Link, held_out};
 pub(crate) use cache::mix;
 pub(crate) use cached::SetScores;
 pub(crate) use choice::for_encoded;
@@ -32,7 +34,7 @@ pub use discrete::{DiscreteScore, Multinomial};
 pub(crate) use encoded::Encoded;
 pub(crate) use family::{MOST_MEMBERS, Member, ParentScore, Scores};
 pub use gaussian::Gaussian;
-pub(crate) use mechanism::{ARROW_LOG_ODDS, Fitted, Mechanisms};
+pub(crate) use mechanism::{Fitted, Mechanisms};
 pub(crate) use ranks::{normal_quantile, normal_score, sort_key};
 pub use scatter::Scatter;
 pub use set::{Augmented, Fit, SetScore};

@@ -50,7 +50,7 @@ impl Scatter {
         Self { widths: self.widths.clone(), sums }
     }
 
-    pub(super) fn gaussian(&self) -> Gaussian {
+    pub(crate) fn gaussian(&self) -> Gaussian {
         Gaussian::whitened(self.covariance(), &self.widths, self.rows())
     }
 

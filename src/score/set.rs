@@ -55,6 +55,14 @@ pub trait SetScore: Send + Sync {
     fn augmented(&self) -> Option<Augmented<'_>> {
         None
     }
+
+    /// Another score of the same data, if half of the searches should use one.
+    fn second_opinion<'a>(&self) -> Option<Arc<dyn SetScore + 'a>>
+    where
+        Self: 'a,
+    {
+        None
+    }
 }
 
 /// The maximum-likelihood fit of a saturated model.

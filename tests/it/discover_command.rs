@@ -2,6 +2,7 @@
 
 use bccd::discover::Discovery;
 use bccd::graph::CausalGraph;
+use bccd::report::Format;
 use itertools::Itertools;
 
 use crate::linear::{confounded, name, sample};
@@ -80,6 +81,41 @@ fn a_time_limit_gives_an_incomplete_result() {
     };
     assert_eq!((complete("0"), complete("3600")), (false, true));
     assert!(desk.refusal(&["discover", "beach.csv", "--time-limit", "soon"]).contains("number of seconds"));
+}
+
+#[test]
+fn a_run_that_was_cut_short_says_so_wherever_it_is_read() {
+    let desk = Desk::new();
+    desk.write("beach.csv", beach());
+    desk.run(&["discover", "beach.csv", "--time-limit", "0", "-o", "cut.json"]);
+    for format in Format::NAMES.iter().filter(|&&format| format != "json") {
+        let text = desk.run(&["show", "cut.json", "--format", format]);
+        assert!(text.to_lowercase().contains("incomplete"), "{format}");
+        if ["tetrad", "dagitty"].contains(format) {
+            desk.write("export.txt", text);
+            assert!(
+                desk.run(&["compare", "export.txt", "cut.json", "--format", "json"])
+                    .contains("\"wrong_marks\": 0")
+            );
+        }
+    }
+    for arguments in [
+        &["show", "cut.json", "-o", "cut.svg"][..],
+        &["compare", "cut.json", "cut.json"],
+        &["effect", "cut.json", "beach.csv", "--of", "sea", "--on", "rescues"],
+        &["plan", "cut.json"],
+    ] {
+        assert!(
+            String::from_utf8(desk.command(arguments).output().unwrap().stderr)
+                .unwrap()
+                .contains("cut short")
+        );
+    }
+    let explanation = desk.run(&["explain", "cut.json", "sea", "rescues"]);
+    assert!(explanation.starts_with("INCOMPLETE") && explanation.contains("is unknown"), "{explanation}");
+    assert!(
+        !explanation.contains("independent") && !desk.read("cut.json").contains("\"verdict\":\"independent")
+    );
 }
 
 #[test]

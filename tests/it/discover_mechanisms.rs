@@ -223,6 +223,30 @@ fn rare_flags_that_coincide_by_chance_are_not_joined() {
 }
 
 #[test]
+fn rare_flags_that_often_coincide_are_joined() {
+    let all = columns(10_000, |noise| {
+        let a = noise.flag(0.01);
+        [a, noise.flag(0.004 + 0.6 * a), noise.normal()]
+    });
+    for rows in (0..10_000).step_by(1000).map(|first| first..first + 1000) {
+        let table = all.iter().map(|column| column[rows.clone()].to_vec()).collect();
+        assert!(edges(&run(&typed(table))).iter().any(|edge| edge.starts_with('A') && edge.ends_with('B')));
+    }
+}
+
+#[test]
+fn no_member_of_an_exclusive_or_is_left_without_an_edge() {
+    let table = typed(columns(2000, |noise| {
+        let (a, b) = (noise.flag(0.5), noise.flag(0.5));
+        [a, b, (a + b + noise.flag(0.05)) % 2.0, noise.normal()]
+    }));
+    for seed in 0..10 {
+        let found = edges(&discover(&table, &Options { seed, ..Options::default() }).unwrap()).concat();
+        assert!(found.contains('A') && found.contains('B') && found.contains('C'), "{found}");
+    }
+}
+
+#[test]
 fn curves_are_found_by_both_methods_and_are_explained() {
     for options in both_methods() {
         let result = discover(&typed(columns(3000, curved)), &options).unwrap();
@@ -335,6 +359,29 @@ fn columns_that_are_never_seen_together_are_not_joined() {
 }
 
 #[test]
+fn such_columns_make_a_collider_only_if_other_rows_show_it() {
+    let one_of =
+        |noise: &mut Noise, a: f64, b: f64| if noise.uniform() < 0.5 { (a, f64::NAN) } else { (f64::NAN, b) };
+    for spread in [1.0, 2.0] {
+        let fork = found(3000, |noise| {
+            let x = noise.normal();
+            let (a, b) = (x + spread * noise.normal(), x + spread * noise.normal());
+            let (a, b) = one_of(noise, a, b);
+            [x, a, b]
+        });
+        assert_eq!(edges(&fork), ["A o-o B", "A o-o C"]);
+        assert!(fork.statements.iter().all(|statement| statement.p < 0.9), "{:?}", fork.statements);
+    }
+    let collider = found(3000, |noise| {
+        let (a, b, c) = (noise.normal(), noise.normal(), noise.normal());
+        let x = a + b + c + noise.normal();
+        let (a, b) = one_of(noise, a, b);
+        [a, b, c, x]
+    });
+    assert_eq!(edges(&collider), ["A o-> D", "B o-> D", "C o-> D"]);
+}
+
+#[test]
 fn such_columns_are_joined_if_that_explains_their_neighbours() {
     let result = found(3000, |noise| {
         let (x, is_first) = (noise.normal(), noise.uniform() < 0.5);
@@ -351,6 +398,18 @@ fn neither_the_order_of_the_rows_nor_the_threads_change_what_is_fitted() {
     let backwards = forwards.iter().map(|column| column.iter().rev().copied().collect()).collect();
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     assert_eq!(alone.install(|| run(&typed(backwards))), run(&typed(forwards)));
+}
+
+#[test]
+fn a_category_with_more_parents_than_counts_can_pay_for_keeps_them() {
+    let result = found(400, |noise| {
+        let [a, b, c, d] = [(); 4].map(|()| (4.0 * noise.uniform()).floor());
+        let votes = |level: f64| [a, b, c, d].iter().filter(|&&own| own == level).count() as f64;
+        let pull = [0.0, 1.0, 2.0, 3.0].map(|level| 1.5 * votes(level) - (-noise.uniform().ln()).ln());
+        [a, b, c, d, pull.iter().position_max_by(|x, y| x.total_cmp(y)).unwrap() as f64]
+    });
+    assert_eq!(edges(&result), ["A o-> E", "B o-> E", "C o-> E", "D o-> E"]);
+    assert_eq!(result.method.score, "BGe");
 }
 
 #[test]

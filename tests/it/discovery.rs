@@ -186,6 +186,7 @@ fn a_run_stopped_at_any_point_gives_a_legal_result_marked_incomplete() {
                 !result.complete && (after < paired || result.edges.len() >= edges.len()),
                 "stopped after {after}"
             );
+            assert!(after >= paired || result.non_edges.iter().all(|pair| pair.verdict == Absence::Unknown));
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Explanations of real runs. Every derivation that is shown is replayed from its words and numbers.
 
-use bccd::data::{self, Column, Data, Dataset, ReadOptions, Values};
+use bccd::data::{self, Column, Data, Dataset, Knowledge, ReadOptions, Values};
 use bccd::discover::{Basis, Claim, Discovery, Kind, KnowledgeRecord, Options, Source, discover};
 use bccd::explain::{Explainer, Explanation, ReasonStep, explain, next_experiments};
 use bccd::graph::{CausalGraph, Mark};
+use bccd::report::{Format, render};
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -173,9 +174,8 @@ fn every_derivation_that_is_shown_replays() {
 
 #[test]
 fn the_beach_is_explained() {
-    let table = data::read(&dataset("beach.csv"), &ReadOptions::default()).unwrap();
     let desk = Desk::new();
-    desk.write("beach.json", discover(&table, &Options::default()).unwrap().to_json());
+    desk.write("beach.json", beach(Knowledge::default()).to_json());
     let ask = |a, b| desk.run(&["explain", "beach.json", a, b]).split_whitespace().join(" ");
     let hidden = ask("swimmers", "ice_cream");
     assert!(hidden.starts_with("ice_cream <-> swimmers") && hidden.contains("they share a hidden cause"));
@@ -193,6 +193,56 @@ fn the_beach_is_explained() {
         desk.refusal(&["explain", "beach.json", "icecream", "sea"]).contains("did you mean \"ice_cream\"")
     );
     assert!(desk.refusal(&["explain", "beach.json", "sea", "sea"]).contains("two different variables"));
+}
+
+fn beach(knowledge: Knowledge) -> Discovery {
+    let table = data::read(&dataset("beach.csv"), &ReadOptions::default()).unwrap();
+    discover(&table, &Options { knowledge, ..Options::default() }).unwrap()
+}
+
+#[test]
+fn a_mark_has_a_rival_and_one_probability() {
+    let result = beach(Knowledge::default());
+    let table = render(&result, Format::Csv, &()).unwrap();
+    let rows = table.lines().skip(1).map(|line| line.split(',').collect_vec());
+    let ends = rows.flat_map(|row| [[row[0], row[1], row[2], row[5]], [row[1], row[0], row[3], row[6]]]);
+    let decided = ends.filter(|end| end[2] != "circle").collect_vec();
+    assert!(decided.len() > 10);
+    for [at, other, _, p] in decided {
+        let findings = explain(&result, at, other).unwrap().findings;
+        let finding = findings.iter().find(|finding| finding.claim.contains(&format!(" at {at}:"))).unwrap();
+        assert!((finding.p.unwrap() - p.parse::<f64>().unwrap()).abs() < 1e-9);
+        assert!(finding.reasons.iter().any(|reason| reason.text.starts_with(&format!("Suppose that {at} "))));
+    }
+    let is_asked =
+        |claim: &Claim| (claim.kind, &*claim.from, &*claim.to[0]) == (Kind::NotCause, "rescues", "sea");
+    let rival = result.statements.iter().find(|own| is_asked(&own.claim)).unwrap().rival.as_ref().unwrap();
+    let tell = rival.tell.as_ref().unwrap();
+    assert!(rival.log_odds > 2.0 && [&tell.a, &tell.b].contains(&&"sea".to_string()), "{rival:?}");
+}
+
+#[test]
+fn no_graph_is_cited_that_the_knowledge_forbids() {
+    // Both pieces are wrong, so the data's own DAGs do have such arrows.
+    let result = beach(
+        Knowledge::default().does_not_cause("swimmers", "rescues").does_not_cause("ice_cream", "litter"),
+    );
+    let (explainer, names) = (Explainer::new(&result).unwrap(), result.names());
+    let all = names.iter().array_combinations().map(|[a, b]| explainer.explain(a, b).unwrap()).collect_vec();
+    let cited = all.iter().flat_map(steps).flat_map(|step| step.proof.iter().chain([&step.text])).join(" ");
+    for forbidden in
+        ["swimmers -> rescues", "rescues <- swimmers", "ice_cream -> litter", "litter <- ice_cream"]
+    {
+        assert!(!cited.contains(forbidden), "{forbidden}");
+    }
+    assert!(cited.contains("so none is shown"));
+    let added = result.statements.iter().flat_map(|own| &own.rival).flat_map(|rival| &rival.adds.directed);
+    let added = added.map(|&(a, b)| (&*names[a], &*names[b])).collect_vec();
+    assert!(
+        !added.is_empty()
+            && !added.contains(&("swimmers", "rescues"))
+            && !added.contains(&("ice_cream", "litter"))
+    );
 }
 
 #[test]

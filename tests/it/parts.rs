@@ -48,7 +48,7 @@ fn parts_give_the_result_of_the_whole() {
             encoding = encoding.refined(&censuses.into_iter().reduce(|a, b| a.merge(&b)).unwrap()).unwrap();
         }
         let (parts, levels) = (spans.map(|span| encoding.encode(columns(span)).unwrap()), encoding.levels());
-        let found = if levels.contains(&0) {
+        let found = if !encoding.is_counted() {
             let scatters = parts.iter().map(|part| encoding.scatter(part));
             encoding.discover(scatters.reduce(|a, b| a.merge(&b)).unwrap(), &options)
         } else {

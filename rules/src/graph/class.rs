@@ -15,6 +15,13 @@ pub(crate) struct DagClass {
     compelled: SmallDag,
 }
 
+impl SmallDag {
+    /// The DAGs with the same d-separations, this one first.
+    pub fn equivalents(self) -> Vec<SmallDag> {
+        DagClass::of(self).members
+    }
+}
+
 impl DagClass {
     /// Reversing covered edges, whose ends have the same other parents, reaches every member and no other DAG.
     pub fn of(dag: SmallDag) -> Self {

@@ -9,9 +9,7 @@ use smallvec::SmallVec;
 
 use super::classes::{SUBSETS, for_each_likely_class};
 use crate::score::{SetScores, bits};
-
-/// The number of neighbours that the prior expects of a variable in a large table, generously.
-const EXPECTED_DEGREE: f64 = 8.0;
+use crate::tuning;
 
 /// What stage 1 asks of the data. The tests answer from a known graph instead.
 pub trait LocalModel: Sync {
@@ -78,7 +76,10 @@ impl<'a> Bayesian<'a> {
     /// The prior odds of an edge are 1/2 in a small table. In a large one they fall with its width, since
     /// a variable's direct causes do not grow with the number of columns, while chance correlations do.
     pub fn new(scores: &'a SetScores<'a>) -> Self {
-        Self { scores, edge_log_odds: (EXPECTED_DEGREE / scores.score.variables() as f64).min(0.5).ln() }
+        Self {
+            scores,
+            edge_log_odds: (tuning::EXPECTED_DEGREE / scores.score.variables() as f64).min(0.5).ln(),
+        }
     }
 }
 

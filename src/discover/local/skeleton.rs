@@ -9,10 +9,8 @@ use super::posterior::LocalModel;
 use crate::data::Constraints;
 use crate::progress::{Stage, Watch};
 use crate::score::Set;
+use crate::tuning;
 
-/// For sets of 3, 4 and 5: from how many of a pair's neighbours the other members are drawn. The cap keeps
-/// the work per edge constant around hubs; refinement can still drop an edge that needs a larger separator.
-const NEIGHBOURS_TRIED: [usize; MAX_NODES - 2] = [24, 7, 6];
 /// A class without the edge loses to the same class with it by the edge's odds, given some parents.
 /// While all of those log odds are above this, the posterior need not be computed.
 const DECISIVE_LOG_ODDS: f32 = 7.0;
@@ -152,7 +150,7 @@ impl Skeleton {
     ) -> f32 {
         let mut lowest = 1.0f32;
         for given in self
-            .best_neighbours((a, b), NEIGHBOURS_TRIED[size - 3], f32::min)
+            .best_neighbours((a, b), tuning::SEPARATORS_TRIED[size - 3], f32::min)
             .into_iter()
             .combinations(size - 2)
         {

@@ -13,9 +13,7 @@ use super::proposition::Proposition;
 use super::skeleton::Skeleton;
 use crate::progress::{Stage, Watch};
 use crate::score::Set;
-
-/// An edge is scored with at most this many of its ends' neighbours, three at a time.
-const NEIGHBOURS_TRIED: usize = 6;
+use crate::tuning;
 
 /// A statement with the set of variables that supports it best.
 #[derive(Clone)]
@@ -62,7 +60,7 @@ pub fn supported(model: &impl LocalModel, skeleton: &Skeleton, watch: &Watch) ->
 /// Each edge with up to three of its ends' neighbours, each set once.
 fn neighbourhoods(skeleton: &Skeleton) -> Vec<Set> {
     let around = |(a, b): (usize, usize)| {
-        let neighbours = skeleton.best_neighbours((a, b), NEIGHBOURS_TRIED, f32::max);
+        let neighbours = skeleton.best_neighbours((a, b), tuning::NEIGHBOURS_TRIED, f32::max);
         // Of five or more, half the triples hold every pair, and it is pairs that show colliders and separators.
         let is_few = neighbours.len() < 5;
         let ranks = (0..neighbours.len()).combinations(neighbours.len().min(3));

@@ -4,6 +4,7 @@
 //! Every score then rests on the same rows. A sparse DAG is what keeps this honest: cells drawn from it
 //! carry no dependence that it lacks, and the completions differ as much as the data leave open.
 
+mod colliders;
 mod families;
 
 use itertools::Itertools;
@@ -17,11 +18,9 @@ use crate::data::Constraints;
 use crate::graph::CausalGraph;
 use crate::progress::{Stage, Steps, Watch};
 use crate::score::{self, Design, DiscreteScore, Encoded, Mechanisms, Term, sorted};
+use crate::tuning;
 use families::Families;
 
-/// Parameters and cells are redrawn this many times under each DAG.
-const DRAWS_PER_DAG: usize = 4;
-const CURVED_ROUNDS: usize = 3;
 const NEGLIGIBLE_SHARE: f64 = 0.01;
 
 /// Several independent completions of the columns. The more is missing, the more there are.
@@ -62,6 +61,10 @@ impl Incomplete {
         Self { holes: columns.iter().map(holes).collect(), columns }
     }
 
+    fn meet(&self, a: usize, b: usize) -> bool {
+        self.columns[a].meets(&self.columns[b])
+    }
+
     /// The largest share of any column that is missing.
     fn worst_share(&self) -> f64 {
         let rows = self.columns.first().map_or(0, Encoded::rows);
@@ -82,7 +85,7 @@ impl Incomplete {
     /// curve, and the cells drawn from that curve would keep it up.
     fn rounds(&self, design: &Design) -> usize {
         let straight = self.straight_rounds();
-        if design.terms.is_empty() { straight } else { straight + straight.min(CURVED_ROUNDS) }
+        if design.terms.is_empty() { straight } else { straight + straight.min(tuning::CURVED_ROUNDS) }
     }
 
     fn complete(
@@ -101,7 +104,11 @@ impl Incomplete {
         for round in (0..self.rounds(design)).take_while(|_| steps.proceed()) {
             let curved = (round >= self.straight_rounds()).then_some(design);
             let Some((dag, terms)) = self.dag(&table, curved, constraints, &mut random, steps) else { break };
-            for _ in (0..DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
+            // Three of the four ways to direct A - X - B make no collider, so that share of the completions has none.
+            let avoids_colliders = index % 4 != 3 && curved.is_none();
+            let other = avoids_colliders.then(|| colliders::without_unseen(&dag, |a, b| self.meet(a, b)));
+            let dag = other.flatten().unwrap_or(dag);
+            for _ in (0..tuning::DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
                 let network = Families::fit(&table, &dag, &terms, |v| !self.holes[v].is_empty());
                 for (v, holes) in self.holes.iter().enumerate() {
                     network.redraw(&mut table, v, holes, &mut random);
@@ -123,9 +130,8 @@ impl Incomplete {
     ) -> Option<(CausalGraph, Vec<Vec<Term>>)> {
         let Some(design) = curved else {
             let scores = score::for_encoded(table.to_vec(), DiscreteScore::default());
-            let meet = |a: usize, b: usize| self.columns[a].meets(&self.columns[b]);
             return Some((
-                best_dag(&scores, meet, constraints, random, steps)?,
+                best_dag(&scores, |a, b| self.meet(a, b), constraints, random, steps)?,
                 vec![Vec::new(); table.len()],
             ));
         };

@@ -127,6 +127,11 @@ impl Encoding {
         izip!(self.variables(), &self.design.scales).map(levels).collect()
     }
 
+    /// Whether the table is scored by its counts, and not by its [scatter](Self::scatter). The encoding must be settled.
+    pub fn is_counted(&self) -> bool {
+        self.design.is_counted
+    }
+
     /// The table's rows and missing cells, or `None` while another pass is needed.
     pub fn settled(&self) -> Option<(u64, u64)> {
         self.counted.filter(|_| self.ranks.iter().flatten().all(Ranks::is_settled))
@@ -165,7 +170,8 @@ impl Encoding {
         if census.rows > MOST_COUNTED_ROWS {
             return Err(DiscoverError::TooManyRows(MOST_COUNTED_ROWS));
         }
-        let choose = |sample: &RowSample| Design::choose(sample, self.variables(), &Watch::new(None));
+        let choose =
+            |sample: &RowSample| crate::discover::design::choose(sample, self.variables(), &Watch::new(None));
         let design = census.sample.as_ref().map_or_else(|| self.design.clone(), choose);
         let refined = |(ranks, found, scale): (&Option<Ranks>, &Vec<_>, &Scale)| {
             ranks.as_ref().filter(|_| *scale == Scale::Ranks).map(|ranks| ranks.refined(found))
@@ -206,7 +212,7 @@ impl Encoding {
         Ok(options.knowledge.to_text(&self.subject.names(), &self.subject.set_aside)?)
     }
 
-    /// Searches on the score of all the parts, if every variable has [levels](Self::levels).
+    /// Searches on the score of all the parts, if the table [is counted](Self::is_counted).
     pub fn discover_counted(
         &self,
         score: Arc<dyn SetScore>,

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::discover::local::Skeleton;
+use crate::tuning;
 
-const USUAL_CANDIDATES: usize = 32;
 /// A variable's candidate parents fit in one mask.
 pub const MOST_CANDIDATES: usize = 64;
 
@@ -21,7 +21,7 @@ pub fn candidates(skeleton: &Skeleton) -> Vec<Vec<usize>> {
                 .collect_vec()
         };
         let first = strongest(&mut skeleton.neighbours(v).iter().copied(), MOST_CANDIDATES);
-        let count = USUAL_CANDIDATES.max(2 * first.len()).min(MOST_CANDIDATES);
+        let count = tuning::USUAL_CANDIDATES.max(2 * first.len()).min(MOST_CANDIDATES);
         let second =
             strongest(&mut first.iter().flat_map(|&w| skeleton.neighbours(w)).copied().unique(), count);
         let associated = strongest(&mut (0..skeleton.variables()), count);

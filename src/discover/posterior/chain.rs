@@ -13,11 +13,9 @@ use super::estimate::{Edit, Keys, Touched, View};
 use super::prior::Tempered;
 use crate::discover::draft::{Draft, Link, Visited};
 use crate::score::{MOST_MEMBERS, Member, Scores, mix, sorted};
+use crate::tuning;
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
-/// An estimated log ratio is discounted by the first, and counts for at most the second.
-const ESTIMATE_SLACK: f64 = 2.0;
-const ESTIMATE_TRUST: f64 = 4.0;
 
 pub struct Chain<'a> {
     graph: Draft<'a>,
@@ -70,7 +68,6 @@ impl<'a> Chain<'a> {
     }
 
     /// The log of the graph's unnormalised probability.
-    #[cfg(test)]
     pub fn log_weight(&self) -> f64 {
         self.shares.iter().sum()
     }
@@ -247,7 +244,7 @@ impl<'a> Chain<'a> {
 
 /// The part of an estimated log ratio that is acted on. The function is odd, as detailed balance needs.
 fn trusted(estimate: f64) -> f64 {
-    (estimate.abs() - ESTIMATE_SLACK).clamp(0.0, ESTIMATE_TRUST).copysign(estimate)
+    estimate.clamp(-tuning::ESTIMATE_TRUST, tuning::ESTIMATE_TRUST)
 }
 
 /// The Metropolis test. Chances within 2e-9 of 0 or 1 need no random number.

@@ -30,6 +30,11 @@ pub fn consensus(
         scored.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|entry| entry.1).dedup().collect_vec();
     let mut best = Pag::clone(ranked.first()?);
     let likeliest = likeliest_marks(best.node_count(), counts);
+    // Where each of a variable's edges is doubtful, it may still be sure to have one.
+    let has_edge = |pag: &Pag, v: usize| !pag.neighbours(v).is_empty();
+    let is_tied = |&v: &usize| 2 * draws.iter().filter(|draw| has_edge(&draw.pag, v)).count() > draws.len();
+    let tied = (0..best.node_count()).filter(|&v| has_edge(&best, v)).filter(is_tied).collect_vec();
+    let admissible = &|pag: &Pag| tied.iter().all(|&v| has_edge(pag, v)) && admissible(pag);
     let mut tried = FxHashSet::default();
     let donors = ranked.iter().map(|pag| &***pag);
     for donor in

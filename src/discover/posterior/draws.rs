@@ -12,13 +12,18 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// Any nodes past the `observed` ones are projected out.
-    pub fn new(mut graph: CausalGraph, observed: usize) -> Self {
-        if observed < graph.node_count() {
-            graph = graph.project(&Vec::from_iter(0..observed)).expect("the graph has these nodes");
-        }
+    pub fn new(graph: CausalGraph, observed: usize) -> Self {
+        let graph = without_factors(graph, observed);
         Self { pag: graph.to_mag().to_pag(), graph }
     }
+}
+
+/// Projects out any nodes past the `observed` ones.
+pub fn without_factors(graph: CausalGraph, observed: usize) -> CausalGraph {
+    if observed == graph.node_count() {
+        return graph;
+    }
+    graph.project(&Vec::from_iter(0..observed)).expect("the graph has these nodes")
 }
 
 /// For each pair (a, b) with a < b, the counts of each mark at a and at b.
@@ -56,15 +61,12 @@ impl MarkCounts {
         counts.map(|count| count / self.draws.max(1) as f64)
     }
 
-    /// Moves so much of the pair's count to these shares of the marks at `at`.
-    pub fn blend(&mut self, at: usize, other: usize, shares: [f64; 3], weight: f64) {
+    /// Gives these shares of the pair's count to the marks at `at`. The rest is divided as before.
+    pub fn blend(&mut self, at: usize, other: usize, shares: [f64; 3]) {
         let counts =
             &mut self.counts.entry((at.min(other), at.max(other))).or_default()[usize::from(at > other)];
-        let adjacent: f64 = counts.iter().sum();
-        counts
-            .iter_mut()
-            .zip(shares)
-            .for_each(|(count, share)| *count += weight * (adjacent * share - *count));
+        let (adjacent, given): (f64, f64) = (counts.iter().sum(), shares.iter().sum());
+        counts.iter_mut().zip(shares).for_each(|(count, share)| *count += adjacent * share - given * *count);
     }
 
     pub fn p_adjacent(&self, a: usize, b: usize) -> f64 {

@@ -18,24 +18,13 @@ use super::suspects::{FEWEST_EFFECTS, Suspects, suspects};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps};
 use crate::score::{Augmented, Scores, Set};
+use crate::tuning;
 
 /// Past this, the PAG would be one unreadable clique.
 const MOST_EFFECTS: usize = 60;
-/// The gain in log evidence that a factor needs.
-const DECISIVE: f64 = 5.0;
-/// It must also gain this much for each row. A hidden variable can mimic any smooth table a little better
-/// than a DAG can, whatever the causes, and enough rows would make that decisive.
-const LEAST_GAIN: f64 = 0.005;
-/// A trial that has lost more than this for each row is given up.
-const HOPELESS: f64 = 0.03;
-/// Fitting and searching alternate until a round gains less than this, or for so many rounds.
-const LEAST_PROGRESS: f64 = 3.0;
 const MOST_ROUNDS: usize = 6;
-/// Besides a factor's effects, so many of the variables that it concerns may move in the order.
-const BYSTANDERS: usize = 6;
-/// So many factors can be tried together, each fitted so many times in turn before the order may change.
+/// So many factors can be tried together.
 const MOST_TOGETHER: usize = 12;
-const JOINT_REFITS: usize = 4;
 
 /// A hidden cause of many variables.
 pub enum HiddenFactor {
@@ -89,7 +78,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
             search,
             scores,
             steps: search.watch.begin(Stage::HiddenFactors, groups.len()),
-            needed: demand * DECISIVE.max(LEAST_GAIN * scores.rows() as f64),
+            needed: demand * tuning::FACTOR_GAIN,
             widest: 0.into(),
         };
         let plain = Factored { data, dag };
@@ -164,7 +153,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
                 _ => misses += 1,
             }
             if misses == 2 || self.steps.should_stop() || !model.data.split(group) {
-                return Some(best.filter(|best| best.gain > -HOPELESS * self.scores.rows() as f64)?.model);
+                return Some(best?.model);
             }
         }
     }
@@ -188,7 +177,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
             }
         }
         let effects = model.neighbours(factor).count();
-        self.widest.fetch_max(if gain > DECISIVE { effects } else { 0 }, Relaxed);
+        self.widest.fetch_max(if gain > tuning::FACTOR_GAIN { effects } else { 0 }, Relaxed);
         // One short may yet be made up for when the order can change.
         (FEWEST_EFFECTS - 1..=MOST_EFFECTS).contains(&effects).then_some(gain)
     }
@@ -224,8 +213,9 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         let effects = model.neighbours(factor).collect_vec();
         let others = (0..factor).filter(|v| !effects.contains(v));
         let concerned = others.map(|v| (concern(&scores, v, &model.dag.parents[v], factor, &effects), v));
-        let bystanders =
-            concerned.filter(|entry| entry.0 > 0.0).k_largest_by(BYSTANDERS, |a, b| a.0.total_cmp(&b.0));
+        let bystanders = concerned
+            .filter(|entry| entry.0 > 0.0)
+            .k_largest_by(tuning::BYSTANDERS, |a, b| a.0.total_cmp(&b.0));
         let active = [factor].into_iter().chain(effects).chain(bystanders.map(|entry| entry.1)).collect_vec();
         let baseline = self.reorder(before, &active[1..], random)?.score;
         let gain = until_settled(|| {
@@ -268,8 +258,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
             let factors = observed..model.dag.parents.len();
             let active = factors.clone().chain(effects.iter().copied()).collect_vec();
             let score = until_settled(|| {
-                let refit = |_| factors.clone().map(|factor| model.refit(factor, random)).sum::<f64>();
-                let correction = (0..JOINT_REFITS).map(refit).fold(0.0, |_, last| last)
+                let correction = factors.clone().map(|factor| model.refit(factor, random)).sum::<f64>()
                     + model.data.joint_correction(&effects);
                 model.dag = self.reorder(&model, &active, random)?;
                 Some(model.dag.score + correction)
@@ -312,7 +301,7 @@ fn until_settled(mut round: impl FnMut() -> Option<f64>) -> Option<f64> {
     let mut score = round()?;
     for _ in 1..MOST_ROUNDS {
         let earlier = std::mem::replace(&mut score, round()?);
-        if score < earlier + LEAST_PROGRESS {
+        if score < earlier + tuning::LEAST_PROGRESS {
             break;
         }
     }

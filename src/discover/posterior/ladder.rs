@@ -12,22 +12,24 @@ use rayon::prelude::*;
 use super::chain::{Chain, passes};
 use super::dense::DenseSet;
 use super::estimate::Edit;
-use super::moves::{Edits, redraw_triangles, step};
+use super::moves::{Edits, step};
 use super::prior::{Prior, Tempered};
 use crate::discover::draft::{Draft, Link};
 use crate::score::Scores;
+use crate::tuning;
 
-const TEMPERATURES: [f64; 2] = [1.0, 1.5];
-const CLEARLY_BETTER: f64 = 3.0;
 /// From this many variables, or this many cells to count, a sweep is long enough to hand to another thread.
 const PARALLEL_VARIABLES: usize = 100;
 const PARALLEL_CELLS: usize = 1_000_000;
+/// Log weights that differ by less than this are equal.
+pub const ROUNDING: f64 = 1e-6;
 
 /// A cold chain, whose graphs are the samples, and a hot one.
 pub struct Ladder<'a> {
     chains: [(Chain<'a>, Xoshiro256PlusPlus); 2],
     candidates: &'a [Vec<usize>],
     dense: &'a [DenseSet],
+    prior: Prior,
     is_parallel: bool,
 }
 
@@ -42,21 +44,27 @@ impl<'a> Ladder<'a> {
     ) -> Self {
         let chains = [0, 1].map(|rung| {
             let (start, target) =
-                (starts[rung % starts.len()].clone(), Tempered::new(prior, TEMPERATURES[rung]));
+                (starts[rung % starts.len()].clone(), Tempered::new(prior, tuning::TEMPERATURES[rung]));
             (Chain::new(start, scores, target), random.fork())
         });
         let is_parallel =
             candidates.len() >= PARALLEL_VARIABLES || scores.rows() * candidates.len() >= PARALLEL_CELLS;
-        Self { chains, candidates, dense, is_parallel }
+        Self { chains, candidates, dense, prior, is_parallel }
     }
 
     pub fn coldest(&self) -> &Chain<'a> {
         &self.chains[0].0
     }
 
-    pub fn set_prior(&mut self, prior: Prior) {
-        for ((chain, _), temperature) in self.chains.iter_mut().zip(TEMPERATURES) {
-            chain.retarget(Tempered::new(prior, temperature));
+    pub fn prior(&self) -> Prior {
+        self.prior
+    }
+
+    /// Fits the prior to this ladder's own graph, so that no ladder learns from another.
+    pub fn fit_prior(&mut self) {
+        self.prior = Prior::from_graph(self.coldest().graph());
+        for ((chain, _), temperature) in self.chains.iter_mut().zip(tuning::TEMPERATURES) {
+            chain.retarget(Tempered::new(self.prior, temperature));
         }
     }
 
@@ -78,29 +86,25 @@ impl<'a> Ladder<'a> {
         trade(cold, hot, random);
     }
 
-    /// Offers the coldest chain a way out of each triangle. This is search, not sampling.
-    pub fn redraw_triangles(&mut self) {
-        let (chain, random) = &mut self.chains[0];
-        (0..chain.graph().variables()).for_each(|v| redraw_triangles(chain, v, random));
-    }
-
-    /// Takes over each region in which `other` is clearly better. This is search, not sampling.
+    /// Takes over each region in which `other` is better. This is search, not sampling.
     pub fn adopt(&mut self, other: &Draft) {
-        let chain = &mut self.chains[0].0;
-        for region in differences(chain.graph(), other).chunk_by(|p, q| p.0 == q.0) {
-            let first = chain.propose(&region.iter().map(|entry| entry.1).collect::<Edits>());
-            if first.is_finite() && first + chain.settle() > CLEARLY_BETTER {
-                chain.accept();
-            } else {
-                chain.reject();
-            }
-        }
+        adopt(&mut self.chains[0].0, other);
     }
 }
 
+/// Takes over each region in which `other` is better.
+pub fn adopt(chain: &mut Chain, other: &Draft) {
+    regions(chain.graph(), other).iter().for_each(|region| improve(chain, region));
+}
+
+/// Makes the edits if the graph gains by them.
+pub fn improve(chain: &mut Chain, edits: &[Edit]) {
+    let first = chain.propose(edits);
+    if first.is_finite() && first + chain.settle() > ROUNDING { chain.accept() } else { chain.reject() }
+}
+
 fn trade(cold: &mut Chain, hot: &mut Chain, random: &mut Xoshiro256PlusPlus) {
-    for region in differences(cold.graph(), hot.graph()).chunk_by(|p, q| p.0 == q.0) {
-        let forth: Edits = region.iter().map(|entry| entry.1).collect();
+    for forth in regions(cold.graph(), hot.graph()) {
         let back: Edits = forth.iter().map(|edit| Edit { old: edit.new, new: edit.old, ..*edit }).collect();
         if passes(cold.propose(&forth) + hot.propose(&back), 1.0, random)
             && passes(cold.settle() + hot.settle(), 1.0, random)
@@ -114,9 +118,9 @@ fn trade(cold: &mut Chain, hot: &mut Chain, random: &mut Xoshiro256PlusPlus) {
     }
 }
 
-/// The edits that turn one graph into another, sorted by the number of their region. Two pairs are in
+/// The edits that turn one graph into another, region by region. Two pairs are in
 /// one region if both change the edges into some variable.
-fn differences(first: &Draft, second: &Draft) -> Vec<(usize, Edit)> {
+pub fn regions(first: &Draft, second: &Draft) -> Vec<Edits> {
     let mut regions = UnionFind::new(first.variables());
     let mut pairs = Vec::new();
     for a in 0..first.variables() {
@@ -137,5 +141,5 @@ fn differences(first: &Draft, second: &Draft) -> Vec<(usize, Edit)> {
     }
     pairs.iter_mut().for_each(|pair| pair.0 = regions.find_mut(pair.0));
     pairs.sort_by_key(|pair| pair.0);
-    pairs
+    pairs.chunk_by(|p, q| p.0 == q.0).map(|region| region.iter().map(|pair| pair.1).collect()).collect()
 }

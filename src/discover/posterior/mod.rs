@@ -11,6 +11,7 @@ mod ladder;
 mod moves;
 mod order;
 mod prior;
+mod rival;
 mod sampler;
 mod search;
 mod start;
@@ -25,9 +26,11 @@ use rayon::prelude::*;
 pub(super) use consensus::consensus;
 use dense::DenseSet;
 pub(super) use draws::{Draw, MarkCounts};
-pub(super) use factors::HiddenFactor;
+use factors::FactorSearch;
+pub(super) use factors::{HiddenFactor, with_room_for_factors};
 pub(super) use order::{Dag, OrderSearch};
 use prior::Prior;
+pub(super) use rival::{Alternative, Summit};
 use search::Search;
 pub(super) use search::Work;
 pub(super) use udag::OptimalDag;
@@ -38,38 +41,49 @@ use crate::data::Constraints;
 use crate::graph::CausalGraph;
 use crate::progress::{Steps, Watch};
 use crate::score::Scores;
-
-/// A DAG for drawing missing cells pays this much less for an arrow: the draws weaken any dependence that it lacks.
-const IMPUTATION_RELIEF: f64 = 3.0;
+use crate::tuning;
 
 /// Draws from the posterior, and how far they can be trusted.
-pub(super) struct Refined {
+#[derive(Default)]
+pub(super) struct Refined<'a> {
     pub draws: Vec<Draw>,
     /// The best DAG of each search.
     pub udags: Vec<OptimalDag>,
-    pub sampling: Sampling,
+    pub summits: Vec<Summit<'a>>,
+    pub sampling: Option<Sampling>,
     pub factors: Vec<HiddenFactor>,
 }
 
 /// Samples given one table, or given each of several completions or straightenings of one.
 /// `by_logic` is the graph that local evidence gives. `None` if the run is stopped before any DAG is found.
-pub(super) fn refine(
-    tables: &[Scores],
+pub(super) fn refine<'a>(
+    tables: &'a [Scores<'a>],
     skeleton: &Skeleton,
     by_logic: &CausalGraph,
     constraints: Option<&Constraints>,
     seed: u64,
     watch: &Watch,
-) -> Option<Refined> {
+) -> Option<Refined<'a>> {
     let (candidates, prior) = (candidates::candidates(skeleton), Prior::from_skeleton(skeleton));
-    let constraints = constraints.map(factors::with_room_for_factors);
+    let constraints = constraints.map(with_room_for_factors);
     let search = Search { candidates: &candidates, prior, constraints: constraints.as_ref(), seed, watch };
     let (starts, udags, factors) = search.starts(tables);
     let dense = DenseSet::all(&candidates, |a, b| skeleton.adjacent(a, b));
-    let ladders: Vec<_> =
-        starts.par_iter().filter_map(|start| start.ladder(&search, &dense, by_logic)).collect();
-    let (draws, sampling) = sampler::sample(ladders, skeleton.variables(), watch)?;
-    Some(Refined { draws, udags, sampling, factors })
+    let ladder = |at: usize| {
+        Some((at, starts[at].ladder(&search, &dense, (at < tuning::LEMMA_STARTS).then_some(by_logic))?))
+    };
+    let (started, mut ladders): (Vec<_>, Vec<_>) =
+        (0..starts.len()).into_par_iter().filter_map(ladder).unzip();
+    let (draws, sampling) = sampler::sample(&mut ladders, skeleton.variables(), watch)?;
+    let summits = started.into_iter().zip(&ladders).map(|(at, ladder)| starts[at].summit(ladder)).collect();
+    Some(Refined { draws, udags, summits, sampling: Some(sampling), factors })
+}
+
+/// Whether some hidden factor explains the table clearly better than this DAG does.
+pub(super) fn has_factor(scores: &Scores, candidates: &[Vec<usize>], dag: Dag, watch: &Watch) -> bool {
+    let prior = Prior { arrow: tuning::ARROW_LOG_ODDS, hidden: f64::NEG_INFINITY };
+    let search = Search { candidates, prior, constraints: None, seed: 0, watch };
+    !FactorSearch::run(&search, scores, dag, 1.0).1.is_empty()
 }
 
 /// The better of two searches for the optimal uDAG, or `None` if the run is stopped.
@@ -84,7 +98,7 @@ pub(super) fn best_dag(
     let mut candidates = candidates::candidates(&skeleton);
     candidates.iter_mut().enumerate().for_each(|(v, own)| own.retain(|&u| may_join(u, v)));
     let prior = Prior::from_skeleton(&skeleton);
-    let mut search = OrderSearch::new(scores, &candidates, prior.arrow + IMPUTATION_RELIEF, None);
+    let mut search = OrderSearch::new(scores, &candidates, prior.arrow, None);
     let best =
         (0..2).map_while(|_| search.climb(random, steps)).max_by(|a, b| a.score.total_cmp(&b.score))?;
     CausalGraph::dag(skeleton.variables(), best.arrows()).ok()

@@ -14,10 +14,8 @@ use crate::score::Set;
 pub type Edits = SmallVec<[Edit; 8]>;
 
 const SINGLE_EDGES: [Link; 3] = [Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
-const LINKS: [Link; 4] = [Link::NONE, Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
+pub const LINKS: [Link; 4] = [Link::NONE, Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
 pub const BOWS: [Link; 2] = [Link::FORWARD.with(Link::HIDDEN), Link::BACKWARD.with(Link::HIDDEN)];
-
-const MOST_TRIANGLES: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Move {
@@ -29,6 +27,8 @@ enum Move {
     RewireAll,
 }
 
+/// The triangles at a variable that are redrawn in every way. A hub may have thousands.
+const MOST_TRIANGLES: usize = 8;
 use Move::{Remark, RewireAll, RewireOne, Shield, Toggle};
 
 /// Each kind as often as it is to be tried.
@@ -73,7 +73,7 @@ pub fn step(chain: &mut Chain, a: usize, candidates: &[usize], random: &mut Xosh
 }
 
 /// Tries every redrawing of some triangles at `a`. A DAG stands in for a hidden cause with a triangle, and
-/// the way out is often one redrawing in dozens. This has no reverse, so it belongs to the warm-up.
+/// the way out is often one redrawing in dozens. This has no reverse, so it is for search alone.
 pub fn redraw_triangles(chain: &mut Chain, a: usize, random: &mut Xoshiro256PlusPlus) {
     let graph = chain.graph();
     let later = graph.links(a).map(|entry| entry.0).filter(|&v| v > a);

@@ -22,10 +22,11 @@ pub enum Work {
     Factor,
     Completion,
     Mechanisms,
+    Rival,
 }
 
 impl Work {
     pub fn stream(self, seed: u64, index: usize) -> Xoshiro256PlusPlus {
-        Xoshiro256PlusPlus::seed_from_u64(crate::score::mix(seed, (index as u64) << 2 | self as u64))
+        Xoshiro256PlusPlus::seed_from_u64(crate::score::mix(seed, (index as u64) << 3 | self as u64))
     }
 }

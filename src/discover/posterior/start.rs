@@ -10,20 +10,14 @@ use super::dense::DenseSet;
 use super::factors::{FactorSearch, HiddenFactor};
 use super::ladder::Ladder;
 use super::order::{Dag, OrderSearch};
+use super::rival::Summit;
 use super::search::{Search, Work};
 use super::udag::OptimalDag;
 use crate::discover::draft::{Draft, Link};
 use crate::graph::CausalGraph;
 use crate::progress::Stage;
 use crate::score::{Scores, mix};
-
-/// The independent searches. Their number is fixed, so that threads change no result.
-const LADDERS: usize = 8;
-/// Each ladder's searches for the optimal uDAG. A wide table gets fewer, down to one: so many over its variables.
-const RESTARTS: (usize, usize) = (4, 200);
-/// The search charges this much more for an arrow than the sampler does. A DAG makes up for hidden causes
-/// with weak extra arrows, and those get in the sampler's way.
-const SURCHARGE: f64 = 4.0;
+use crate::tuning;
 
 /// What one ladder needs.
 pub struct Start<'a> {
@@ -40,7 +34,7 @@ impl Search<'_> {
         &self,
         tables: &'a [Scores<'a>],
     ) -> (Vec<Start<'a>>, Vec<OptimalDag>, Vec<HiddenFactor>) {
-        let (each, candidates) = (LADDERS.div_ceil(tables.len()), Arc::<[_]>::from(self.candidates));
+        let (each, candidates) = (tuning::LADDERS.div_ceil(tables.len()), Arc::<[_]>::from(self.candidates));
         let start = |index: usize| Start {
             scores: tables[index / each].clone(),
             candidates: candidates.clone(),
@@ -48,7 +42,7 @@ impl Search<'_> {
             random: Work::Ladder.stream(self.seed, index),
         };
         let mut starts = (0..each * tables.len()).map(start).collect_vec();
-        self.climb(&mut starts, (RESTARTS.1 / candidates.len()).clamp(1, RESTARTS.0));
+        self.climb(&mut starts, (tuning::RESTARTS.1 / candidates.len()).clamp(1, tuning::RESTARTS.0));
         let read = |start: &Start| CausalGraph::dag(candidates.len(), start.dags.first()?.arrows()).ok();
         let udags = starts.par_iter().filter_map(read).map(|dag| OptimalDag::new(&dag)).collect();
 
@@ -57,7 +51,7 @@ impl Search<'_> {
         let size = each.min(2);
         let groups = starts.len() / size;
         let of_group = |(group, starts): (usize, &mut [Start<'a>])| {
-            let demand = (2 * group + 1) as f64 / groups as f64;
+            let demand = 1.0 + tuning::FACTOR_DOUBT * ((2 * group + 1) as f64 / groups as f64 - 1.0);
             self.add_factors(starts, &tables[group * size / each], group, demand)
         };
         let factors =
@@ -68,8 +62,12 @@ impl Search<'_> {
     fn climb(&self, starts: &mut [Start], restarts: usize) {
         let steps = self.watch.begin(Stage::Search, starts.len() * restarts);
         starts.par_iter_mut().for_each(|Start { scores, candidates, dags, random }| {
-            let mut search =
-                OrderSearch::new(&*scores, candidates, self.prior.arrow - SURCHARGE, self.constraints);
+            let mut search = OrderSearch::new(
+                &*scores,
+                candidates,
+                self.prior.arrow - tuning::SURCHARGE,
+                self.constraints,
+            );
             let found = (0..restarts).map_while(|_| steps.proceed().then(|| search.climb(random, &steps))?);
             dags.extend(found.sorted_by(|a, b| b.score.total_cmp(&a.score)));
         });
@@ -99,13 +97,19 @@ impl Search<'_> {
     }
 }
 
-impl Start<'_> {
+impl<'s> Start<'s> {
+    /// Where the ladder from this start has got to.
+    pub fn summit(&self, ladder: &Ladder) -> Summit<'s> {
+        let (scores, candidates) = (self.scores.clone(), self.candidates.clone());
+        Summit { scores, candidates, prior: ladder.prior(), graph: ladder.coldest().graph().to_causal() }
+    }
+
     /// `None` if the run was stopped before this start had a DAG.
     pub fn ladder<'a>(
         &'a self,
         search: &Search<'a>,
         dense: &'a [DenseSet],
-        by_logic: &CausalGraph,
+        by_logic: Option<&CausalGraph>,
     ) -> Option<Ladder<'a>> {
         let draft = |dag: &Dag| {
             let arrows = dag.arrows().map(|(a, b)| (a, b, Link::FORWARD));
@@ -114,7 +118,7 @@ impl Start<'_> {
         let mut drafts = vec![draft(self.dags.first()?)];
         // The hot chain starts from what the lemmas say, and the cold one takes over where that is better. No DAG
         // search proposes a hidden cause, and they do. They know nothing of factors.
-        if self.candidates.len() == by_logic.node_count() {
+        if let Some(by_logic) = by_logic.filter(|graph| graph.node_count() == self.candidates.len()) {
             let arrows = by_logic.directed().map(|(a, b)| (a, b, Link::FORWARD));
             let edges = arrows.chain(by_logic.bidirected().map(|(a, b)| (a, b, Link::HIDDEN)));
             drafts.push(Draft::nearest(self.candidates.len(), edges, search.constraints));

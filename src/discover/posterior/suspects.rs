@@ -6,18 +6,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::score::{Set, SetScores};
+use crate::tuning;
 
 /// Bidirected edges serve for fewer effects than this.
 pub const FEWEST_EFFECTS: usize = 4;
-const LARGEST_GROUP: usize = 8;
 /// Of a variable's candidates, so many are tried as its partners, and so many as separators.
 const PARTNERS: usize = 10;
 const SEPARATORS: usize = 6;
-/// In a core, no tie is weaker than such a share of the first. Closely correlated scales need the strict one to
-/// part them, and items of uneven quality the lax one to join them.
-const EVEN: [f64; 2] = [0.5, 0.3];
-/// A lax test, in standard deviations: a wrong suspicion costs only time.
-const DEPENDENT: f64 = 2.0;
 
 #[derive(Default)]
 pub struct Suspects {
@@ -35,7 +30,7 @@ pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Suspects {
         pairs.into_par_iter().filter_map(|(a, b)| Some(((a, b), tie(scores, candidates, a, b)?))).collect();
     let grow = |(a, b): (usize, usize), least: f64| {
         let (mut group, mut total) = (Set::from_slice(&[a, b]), 0.0);
-        while group.len() < LARGEST_GROUP {
+        while group.len() < tuning::LARGEST_GROUP {
             let weakest = |c: usize| {
                 let mut each = group.iter().map(|&v| ties.get(&(c.min(v), c.max(v))));
                 Some((each.try_fold(f64::MAX, |least, tie| Some(least.min(*tie?)))?, c))
@@ -65,7 +60,7 @@ pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Suspects {
             cores
         })
     };
-    found.partitions = EVEN.into_iter().map(partition).dedup().collect();
+    found.partitions = tuning::EVEN_TIES.into_iter().map(partition).dedup().collect();
     found
 }
 
@@ -79,5 +74,5 @@ fn tie(scores: &SetScores, candidates: &[Vec<usize>], a: usize, b: usize) -> Opt
     let near = |v: usize| candidates[v].iter().copied().take(SEPARATORS);
     let separators = near(a).interleave(near(b)).filter(|&c| c != a && c != b);
     let mut each = std::iter::once(deviations(&[])).chain(separators.map(|c| deviations(&[c])));
-    each.try_fold(f64::MAX, |least, found| (found > DEPENDENT).then_some(least.min(found)))
+    each.try_fold(f64::MAX, |least, found| (found > tuning::DEPENDENT).then_some(least.min(found)))
 }

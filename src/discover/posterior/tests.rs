@@ -16,6 +16,7 @@ use crate::discover::testing::{linear_scores, random_graph, seeded};
 use crate::graph::reach;
 use crate::progress::Stage;
 use crate::score::{FamilyScore, Member, SetScores};
+use crate::tuning;
 
 const PRIOR: Prior = Prior { arrow: -1.0, hidden: -1.6 };
 
@@ -83,7 +84,7 @@ fn weight_by_definition(graph: &CausalGraph, scores: &Scores, strength: f64) -> 
     let (causes, edges) = hidden_causes(&draft(graph), &everything);
     let prior = PRIOR.arrow * graph.directed().count() as f64
         + PRIOR.hidden * causes
-        + prior::CLIQUE_EDGE * (edges - causes);
+        + tuning::CLIQUE_EDGE * (edges - causes);
     let tilts: f64 = everything.iter().map(|&v| tilt(v, graph.parents(v))).sum();
     score_by_definition(graph, &scores.sets) + strength * tilts + prior
 }
@@ -109,7 +110,7 @@ fn markov_equivalent_graphs_score_the_same() {
     for graph in all_graphs_on_four() {
         let (causes, edges) = hidden_causes(&draft(&graph), &[0, 1, 2, 3]);
         let score =
-            Chain::new(draft(&graph), &scores, flat).log_weight() - prior::CLIQUE_EDGE * (edges - causes);
+            Chain::new(draft(&graph), &scores, flat).log_weight() - tuning::CLIQUE_EDGE * (edges - causes);
         assert!((*classes.entry(graph.to_mag().to_pag()).or_insert(score) - score).abs() < 1e-7, "{graph:?}");
     }
     assert_eq!(classes.values().map(|score| (score * 1e4) as i64).unique().count(), 248);
@@ -179,7 +180,7 @@ fn the_sampler_matches_enumeration_when_equivalent_graphs_do_not_tie() {
 
 #[test]
 fn redrawing_dense_sets_alone_matches_enumeration() {
-    let sets = (0..48).flat_map(|_| DenseSet::all(&everyone(4), |a, b| (a, b) != (0, 3))).collect_vec();
+    let sets = (0..96).flat_map(|_| DenseSet::all(&everyone(4), |a, b| (a, b) != (0, 3))).collect_vec();
     let (pags, links) = distances_from_enumeration(0.0, (0, &sets), &Knowledge::default(), |_| true);
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
 }
@@ -191,6 +192,27 @@ fn with_knowledge_the_sampler_matches_enumeration_of_the_graphs_that_obey_it() {
         graph.ancestors([0])[3] && !graph.ancestors([2])[1]
     });
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
+}
+
+#[test]
+fn rivals_are_nearly_always_those_of_enumeration() {
+    let (graphs, mut excesses) = (all_graphs_on_four(), Vec::new());
+    for seed in 0..4 {
+        let (scores, random) = (linear_scores(4, 400, seed), &mut Work::Rival.stream(seed, 0));
+        let weights = graphs.iter().map(|graph| (weight_by_definition(graph, &scores, 0.0), graph));
+        let ranked = weights.sorted_by(|x, y| y.0.total_cmp(&x.0)).collect_vec();
+        let (top, graph) = (ranked[0].0, ranked[0].1.clone());
+        let summit = Summit { scores: scores.clone(), candidates: everyone(4).into(), prior: PRIOR, graph };
+        for (a, b) in (0..4).cartesian_product(0..4).filter(|(a, b)| a != b) {
+            let is_cause = !summit.graph.ancestors([b])[a];
+            let found = summit.best_with((a, b, is_cause), 4, None, random).unwrap();
+            assert_eq!(found.graph.ancestors([b])[a], is_cause);
+            assert!((top - weight_by_definition(&found.graph, &scores, 0.0) - found.shortfall).abs() < 1e-6);
+            let best = ranked.iter().find(|own| own.1.ancestors([b])[a] == is_cause).unwrap().0;
+            excesses.push(found.shortfall - (top - best));
+        }
+    }
+    assert!(excesses.iter().filter(|&&excess| excess > 1e-6).count() <= excesses.len() / 10, "{excesses:?}");
 }
 
 proptest! {

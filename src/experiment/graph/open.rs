@@ -93,7 +93,8 @@ impl OpenGraph {
             graph.set_edge(nodes[&edge.a], nodes[&edge.b], mark_a, mark_b);
         }
         for pair in &result.non_edges {
-            let is_doubtful = pair.p_adjacent >= DOUBTFUL_ADJACENCY || pair.verdict == Absence::NearMiss;
+            let is_doubtful = pair.p_adjacent >= DOUBTFUL_ADJACENCY
+                || matches!(pair.verdict, Absence::NearMiss | Absence::Unknown);
             match (nodes.get(&pair.a), nodes.get(&pair.b)) {
                 (Some(&a), Some(&b)) if is_doubtful && a != b && !graph.adjacent(a, b) => {
                     graph.set_edge(a, b, Circle, Circle)

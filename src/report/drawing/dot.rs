@@ -1,7 +1,7 @@
 //! Graphviz's DOT language.
 
 use super::model::Line;
-use crate::discover::Discovery;
+use crate::discover::{CUT_SHORT, Discovery};
 use crate::graph::Mark;
 use crate::words::{probability, quoted};
 
@@ -9,6 +9,9 @@ pub(crate) fn write(result: &Discovery) -> String {
     let mut text = String::from("digraph pag {\n");
     text += "  node [shape=box, style=rounded, fontname=Helvetica];\n";
     text += "  edge [dir=both, fontname=Helvetica, fontsize=10];\n";
+    if !result.complete {
+        text += &format!("  label={}; labelloc=t;\n", quoted(CUT_SHORT));
+    }
     for variable in &result.variables {
         // Graphviz reads entities in a label, though not in a name.
         let name = quoted(&variable.name);

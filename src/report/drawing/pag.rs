@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::model::{CONFIDENT, DOUBTFUL, Drawing, Line, Link, Style, Tone};
-use crate::discover::{Basis, Discovery, Edge, Kind, MarkProbabilities, ResultError};
-use crate::explain::stored_knowledge;
+use crate::discover::{Basis, CUT_SHORT, Discovery, Edge, ResultError};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::report::summary::discovery::{LEGEND, headline};
 use crate::words::probability;
@@ -15,29 +14,14 @@ impl Drawing {
         result.graph()?;
         let node: FxHashMap<&str, usize> =
             result.variables.iter().map(|v| v.name.as_str()).zip(0..).collect();
-        let stated: FxHashMap<_, _> = result
-            .statements
-            .iter()
-            .map(|s| ((s.claim.kind, &*s.claim.from, &*s.claim.to[0]), s.p))
-            .collect();
-        let grounds = stored_knowledge(result, crate::data::Knowledge::grounds)?;
-        let is_known = |at: &str, other: &str, mark: Mark| {
-            grounds.as_ref().is_some_and(|grounds| grounds.stating(node[at], node[other], mark).is_some())
-        };
-        let link = |edge: Edge| {
-            let end =
-                |at: &str, other: &str, mark: Mark, basis: Basis, chances: Option<MarkProbabilities>| {
-                    let kind = if mark == Tail { Kind::Cause } else { Kind::NotCause };
-                    let p = match chances {
-                        _ if basis == Basis::Knowledge => return (1.0, Tone::Known),
-                        _ if mark == Circle || is_known(at, other, mark) => 1.0,
-                        Some(chances) => chances.of(mark) / edge.p_adjacent.max(f64::MIN_POSITIVE),
-                        None => stated.get(&(kind, at, other)).copied().unwrap_or(0.5),
-                    };
-                    (p, if p < DOUBTFUL { Tone::Doubtful } else { Tone::Plain })
-                };
-            let (p_a, tone_a) = end(&edge.a, &edge.b, edge.mark_a, edge.basis_a, edge.p_mark_a);
-            let (p_b, tone_b) = end(&edge.b, &edge.a, edge.mark_b, edge.basis_b, edge.p_mark_b);
+        let link = |(edge, [p_a, p_b]): (Edge, [Option<f64>; 2])| {
+            let end = |mark: Mark, basis: Basis, p: Option<f64>| match p.unwrap_or(0.5) {
+                _ if basis == Basis::Knowledge => (1.0, Tone::Known),
+                _ if mark == Circle => (1.0, Tone::Plain),
+                p => (p, if p < DOUBTFUL { Tone::Doubtful } else { Tone::Plain }),
+            };
+            let (p_a, tone_a) = end(edge.mark_a, edge.basis_a, p_a);
+            let (p_b, tone_b) = end(edge.mark_b, edge.basis_b, p_b);
             let line = Line::for_probability(edge.p_adjacent);
             Link {
                 nodes: [node[&*edge.a], node[&*edge.b]],
@@ -49,8 +33,8 @@ impl Drawing {
         let mut drawing = Self {
             title: headline(result),
             names: result.names(),
-            links: result.edges.iter().map(|edge| link(edge.forwards())).collect(),
-            banner: (!result.complete).then_some("Incomplete: the run was cut short"),
+            links: result.shown_edges().map(link).collect(),
+            banner: (!result.complete).then_some(CUT_SHORT),
             ..Self::default()
         };
         add_legend(&mut drawing);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::document::{Body, Cell, Document, Section};
 use super::plot::Plot;
 use crate::data::VariableKind;
-use crate::discover::{Absence, Basis, Discovery, Edge, Finding, Kind, NonEdge, ResultError, Source};
+use crate::discover::{Absence, Basis, Discovery, Finding, Kind, NonEdge, ResultError, Source};
 use crate::explain::{Explainer, next_experiments};
 use crate::remedy::Command;
 use crate::report::Dialect;
@@ -66,16 +66,14 @@ fn edges(result: &Discovery, drawing: &Drawing) -> Section {
             Basis::Knowledge => "knowledge",
         })
     };
-    let rows = result.edges.iter().map(Edge::forwards).enumerate().map(|(index, edge)| {
+    let rows = result.shown_edges().enumerate().map(|(index, (edge, [p_a, p_b]))| {
         let title = drawing.caption(&drawing.links[index]);
-        let p_a = edge.p_mark_a.filter(|_| edge.basis_a != Basis::Knowledge).map(|p| p.of(edge.mark_a));
-        let p_b = edge.p_mark_b.filter(|_| edge.basis_b != Basis::Knowledge).map(|p| p.of(edge.mark_b));
         let [p, p_a, p_b] = [Some(edge.p_adjacent), p_a, p_b].map(Cell::probability);
         [Cell::Explained(title, Some(index)), p, p_a, basis(edge.basis_a), p_b, basis(edge.basis_b)]
     });
     Section::table(
         "Edges",
-        "The probability of each edge, and of the edge with each of its marks. Click a column's title to sort.",
+        "The probability of each edge, and of what each of its marks says. Click a column's title to sort.",
         ["Edge", "Probability", "Left mark", "Backed by", "Right mark", "Backed by"],
         rows,
     )
@@ -116,7 +114,11 @@ fn absences(doubtful: &[&NonEdge], first_explanation: usize) -> Section {
     let rows = doubtful.iter().zip(first_explanation..).map(|(pair, index)| {
         [
             Cell::Explained(list([&pair.a, &pair.b]), Some(index)),
-            Cell::text(if pair.verdict == Absence::NearMiss { "just missed" } else { "too little data" }),
+            Cell::text(match pair.verdict {
+                Absence::NearMiss => "just missed",
+                Absence::Unknown => "unknown: the run was cut short",
+                _ => "too little data",
+            }),
             Cell::probability(pair.p_adjacent.into()),
             Cell::Number(pair.largest_effect, format!("{:.2}", pair.largest_effect)),
             Cell::Text(list(&pair.separator)),

@@ -111,7 +111,7 @@ fn explanation((edge @ (kind, a, b), why): (NamedEdge, String)) -> Explanation {
         EdgeKind::Confounder => format!("The edge says that a hidden cause acts on both {a} and {b}."),
     };
     let finding = Assertion { claim: "Why it is drawn".into(), p: None, reasons: vec![Reason::remark(why)] };
-    Explanation { title: title(edge), meaning, findings: vec![finding] }
+    Explanation { title: title(edge), meaning, complete: true, findings: vec![finding] }
 }
 
 fn edges(graph: &NamedEdges) -> impl Iterator<Item = NamedEdge<'_>> {

@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::VariableKind;
 use crate::discover::{
-    Absence, Basis, ColumnModel, ColumnScale, Discovery, Edge, Finding, Kind, MarkProbabilities, NonEdge,
-    Source,
+    Absence, Basis, CUT_SHORT, ColumnModel, ColumnScale, Discovery, Edge, Finding, Kind, NonEdge, Source,
 };
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::report::dialect::Dialect;
@@ -70,7 +69,8 @@ pub fn cautions(result: &Discovery, dialect: &dyn Dialect) -> Vec<String> {
     let set_aside = (!reasons.is_empty()).then(|| format!("Set aside: {}.", short_list(&reasons, SHOWN)));
     let contradicted = result.knowledge.iter().flat_map(|knowledge| &knowledge.contradicted).take(SHOWN);
     let notes = dialect.notes(&result.notes);
-    let cautions = set_aside.iter().chain(contradicted).chain(&notes);
+    let cut_short = (!result.complete).then(|| format!("{CUT_SHORT}."));
+    let cautions = cut_short.iter().chain(&set_aside).chain(contradicted).chain(&notes);
     cautions.map(|caution| printable(caution).into_owned()).collect()
 }
 
@@ -126,10 +126,14 @@ fn fitted(result: &Discovery) -> impl Iterator<Item = (String, Vec<String>)> {
 
 fn edges(page: &mut Page, result: &Discovery) {
     if result.edges.is_empty() {
-        return page.heading("No edges: the data show no dependence between any two variables.");
+        return page.heading(match result.complete {
+            true => "No edges: the data show no dependence between any two variables.",
+            false => "No edge had been found. That does not show any two variables to be independent.",
+        });
     }
-    let edges = result.edges.iter().map(Edge::forwards);
-    let edges = edges.sorted_by(|x, y| (natural(&x.a), natural(&x.b)).cmp(&(natural(&y.a), natural(&y.b))));
+    let edges = result
+        .shown_edges()
+        .sorted_by(|(x, _), (y, _)| (natural(&x.a), natural(&x.b)).cmp(&(natural(&y.a), natural(&y.b))));
     if result.edges.len() <= TABULATED {
         edge_table(page, "Edges", &edges.collect_vec());
     } else {
@@ -140,7 +144,7 @@ fn edges(page: &mut Page, result: &Discovery) {
                 "{title} with a probability of {SURE} or more, and with tails and arrowheads as likely"
             ));
         }
-        for (from, edges) in &sure.iter().chunk_by(|edge| &edge.a) {
+        for (from, edges) in &sure.iter().map(|sure| &sure.0).chunk_by(|edge| &edge.a) {
             let kinds =
                 edges.map(|edge| (Mark::edge_symbol(edge.mark_a, edge.mark_b), &edge.b)).into_group_map();
             let kinds =
@@ -160,14 +164,12 @@ fn edges(page: &mut Page, result: &Discovery) {
     page.table("<<", &legend);
 }
 
-fn is_sure(edge: &Edge) -> bool {
-    let ends = [(edge.mark_a, edge.basis_a, edge.p_mark_a), (edge.mark_b, edge.basis_b, edge.p_mark_b)];
-    edge.p_adjacent >= SURE
-        && ends.iter().all(|&(mark, basis, chances)| {
-            mark == Circle
-                || basis == Basis::Knowledge
-                || chances.is_some_and(|chances| chances.of(mark) >= SURE)
-        })
+fn is_sure((edge, [p_a, p_b]): &(Edge, [Option<f64>; 2])) -> bool {
+    let ends = [(edge.mark_a, edge.basis_a, p_a), (edge.mark_b, edge.basis_b, p_b)];
+    let is_firm = |(mark, basis, p): (Mark, Basis, &Option<f64>)| {
+        mark == Circle || basis == Basis::Knowledge || *p >= Some(SURE)
+    };
+    edge.p_adjacent >= SURE && ends.into_iter().all(is_firm)
 }
 
 /// A key that sorts `x2` before `x10`.
@@ -175,29 +177,27 @@ fn natural(name: &str) -> (&str, usize, &str) {
     (name.trim_end_matches(|letter: char| letter.is_ascii_digit()), name.len(), name)
 }
 
-fn edge_table(page: &mut Page, title: &str, edges: &[Edge]) {
-    let Some(first) = edges.first() else { return };
+fn edge_table(page: &mut Page, title: &str, edges: &[(Edge, [Option<f64>; 2])]) {
+    if edges.is_empty() {
+        return;
+    }
     page.heading(title);
     let titles = ["", "", "", "p(edge)", "p(left mark)", "p(right mark)"].map(String::from);
-    let row = |edge: &Edge| {
-        let chance = |mark: Mark, basis: Basis, chances: Option<MarkProbabilities>| match chances {
-            _ if basis == Basis::Knowledge => "knowledge".into(),
-            Some(chances) => probability(chances.of(mark)),
-            None => String::new(),
+    let row = |&(ref edge, [p_a, p_b]): &(Edge, [Option<f64>; 2])| {
+        let chance = |basis: Basis, p: Option<f64>| match basis {
+            Basis::Knowledge => "knowledge".into(),
+            _ => p.map(probability).unwrap_or_default(),
         };
         vec![
             edge.a.clone(),
             Mark::edge_symbol(edge.mark_a, edge.mark_b),
             edge.b.clone(),
             probability(edge.p_adjacent),
-            chance(edge.mark_a, edge.basis_a, edge.p_mark_a),
-            chance(edge.mark_b, edge.basis_b, edge.p_mark_b),
+            chance(edge.basis_a, p_a),
+            chance(edge.basis_b, p_b),
         ]
     };
-    let has_marks = first.p_mark_a.is_some()
-        || edges.iter().any(|edge| [edge.basis_a, edge.basis_b].contains(&Basis::Knowledge));
-    let titles = titles[..if has_marks { 6 } else { 4 }].to_vec();
-    page.table("><<>>>", &[titles].into_iter().chain(edges.iter().map(row)).collect_vec());
+    page.table("><<>>>", &[titles.to_vec()].into_iter().chain(edges.iter().map(row)).collect_vec());
 }
 
 fn statements(page: &mut Page, result: &Discovery) {
@@ -238,6 +238,11 @@ fn absences(page: &mut Page, result: &Discovery) {
     let near = with(Absence::NearMiss).sorted_by(|x, y| y.p_adjacent.total_cmp(&x.p_adjacent));
     let near = near.map(|missed| vec![probability(missed.p_adjacent), pair(missed)]);
     top_rows(page, "Edges that just missed", near.collect());
+    if with(Absence::Unknown).next().is_some() {
+        page.heading(
+            "Pairs without an edge may not have been looked at, so whether they have one is unknown.",
+        );
+    }
     let unsure = with(Absence::TooLittleData).sorted_by(|x, y| y.largest_effect.total_cmp(&x.largest_effect));
     let unsure = unsure.map(|unsure| vec![format!("up to {:.2}", unsure.largest_effect), pair(unsure)]);
     top_rows(page, "No edge, but too little data to say (the correlation that may remain)", unsure.collect());

@@ -1,11 +1,15 @@
 //! An explanation as text.
 
+use super::discovery::INCOMPLETE;
 use crate::explain::{Explanation, Reason};
 use crate::report::text::{Page, Summary};
 use crate::words::probability;
 
 impl Summary for Explanation {
     fn summarise(&self, page: &mut Page) {
+        if !self.complete {
+            page.heading(INCOMPLETE);
+        }
         page.heading(&self.title);
         page.paragraph(1, &self.meaning);
         for finding in &self.findings {

@@ -8,8 +8,6 @@ use rayon::prelude::*;
 use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
 
-/// What leaving the ranks must gain, in nats. They are the safer choice, since no outlier can sway them.
-const TOLL: f64 = 3.0;
 const MOST_SWEEPS: usize = 4;
 
 /// One column's regression on its neighbours, on any of their scales.
@@ -23,8 +21,7 @@ impl Local {
     fn gain(&self, choice: &[usize]) -> f64 {
         let mut places = self.members.iter().map(|&(v, first)| first + choice[v]);
         let response = places.next().unwrap_or(0);
-        let toll = if response > 0 { TOLL } else { 0.0 };
-        self.moments.rows * self.moments.regression(response, places).information() - toll
+        self.moments.rows * self.moments.regression(response, places).information()
     }
 }
 

@@ -13,16 +13,8 @@ use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
 use crate::stats::polychoric::Hermite;
 use crate::stats::regression::Regression;
+use crate::tuning;
 
-/// A column that keeps less of its continuum than this, such as a rare flag, says too little about it.
-const LEAST_RELIABILITY: f64 = 0.4;
-/// A dependence below the first number of nats may well be chance. Above the second it is plainly there.
-const CHANCE: f64 = 2.0;
-const PLAIN: f64 = 8.0;
-/// What overrules the usual reading: more than three plain dependences, which chance seldom makes or unmakes.
-const DECISIVE: f64 = 3.5 * PLAIN;
-/// A few columns cannot show that much, and have less room for chance: they need this much each.
-const DECISIVE_EACH: f64 = 1.5;
 /// A column is regressed on so many others, with itself counted.
 const MEMBERS: usize = 13;
 
@@ -33,7 +25,7 @@ struct Local {
 }
 
 impl Local {
-    /// The evidence for its predictors, each counted up to [`PLAIN`], if the `chosen` columns are continua.
+    /// The evidence for its predictors, each counted up to [`tuning::PLAIN_DEPENDENCE`], if the `chosen` columns are continua.
     fn needs(&self, chosen: &[Option<&Hermite>]) -> f64 {
         let (size, uncut) = (self.members.len(), Hermite::uncut());
         let cut = |at: usize| chosen[self.members[at]].unwrap_or(&uncut);
@@ -43,11 +35,11 @@ impl Local {
         });
         latent.fill_upper_triangle_with_lower_triangle();
         let Some(fit) = Regression::new(&latent, (0..size).collect(), 1e-6) else {
-            return PLAIN * size as f64;
+            return tuning::PLAIN_DEPENDENCE * size as f64;
         };
         // A continuum is known less well than its grades are, and so are those that are held fixed.
         let rows = |at: usize| self.moments.rows * (cut(0).reliability() * cut(at).reliability()).powf(1.5);
-        (1..size).map(|at| (rows(at) / 2.0 * fit.strength(at)).clamp(CHANCE, PLAIN)).sum()
+        (1..size).map(|at| (rows(at) / 2.0 * fit.strength(at)).min(tuning::PLAIN_DEPENDENCE)).sum()
     }
 }
 
@@ -77,14 +69,18 @@ pub fn find_continua(
     let (graded, none) =
         (all.iter().map(|v| cuts[*v].as_ref().filter(|_| is_number(v))).collect_vec(), vec![None; all.len()]);
     // Where nothing speaks either way, as among the items of a questionnaire, a table of grades has continua.
-    let decisive = DECISIVE.min(DECISIVE_EACH * locals.iter().flatten().count() as f64);
-    let needed = if 2 * graded.iter().flatten().count() > columns.len() { -decisive } else { PLAIN };
+    let decisive = tuning::OVERRULING.min(tuning::OVERRULING_EACH * locals.iter().flatten().count() as f64);
+    let needed = if 2 * graded.iter().flatten().count() > columns.len() {
+        -decisive
+    } else {
+        tuning::PLAIN_DEPENDENCE
+    };
     let mut chosen = if needs(&all, &none) - needs(&all, &graded) > needed { graded } else { none };
     for v in (0..columns.len()).filter(|&v| cuts[v].is_some()) {
         let (old, before) = (chosen[v], needs(&neighbours[v], &chosen));
         chosen[v] = old.xor(cuts[v].as_ref());
         let gain = before - needs(&neighbours[v], &chosen);
-        if gain < DECISIVE {
+        if gain < tuning::OVERRULING {
             chosen[v] = old;
         }
     }
@@ -102,7 +98,5 @@ fn as_cut(column: &Encoded) -> Option<Hermite> {
         }
     }
     grades.sort_by(|a, b| a.1.total_cmp(&b.1));
-    (grades.len() > 1)
-        .then(|| Hermite::of_grades(&grades))
-        .filter(|cut| cut.reliability() >= LEAST_RELIABILITY)
+    (grades.len() > 1).then(|| Hermite::of_grades(&grades))
 }

@@ -8,17 +8,12 @@ use itertools::{Itertools, izip};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::screen::FUNCTION;
 use crate::data::{Rounding, Values};
 use crate::stats::regression::Regression;
+use crate::tuning;
 
 /// The least and the most rows on which a formula is tried.
 const ROWS: (usize, usize) = (30, 300);
-/// The share of rows that it must reproduce. The rest may be slips of the pen.
-const REPRODUCED: f64 = 0.95;
-/// Some argument's rounding must be this many times as coarse as the result's. Had the relation held before
-/// rounding, it would then reproduce about a quarter of the rows.
-const COARSER: f64 = 4.0;
 
 /// For each column, the others from which it was computed, if that is certain.
 pub fn find_formulas(columns: &[Values], neighbours: &[Vec<usize>]) -> Vec<Vec<usize>> {
@@ -60,7 +55,7 @@ fn powers(members: &[(usize, &[f64])]) -> Option<Vec<Factor>> {
     };
     let factors = izip!(members, &fit.weights).map(factor).filter(|factor| factor.power != 0.0).collect_vec();
     // Few rows may hold a slip, which the sum of squares shows more than it should.
-    (factors.len() >= 3 && fit.residual < 10.0 * FUNCTION * scatter[(0, 0)]).then_some(factors)
+    (factors.len() >= 3 && fit.residual < 10.0 * tuning::FUNCTION * scatter[(0, 0)]).then_some(factors)
 }
 
 /// The factor that the others reproduce, and those others.
@@ -80,14 +75,14 @@ fn computed(factors: &[Factor]) -> Option<(usize, Vec<usize>)> {
     let is_reproduced = |steps: &[f64]| {
         let within = izip!(&products, steps)
             .filter(|&(product, step)| (product - constant).abs() < 0.6 * step + 1e-12);
-        within.count() as f64 >= REPRODUCED * rows as f64
+        within.count() as f64 >= tuning::REPRODUCED * rows as f64
     };
     let finest = izip!(factors, &steps)
         .filter(|(_, own)| is_reproduced(own))
         .map(|(factor, own)| (median(own), factor.variable));
     let (step, result) = finest.min_by(|a, b| a.0.total_cmp(&b.0))?;
     let arguments = factors.iter().map(|factor| factor.variable).filter(|&v| v != result);
-    (coarsest >= COARSER * step.max(1e-12)).then(|| (result, arguments.sorted_unstable().collect()))
+    (coarsest >= tuning::COARSER * step.max(1e-12)).then(|| (result, arguments.sorted_unstable().collect()))
 }
 
 fn median(values: &[f64]) -> f64 {

@@ -9,13 +9,10 @@ use crate::data::MISSING;
 use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
 use crate::score::ranks::ranked;
+use crate::tuning;
 
 /// With more distinct values than this, a column keeps 98% of a continuum, and is not worth correcting.
 pub const MOST_GRADES: usize = 12;
-/// Less evidence than this, in nats, does not fix an order.
-const FIRM_ORDER: f64 = 50.0;
-/// Categories are grades if their order carries all but this share of what they tell about their neighbours.
-const DISORDER: f64 = 0.05;
 
 /// For each column of categories that are grades, their normal scores. The labels play no part.
 pub fn find_grades(columns: &[Encoded], neighbours: &[Vec<usize>]) -> Vec<Option<Vec<i16>>> {
@@ -35,7 +32,7 @@ pub fn find_grades(columns: &[Encoded], neighbours: &[Vec<usize>]) -> Vec<Option
         let [kept, all] =
             [0, 1].map(|own| moments.rows * moments.regression(own, 2..local.len()).information());
         let freedom = (scores.len() - 2) * (moments.means.len() - scores.len());
-        (kept > FIRM_ORDER && all - kept < freedom as f64 + DISORDER * kept).then(|| scores.clone())
+        (kept > 0.0 && all - kept < freedom as f64 + tuning::DISORDER * kept).then(|| scores.clone())
     };
     (0..columns.len()).into_par_iter().map(confirm).collect()
 }

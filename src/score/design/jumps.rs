@@ -5,13 +5,12 @@ use itertools::Itertools;
 use nalgebra::{DVector, DVectorView};
 use rayon::prelude::*;
 
-use super::screen::{COORDINATE_TOLL, Hit, LEAST_GAIN, Screen, TOLL};
+use super::screen::{Hit, Screen};
 use super::term::Term;
 use crate::progress::Steps;
 use crate::score::encoded::Encoded;
+use crate::tuning;
 
-/// Each side of a threshold needs this many rows, or a few outliers would pass for a jump.
-const FEWEST_BEYOND: usize = 20;
 /// The cosines that waves may have: enough for a dozen cycles.
 const MOST_WAVES: usize = 32;
 
@@ -19,7 +18,8 @@ impl Screen<'_> {
     /// For each of these `curves`, the jump or the waves that even its `most` flexible form leaves out.
     pub fn jumps_and_waves(&self, curves: &[Hit], most: usize, steps: &Steps) -> Vec<Hit> {
         let rows = self.responses.nrows() as f64;
-        let needed = (TOLL + (rows * curves.len() as f64).ln()).max(LEAST_GAIN * rows);
+        let needed =
+            (tuning::SCREEN_TOLL + (rows * curves.len() as f64).ln()).max(tuning::LEAST_TERM_GAIN * rows);
         let of_source = |hits: &[Hit]| {
             let source = self.sources[hits[0].term.variables().next()?].filter(|_| !steps.should_stop())?;
             let (column, smooth) = (&self.columns[source.variable], self.smooth(source, most));
@@ -35,7 +35,8 @@ impl Screen<'_> {
                 let sums = thresholds.running_sums(self.responses.column(at));
                 let (share, threshold) = thresholds.best(&sums);
                 let jump = Hit { gain: rows / 2.0 * share, response, term: Term::Jump(source, threshold) };
-                let gain = rows / 2.0 * (staircase(&stairs, &sums) - share) - COORDINATE_TOLL * count as f64;
+                let gain =
+                    rows / 2.0 * (staircase(&stairs, &sums) - share) - tuning::COORDINATE_TOLL * count as f64;
                 // Waves are many coordinates for every family to try, so they must gain twice as much.
                 [jump, Hit { gain: gain / 2.0, response, term: Term::Waves(source, knots.clone(), count) }]
             };
@@ -72,7 +73,7 @@ impl<'a> Thresholds<'a> {
             let (above, cells) = (order.len() - below, [row, next].map(|row| f64::from(column.cell(row))));
             let whole = (below * above) as f64 / order.len() as f64;
             let left = whole - sums.iter().map(|sum| sum * sum).sum::<f64>();
-            if cells[0] < cells[1] && below.min(above) >= FEWEST_BEYOND && left > 1e-3 * whole {
+            if cells[0] < cells[1] && left > 1e-3 * whole {
                 cuts.push((below, cells[0].midpoint(cells[1]), left));
             }
         }

@@ -22,8 +22,6 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use sample::RowSample;
 pub(crate) use scale::{Scale, encode};
-pub(super) use screen::{COORDINATE_TOLL, FUNCTION};
-pub(super) use spreads::SPREAD_BENDS;
 pub(crate) use term::Term;
 
 use super::encoded::Encoded;
@@ -31,11 +29,10 @@ use super::scatter::Scatter;
 use crate::data::{MISSING, Values, Variable};
 use crate::progress::{Stage, Watch};
 use crate::stats::polychoric::Hermite;
+use crate::tuning;
 use neighbours::Neighbours;
 use screen::{Hit, Screen};
 
-/// A table of categories is scored as grades if this share of its related columns are.
-const GRADED_SHARE: f64 = 0.75;
 const MOST_CANDIDATES: usize = 24;
 /// The rows whose terms are held at once, times their coordinates.
 const BLOCK_CELLS: usize = 1 << 24;
@@ -43,6 +40,8 @@ const BLOCK_CELLS: usize = 1 << 24;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Design {
     pub scales: Vec<Scale>,
+    /// Whether the table is scored by its counts.
+    pub is_counted: bool,
     /// Each column that is cut from a hidden continuum, as a function of that.
     pub(super) continua: Vec<Option<Hermite>>,
     pub terms: Vec<Term>,
@@ -63,8 +62,14 @@ pub(crate) struct Design {
 }
 
 impl Design {
-    /// A run that is stopped leaves the columns that it did not reach on their ranks, without terms.
-    pub fn choose(sample: &RowSample, variables: &[Variable], watch: &Watch) -> Self {
+    /// A run that is stopped leaves the columns that it did not reach on their ranks, without terms. A table of
+    /// categories is counted, unless it is mostly grades or its effects `add_up`, given each column's candidate parents.
+    pub fn choose(
+        sample: &RowSample,
+        variables: &[Variable],
+        watch: &Watch,
+        add_up: impl FnOnce(&[Encoded], &[Vec<usize>]) -> bool,
+    ) -> Self {
         let steps = watch.begin(Stage::Design, variables.len());
         let values = izip!(sample.columns(), variables).map(typed).collect_vec();
         let ranked = encode(&values.iter().collect_vec(), &vec![Scale::Ranks; values.len()]);
@@ -73,8 +78,16 @@ impl Design {
         let mut grades = grades::find_grades(&ranked, &chosen);
         let related = chosen.iter().filter(|around| !around.is_empty()).count();
         let are_categories = !variables.iter().any(Variable::is_continuous);
-        if are_categories && grades.iter().flatten().count() as f64 <= GRADED_SHARE * related as f64 {
-            return Self { scales: vec![Scale::Categories; variables.len()], values, ..Self::default() };
+        if are_categories
+            && grades.iter().flatten().count() as f64 <= tuning::GRADED_SHARE * related as f64
+            && !add_up(&ranked, &candidates(&chosen, &associated, &ranked))
+        {
+            return Self {
+                scales: vec![Scale::Categories; variables.len()],
+                is_counted: true,
+                values,
+                ..Self::default()
+            };
         }
         let options = |(v, values): (usize, &Values)| match (values, grades[v].take()) {
             (Values::Continuous(numbers), _) => {
@@ -122,6 +135,7 @@ impl Design {
             .for_each(|(own, arguments)| own.clone_from(arguments));
         Self {
             scales,
+            is_counted: false,
             continua,
             terms,
             candidates,
@@ -132,11 +146,6 @@ impl Design {
             values,
             sample: columns,
         }
-    }
-
-    /// Whether every column is one of categories, so that counts are scored.
-    pub fn is_counted(&self) -> bool {
-        self.scales.iter().all(|scale| *scale == Scale::Categories)
     }
 
     pub fn has_continuum(&self, v: usize) -> bool {

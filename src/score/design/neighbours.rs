@@ -8,10 +8,8 @@ use crate::progress::Steps;
 use crate::score::encoded::{Encoded, spans};
 use crate::score::moments::Moments;
 use crate::score::scatter::Scatter;
+use crate::tuning;
 
-/// A column's neighbours are chosen among so many of those that it is most correlated with.
-const ASSOCIATED: usize = 20;
-const MOST_NEIGHBOURS: usize = 8;
 /// The columns that share one product of matrices.
 pub const PANEL: usize = 64;
 
@@ -40,7 +38,7 @@ impl Neighbours {
                     (rows * block.norm_squared() - block.len() as f32, u)
                 };
                 let others = (0..columns.len()).filter(|&u| u != v).map(excess);
-                let strongest = others.k_largest_relaxed_by(ASSOCIATED, |a, b| a.0.total_cmp(&b.0));
+                let strongest = others.k_largest_relaxed_by(tuning::ASSOCIATED, |a, b| a.0.total_cmp(&b.0));
                 let associated = strongest.map(|entry| entry.1).collect_vec();
                 let chosen = if steps.proceed() { forward(columns, v, &associated) } else { Vec::new() };
                 (associated, chosen)
@@ -58,7 +56,7 @@ fn forward(columns: &[Encoded], v: usize, candidates: &[usize]) -> Vec<usize> {
     let local = [&v].into_iter().chain(candidates).map(|&u| &columns[u]).collect_vec();
     let moments = Moments::new(&Scatter::of(&local));
     let (mut fit, mut chosen) = (moments.regression(0, []), Vec::new());
-    while chosen.len() < MOST_NEIGHBOURS {
+    while chosen.len() < tuning::MOST_NEIGHBOURS {
         let gain = |at: usize| {
             let freedom = (moments.span(0).len() * moments.span(at).len()) as f64;
             (moments.rows * fit.gain(moments.span(at)) - freedom, at)

@@ -5,12 +5,12 @@ use nalgebra::DVector;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::screen::{COORDINATE_TOLL, Hit, LEAST_GAIN, Screen, TOLL, push_unit, strongest};
+use super::screen::{Hit, Screen, push_unit, strongest};
 use super::term::{SURFACE_POWERS, Term};
 use crate::progress::Steps;
 use crate::score::encoded::Encoded;
+use crate::tuning;
 
-const PRODUCTS_EACH: usize = 6;
 const WIDEST_PRODUCT: usize = 6;
 /// Up to this many columns, every product is tried on every column. Beyond, those of a column's neighbours are.
 const FEW_COLUMNS: usize = 32;
@@ -30,7 +30,8 @@ impl Screen<'_> {
         let trials =
             responses.flat_map(|v| factors(v).into_iter().array_combinations().map(move |pair| (pair, v)));
         let trials = trials.sorted_unstable().collect_vec();
-        let needed = (TOLL + (trials.len() as f64).ln()).max(LEAST_GAIN * rows as f64);
+        let needed =
+            (tuning::SCREEN_TOLL + (trials.len() as f64).ln()).max(tuning::LEAST_TERM_GAIN * rows as f64);
         let is_bent: FxHashSet<_> =
             curves.iter().flat_map(|hit| hit.term.variables().map(|u| (u, hit.response))).collect();
         let of_pair = |trials: &[([usize; 2], usize)]| {
@@ -49,7 +50,7 @@ impl Screen<'_> {
                 let left =
                     self.coordinates_of(response).map(|at| self.responses.column(self.owners.len() + at));
                 let correlations = left.cartesian_product(directions).map(|(y, x)| f64::from(y.dot(x)));
-                correlations.map(|r| rows as f64 / 2.0 * r * r - COORDINATE_TOLL).sum::<f64>()
+                correlations.map(|r| rows as f64 / 2.0 * r * r - tuning::COORDINATE_TOLL).sum::<f64>()
             };
             let hit = |response: usize, term: &Term, directions: &[DVector<f32>]| {
                 let gain = gain(response, directions);
@@ -75,6 +76,6 @@ impl Screen<'_> {
             Some(hits)
         };
         let hits = trials.par_chunk_by(|a, b| a.0 == b.0).filter_map(of_pair).flatten_iter();
-        strongest(hits.collect(), PRODUCTS_EACH)
+        strongest(hits.collect(), tuning::PRODUCTS_EACH)
     }
 }

@@ -7,9 +7,8 @@ use super::sample::Extremes;
 use crate::data::Values;
 use crate::score::encoded::Encoded;
 use crate::score::ranks::{Scratch, normal_quantiles, normal_scores};
+use crate::tuning;
 
-/// A scale on which one row holds more of the variance than this would let that row decide.
-const MOST_LEVERAGE: f64 = 0.2;
 /// The fewest steps to a standard deviation at which rounding loses less than a millionth of the variance.
 const COARSEST: f64 = 300.0;
 
@@ -43,7 +42,8 @@ impl Scale {
             let reach = (transformed(most, shift) - centre).max(centre - transformed(least, shift));
             let unit = (Encoded::SCALE / spread).min(f64::from(i16::MAX) / reach);
             let observed = population as f64 * values.len() as f64 / sample.len() as f64;
-            let is_sound = unit * spread >= COARSEST && (reach / spread).powi(2) < MOST_LEVERAGE * observed;
+            let is_sound =
+                unit * spread >= COARSEST && (reach / spread).powi(2) < tuning::MOST_LEVERAGE * observed;
             (is_sound && unit.is_finite()).then_some(Self::Numbers { shift, centre, unit })
         };
         [None].into_iter().chain(logarithm).filter_map(scale).collect()

@@ -14,15 +14,8 @@ use super::term::{Source, Term};
 use crate::progress::Steps;
 use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
+use crate::tuning;
 
-/// What each coordinate of a term must gain, in nats: three times what it gains by chance.
-pub(crate) const COORDINATE_TOLL: f64 = 1.5;
-/// A column is nearly a function of others if they leave less than this share of its variance.
-pub(crate) const FUNCTION: f64 = 0.01;
-/// Beyond its coordinates' tolls a term must gain this, and the logarithm of the number that were tried.
-pub(super) const TOLL: f64 = 3.0;
-/// A product or a jump must also gain this for each row. Regressions against the causal order leave many slight ones.
-pub(super) const LEAST_GAIN: f64 = 0.002;
 /// The multiplications that trying curves may take. In a wide table only the smoothest are tried.
 const CURVE_BUDGET: f64 = 2e10;
 /// The coordinates that terms may add in all. The strongest are kept.
@@ -56,7 +49,7 @@ impl<'a> Screen<'a> {
             (0..columns.len()).into_par_iter().flat_map_iter(|v| residuals(columns, v, &neighbours[v]));
         let left: Vec<Vec<f32>> = left.collect();
         let is_slight = |left: &Vec<f32>| {
-            let squares = left.iter().filter(|x| !x.is_nan()).map(|&x| f64::from(x * x) - FUNCTION);
+            let squares = left.iter().filter(|x| !x.is_nan()).map(|&x| f64::from(x * x) - tuning::FUNCTION);
             squares.sum::<f64>() < 0.0
         };
         let source = |v: usize| may_bend(v).then(|| Source::new(v, &columns[v]));
@@ -75,7 +68,7 @@ impl<'a> Screen<'a> {
         let sources = self.sources.iter().flatten().filter(is_number).collect_vec();
         let affordable = CURVE_BUDGET / (self.responses.len() * sources.len().max(1)) as f64;
         let (degree, rows) = ((affordable as usize).clamp(2, most), self.responses.nrows());
-        let needed = TOLL + ((sources.len() * self.owners.len()) as f64).ln();
+        let needed = tuning::SCREEN_TOLL + ((sources.len() * self.owners.len()) as f64).ln();
         let transposed = self.responses.transpose();
         let of_panel = |panel: &[&Source]| {
             let bends: Vec<_> =
@@ -86,7 +79,7 @@ impl<'a> Screen<'a> {
                 let response = self.owners[row % self.owners.len()];
                 let gains = (0..degree).scan(0.0, |gain, k| {
                     *gain += rows as f64 / 2.0 * f64::from(correlations[(row, at * degree + k)]).powi(2)
-                        - COORDINATE_TOLL;
+                        - tuning::COORDINATE_TOLL;
                     Some((*gain, k + 1))
                 });
                 let (gain, best) = gains.max_by(|a, b| a.0.total_cmp(&b.0))?;

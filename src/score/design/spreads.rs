@@ -5,15 +5,12 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::neighbours::{PANEL, unit_columns};
-use super::screen::{COORDINATE_TOLL, Hit, Screen, TOLL};
+use super::screen::{Hit, Screen};
 use super::term::{Source, Term};
 use crate::progress::Steps;
 use crate::score::encoded::Encoded;
 use crate::stats::information::log_sizes;
-
-/// The coordinates of a curve that a spread may follow. Two would miss the point of a V.
-pub(crate) const SPREAD_BENDS: usize = 4;
-const SPREADS_EACH: usize = 6;
+use crate::tuning;
 
 impl Screen<'_> {
     /// For each number, the best few columns whose line or U shape predicts the size of what its neighbours leave.
@@ -29,7 +26,7 @@ impl Screen<'_> {
             log_sizes(&left.iter().map(|&e| if e == 0.0 { f32::NAN } else { e }).collect_vec())
         };
         let sizes = unit_columns(numbers.par_iter().map(sizes), rows).transpose();
-        let needed = TOLL + ((sources.len() * numbers.len()) as f64).ln();
+        let needed = tuning::SCREEN_TOLL + ((sources.len() * numbers.len()) as f64).ln();
         let of_panel = |panel: &[&Source]| {
             let directions = |&&source: &&Source| match is_number(&source) {
                 true => self.smooth(source, 1),
@@ -43,8 +40,8 @@ impl Screen<'_> {
             for (&&source, own) in panel.iter().zip(&directions) {
                 for (row, &response) in correlations.columns(first, own.len()).row_iter().zip(&numbers) {
                     let gain = rows as f64 / 2.0 * f64::from(row.norm_squared())
-                        - COORDINATE_TOLL * own.len() as f64;
-                    let term = Term::Curve(source, if is_number(&source) { SPREAD_BENDS } else { 0 });
+                        - tuning::COORDINATE_TOLL * own.len() as f64;
+                    let term = Term::Curve(source, if is_number(&source) { tuning::SPREAD_BENDS } else { 0 });
                     hits.extend((gain > needed && response != source.variable).then_some(Hit {
                         gain,
                         response,
@@ -56,6 +53,6 @@ impl Screen<'_> {
             hits
         };
         let panels = sources.par_chunks(PANEL).filter(|_| !steps.should_stop());
-        super::screen::strongest(panels.flat_map_iter(of_panel).collect(), SPREADS_EACH)
+        super::screen::strongest(panels.flat_map_iter(of_panel).collect(), tuning::SPREADS_EACH)
     }
 }

@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::score::encoded::Encoded;
+use crate::tuning;
 
-/// Curves flatten beyond so many spreads from the centre, so that no outlier can bend them.
-const REACH: f64 = 3.0;
 /// Products are kept in coarser steps than columns, to leave room for their long tails.
 const PRODUCT_UNIT: f64 = Encoded::SCALE / 4.0;
 /// The powers of two squashed columns whose products make a surface. Those are below 1, so they get finer steps.
@@ -41,7 +40,7 @@ impl Source {
 }
 
 fn squashed(z: f64) -> f64 {
-    z / (z * z + REACH * REACH).sqrt()
+    z / (z * z + tuning::REACH * tuning::REACH).sqrt()
 }
 
 /// The Chebyshev polynomials of x, from the first.

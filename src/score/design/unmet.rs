@@ -43,7 +43,15 @@ fn sparsest(mut block: DMatrix<f64>, rows: f64) -> Option<f64> {
         (block[(0, 1)], block[(1, 0)]) = (correlation, correlation);
         let inverse = precision(block.clone(), 1e-6)?;
         let edge = |[i, j]: [usize; 2]| {
-            (rows / 4.0 * inverse[(i, j)].powi(2) / (inverse[(i, i)] * inverse[(j, j)]) / rows.ln()).min(1.0)
+            // Given the rest, two causes of one effect are dependent too. So smaller sets are tried as well.
+            let given_rest = inverse[(i, j)].powi(2) / (inverse[(i, i)] * inverse[(j, j)]);
+            let given = |k: usize| {
+                let (x, y) = (block[(i, k)], block[(j, k)]);
+                (block[(i, j)] - x * y).powi(2) / ((1.0 - x * x) * (1.0 - y * y))
+            };
+            let given_one = (0..size).filter(|&k| k != i && k != j).map(given);
+            let least = given_one.fold(given_rest.min(block[(i, j)].powi(2)), f64::min);
+            (rows / 4.0 * least / rows.ln()).min(1.0)
         };
         Some(1.0 + (0..size).array_combinations().skip(1).map(edge).sum::<f64>())
     };

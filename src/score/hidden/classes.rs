@@ -1,5 +1,7 @@
 //! A hidden discrete variable: latent classes, fitted by EM and then drawn for each row.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
@@ -44,7 +46,8 @@ impl FactorModel for Multinomial<CodedRows<'_>> {
         let states =
             patterns.iter().map(|&(row, _)| u16::from(apart(second, row) < apart(first, row))).collect_vec();
         let codes = pattern_of.iter().map(|&pattern| states[pattern as usize]).collect();
-        self.counter.set_column(self.variables(), codes, 2);
+        let hidden = self.variables();
+        Arc::make_mut(&mut self.counter).set_column(hidden, codes, 2);
     }
 
     /// Gives the last variable a new state, unless it has no room: the rows in which, within one state, two
@@ -66,7 +69,8 @@ impl FactorModel for Multinomial<CodedRows<'_>> {
             .iter()
             .enumerate()
             .map(|(row, &h)| if leaves(row) { states as u16 } else { h });
-        self.counter.set_column(hidden, codes.collect(), states + 1);
+        let codes = codes.collect();
+        Arc::make_mut(&mut self.counter).set_column(hidden, codes, states + 1);
         true
     }
 
@@ -98,7 +102,7 @@ impl FactorModel for Multinomial<CodedRows<'_>> {
             passed.count() as u16
         };
         let codes = pattern_of.iter().zip(self.row_keys.wait()).map(draw).collect();
-        self.counter.set_column(hidden, codes, states);
+        Arc::make_mut(&mut self.counter).set_column(hidden, codes, states);
         let fit = |set: &[usize]| if set.is_empty() { 0.0 } else { self.fit(set).log_likelihood };
         let filled: f64 = families
             .iter()

@@ -10,18 +10,10 @@ use rayon::prelude::*;
 
 use super::spread::Stretch;
 use super::{Mechanism, Mechanisms};
-use crate::score::design::FUNCTION;
 use crate::score::gaussian::Gaussian;
 use crate::score::set::{Set, sorted};
+use crate::tuning;
 
-/// A parent's weight is at least that which carries this share of its curves' variance.
-const CURVE_SHARE: f64 = 0.5;
-/// A curved function is given at least this much noise, so that it cannot pass for its arguments in another one.
-const LEAST_ERROR: f64 = 0.002;
-/// It also gets this share of its bends as noise. They are what tells its effects from those of its arguments.
-const BENDS_AS_NOISE: f64 = 0.25;
-/// A computed column is given this much, for the same reason.
-const FORMULA_NOISE: f64 = 0.2;
 /// A close fit says nothing unless there are so many rows for each of its parameters.
 const ROWS_EACH: f64 = 10.0;
 
@@ -55,7 +47,8 @@ impl Fitted {
 
 impl Mechanisms<'_> {
     /// The score of the straightened DAG, whose `order` has causes before effects, and each variable's mechanism.
-    pub fn linearise(&self, parents: &[Set], order: &[usize]) -> (Gaussian, Vec<Fitted>) {
+    /// The `doubt` says how much a family's misfit takes off the evidence about its residual.
+    pub fn linearise(&self, parents: &[Set], order: &[usize], doubt: f64) -> (Gaussian, Vec<Fitted>) {
         let (fitted, mechanisms): (Vec<_>, Vec<_>) = self.settled(parents).into_iter().unzip();
         let each = izip!(&fitted, &mechanisms)
             .flat_map(|(fitted, own)| own.fit.response().map(move |at| (fitted, own, at)));
@@ -73,15 +66,15 @@ impl Mechanisms<'_> {
             DMatrix::from_columns(&residuals.par_iter().map(|of| sum(matrix, of)).collect::<Vec<_>>())
         };
         let mut covariance = sums(&sums(&self.moments.correlation).transpose());
-        self.discount(&equations, &mut weights, &mut covariance);
+        self.discount(&equations, &mut weights, &mut covariance, doubt);
         for (at, (own, ..)) in equations.iter().enumerate() {
             if own.is_computed {
                 weights[at] = self.formula_weights(&own.parents);
                 covariance.fill_row(at, 0.0);
                 covariance.fill_column(at, 0.0);
-                covariance[(at, at)] = FORMULA_NOISE;
+                covariance[(at, at)] = tuning::FORMULA_NOISE;
             } else if own.is_curved_function() {
-                covariance[(at, at)] = covariance[(at, at)].max(LEAST_ERROR).max(BENDS_AS_NOISE * bent[at]);
+                covariance[(at, at)] = covariance[(at, at)].max(tuning::BENDS_AS_NOISE * bent[at]);
             }
         }
         for _side in 0..2 {
@@ -96,9 +89,23 @@ impl Mechanisms<'_> {
     }
 
     /// Takes each weight and each covariance of residuals down to its evidence, and weighs the parents of spreads.
-    fn discount(&self, equations: &[Equation], weights: &mut [Sum], covariance: &mut DMatrix<f64>) {
+    fn discount(
+        &self,
+        equations: &[Equation],
+        weights: &mut [Sum],
+        covariance: &mut DMatrix<f64>,
+        doubt: f64,
+    ) {
         let fits = equations.iter().map(|&(_, own, at)| (&own.fit, at)).collect_vec();
-        let (inflations, rows) = (self.inflations(&fits), self.moments.rows);
+        let (mut inflations, rows) = (self.inflations(&fits), self.moments.rows);
+        let misfit = |&(fitted, own, at): &Equation| {
+            let v = self.moments.spans.partition_point(|span| span.end <= at);
+            // A tied response never fits a mean, and its link may be any.
+            let is_judged = doubt > 0.0 && !fitted.is_function && self.rows.has_density(v, &own.fit);
+            if is_judged { (doubt * rows * self.misfit(own, &fitted.parents, at)) as f32 } else { 0.0 }
+        };
+        let misfits: Vec<f32> = equations.par_iter().map(misfit).collect();
+        inflations += DMatrix::from_fn(fits.len(), fits.len(), |i, j| misfits[i].max(misfits[j]));
         for (&(fitted, _, at), weights) in izip!(equations, weights) {
             let noise = covariance[(at, at)];
             for (line, weight) in weights {
@@ -124,7 +131,7 @@ impl Mechanisms<'_> {
     /// A computed column depends on its arguments alone, whatever the formula. So it gets weights that cannot cancel.
     fn formula_weights(&self, arguments: &[usize]) -> Sum {
         let lines = arguments.iter().map(|&v| self.moments.span(v).start).collect_vec();
-        let weight = ((1.0 - FORMULA_NOISE) / lines.len() as f64).sqrt();
+        let weight = ((1.0 - tuning::FORMULA_NOISE) / lines.len() as f64).sqrt();
         lines
             .iter()
             .map(|&line| (line, weight.copysign(self.moments.correlation[(line, lines[0])])))
@@ -143,7 +150,7 @@ impl Mechanisms<'_> {
                 .dedup()
                 .collect();
             let left = (-2.0 * own.fit.information() / own.fit.response().len() as f64).exp();
-            let is_function = left < FUNCTION
+            let is_function = left < tuning::FUNCTION
                 && !self.design.has_continuum(v)
                 && self.moments.rows >= ROWS_EACH * own.fit.predictors().len() as f64;
             let stretches = self.stretches(v, &parents, &own).0;
@@ -183,7 +190,7 @@ impl Mechanisms<'_> {
         let (lines, mut rest) = all.split_at(all.len() - own.terms.iter().map(|term| term.1).sum::<usize>());
         let mut weights = lines.to_vec();
         // For each line, the variance of its variable's bends, and the way that the strongest of them leans.
-        let mut bends = vec![(0.0, 0.0f64); lines.len()];
+        let mut bends = vec![(0.0f64, 0.0f64); lines.len()];
         // Terms of the same variables may largely cancel, so they are taken together.
         let parts = own.terms.iter().map(|&(term, count)| {
             (self.term(term).variables().collect::<Set>(), rest.split_off(..count).unwrap_or_default())
@@ -211,7 +218,7 @@ impl Mechanisms<'_> {
         }
         let bent = bends.iter().map(|bend| bend.0).sum();
         for ((_, weight), (variance, lean)) in izip!(&mut weights, bends) {
-            let least = (CURVE_SHARE * variance).sqrt();
+            let least = variance.sqrt();
             // The sign of a slope that is only noise would differ between families whose paths should cancel.
             if weight.abs() < least {
                 *weight = least.copysign(if weight.abs() > least / 2.0 { *weight } else { lean });

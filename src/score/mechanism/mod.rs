@@ -6,6 +6,7 @@
 //! the same independences hold, and equivalent graphs tie.
 
 mod linearise;
+mod misfit;
 mod rare;
 mod shape;
 mod spread;
@@ -17,7 +18,7 @@ use nalgebra::DMatrix;
 use rand::Rng;
 use rand::seq::index::sample;
 
-use super::design::{COORDINATE_TOLL, Design, FUNCTION, Term};
+use super::design::{Design, Term};
 use super::encoded::spans;
 use super::family::ParentScore;
 use super::gaussian::Gaussian;
@@ -26,26 +27,17 @@ use super::scatter::Scatter;
 use super::set::{Set, sorted};
 use crate::stats::polychoric::Hermite;
 use crate::stats::stepwise::Stepwise;
+use crate::tuning;
 pub(crate) use linearise::Fitted;
 use rare::Tails;
 use shape::Rows;
 
-/// What a family pays for using a term at all, in nats.
-const TERM_TOLL: f64 = 3.0;
-/// In choosing an order, the fit counts for this much beside the number of parameters. A sparse DAG is better
-/// evidence of the right order than a close fit is.
-const FIT_WEIGHT: f64 = 0.2;
-/// What a function's order pays for each nat, up to one, that its arguments share. Any of the columns in an exact
-/// relation is a function of the rest, and the likeliest arguments are those that depend on each other least.
-const SHARING_TOLL: f64 = 4.0;
 /// The rows on which the shapes of residuals are measured.
 const SHAPE_ROWS: usize = 1 << 12;
 /// The rows on which the chosen families are checked for uneven spread, times their coordinates.
 const CHECKED_CELLS: usize = 1 << 23;
 /// What a computed column gains by each argument: more than any fit could, and less than the user's knowledge.
 const ARGUMENT_GAIN: f64 = 1e6;
-/// The log odds of an arrow. They are generous: a needless parent does no harm, since it gets no weight.
-pub(crate) const ARROW_LOG_ODDS: f64 = -2.0;
 
 /// The moments of one complete table with its terms, and the mechanisms that can be fitted to them.
 pub(crate) struct Mechanisms<'a> {
@@ -113,7 +105,9 @@ impl Design {
         let blends =
             [1.0, 0.9, 0.75, 0.5, 0.25].into_iter().map(|share| &latent * share + recorded * (1.0 - share));
         let is_sound = |blend: &DMatrix<f64>| {
-            (blend - recorded * LEAST_KEPT + DMatrix::identity(size, size) * 1e-9).cholesky().is_some()
+            (blend - recorded * tuning::LEAST_KEPT + DMatrix::identity(size, size) * 1e-9)
+                .cholesky()
+                .is_some()
         };
         if let Some(blend) = blends.into_iter().find(is_sound) {
             let kept =
@@ -124,9 +118,6 @@ impl Design {
         moments
     }
 }
-
-/// The correction for grades must leave every combination of columns this share of its variance.
-const LEAST_KEPT: f64 = 0.05;
 
 impl<'a> Mechanisms<'a> {
     /// `scatter` is that of [`Design::scatter`].
@@ -187,7 +178,8 @@ impl<'a> Mechanisms<'a> {
         for at in offered.sorted_unstable().filter(|_| !self.design.has_continuum(child)) {
             // A jump pays for its threshold too, so a column that records the side of it takes the credit.
             let threshold = if matches!(self.term(at), Term::Jump(..)) { rows.ln() / 2.0 } else { 0.0 };
-            let toll = |count: usize| TERM_TOLL + threshold + COORDINATE_TOLL * width * count as f64;
+            let toll =
+                |count: usize| tuning::TERM_TOLL + threshold + tuning::COORDINATE_TOLL * width * count as f64;
             let before = fit.predictors().len();
             let gains = self.term_spans[at].clone().zip(1..).scan(0.0, |sum, (coordinate, count)| {
                 *sum += self.effective_rows[child] * fit.extend([coordinate]);
@@ -215,7 +207,7 @@ impl<'a> Mechanisms<'a> {
 
 /// The information from which a column is nearly a function.
 fn exact() -> f64 {
-    -FUNCTION.ln() / 2.0
+    -tuning::FUNCTION.ln() / 2.0
 }
 
 impl ParentScore for Mechanisms<'_> {
@@ -227,7 +219,7 @@ impl ParentScore for Mechanisms<'_> {
         let own = self.fit(child, &parents);
         // Each factor of a pure interaction is useless alone, so a search by single steps needs a lure.
         let waits = |&[a, b]: &[usize; 2]| parents.contains(&a) != parents.contains(&b);
-        let lure = (self.moments.rows / 3.0).ln() / 2.0 - ARROW_LOG_ODDS;
+        let lure = (self.moments.rows / 3.0).ln() / 2.0 - tuning::ARROW_LOG_ODDS;
         let is_pure = |pair: &&[usize; 2]| {
             pair.iter().all(|&v| self.moments.rows * self.moments.regression(child, [v]).information() < lure)
         };
@@ -265,8 +257,8 @@ impl Mechanisms<'_> {
             let shared =
                 |at: usize| self.moments.regression(parents[at], parents[..at].iter().copied()).information();
             let shared = (1..parents.len()).map(shared).sum::<f64>().min(1.0);
-            information = exact - SHARING_TOLL * shared * (information - exact).min(1.0);
+            information = exact - tuning::SHARING_TOLL * shared * (information - exact).min(1.0);
         }
-        FIT_WEIGHT * (SHAPE_ROWS as f64).min(self.moments.rows) * information - mechanism.cost
+        tuning::FIT_WEIGHT * (SHAPE_ROWS as f64).min(self.moments.rows) * information - mechanism.cost
     }
 }

@@ -6,13 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::score::encoded::Encoded;
-
-/// A coordinate is sparse if this share of its rows have one value.
-const SPARSE: f64 = 0.9;
-/// Up to this skewness, the normal law of a correlation is good enough.
-const HARMLESS: f64 = 0.1;
-/// Past this many nats an edge is certain either way, and its strength is left as it is.
-pub const CERTAIN: f64 = 20.0;
+use crate::tuning;
 
 /// For each coordinate of the variables, the root of its excess kurtosis and whether it is sparse.
 pub struct Tails {
@@ -33,7 +27,8 @@ impl Tails {
                 _ => (lead, if x == lead { votes + 1 } else { votes - 1 }),
             };
             let commonest = values.iter().fold((0.0, 0), vote).0;
-            let is_sparse = values.iter().filter(|&&x| x == commonest).count() as f64 >= SPARSE * count;
+            let is_sparse =
+                values.iter().filter(|&&x| x == commonest).count() as f64 >= tuning::SPARSE * count;
             // What the sample never shows is rarer than one in its rows.
             let kurtosis = if moment(2) > 0.0 { moment(4) / moment(2).powi(2) } else { count };
             ((kurtosis - 3.0).max(0.0).sqrt(), is_sparse)
@@ -54,10 +49,10 @@ impl Tails {
             .is_some_and(|skewness| skewness > 0.0)
     }
 
-    /// The skewness of two coordinates' correlation if they are independent, beyond what is harmless.
+    /// The skewness of two coordinates' correlation if they are independent.
     fn skewness(&self, i: usize, j: usize) -> f64 {
         let ((a, a_is_sparse), (b, b_is_sparse)) = (self.weights[i], self.weights[j]);
-        if a_is_sparse || b_is_sparse { (a * b / self.rows.sqrt() - HARMLESS).max(0.0) } else { 0.0 }
+        if a_is_sparse || b_is_sparse { a * b / self.rows.sqrt() } else { 0.0 }
     }
 
     /// What a normal log-likelihood ratio between two variables is worth, by their best-filled coordinates.
@@ -72,7 +67,7 @@ impl Tails {
     pub fn shrinkage(&self, gain: f64, i: usize, j: usize, inflation: f32) -> f64 {
         let skewness = self.skewness(i, j);
         let worth = if skewness > 0.0 { poisson(gain, skewness) } else { gain / f64::from(inflation) };
-        if worth < gain && worth < CERTAIN { (worth / gain).sqrt() } else { 1.0 }
+        if worth < gain && worth < tuning::CERTAIN { (worth / gain).sqrt() } else { 1.0 }
     }
 }
 

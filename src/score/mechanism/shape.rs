@@ -17,10 +17,9 @@ use crate::score::moments::Moments;
 use crate::stats::information::{entropy, groups, with_groups};
 use crate::stats::regression::precision;
 use crate::stats::stepwise::Stepwise;
+use crate::tuning;
 
 pub(super) const FEWEST_ROWS: usize = 30;
-/// A column has no density to speak of if two random rows are this likely to tie.
-const TIED: f64 = 0.02;
 /// Some sampled rows, as standardised coordinates.
 pub struct Rows {
     pub(super) values: Vec<Vec<f32>>,
@@ -93,7 +92,7 @@ impl Rows {
             let observed = self.values[fit.response().start].iter().copied().filter(|x| !x.is_nan());
             let sorted = observed.clone().sorted_unstable_by(f32::total_cmp).collect_vec();
             let pairs: usize = sorted.chunk_by(|a, b| a == b).map(|tied| tied.len() * (tied.len() - 1)).sum();
-            Margin::of(&observed.collect_vec(), pairs as f64 > TIED * (sorted.len() as f64).powi(2))
+            Margin::of(&observed.collect_vec(), pairs as f64 > tuning::TIED * (sorted.len() as f64).powi(2))
         })
     }
 

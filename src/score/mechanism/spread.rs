@@ -4,23 +4,13 @@ use itertools::{Itertools, izip};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::rare::CERTAIN;
 use super::shape::FEWEST_ROWS;
-use super::{Mechanism, Mechanisms, TERM_TOLL};
-use crate::score::design::{COORDINATE_TOLL, SPREAD_BENDS, Term};
+use super::{Mechanism, Mechanisms};
+use crate::score::design::Term;
 use crate::score::set::{Set, sorted};
 use crate::stats::information::{entropy, log_sizes, spread};
 use crate::stats::stepwise::Stepwise;
-
-/// For normal noise the log sizes rise by 0.63 with the logarithm of the spread, so their slopes are multiplied by this.
-const SOFTENING: f32 = 1.6;
-/// The spread may be e to this power above or below its usual size.
-const WIDEST_SWING: f32 = 1.5;
-/// A parent must gain this for each row by the spread alone, and this share of what the others tell about it.
-/// Their curves misfit a little, and a variable that is related to them would pick that up.
-const LEAST_STRETCH: (f64, f64) = (0.004, 0.1);
-/// Chance gains that are inflated more than this call for a second search.
-const VERY_UNEVEN: f64 = 2.0;
+use crate::tuning;
 
 /// The log sizes of one family's residuals in the sampled rows, ready to be regressed on its parents.
 pub(super) struct Sizes<'a> {
@@ -75,20 +65,17 @@ impl<'a> Sizes<'a> {
     /// `None` if it plainly does not pay.
     pub fn evened_entropy(&self) -> Option<f64> {
         let (mut fit, rows) = (Stepwise::new(&self.joint, 0..1), self.rows());
-        let toll = TERM_TOLL + COORDINATE_TOLL * self.predictors.len() as f64;
+        let toll = tuning::TERM_TOLL + tuning::COORDINATE_TOLL * self.predictors.len() as f64;
         if rows * fit.extend(1..=self.predictors.len()) < toll / 2.0 {
             return None;
         }
         let mut ln_spreads = vec![0.0; self.residuals.len()];
         for (&at, weight) in izip!(&self.predictors, fit.coefficients(0)) {
             izip!(&mut ln_spreads, &self.all.rows.values[at])
-                .for_each(|(sum, x)| *sum += weight as f32 * SOFTENING * x);
+                .for_each(|(sum, x)| *sum += weight as f32 * tuning::SOFTENING * x);
         }
         let complete = izip!(&self.residuals, ln_spreads).filter(|(e, _)| !e.is_nan());
-        let (evened, ln_spreads): (Vec<f32>, Vec<f32>) = complete
-            .map(|(e, x)| (e, x.clamp(-WIDEST_SWING, WIDEST_SWING)))
-            .map(|(e, x)| (e * (-x).exp(), x))
-            .unzip();
+        let (evened, ln_spreads): (Vec<f32>, Vec<f32>) = complete.map(|(e, x)| (e * (-x).exp(), x)).unzip();
         Some(entropy(&evened) + (f64::from(ln_spreads.iter().sum::<f32>()) + toll) / rows)
     }
 
@@ -102,12 +89,12 @@ impl<'a> Sizes<'a> {
             idle.iter().flat_map(|&v| places(v)).collect_vec(),
         );
         let others = fit.extend((1..=self.predictors.len()).filter(|at| !late.contains(at)));
-        let least = LEAST_STRETCH.0 + LEAST_STRETCH.1 * others;
+        let least = tuning::LEAST_STRETCH.0 + tuning::LEAST_STRETCH.1 * others;
         let (mut found, mut net) = (Vec::new(), 0.0);
         for &parent in idle {
             let (own, before) = (places(parent), fit.predictors().len());
             let information = fit.extend(own.iter().copied());
-            let toll = (TERM_TOLL + COORDINATE_TOLL * own.len() as f64).max(least * rows);
+            let toll = (tuning::TERM_TOLL + tuning::COORDINATE_TOLL * own.len() as f64).max(least * rows);
             if rows * information > toll {
                 found.push(Stretch { parent, information, slope: fit.coefficients(0)[before] });
                 net += rows * information - toll;
@@ -122,7 +109,9 @@ impl<'a> Sizes<'a> {
 impl Mechanisms<'_> {
     fn line_and_bends(&self, v: usize) -> impl Iterator<Item = usize> {
         let curves = self.terms_from[v].iter().filter(|&&at| matches!(self.term(at), Term::Curve(..)));
-        self.moments.span(v).chain(curves.flat_map(|&at| self.term_spans[at].clone().take(SPREAD_BENDS)))
+        self.moments
+            .span(v)
+            .chain(curves.flat_map(|&at| self.term_spans[at].clone().take(tuning::SPREAD_BENDS)))
     }
 
     /// The parents that do little for the mean of `child` but act on its spread, and what they gain.
@@ -135,7 +124,7 @@ impl Mechanisms<'_> {
                 own.fit.predictors().iter().copied().filter(|at| !spans.iter().any(|span| span.contains(at)));
             self.effective_rows[child]
                 * (own.fit.information() - self.moments.regression(child, []).extend(others))
-                < CERTAIN
+                < tuning::CERTAIN
         };
         let idle: Set = parents
             .iter()
@@ -162,7 +151,7 @@ impl Mechanisms<'_> {
                 .fold(1.0, f32::max)
         };
         let uneven = numbers.iter().enumerate().map(|(at, &(v, _))| (v, f64::from(worst(at))));
-        let uneven = uneven.filter(|own| own.1 > VERY_UNEVEN).collect_vec();
+        let uneven = uneven.filter(|own| own.1 > tuning::VERY_UNEVEN).collect_vec();
         uneven.iter().for_each(|&(v, excess)| self.effective_rows[v] /= excess);
         !uneven.is_empty()
     }
