@@ -13,6 +13,7 @@ from run import run
 RUNS = {
     "default": ("main", []),
     "--no-refine": ("main", ["--no-refine"]),
+    "sparse qNML": ("main", ["--score", "sparse-qnml"]),
     "qNML": ("main", ["--score", "qnml"]),
     "BDeu": ("main", ["--score", "bdeu"]),
     "10% missing": ("missing", []),

@@ -132,7 +132,7 @@ fn run<'a>(
     ));
     let design = prepared.design.as_deref();
     let is_counted = design.map_or(subject.continuous() == 0, |design| design.is_counted);
-    let score = notes::score_name(is_counted.then_some(options.discrete_score)).into();
+    let score = notes::score_name(is_counted.then_some(options.discrete_score), sampling.is_some()).into();
     let sample = |draw: &Draw| Sample {
         directed: draw.graph.directed().collect(),
         bidirected: draw.graph.bidirected().collect(),

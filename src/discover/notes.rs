@@ -127,11 +127,11 @@ impl std::fmt::Display for ColumnModel {
 }
 
 /// The name of the score of a discrete table, or else of any other.
-pub(super) fn score_name(discrete: Option<DiscreteScore>) -> &'static str {
+pub(super) fn score_name(discrete: Option<DiscreteScore>, is_refined: bool) -> &'static str {
     match discrete {
         None => "BGe",
-        Some(DiscreteScore::Pooled) => "sparse qNML and BDeu",
-        Some(DiscreteScore::SparseQnml) => "sparse qNML",
+        Some(DiscreteScore::Pooled) if is_refined => "sparse qNML and BDeu",
+        Some(DiscreteScore::Pooled | DiscreteScore::SparseQnml) => "sparse qNML",
         Some(DiscreteScore::Qnml) => "qNML",
         Some(DiscreteScore::Bdeu) => "BDeu",
     }

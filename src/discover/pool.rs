@@ -1,6 +1,6 @@
 //! The one rule by which the samples and the lemmas give a statement its probability: a weighted mean.
 //!
-//! The samples weigh whole graphs, but trust one score and can all miss the same mode. The lemmas assume less, and
+//! The samples weigh whole graphs, but trust their scores and can all miss the same mode. The lemmas assume less, and
 //! fail in other places. So a statement is sure only if they back it too.
 
 use itertools::{Itertools, izip};

@@ -64,6 +64,7 @@ impl Subject {
 /// The scores that a run works on.
 pub(super) struct Prepared<'a> {
     /// The score of the data or else of each completion of its missing cells, and each straightening of its curves.
+    /// Every other one is a [`SetScore::second_opinion`], where the score has one.
     pub tables: Vec<Scores<'a>>,
     /// One score for the whole of the data.
     pub overall: SetScores<'a>,
