@@ -33,11 +33,11 @@ def trips(monkeypatch):
 
 @pytest.fixture(scope="module")
 def chain():
-    """Twelve variables with five levels: too many for one table of counts."""
+    """Twelve variables with five levels: too many for one table of counts. No sum of effects fits them."""
     random = np.random.default_rng(0)
     cells = random.integers(5, size=(4000, 12))
     for at in range(2, 12):
-        source = cells[np.arange(4000), at - random.integers(1, 3, size=4000)]
+        source = cells[:, at - 1] * cells[:, at - 2] % 5
         cells[:, at] = np.where(random.random(4000) < 0.5 * (at % 4 > 0), source, cells[:, at])
     return pd.DataFrame(np.array(list("abcde"))[cells]).add_prefix("v")
 
