@@ -24,7 +24,8 @@ NEUTRAL: dict[str, dict[str, object]] = {
         "STRAIGHTENINGS": 1,
         "CLIMBS": [1, 1],
     },
-    "w-interacting,a-steps": {"LEAST_TERM_GAIN": 0, "PRODUCTS_EACH": 0},
+    "w-interacting,a-steps": {"PRODUCTS_EACH": 0},
+    "w-bent-many-rows": {"LEAST_TERM_GAIN": 0},
     "w-uneven,a-spreading": {
         "SPREADS_EACH": 0,
         "SPREAD_BENDS": 2,
@@ -56,8 +57,8 @@ NEUTRAL: dict[str, dict[str, object]] = {
         "BYSTANDERS": 0,
         "FACTOR_DOUBT": 0,
     },
+    "scale-gauss-200,scale-gauss-1000": {"EXPECTED_DEGREE": 1e9},
     "gauss-10,gauss-20,gauss-20-dense,gauss-50,binary-6": {
-        "EXPECTED_DEGREE": 1e9,
         "SEPARATORS_TRIED": [4, 4, 4],
         "NEIGHBOURS_TRIED": 3,
         "ARROW_CAUTION": 1,
