@@ -39,7 +39,7 @@ impl Explainer<'_> {
         let (Some(x), Some(y)) = (self.result.model.get(a), self.result.model.get(b)) else {
             return Vec::new();
         };
-        let mut remarks = vec![Remark::Scales(x, y)];
+        let mut remarks = vec![if x.scale == y.scale { Remark::OneScale(x) } else { Remark::Scales(x, y) }];
         for (response, other) in [(x, &y.name), (y, &x.name)] {
             let name = &response.name;
             remarks.extend(response.curves.contains(other).then_some(Remark::Curve(name, other)));

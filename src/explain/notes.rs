@@ -58,6 +58,8 @@ pub(super) enum Remark<'a> {
     Inseparable,
     #[display("The values of {} were scored as {}, and those of {} as {}.", _0.name, _0.scale, _1.name, _1.scale)]
     Scales(&'a ColumnModel, &'a ColumnModel),
+    #[display("The values of both were scored as {}.", _0.scale)]
+    OneScale(&'a ColumnModel),
     #[display(
         "Their relation bends: {_0} was fitted with a curve in {_1}. That is not taken as a sign of its direction."
     )]

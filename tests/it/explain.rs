@@ -222,6 +222,19 @@ fn a_mark_has_a_rival_and_one_probability() {
 }
 
 #[test]
+fn a_rival_differs_only_where_its_claim_needs() {
+    let table = data::read(&dataset("beach.csv"), &ReadOptions::default()).unwrap();
+    for seed in 1..=3 {
+        let result = discover(&table, &Options { seed, ..Options::default() }).unwrap();
+        let findings = explain(&result, "ice_cream", "swimmers").unwrap().findings;
+        let reasons = findings.iter().flat_map(|finding| &finding.reasons).map(|reason| &reason.text);
+        let rivals = reasons.filter(|text| text.starts_with("Suppose")).collect_vec();
+        assert_eq!(rivals.len(), 2);
+        assert!(rivals.iter().all(|text| text.matches("<->").count() == 1), "{rivals:?}");
+    }
+}
+
+#[test]
 fn no_graph_is_cited_that_the_knowledge_forbids() {
     // Both pieces are wrong, so the data's own DAGs do have such arrows.
     let result = beach(

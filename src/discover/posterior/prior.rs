@@ -23,6 +23,12 @@ impl Prior {
         Self::expecting(all.len(), arrows, hidden_causes(graph, &all).0)
     }
 
+    /// Where an arrow and a hidden cause fit equally, the best graph under this prior has the arrow. Two such
+    /// graphs then differ only where it matters.
+    pub fn favouring_arrows(self) -> Self {
+        Self { hidden: self.hidden.min(self.arrow - 0.01), ..self }
+    }
+
     /// The prior for a table that seems to have these numbers of arrows and hidden causes.
     fn expecting(variables: usize, arrows: f64, hidden: f64) -> Self {
         let pairs = (variables * variables.saturating_sub(1) / 2) as f64;

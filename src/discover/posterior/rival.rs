@@ -50,6 +50,7 @@ impl Summit<'_> {
             self.candidates.iter().enumerate().for_each(|(v, near)| step(&mut runner, v, near, random));
             adopt(&mut best, runner.graph());
         }
+        (0..self.candidates.len()).for_each(|v| climb(&mut best, v));
         self.graph = best.graph().to_causal();
     }
 

@@ -101,7 +101,12 @@ impl<'s> Start<'s> {
     /// Where the ladder from this start has got to.
     pub fn summit(&self, ladder: &Ladder) -> Summit<'s> {
         let (scores, candidates) = (self.scores.clone(), self.candidates.clone());
-        Summit { scores, candidates, prior: ladder.prior(), graph: ladder.coldest().graph().to_causal() }
+        Summit {
+            scores,
+            candidates,
+            prior: ladder.prior().favouring_arrows(),
+            graph: ladder.coldest().graph().to_causal(),
+        }
     }
 
     /// `None` if the run was stopped before this start had a DAG.
