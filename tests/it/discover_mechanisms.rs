@@ -382,6 +382,18 @@ fn such_columns_make_a_collider_only_if_other_rows_show_it() {
 }
 
 #[test]
+fn such_columns_are_not_joined_to_avoid_a_known_collider() {
+    let table = typed(columns(3000, |noise| {
+        let (a, b) = (noise.normal(), noise.normal());
+        let x = a + b + noise.normal();
+        if noise.uniform() < 0.5 { [a, f64::NAN, x] } else { [f64::NAN, b, x] }
+    }));
+    let knowledge = Knowledge::default().causes("A", "C").causes("B", "C");
+    let result = discover(&table, &Options { knowledge, ..Options::default() }).unwrap();
+    assert_eq!(edges(&result), ["A --> C", "B --> C"]);
+}
+
+#[test]
 fn such_columns_are_joined_if_that_explains_their_neighbours() {
     let result = found(3000, |noise| {
         let (x, is_first) = (noise.normal(), noise.uniform() < 0.5);

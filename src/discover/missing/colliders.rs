@@ -3,11 +3,17 @@
 //! If no row has both A and B, then A -> X <- B fits the rows as well as a chain or a fork does. The first cells are
 //! drawn blindly, which leaves A and B independent. So the collider would always win, and its cells would confirm it.
 
+use crate::data::Constraints;
 use crate::graph::CausalGraph;
 
 /// A DAG with the same adjacencies and the same colliders between columns that `meet`, and without the others where
-/// that is possible. It removes one sink after another, as Dor and Tarsi (1992) do.
-pub(super) fn without_unseen(dag: &CausalGraph, meet: impl Fn(usize, usize) -> bool) -> Option<CausalGraph> {
+/// that is possible and the knowledge lets an arrow turn. It removes one sink after another,
+/// as Dor and Tarsi (1992) do.
+pub(super) fn without_unseen(
+    dag: &CausalGraph,
+    meet: impl Fn(usize, usize) -> bool,
+    constraints: Option<&Constraints>,
+) -> Option<CausalGraph> {
     let adjacent = |a: usize, b: usize| dag.parents(a).contains(&b) || dag.parents(b).contains(&a);
     let collides = |a: usize, x: usize, is_seen: bool| {
         dag.parents(x).iter().any(|&b| a != b && !adjacent(a, b) && meet(a, b) == is_seen)
@@ -15,7 +21,8 @@ pub(super) fn without_unseen(dag: &CausalGraph, meet: impl Fn(usize, usize) -> b
     if !dag.directed().any(|(a, x)| collides(a, x, false)) {
         return Some(dag.clone());
     }
-    let kept = dag.directed().filter(|&(a, x)| collides(a, x, true));
+    let is_known = |a: usize, x: usize| constraints.is_some_and(|known| known.non_parents[a][x]);
+    let kept = dag.directed().filter(|&(a, x)| collides(a, x, true) || is_known(a, x));
     let kept = CausalGraph::dag(dag.node_count(), kept).ok()?;
     let (mut left, mut arrows) = (vec![true; dag.node_count()], Vec::new());
     for _ in 0..dag.node_count() {

@@ -106,7 +106,8 @@ impl Incomplete {
             let Some((dag, terms)) = self.dag(&table, curved, constraints, &mut random, steps) else { break };
             // Three of the four ways to direct A - X - B make no collider, so that share of the completions has none.
             let avoids_colliders = index % 4 != 3 && curved.is_none();
-            let other = avoids_colliders.then(|| colliders::without_unseen(&dag, |a, b| self.meet(a, b)));
+            let other = avoids_colliders
+                .then(|| colliders::without_unseen(&dag, |a, b| self.meet(a, b), constraints));
             let dag = other.flatten().unwrap_or(dag);
             for _ in (0..tuning::DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
                 let network = Families::fit(&table, &dag, &terms, |v| !self.holes[v].is_empty());
