@@ -61,7 +61,8 @@ def test_a_time_limit_gives_an_incomplete_result(wide):
     with pytest.warns(bccd.Note, match="cut short"):
         result = bccd.discover(wide[:, :50], time_limit=0)
     assert not result.complete
-    assert set(result.non_edges.verdict) <= {"unknown"}
+    with pytest.warns(bccd.Note, match="cut short"):
+        assert list(bccd.discover(wide[:, :4], time_limit=0).non_edges.verdict) == ["unknown"] * 6
     exports = (result.to_networkx, result.to_causal_learn, lambda: result.to_matrix("pcalg"))
     for use in (*exports, lambda: bccd.compare(result, result)):
         with pytest.warns(bccd.Note, match="cut short"):
