@@ -54,8 +54,21 @@ const STORED_SAMPLES: usize = 100;
 
 /// Finds the PAG of `data`, on the threads of the current rayon pool. Their number never changes the result.
 pub fn discover(data: &Data, options: &Options) -> Result<Discovery, DiscoverError> {
+    run_on_data(data, options, Reasons::WithRivals)
+}
+
+/// Rivals change no mark, so a caller that keeps only the marks can spare their search.
+#[derive(PartialEq)]
+enum Reasons {
+    WithRivals,
+    WithoutRivals,
+}
+
+fn run_on_data(data: &Data, options: &Options, reasons: Reasons) -> Result<Discovery, DiscoverError> {
     data.check_observed()?;
-    run(Subject::of(data), options, |constraints, watch| Prepared::new(data, options, constraints, watch))
+    run(Subject::of(data), options, reasons, |constraints, watch| {
+        Prepared::new(data, options, constraints, watch)
+    })
 }
 
 /// Discovery from a score alone, for rows that are summarised or counted elsewhere.
@@ -68,12 +81,13 @@ pub fn discover_scored(
     {
         return Err(DiscoverError::MismatchedVariables);
     }
-    run(subject, options, |_, _| Prepared::from_score(score))
+    run(subject, options, Reasons::WithRivals, |_, _| Prepared::from_score(score))
 }
 
 fn run<'a>(
     mut subject: Subject,
     options: &Options,
+    reasons: Reasons,
     prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
 ) -> Result<Discovery, DiscoverError> {
     let watch = &Watch::new(options.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
@@ -109,6 +123,7 @@ fn run<'a>(
         logic.decide(a, b);
         logic.decide(b, a);
     }
+    let summits = if reasons == Reasons::WithRivals { summits } else { Vec::new() };
     let rivals = Rivals { names: &names, scores: &prepared.overall, constraints, seed: options.seed }
         .of(&pag, summits, watch);
     let found = Found {

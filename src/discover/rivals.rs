@@ -1,6 +1,6 @@
 //! Each mark's best rival, as the result stores it: how it differs, and the independence that tells against it.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -27,9 +27,14 @@ impl Rivals<'_> {
     pub fn of(&self, pag: &Pag, summits: Vec<Summit>, watch: &Watch) -> FxHashMap<Proposition, Rival> {
         let ends = pag.edges().flat_map(|(a, b, x, y)| [(a, b, x), (b, a, y)]);
         let marks = ends.filter(|end| end.2 != Mark::Circle).collect_vec();
+        let causes = |graph: &CausalGraph| {
+            let ancestors = graph.ancestor_sets();
+            marks.iter().map(|&(at, other, _)| ancestors[other][at]).collect_vec()
+        };
         let agreement = |summit: &Summit| {
-            let ancestors = summit.graph.ancestor_sets();
-            marks.iter().filter(|&&(at, other, mark)| ancestors[other][at] == (mark == Mark::Tail)).count()
+            izip!(causes(&summit.graph), &marks)
+                .filter(|&(is_cause, end)| is_cause == (end.2 == Mark::Tail))
+                .count()
         };
         let is_wanted = self.names.len() <= MOST_VARIABLES && !marks.is_empty() && !watch.was_stopped();
         let Some(mut summit) = summits.into_iter().filter(|_| is_wanted).max_by_key(agreement) else {
@@ -39,10 +44,6 @@ impl Rivals<'_> {
             (watch.begin(Stage::Rivals, marks.len()), self.constraints.map(with_room_for_factors));
         summit.polish(constraints.as_ref(), &mut Work::Rival.stream(self.seed, 0));
         let top = summit.alternative(self.names.len());
-        let causes = |graph: &CausalGraph| {
-            let ancestors = graph.ancestor_sets();
-            marks.iter().map(|&(at, other, _)| ancestors[other][at]).collect_vec()
-        };
         let at_top = causes(&top.graph);
         let search = |(index, &(at, other, _)): (usize, &(usize, usize, Mark))| {
             let (claim, random) =

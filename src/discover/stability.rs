@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Column, Data, DataError, Dataset, SetAside, Values};
-use crate::discover::{DiscoverError, Discovery, MarkProbabilities, Options, discover};
+use crate::discover::{DiscoverError, Discovery, MarkProbabilities, Options, Reasons, run_on_data};
 use crate::graph::Mark;
 use crate::score::mix;
 
@@ -59,7 +59,8 @@ impl Resampler {
     /// The edges of that resample, which depend on nothing but the table, the options and `index`.
     pub fn discover(&self, index: u64, options: &Options) -> Result<Edges, DiscoverError> {
         let data = Data::Table(self.resample(options.seed, index));
-        match discover(&data, &Options { seed: mix(index, options.seed), ..options.clone() }) {
+        let options = Options { seed: mix(index, options.seed), ..options.clone() };
+        match run_on_data(&data, &options, Reasons::WithoutRivals) {
             Err(DiscoverError::TooFewVariables(_)) => Ok(Vec::new()),
             found => Ok(edges(&found?)),
         }

@@ -15,7 +15,7 @@ use crate::data::{
 use crate::discover::missing::complete_part;
 use crate::discover::notes::Assumption;
 use crate::discover::prepare::Prepared;
-use crate::discover::{DiscoverError, Discovery, Options, Subject, run};
+use crate::discover::{DiscoverError, Discovery, Options, Reasons, Subject, run};
 use crate::progress::Watch;
 use crate::score::{Design, Encoded, RowSample, Scale, Scatter, SetScore};
 
@@ -240,8 +240,9 @@ impl Encoding {
         prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
     ) -> Result<Discovery, DiscoverError> {
         let design = Cow::Borrowed(&self.design);
-        let mut result =
-            run(self.subject.clone(), options, |known, watch| prepare(known, watch).with_design(design))?;
+        let mut result = run(self.subject.clone(), options, Reasons::WithRivals, |known, watch| {
+            prepare(known, watch).with_design(design)
+        })?;
         if let Some((rows, missing_cells @ 1..)) = self.counted {
             result.rows = rows as usize;
             result.assumptions.push(Assumption::DrawnOnce(missing_cells).to_string());

@@ -17,6 +17,9 @@ const SINGLE_EDGES: [Link; 3] = [Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
 pub const LINKS: [Link; 4] = [Link::NONE, Link::FORWARD, Link::BACKWARD, Link::HIDDEN];
 pub const BOWS: [Link; 2] = [Link::FORWARD.with(Link::HIDDEN), Link::BACKWARD.with(Link::HIDDEN)];
 
+/// The triangles at a variable that are redrawn in every way. A hub may have thousands.
+const MOST_TRIANGLES: usize = 8;
+
 #[derive(Clone, Copy)]
 enum Move {
     Toggle,
@@ -27,8 +30,6 @@ enum Move {
     RewireAll,
 }
 
-/// The triangles at a variable that are redrawn in every way. A hub may have thousands.
-const MOST_TRIANGLES: usize = 8;
 use Move::{Remark, RewireAll, RewireOne, Shield, Toggle};
 
 /// Each kind as often as it is to be tried.

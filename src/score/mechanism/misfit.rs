@@ -13,12 +13,15 @@ const FEWEST_IN_CELL: usize = 25;
 impl Mechanisms<'_> {
     /// The share of the variance of the residual `at` that a partition of the rows by its parents plainly explains.
     pub(super) fn misfit(&self, own: &Mechanism, parents: &[usize], at: usize) -> f64 {
+        if parents.is_empty() {
+            return 0.0;
+        }
         let values = &self.more_rows.values;
         let residuals = own.fit.residuals(at - own.fit.response().start, values);
         let fitted = values[at].iter().zip(&residuals).map(|(y, e)| y - e).collect_vec();
         let lines = parents.iter().flat_map(|&v| self.moments.span(v)).map(|line| &values[line][..]);
         let axes = [&fitted[..]].into_iter().chain(lines).collect_vec();
-        if parents.is_empty() { 0.0 } else { explained_by_cells(&residuals, &axes) }
+        explained_by_cells(&residuals, &axes)
     }
 }
 
