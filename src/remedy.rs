@@ -41,6 +41,10 @@ pub enum Setting {
     MaxTargets,
     CannotSet,
     MaxRounds,
+    Adjust,
+    OnTreated,
+    Randomised,
+    NoHiddenCause,
 }
 
 /// Something that the library does.
@@ -81,6 +85,8 @@ pub enum Remedy {
     ResultOf(Command),
     /// Run this command.
     Run(Command),
+    /// Give the knowledge to this command.
+    KnowledgeFor(Command),
     /// Tell this command of the same limits on the experiments.
     SameLimits(Command),
     /// Ask for the smallest kind of cover.

@@ -22,6 +22,15 @@ pub(crate) fn p_value(p: f64) -> String {
     }
 }
 
+/// A number to three digits, or to its whole part if that has more.
+pub(crate) fn significant(value: f64) -> String {
+    match 2.0 - value.abs().log10().floor() {
+        places @ -8.0..=8.0 => format!("{value:.*}", places as usize),
+        f64::INFINITY => "0".into(),
+        _ => format!("{value:.2e}"),
+    }
+}
+
 /// "1 edge", "2 edges".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

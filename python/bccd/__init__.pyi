@@ -5,6 +5,7 @@ from ._answers import Model as Model
 from ._answers import Plan as Plan
 from ._answers import Resolution as Resolution
 from ._discover import discover as discover
+from ._effect import Effect as Effect
 from ._errors import DataError as DataError
 from ._errors import Error as Error
 from ._errors import ExperimentError as ExperimentError
@@ -20,12 +21,12 @@ from ._experiments import resolve as resolve
 from ._experiments import test as test
 from ._graphs import GraphComparison as GraphComparison
 from ._graphs import compare as compare
+from ._graphs import effect as effect
 from ._knowledge import Knowledge as Knowledge
 from ._load import load as load
 from ._network import Network as Network
 from ._report import Report as Report
 from ._result import Discovery as Discovery
-from ._result import Effect as Effect
 from ._result import Explanation as Explanation
 from ._stability import Stability as Stability
 from ._stability import stability as stability

@@ -8,7 +8,7 @@ import pandas as pd
 
 from . import _native
 from ._columns import spell
-from ._report import Report, Stored, frame, save_form
+from ._report import Report, Stored, add_hidden_causes, frame, save_form
 from ._tables import FilePath, Names, listed
 
 if TYPE_CHECKING:
@@ -113,10 +113,7 @@ class Resolution(Report):
             (each["name"], {"levels": each["levels"]}) for each in self.to_dict()["variables"]
         )
         graph.add_edges_from(self.directed)
-        for a, b in self.bidirected:
-            hidden = f"hidden cause of {a} and {b}"
-            graph.add_node(hidden, latent=True)
-            graph.add_edges_from([(hidden, a), (hidden, b)])
+        add_hidden_causes(graph, self.bidirected)
         return graph
 
 

@@ -17,6 +17,7 @@ def discover(
     data: Table,
     *,
     knowledge: KnowledgeLike = None,
+    randomised: Names = (),
     ignore: Names = (),
     discrete: Names = (),
     continuous: Names = (),
@@ -39,6 +40,7 @@ def discover(
             columns are discrete. A Dask frame is summarised on its workers.
         knowledge: A `Knowledge`, a dict of its fields, sentences such as `"dose causes lab"`, or the path
             of a knowledge file.
+        randomised: Columns that were assigned at random.
         ignore: Columns to leave out.
         discrete: Columns to take as categories.
         continuous: Columns to take as numbers. Ordered categories become a scale.
@@ -60,7 +62,7 @@ def discover(
     """
     check_time_limit(time_limit)
     how = reading(ignore, discrete, continuous, **options)
-    search = Search(Known(knowledge), refine, score, seed, time_limit)
+    search = Search(Known(knowledge, randomised), refine, score, seed, time_limit)
     with running(progress, threads) as job:
         notes: list[str] = []
         if is_dask(data):

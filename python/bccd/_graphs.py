@@ -1,22 +1,23 @@
-"""Whatever users pass as a graph, and the comparison of two."""
+"""Whatever users pass as a graph, and the questions that any graph answers."""
 
 import os
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import pandas as pd
 
 from . import _native
 from ._answers import Resolution
 from ._columns import spell
+from ._effect import Effect, EffectOptions, estimate
 from ._errors import CUT_SHORT, Note
 from ._network import Network
 from ._report import Report, frame
 from ._result import Discovery
-from ._tables import FilePath
+from ._tables import FilePath, Table
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -87,3 +88,20 @@ class GraphComparison(Report):
 def compare(graph: GraphLike, reference: GraphLike) -> GraphComparison:
     """Scores a graph against one that is taken as true. Either may also be Tetrad's text."""
     return GraphComparison(_native.compare(graph_text(graph), graph_text(reference)))
+
+
+def effect(
+    graph: GraphLike, of: Hashable, on: Hashable, data: "Table | None" = None, **options: Unpack[EffectOptions]
+) -> Effect:
+    """Estimates the total effect of `of` on `on`, and says what that rests on.
+
+    Args:
+        graph: A result of `discover` or `resolve`, dagitty text such as `"dag { Z -> X -> Y  Z -> Y }"`, a
+            networkx DiGraph, or the path of a file with any of these.
+        data: The table, or new rows. Only the columns that bear on the effect are read, into memory, and in
+            the way that discovery read them. Without it, you get the adjustment set and no estimate.
+        **options: `adjust` lists your own adjustment set. `on_treated` is the level of `of` whose rows the
+            effect is about, or True for the second of two. `randomised` and `knowledge` add to what the graph
+            knows. These and the rest are as for `discover`.
+    """
+    return estimate(graph._result if isinstance(graph, Discovery) else _text(graph), of, on, data, **options)

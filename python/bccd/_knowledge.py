@@ -19,7 +19,7 @@ class Knowledge:
     """What is known before the data are seen. Discovery obeys it, and reports where the data disagree.
 
     A relation is a list of (cause, effect) pairs, or a dict from a cause to one effect or several. A `*` in
-    a name matches any characters. Nothing here rules out a hidden common cause.
+    a name matches any characters. Only the last three attributes rule out a hidden common cause.
 
         bccd.Knowledge(tiers=[["age", "sex"], "dose", "lab*"], causes={"dose": "lab1"})
 
@@ -31,6 +31,9 @@ class Knowledge:
         does_not_directly_cause: The arrow is not; a longer path may be.
         nothing_causes: No other column causes these.
         causes_nothing: These cause no other column.
+        randomised: These were assigned at random: nothing causes them, hidden or not.
+        no_hidden_cause: No hidden cause confounds the pair.
+        not_adjacent: No edge joins the pair.
     """
 
     tiers: Iterable[Names] = ()
@@ -40,6 +43,9 @@ class Knowledge:
     does_not_directly_cause: Pairs = ()
     nothing_causes: Names = ()
     causes_nothing: Names = ()
+    randomised: Names = ()
+    no_hidden_cause: Pairs = ()
+    not_adjacent: Pairs = ()
 
 
 KnowledgeLike: TypeAlias = Knowledge | Mapping[str, Any] | FilePath | Iterable[str] | None
@@ -48,7 +54,7 @@ KnowledgeLike: TypeAlias = Knowledge | Mapping[str, Any] | FilePath | Iterable[s
 class Known:
     """Knowledge in the one form that the extension module reads."""
 
-    def __init__(self, knowledge: KnowledgeLike) -> None:
+    def __init__(self, knowledge: KnowledgeLike, randomised: Names = ()) -> None:
         self.file: Path | None = None
         self.text = ""
         values = Knowledge()
@@ -76,6 +82,9 @@ class Known:
         self.does_not_directly_cause = _pairs("does_not_directly_cause", values.does_not_directly_cause)
         self.nothing_causes = _names(values.nothing_causes)
         self.causes_nothing = _names(values.causes_nothing)
+        self.randomised = _names(values.randomised) + _names(randomised)
+        self.no_hidden_cause = _pairs("no_hidden_cause", values.no_hidden_cause)
+        self.not_adjacent = _pairs("not_adjacent", values.not_adjacent)
 
 
 def _is_path(text: str) -> bool:

@@ -5,13 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
 from . import _native
 from ._errors import Error, naming
 from ._tables import FilePath
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 T = TypeVar("T")
 
@@ -85,6 +88,14 @@ def save_form(path: FilePath, forms: Mapping[str, str]) -> None:
 def frame(records: Iterable[Mapping[str, Any]], **columns: type) -> pd.DataFrame:
     """A frame that has these columns, with these types, even if it has no rows."""
     return pd.DataFrame(list(records), columns=list(columns)).astype(columns)
+
+
+def add_hidden_causes(graph: "nx.Graph[str]", pairs: Iterable[tuple[str, str]]) -> None:
+    """Adds a node for each pair's hidden cause. `observed` is DoWhy's name for the attribute."""
+    for a, b in pairs:
+        hidden = f"hidden cause of {a} and {b}"
+        graph.add_node(hidden, latent=True, observed="no")
+        graph.add_edges_from([(hidden, a), (hidden, b)])
 
 
 def symbol(mark_a: str, mark_b: str) -> str:

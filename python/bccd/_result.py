@@ -12,10 +12,10 @@ import pandas as pd
 
 from . import _native
 from ._columns import spell
+from ._effect import Effect, EffectOptions, estimate
 from ._errors import CUT_SHORT, Error, Note, choice
-from ._jobs import Job, Watch, running
-from ._report import Report, Stored, frame, symbol
-from ._tables import FilePath, Table, TableOptions, reading, source
+from ._report import Report, Stored, add_hidden_causes, frame, symbol
+from ._tables import FilePath, Table
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -32,30 +32,6 @@ class Explanation(Report):
     title: str
     meaning: str
     findings: list[dict[str, Any]]
-
-
-class Effect(Report):
-    """A total effect: whether the graph identifies it and, if so, its size with a 95% interval."""
-
-    identified: bool
-    verdict: Literal["zero", "adjustment", "not_identified"]
-    adjustment: list[str] | None
-    estimate: float | None
-    interval: list[float] | None
-    rows: int | None
-    valid_share: float | None
-    p_cause: float | None
-    experiment: str | None
-    notes: list[str]
-
-    @property
-    def contrasts(self) -> pd.DataFrame:
-        """Every estimate: the change in the outcome's mean, or in the probability of its `level`."""
-        rows = (
-            contrast | dict(zip(("low", "high"), contrast["interval"], strict=True))
-            for contrast in self._fields["contrasts"]
-        )
-        return frame(rows, change=object, level=object, estimate=float, low=float, high=float)
 
 
 class Discovery(Stored):
@@ -173,30 +149,10 @@ class Discovery(Stored):
         return Explanation(self._result.explain(spell(a), spell(b)))
 
     def effect(
-        self,
-        of: Hashable,
-        on: Hashable,
-        data: "Table | None" = None,
-        *,
-        progress: Watch = None,
-        **options: Unpack[TableOptions],
+        self, of: Hashable, on: Hashable, data: "Table | None" = None, **options: Unpack[EffectOptions]
     ) -> Effect:
-        """Says whether the graph identifies the total effect of `of` on `on`, and estimates it from `data`.
-
-        `data` may be new rows. Only the two variables and the adjustment set are read, into memory, with the
-        types that they have here. Without `data`, you get the adjustment set and no estimate.
-        """
-        of, on, how = spell(of), spell(on), reading(**options)
-        effect = Effect(self._result.effect(of, on, None, Job()))
-        if data is None:
-            return effect
-        needed = [effect.of, effect.on, *(effect.adjustment or [])]
-        if how.rows is None:
-            scales = [each["name"] for each in self._fields["variables"] if each["type"] == "continuous"]
-            how = reading(continuous=[name for name in needed if name in scales], **options)
-        table = source(data, how, only=needed if how.rows is None else None)
-        with running(progress) as job:
-            return Effect(self._result.effect(of, on, table, job))
+        """Estimates the total effect of `of` on `on` from `data`. `bccd.effect` describes the options."""
+        return estimate(self._result, of, on, data, **options)
 
     def to_json(self) -> str:
         """The whole result, byte for byte as the command writes it."""
@@ -214,26 +170,33 @@ class Discovery(Stored):
         _native.write_text(path, self.render(format or _native.format_of(path)))
 
     def to_networkx(self, edges: Literal["all", "causal", "possible"] = "all") -> "nx.Graph[str]":
-        """The graph for networkx. Each edge has `p_adjacent`, and `marks`: a dict from each end to its mark.
+        """The graph for networkx. An edge between variables has `p_adjacent`, and `marks`: a dict by its ends.
+
+        In the directed graphs each hidden cause is a node of its own, with the attribute `latent=True`.
 
         Args:
-            edges: `"all"` gives an undirected graph. `"causal"` gives a directed one with only the edges
-                `A --> B`. `"possible"` has an arc from A to B wherever A may cause B, so `A o-o B` has two.
+            edges: `"all"` gives an undirected graph. `"causal"` gives a DAG for DoWhy: one of the graphs that
+                the result stands for, with all the hidden causes that it can have. `"possible"` has an arc
+                from A to B wherever A may cause B, so `A o-o B` has two, and a hidden cause for each `A <-> B`.
         """
         import networkx as nx
 
-        leaving = {"all": {"tail", "circle", "arrow"}, "causal": {"tail"}, "possible": {"tail", "circle"}}
-        if edges not in leaving:
+        if edges not in ("all", "causal", "possible"):
             raise Error(f"edges is {edges!r}; give 'all', 'causal' or 'possible'")
         graph: nx.Graph[str] = nx.Graph() if edges == "all" else nx.DiGraph()
         result = self._exported().to_dict()
         graph.graph["complete"] = self.complete
         graph.add_nodes_from((variable.pop("name"), variable) for variable in result["variables"])
+        arrows, hidden = self._result.most_confounded() if edges == "causal" else ([], [])
+        chosen = set(arrows)
         for edge in result["edges"]:
-            marks = {edge["a"]: edge["mark_a"], edge["b"]: edge["mark_b"]}
-            for start, end in (edge["a"], edge["b"]), (edge["b"], edge["a"]):
-                if marks[start] in leaving[edges]:
-                    graph.add_edge(start, end, marks=marks, p_adjacent=edge["p_adjacent"])
+            pair, marks = (edge["a"], edge["b"]), {edge["a"]: edge["mark_a"], edge["b"]: edge["mark_b"]}
+            for arc in pair, pair[::-1]:
+                if arc in chosen or edges == "all" or (edges == "possible" and marks[arc[0]] != "arrow"):
+                    graph.add_edge(*arc, marks=marks, p_adjacent=edge["p_adjacent"])
+            if edges == "possible" and set(marks.values()) == {"arrow"}:
+                hidden.append(pair)
+        add_hidden_causes(graph, hidden)
         return graph
 
     def to_causal_learn(self) -> "GeneralGraph":

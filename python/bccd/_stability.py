@@ -80,6 +80,7 @@ def stability(
     *,
     executor: "Executor | Client | None" = None,
     knowledge: KnowledgeLike = None,
+    randomised: Names = (),
     ignore: Names = (),
     discrete: Names = (),
     continuous: Names = (),
@@ -105,7 +106,7 @@ def stability(
     check_whole("resamples", resamples, 1, 100_000)
     how, search = (
         reading(ignore, discrete, continuous, **options),
-        Search(Known(knowledge), refine, score, seed),
+        Search(Known(knowledge, randomised), refine, score, seed),
     )
     if is_instance(executor, "distributed", "Client"):
         executor = executor.get_executor(pure=False)  # type: ignore[union-attr]

@@ -132,12 +132,6 @@ def source(data: Table, how: Reading, label: str = "the table", only: Sequence[s
     cells = named_cells(table, how.names)
     if only is not None:
         cells = [(name, column) for name, column in cells if tidy(name) in only]
-        present = {tidy(name) for name, _ in cells}
-        if absent := [name for name in only if name not in present]:
-            raise DataError(
-                f"the data have no column `{absent[0]}`; give the table that the result was found from"
-            )
-        how = replace(how, ignore=[])
     return Source(label, columns(cells, how), how)
 
 

@@ -27,7 +27,7 @@ pub fn array<T: Element>(array: &Bound<'_, PyAny>) -> PyResult<Vec<T>> {
     if array.is_empty()? { Ok(Vec::new()) } else { PyBuffer::get(array)?.to_vec(array.py()) }
 }
 
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 pub enum Column {
     Numbers {
         name: String,
@@ -66,7 +66,7 @@ pub fn raw(columns: Vec<Column>) -> Vec<RawColumn> {
 
 pub type Reading = Parsed<ReadOptions>;
 
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 pub enum Content {
     File(PathBuf),
     Columns(Vec<Column>),

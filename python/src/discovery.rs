@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bccd::data::{Data, Knowledge, tidy};
-use bccd::effect;
 use bccd::formats::{GraphFile, matrix};
 use bccd::report::{Dialect, Format};
 use bccd::score::DiscreteScore;
@@ -18,7 +17,7 @@ use crate::job::{self, Job};
 use crate::report::{Report, report};
 
 #[derive(FromPyObject)]
-struct Known {
+pub struct Known {
     file: Option<PathBuf>,
     text: String,
     tiers: Vec<Vec<String>>,
@@ -28,20 +27,26 @@ struct Known {
     does_not_directly_cause: Vec<(String, String)>,
     nothing_causes: Vec<String>,
     causes_nothing: Vec<String>,
+    randomised: Vec<String>,
+    no_hidden_cause: Vec<(String, String)>,
+    not_adjacent: Vec<(String, String)>,
 }
 
 impl Known {
-    fn read(self) -> Outcome<Knowledge> {
+    pub fn read(self) -> Outcome<Knowledge> {
         let mut known = self.file.as_deref().map_or_else(|| Knowledge::parse(&self.text), Knowledge::read)?;
         known = self.tiers.into_iter().fold(known, Knowledge::tier);
         known = self.nothing_causes.into_iter().fold(known, Knowledge::nothing_causes);
         known = self.causes_nothing.into_iter().fold(known, Knowledge::causes_nothing);
+        known = self.randomised.into_iter().fold(known, Knowledge::randomised);
         type Add = fn(Knowledge, String, String) -> Knowledge;
-        let relations: [(_, Add); 4] = [
+        let relations: [(_, Add); 6] = [
             (self.causes, Knowledge::causes),
             (self.does_not_cause, Knowledge::does_not_cause),
             (self.directly_causes, Knowledge::require_direct),
             (self.does_not_directly_cause, Knowledge::forbid_direct),
+            (self.no_hidden_cause, Knowledge::no_hidden_cause),
+            (self.not_adjacent, Knowledge::not_adjacent),
         ];
         for (pairs, add) in relations {
             known = pairs.into_iter().fold(known, |known, (cause, effect)| add(known, cause, effect));
@@ -125,32 +130,22 @@ impl Discovery {
         Ok(if is_pcalg { matrix::pcalg } else { matrix::causal_learn }(&self.0.graph()?))
     }
 
+    /// The arrows and the bidirected edges of [`bccd::effect::most_confounded`].
+    fn most_confounded(&self, py: Python<'_>) -> PyResult<[Vec<(String, String)>; 2]> {
+        let result = Arc::clone(&self.0);
+        job::run(py, move || {
+            let (graph, names) = (bccd::effect::most_confounded(&result)?, result.names());
+            let named = |(a, b): (usize, usize)| (names[a].clone(), names[b].clone());
+            Ok([graph.directed().map(named).collect(), graph.bidirected().map(named).collect()])
+        })
+    }
+
     fn cautions(&self) -> Vec<String> {
         bccd::report::cautions(&self.0, &Keywords)
     }
 
     fn next_experiments(&self) -> String {
         bccd::json::to_lines(&bccd::explain::next_experiments(&self.0))
-    }
-
-    fn effect(
-        &self,
-        py: Python<'_>,
-        of: String,
-        on: String,
-        data: Option<Source>,
-        job: Job,
-    ) -> PyResult<Report> {
-        let (result, of, on) = (Arc::clone(&self.0), tidy(&of), tidy(&on));
-        job.run(py, move |_| {
-            Ok(report(&match data {
-                None => effect::identify(&result, &of, &on)?,
-                Some(mut data) => {
-                    data.reading.0 = effect::reading(&result, &of, &on, data.reading.0)?;
-                    effect::effect(&result, &data.read()?, &of, &on)?
-                }
-            }))
-        })
     }
 }
 

@@ -83,6 +83,8 @@ raise_as! {
         or DiscoverError::Knowledge(error) => |_| error.into();
     EffectError => DataError,
         or EffectError::Question(error) => |_| error.into(),
+        or EffectError::Knowledge(error) => |_| error.into(),
+        or EffectError::Contradicted => |text| Self(exception::KnowledgeError::new_err(text)),
         or EffectError::Result(error) => |_| error.into();
     bccd::experiment::Error => ExperimentError;
     bccd::compare::CompareError => GraphError;

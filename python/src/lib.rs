@@ -3,6 +3,7 @@
 mod data;
 mod dialect;
 mod discovery;
+mod effect;
 mod errors;
 mod experiments;
 mod job;
@@ -24,6 +25,8 @@ mod _native {
     use super::data::{read_text, tidy, write_text};
     #[pymodule_export]
     use super::discovery::{Discovery, compare, discover, format_of, is_cut_short};
+    #[pymodule_export]
+    use super::effect::Inquiry;
     #[pymodule_export]
     use super::experiments::{
         Model, Network, check, learn, plan, plan_cells, read_plan, read_resolution, rehearse, resolve, study,

@@ -4,16 +4,18 @@ use std::path::PathBuf;
 
 use super::answer::AnswerArgs;
 use super::failure::Result;
-use super::input::{TableArgs, read, read_result};
-use crate::effect::{effect, reading};
+use super::input::{KnowledgeArgs, TableArgs, read, read_graph};
+use crate::data::tidy;
+use crate::effect::{Inquiry, Population, Question};
+use crate::formats::GraphFile;
 
-/// Say whether the graph identifies the total effect of one variable on another, and estimate it
+/// Estimate the total effect of one variable on another, and say what that rests on
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bccd effect result.json datasets/beach.csv --of swimmers --on rescues")]
 pub struct Args {
-    /// A result of `bccd discover`
-    #[arg(value_name = "RESULT.json")]
-    result: PathBuf,
+    /// A result of `bccd discover` or `bccd resolve`, or your own graph, such as `dag { Z -> X -> Y  Z -> Y }`
+    #[arg(value_name = "GRAPH")]
+    graph: PathBuf,
 
     /// The table that it was found from, or new rows with the same columns; - is standard input
     data: PathBuf,
@@ -26,18 +28,36 @@ pub struct Args {
     #[arg(long, value_name = "Y", allow_hyphen_values = true)]
     on: String,
 
+    /// Adjust for exactly these columns, or for none if it is "", and check them against the graph
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    adjust: Option<Vec<String>>,
+
+    /// Give the effect in the rows that have this level of X [default: the second of its two]
+    #[arg(long, value_name = "LEVEL")]
+    on_treated: Option<Option<String>>,
+
     #[command(flatten)]
     answer: AnswerArgs,
 
     #[command(flatten)]
     table: TableArgs,
+
+    #[command(flatten)]
+    knowledge: KnowledgeArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result {
-        let out = self.answer.check(&[&self.result, &self.data])?;
-        let result = read_result(&self.result)?;
-        let data = read(&self.data, &reading(&result, &self.of, &self.on, self.table.options())?)?;
-        out.emit(&effect(&result, &data, &self.of, &self.on)?)
+        let inputs = Vec::from_iter([&self.graph, &self.data].into_iter().chain(&self.knowledge.knowledge));
+        let out = self.answer.check(&inputs)?;
+        let question = Question {
+            adjust: self.adjust,
+            knowledge: self.knowledge.read()?,
+            among: self.on_treated.map_or(Population::Everyone, Population::Treated),
+            ..Question::new(&tidy(&self.of), &tidy(&self.on))
+        };
+        let inquiry = Inquiry::new(read_graph(&self.graph, GraphFile::premises)?, question)?;
+        let data = inquiry.read(self.table.options(), |options| read(&self.data, &options))?;
+        out.emit(&inquiry.answer(&data)?)
     }
 }

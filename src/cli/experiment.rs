@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::failure::{Refusal, Result};
-use super::input::{FileArgs, graph_file, parse};
+use super::failure::Result;
+use super::input::{FileArgs, parse, read_graph, trimmed};
 use super::output::has_extension;
 use crate::data::{DO_COLUMN, Dataset};
 use crate::experiment::{self, Belief, Limits, Network};
-use crate::formats::bif;
+use crate::formats::{GraphFile, bif};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -41,13 +41,7 @@ impl GraphArgs {
     }
 
     pub fn read(&self) -> Result<Belief> {
-        let belief = |text: &str| graph_file(text)?.belief();
-        let mut belief = match self.graph.to_str().filter(|text| text.contains('{') && !self.graph.exists()) {
-            Some(text) => {
-                belief(text).map_err(|error| Refusal::from(error).at("the graph on the command line"))?
-            }
-            None => parse(&self.graph, belief)?,
-        };
+        let mut belief = read_graph(&self.graph, GraphFile::belief)?;
         let setup = &mut belief.open.setup;
         self.bins.map(|bins| setup.set_bins(bins)).transpose()?;
         match &self.levels {
@@ -86,8 +80,4 @@ impl LimitArgs {
 
 pub fn read_network(path: &Path, hide: &[String]) -> Result<Network> {
     Ok(parse(path, bif::read)?.hide(&trimmed(hide))?)
-}
-
-fn trimmed(names: &[String]) -> Vec<String> {
-    names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
 }

@@ -33,6 +33,18 @@ pub fn graph_file(text: &str) -> std::result::Result<GraphFile, GraphFileError> 
     Ok(file)
 }
 
+/// Reads a graph from a file, or from dagitty text in place of the file's name.
+pub fn read_graph<T>(
+    path: &Path,
+    take: fn(GraphFile) -> std::result::Result<T, GraphFileError>,
+) -> Result<T> {
+    let read = |text: &str| take(graph_file(text)?);
+    match path.to_str().filter(|text| text.contains('{') && !path.exists()) {
+        Some(text) => read(text).map_err(|error| Refusal::from(error).at("the graph on the command line")),
+        None => parse(path, read),
+    }
+}
+
 pub fn note_if_cut_short(result: &Discovery) {
     if !result.complete {
         progress::note(&format!("{CUT_SHORT}."));
@@ -115,7 +127,7 @@ impl TableArgs {
     /// The options that these flags set.
     pub fn options(&self) -> ReadOptions {
         let Self { ignore, discrete, continuous, rows, file } = self.clone();
-        ReadOptions { ignore, discrete, continuous, rows, file: file.options(), remembered: Vec::new() }
+        ReadOptions { ignore, discrete, continuous, rows, file: file.options(), ..ReadOptions::default() }
     }
 }
 
@@ -135,17 +147,45 @@ pub struct KnowledgeArgs {
     /// No other column causes these
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Background knowledge")]
     nothing_causes: Vec<String>,
+    /// These were assigned at random: nothing causes them, hidden or not
+    #[arg(
+        long,
+        alias = "randomized",
+        value_name = "A,B",
+        value_delimiter = ',',
+        help_heading = "Background knowledge"
+    )]
+    randomised: Vec<String>,
+    /// No hidden cause confounds A and B
+    #[arg(long, num_args = 2, value_names = ["A", "B"], help_heading = "Background knowledge")]
+    no_hidden_cause: Vec<String>,
+    /// No edge joins A and B
+    #[arg(long, num_args = 2, value_names = ["A", "B"], help_heading = "Background knowledge")]
+    not_adjacent: Vec<String>,
 }
 
 impl KnowledgeArgs {
     /// The knowledge in the file and the flags together.
     pub fn read(&self) -> Result<Knowledge> {
-        let knowledge = self.knowledge.as_deref().map(Knowledge::read).transpose()?.unwrap_or_default();
-        let knowledge = self.causes.iter().tuples().fold(knowledge, |known, (a, b)| known.causes(a, b));
-        let knowledge =
-            self.does_not_cause.iter().tuples().fold(knowledge, |known, (a, b)| known.does_not_cause(a, b));
-        Ok(self.nothing_causes.iter().map(|name| name.trim()).fold(knowledge, Knowledge::nothing_causes))
+        let mut known = self.knowledge.as_deref().map(Knowledge::read).transpose()?.unwrap_or_default();
+        type Add = fn(Knowledge, String, String) -> Knowledge;
+        let relations: [(_, Add); 4] = [
+            (&self.causes, Knowledge::causes),
+            (&self.does_not_cause, Knowledge::does_not_cause),
+            (&self.no_hidden_cause, Knowledge::no_hidden_cause),
+            (&self.not_adjacent, Knowledge::not_adjacent),
+        ];
+        for (names, add) in relations {
+            known = names.iter().cloned().tuples().fold(known, |known, (a, b)| add(known, a, b));
+        }
+        known = trimmed(&self.nothing_causes).into_iter().fold(known, Knowledge::nothing_causes);
+        Ok(trimmed(&self.randomised).into_iter().fold(known, Knowledge::randomised))
     }
+}
+
+/// The names in a list that was typed with commas.
+pub fn trimmed(names: &[String]) -> Vec<String> {
+    names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
 }
 
 fn separator(text: &str) -> std::result::Result<char, &'static str> {

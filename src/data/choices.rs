@@ -1,10 +1,10 @@
 //! The user's say on each column.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::DataFault;
 use super::names::{UnknownNames, nearest_name, tidy};
-use super::options::{Choice, ReadOptions};
+use super::options::{Choice, ReadOptions, Selection};
 use crate::remedy::Setting;
 
 /// The choice for each of `names`. Ignoring a column wins over giving it a type.
@@ -24,17 +24,22 @@ pub(super) fn choices(names: &[String], options: &ReadOptions) -> Result<Vec<Cho
             }
         }
     }
-    for (name, choice) in &options.remembered {
-        if *choice != Choice::Ignore && !names.contains(name) {
+    if let Some(Selection { needed, optional }) = &options.selection {
+        if let Some(name) = needed.iter().find(|name| !names.contains(name)) {
             return Err(DataFault::NoSuchColumn(name.clone(), nearest_name(name, &known).map(Into::into)));
         }
+        let selected: FxHashSet<_> = needed.iter().chain(optional).collect();
+        let others = names.iter().filter(|name| !selected.contains(name));
+        chosen.extend(others.map(|name| (name.clone(), Choice::Ignore)));
+    }
+    for (name, choice) in &options.remembered {
         chosen.entry(name.clone()).or_insert(*choice);
     }
     Ok(names.iter().map(|name| chosen.get(name).copied().unwrap_or(Choice::Infer)).collect())
 }
 
 /// Mends the names with commas that a list on the command line has cut apart.
-fn rejoin(mut given: &[String], known: &[&String]) -> Vec<String> {
+pub(crate) fn rejoin(mut given: &[String], known: &[&String]) -> Vec<String> {
     let with_commas: Vec<_> = known.iter().filter(|name| name.contains(',')).collect();
     let mut names = Vec::new();
     while !given.is_empty() {

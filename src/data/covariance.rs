@@ -9,7 +9,8 @@ use super::error::{DataError, DataFault};
 use super::limits::check_shape;
 use super::names::tidy;
 use super::notes::{SetAside, Unusable};
-use super::options::{Choice, ReadOptions};
+use super::options::{Choice, ReadOptions, Reading};
+use super::origin::Origin;
 use super::screen;
 use crate::remedy::Notes;
 
@@ -20,7 +21,8 @@ pub struct Covariance {
     matrix: DMatrix<f64>,
     rows: usize,
     set_aside: Vec<SetAside>,
-    pub(super) skipped: Notes,
+    /// All that is known of it besides its entries.
+    pub(super) origin: Origin,
 }
 
 impl Covariance {
@@ -29,7 +31,7 @@ impl Covariance {
         check_size(&names, &matrix, rows)?;
         let matrix = symmetric(&names, matrix)?;
         screen::check_semi_definite(&names, &matrix)?;
-        Ok(Self { names, matrix, rows, set_aside: Vec::new(), skipped: Notes::default() })
+        Ok(Self { names, matrix, rows, set_aside: Vec::new(), origin: Origin::default() })
     }
 
     /// As [`new`](Self::new), but follows the options and screens the variables, exactly as
@@ -62,7 +64,8 @@ impl Covariance {
         set_aside.sort_by(|a, b| a.name.cmp(&b.name));
         let (names, matrix) = without(names, matrix, &set_aside);
         check_enough(names.len(), &set_aside)?;
-        Ok(Self { set_aside, ..Self::new(names, matrix, rows)? })
+        let origin = Origin { reading: options.reading(), ..Origin::default() };
+        Ok(Self { set_aside, origin, ..Self::new(names, matrix, rows)? })
     }
 
     /// The variables' names, in the order of the matrix.
@@ -143,9 +146,26 @@ impl Data {
 
     /// See [`Dataset::skipped`].
     pub fn skipped(&self) -> &Notes {
+        &self.origin().skipped
+    }
+
+    /// What the user said about its layout.
+    pub fn reading(&self) -> &Reading {
+        &self.origin().reading
+    }
+
+    /// The place of the variable with this name.
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
         match self {
-            Self::Table(table) => table.skipped(),
-            Self::Covariance(covariance) => &covariance.skipped,
+            Self::Table(table) => table.names().position(|own| own == name),
+            Self::Covariance(covariance) => covariance.names.iter().position(|own| own == name),
+        }
+    }
+
+    fn origin(&self) -> &Origin {
+        match self {
+            Self::Table(table) => &table.origin,
+            Self::Covariance(covariance) => &covariance.origin,
         }
     }
 }

@@ -24,18 +24,20 @@ mod regimes;
 mod screen;
 mod variable;
 
+pub(crate) use choices::rejoin;
 pub use column::{Column, MISSING, Values};
 pub use covariance::{Covariance, Data};
 pub use dataset::{Dataset, Table};
 pub use error::{DataError, DataFault};
 pub use infer::{RawCells, RawColumn};
 pub use knowledge::{
-    Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault, KnowledgeSyntax, Pieces, shared_marks,
+    Constraints, Grounds, Knowledge, KnowledgeError, KnowledgeFault, KnowledgeSyntax, Partners, Pieces,
+    shared_marks,
 };
 pub(crate) use knowledge::{MagSearch, find_mag};
 pub use names::{UnknownNames, find_name, tidy};
 pub use notes::SetAside;
-pub use options::{Choice, DecimalMark, FileOptions, ReadOptions};
+pub use options::{Choice, DecimalMark, FileOptions, ReadOptions, Reading, Selection};
 pub use read::{read, read_text};
 pub use regimes::{DO_COLUMN, Regimes};
 pub(crate) use screen::Rounding;

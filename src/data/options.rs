@@ -1,26 +1,33 @@
 //! What the user may say about a file and its columns.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How a file is laid out. Whatever is left unset is worked out from the file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct FileOptions {
     /// The character between cells. A space stands for any run of spaces and tabs.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub separator: Option<char>,
     /// The decimal mark.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal: Option<DecimalMark>,
     /// The name of the text encoding, such as `windows-1252`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<String>,
     /// The sheet of a workbook.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub sheet: Option<String>,
     /// The line that names the columns, counted from 1, or 0 if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<usize>,
     /// Further spellings of a missing cell, such as `-999`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
 }
 
 /// What separates a number's whole part from its fraction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DecimalMark {
     /// `1,234.5`
@@ -39,14 +46,64 @@ pub struct ReadOptions {
     pub discrete: Vec<String>,
     /// Columns to take as numbers.
     pub continuous: Vec<String>,
-    /// What an earlier reading made of some columns. Only those that it ignored may be absent now.
+    /// What an earlier reading made of some columns. They may be absent now.
     #[serde(skip)]
     pub remembered: Vec<(String, Choice)>,
+    /// The only columns to read, if not all.
+    #[serde(skip)]
+    pub selection: Option<Selection>,
     /// The sample size, which marks the file as a covariance or correlation matrix.
     pub rows: Option<usize>,
     /// The file's layout.
     #[serde(flatten)]
     pub file: FileOptions,
+}
+
+/// Some columns of a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// Those that it must have.
+    pub needed: Vec<String>,
+    /// Those that it may lack.
+    pub optional: Vec<String>,
+}
+
+/// What the user said about the layout of a table, as a result remembers it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reading {
+    /// The sample size of a matrix.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
+    /// The rest.
+    #[serde(flatten)]
+    pub file: FileOptions,
+}
+
+impl Reading {
+    /// Whether nothing was said.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl ReadOptions {
+    pub(crate) fn reading(&self) -> Reading {
+        Reading { rows: self.rows, file: self.file.clone() }
+    }
+
+    /// These options, with whatever they leave unset as it was in an earlier reading.
+    pub(crate) fn or(self, Reading { rows, file: earlier }: Reading) -> Self {
+        let FileOptions { separator, decimal, encoding, sheet, header, missing } = self.file;
+        let file = FileOptions {
+            separator: separator.or(earlier.separator),
+            decimal: decimal.or(earlier.decimal),
+            encoding: encoding.or(earlier.encoding),
+            sheet: sheet.or(earlier.sheet),
+            header: header.or(earlier.header),
+            missing: [missing, earlier.missing].concat(),
+        };
+        Self { rows: self.rows.or(rows), file, ..self }
+    }
 }
 
 /// How one column is to be read.

@@ -2,6 +2,7 @@
 
 use super::error::{DataError, DataFault};
 use super::notation::{Blanks, Notation};
+use super::options::Reading;
 use crate::remedy::Notes;
 
 /// All that is known of a table besides its cells.
@@ -12,6 +13,7 @@ pub(super) struct Origin {
     pub lines: Lines,
     pub notation: Notation,
     pub blanks: Blanks,
+    pub reading: Reading,
     /// What was passed over.
     pub skipped: Notes,
 }

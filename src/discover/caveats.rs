@@ -81,5 +81,12 @@ pub(super) fn objections(found: &Found, constraints: &Constraints) -> Vec<String
             if direct { Objection::NoEdge { a, b, p } } else { Objection::Independent { a, b, p } };
         objections.extend((p >= STRONG).then_some(objection));
     }
+    let denies_arrow = |a: usize, b: usize| constraints.non_parents[b][a];
+    for (a, b) in skeleton.edges().filter(|&(a, b)| !constraints.may_confound(a, b)) {
+        let p = f64::from(skeleton.p_adjacent_in_data(a, b));
+        if p >= STRONG && denies_arrow(a, b) && denies_arrow(b, a) && !found.shown.adjacent(a, b) {
+            objections.push(Objection::Edge { a: &names[a], b: &names[b], p });
+        }
+    }
     objections.iter().map(Objection::to_string).collect()
 }

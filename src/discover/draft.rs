@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::inducing;
 use crate::data::Constraints;
 use crate::graph::CausalGraph;
 
@@ -166,11 +167,14 @@ impl<'a> Draft<'a> {
     /// Whether the knowledge allows this pair this link, whatever the rest of the graph.
     pub fn permits(&self, a: usize, b: usize, link: Link) -> bool {
         let allowed = |known: &Constraints, from: usize, to: usize, present: bool| match present {
+            true if from >= known.observed && known.unconfounded.contains(to) => false,
             true => !known.non_parents[to][from],
             false => !known.required_arrows.contains(&(from, to)),
         };
         self.constraints.is_none_or(|known| {
-            allowed(known, a, b, link.has(Link::FORWARD)) && allowed(known, b, a, link.has(Link::BACKWARD))
+            allowed(known, a, b, link.has(Link::FORWARD))
+                && allowed(known, b, a, link.has(Link::BACKWARD))
+                && (!link.has(Link::HIDDEN) || known.may_confound(a, b))
         })
     }
 
@@ -218,11 +222,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Whether ancestry still obeys the knowledge, given the variables whose ancestors changed.
+    /// Whether the paths still obey the knowledge, given the variables whose ancestors changed.
     pub fn obeys(&self, changed: &[usize]) -> bool {
         self.constraints.is_none_or(|known| {
             changed.iter().all(|&v| self.ancestors[v].is_disjoint(&known.non_ancestors[v]))
                 && known.required_ancestry.iter().all(|&(a, b)| self.ancestors[b][a])
+                && !inducing::joins_any(self, known)
         })
     }
 

@@ -9,6 +9,7 @@ mod describe;
 mod design;
 mod draft;
 mod error;
+mod inducing;
 mod local;
 mod mechanisms;
 mod missing;
@@ -169,5 +170,6 @@ fn run<'a>(
         variables: subject.variables,
         set_aside: subject.set_aside,
         notes: subject.notes,
+        reading: subject.reading,
     })
 }

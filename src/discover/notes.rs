@@ -84,6 +84,8 @@ pub(super) enum Objection<'a> {
     Forbidden { a: &'a str, b: &'a str, claim: Claim, p: f64 },
     #[display("says that {a} causes {b} directly, but the data say that they have no edge")]
     NoEdge { a: &'a str, b: &'a str, p: f64 },
+    #[display("allows no edge between {a} and {b}, but the data say that they have one")]
+    Edge { a: &'a str, b: &'a str, p: f64 },
     #[display("says that {a} causes {b}, but the data say that they are independent")]
     Independent { a: &'a str, b: &'a str, p: f64 },
 }

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::options::Options;
 use super::{design, mechanisms, missing};
 use crate::data::{
-    Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, SetAside, Variable, VariableKind,
+    Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, Reading, SetAside, Variable,
+    VariableKind,
 };
 use crate::progress::Watch;
 use crate::remedy::Notes;
@@ -27,6 +28,8 @@ pub struct Subject {
     pub set_aside: Vec<SetAside>,
     /// Choices about the columns, in words.
     pub notes: Notes,
+    /// What the user said about the table's layout.
+    pub reading: Reading,
 }
 
 impl Subject {
@@ -43,7 +46,7 @@ impl Subject {
             }
         };
         variables.sort_by(|a, b| a.name.cmp(&b.name));
-        Self { variables, set_aside: set_aside.to_vec(), notes }
+        Self { variables, set_aside: set_aside.to_vec(), notes, reading: data.reading().clone() }
     }
 
     pub(super) fn names(&self) -> Vec<String> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::ResultError;
 use super::model::{ColumnModel, Relation};
-use crate::data::{SetAside, Variable};
+use crate::data::{Reading, SetAside, Variable};
 use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
 use crate::remedy::Notes;
 
@@ -42,6 +42,9 @@ pub struct Discovery {
     /// The columns that took no part.
     #[serde(default)]
     pub set_aside: Vec<SetAside>,
+    /// What the user said about the table's layout, so that it can be read again in the same way.
+    #[serde(default, skip_serializing_if = "Reading::is_empty")]
+    pub reading: Reading,
     /// How each variable entered the score, in their order. Empty if the score was not built from a table.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub model: Vec<ColumnModel>,

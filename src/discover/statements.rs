@@ -34,7 +34,9 @@ pub(super) struct Found<'a> {
 
 impl Found<'_> {
     pub fn p_adjacent(&self, a: usize, b: usize) -> f64 {
-        rounded(if self.draws.is_empty() {
+        rounded(if self.constraints.is_some_and(|known| !known.may_join(a, b)) {
+            0.0
+        } else if self.draws.is_empty() {
             self.skeleton.p_adjacent(a, b).into()
         } else {
             self.counts.p_adjacent(a, b)

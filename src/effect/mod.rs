@@ -1,30 +1,35 @@
 //! The total effect of one variable on another: whether the graph identifies it, and its size.
 //!
-//! [`identify()`] needs only a result. [`effect`] adds the estimate from data.
+//! [`effect`] and [`identify()`] put the plain question to a result. An [`Inquiry`] takes any graph and any
+//! [`Question`].
 
 mod answer;
-mod criterion;
+mod confounded;
 mod error;
 mod estimate;
-mod file;
 mod identify;
+mod inquiry;
 mod notes;
-mod obeying;
-mod strata;
-mod terms;
+mod premises;
 
 use crate::data::Data;
 use crate::discover::Discovery;
 
-pub use answer::{AdjustmentObstacle, Contrast, Effect, Identifiability};
+pub use answer::{
+    AdjustmentObstacle, Contrast, Dose, DoseResponse, Effect, Identifiability, Overlap, Possibility,
+    Sensitivity,
+};
+pub use confounded::most_confounded;
 pub use error::EffectError;
-pub use file::reading;
-pub use identify::identify;
+pub use inquiry::{Inquiry, Population, Question};
+pub use premises::Premises;
 
-/// The total effect of `of` on `on`, estimated from `data` if `result` identifies it.
-///
-/// The data need only the two variables and the adjustment set, with the types that they have in the result.
+/// The total effect of `of` on `on`, estimated from `data`.
 pub fn effect(result: &Discovery, data: &Data, of: &str, on: &str) -> Result<Effect, EffectError> {
-    data.check_observed()?;
-    identify(result, of, on)?.estimated_from(result, data)
+    Inquiry::new(Premises::of_result(result)?, Question::new(of, on))?.answer(data)
+}
+
+/// Whether `result` identifies the total effect of `of` on `on`, and how. It has no estimate, unless that is zero.
+pub fn identify(result: &Discovery, of: &str, on: &str) -> Result<Effect, EffectError> {
+    Ok(Inquiry::new(Premises::of_result(result)?, Question::new(of, on))?.identified())
 }

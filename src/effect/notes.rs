@@ -2,14 +2,12 @@
 
 use derive_more::Display;
 
-use crate::remedy::Problem;
-use crate::words::list;
+use crate::remedy::{Command, Problem, Remedy, Setting};
+use crate::words::{list, short_list, significant};
 
-const SLOPE: &str = "The estimate is a least-squares slope. If the effect is not a straight line, it is a \
-                     weighted average of the slopes.";
-const CURVES: &str = "Continuous covariates enter as smooth curves where the rows allow.";
+const SLOPE: &str = "The estimate is a least-squares slope";
 
-/// What an answer takes for granted, or why it has no estimate.
+/// How an estimate was made, what else to know of it, or why there is none.
 #[derive(Display)]
 pub(super) enum EffectNote<'a> {
     #[display("Too many graphs obey the knowledge to check them all, so a valid set may have been missed.")]
@@ -18,31 +16,61 @@ pub(super) enum EffectNote<'a> {
     Disputed,
     #[display("The result is incomplete: its run was cut short.")]
     Incomplete,
-    #[display("The interval takes the graph as right: it does not include doubt about the adjustment set.")]
-    GivenTheGraph,
+    #[display("The graph was found without this knowledge, and {_0} of its {_1} sampled graphs obey it.")]
+    FewObey(usize, usize),
+    #[display("You may know what the data cannot show.")]
+    TellMore,
+    #[display(
+        "The data have no usable column for {}, which the estimate treats as hidden.",
+        short_list(_0, 8)
+    )]
+    Unmeasured(&'a [String]),
+    #[display("The graph lacks {}, so it cannot say whether adjusting for that is sound.", list(_0))]
+    Unchecked(Vec<&'a String>),
+    #[display(
+        "The data lack {}, so the estimates that other graphs would give are left out.",
+        short_list(_0, 8)
+    )]
+    RivalsUnread(Vec<&'a String>),
     #[display(
         "{left_out} of {all} rows lack a cell of these variables and are left out. That is sound if cells are \
          missing for reasons unrelated to the values."
     )]
     MissingCells { left_out: usize, all: usize },
     #[display(
-        "The estimate is a least-squares slope, and takes all relations to be linear with normal errors. From \
-         correlations, its units are standard deviations."
+        "{SLOPE}, and takes all relations to be linear with normal errors. From correlations, its units are standard deviations."
     )]
     FromCovariances,
-    #[display("{SLOPE}")]
+    #[display("{SLOPE}.")]
     Slope,
-    #[display("{SLOPE} {CURVES}")]
+    #[display(
+        "{SLOPE}, with curves for the covariates. It is right if these fit either the cause or the outcome."
+    )]
     SlopeWithCurves,
+    #[display("The response is not a straight line, so the slope is only a weighted average of its slopes.")]
+    Bends,
     #[display("Rows are compared within each combination of the adjustment set's levels, with no model.")]
     Stratified,
-    #[display("The estimate is from a linear regression, averaged over the rows. {CURVES}")]
-    Regressed,
     #[display(
-        "The change from {from} to {to} is the effect in {rows} of the {all} rows. In the others' combinations, \
-         one of the two never occurs."
+        "The estimate is doubly robust: a regression with curves, weighted by each row's chance of its treatment. It \
+         is right if either model is."
+    )]
+    DoublyRobust,
+    #[display(
+        "The estimate is by two-stage least squares. If the effect differs between rows, it is that in the rows whose \
+         {_0} the instrument moves, provided that it moves them all the same way."
+    )]
+    TwoStages(&'a str),
+    #[display(
+        "The estimate joins two regressions: of the mediators on the cause, and of the outcome on both."
+    )]
+    TwoSteps,
+    #[display(
+        "The change from {from} to {to} is the effect in {rows} of the {all} rows. Among rows like the others, one of the two is absent or rare."
     )]
     PartOverlap { from: &'a str, to: &'a str, rows: usize, all: usize },
+    #[display("The rows of one level may all have counterparts at the other.")]
+    TryTreated,
     #[display("There is no estimate for the change from {_0} to {_1}: too few comparable rows have both.")]
     NoOverlap(&'a str, &'a str),
     #[display("There is no estimate: too few rows are complete.")]
@@ -53,11 +81,75 @@ pub(super) enum EffectNote<'a> {
     NoVariation(&'a str),
     #[display("There is no estimate: {_0} has one level in these rows.")]
     OneLevel(&'a str),
+    #[display("There is no estimate: the instrument moves {_0} too little (its F statistic is under 10).")]
+    WeakInstrument(&'a str),
+    #[display("There is no estimate: an instrument needs a cause that is a number or has two levels.")]
+    ManyLevels,
+    #[display(
+        "There is no estimate: an instrument or the front door needs the rows, and not only their covariances."
+    )]
+    NeedsRows,
+    #[display(
+        "There is no estimate: an instrument or the front door does not give the effect on the treated."
+    )]
+    NotForTreated,
 }
 
-impl Problem for EffectNote<'_> {}
+impl Problem for EffectNote<'_> {
+    fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::FewObey(..) => vec![Remedy::KnowledgeFor(Command::Discover)],
+            Self::TellMore => {
+                [Setting::Randomised, Setting::NoHiddenCause, Setting::Adjust].map(Remedy::Give).into()
+            }
+            Self::TryTreated => vec![Remedy::Give(Setting::OnTreated)],
+            Self::NotForTreated => vec![Remedy::Omit(Setting::OnTreated)],
+            _ => Vec::new(),
+        }
+    }
+}
 
-/// What is wrong with a path, by the names of the cause and of its neighbour there.
+/// What an estimate takes for granted, by the names of the cause `x` and the outcome `y`.
+#[derive(Display)]
+pub(super) enum Assumption<'a> {
+    #[display("{x} does not cause {y}")]
+    NoEffect { x: &'a str, y: &'a str },
+    #[display("{x} was assigned at random")]
+    Randomised { x: &'a str },
+    #[display("{y} does not cause {x}, and they have no common cause{}", held(given))]
+    Unconfounded { x: &'a str, y: &'a str, given: Vec<String> },
+    #[display("{} can affect {y} only through {x}, and nothing confounds that{}", list(by), held(given))]
+    Instrument { x: &'a str, y: &'a str, by: Vec<String>, given: Vec<String> },
+    #[display(
+        "{x} affects {y} only through {0}, and no hidden cause joins {0} to either{1}",
+        list(through),
+        held(given)
+    )]
+    FrontDoor { x: &'a str, y: &'a str, through: Vec<String>, given: Vec<String> },
+}
+
+fn held(given: &[String]) -> String {
+    match given {
+        [] => String::new(),
+        [only] => format!(" once {only} is held fixed"),
+        _ => format!(" once {} are held fixed", list(given)),
+    }
+}
+
+/// How the rows that can be compared differ from the others in one covariate.
+#[derive(Display)]
+pub(super) enum Distinction<'a> {
+    #[display("{_0} is {}", _1.join(" or "))]
+    Only(&'a str, Vec<&'a str>),
+    #[display("{_0} is {_1} in {:.0}% (in the others, {:.0}%)", 100.0 * _2[0], 100.0 * _2[1])]
+    Share(&'a str, &'a str, [f64; 2]),
+    #[display("{_0} averages {} (in the others, {})", significant(_1[0]), significant(_1[1]))]
+    Mean(&'a str, [f64; 2]),
+    #[display("{_0} lies between {} and {}", significant(_1[0]), significant(_1[1]))]
+    Range(&'a str, [f64; 2]),
+}
+
+/// What is wrong with a path, by the names of its start and of its next node or its end.
 #[derive(Display)]
 pub(super) enum Flaw<'a> {
     #[display(
@@ -70,11 +162,21 @@ pub(super) enum Flaw<'a> {
         "the circle at {_0} leaves open whether it causes {_1}, {_1} causes {_0}, or they only share a hidden cause."
     )]
     TwoCircles(&'a str, &'a str),
+    #[display("the circle at {_0} leaves open whether it causes {_1} or {_1} causes {_0}.")]
+    EitherWay(&'a str, &'a str),
     #[display(
         "this path can carry an association that is no effect, and no set closes all such paths without \
          blocking the effect or opening another."
     )]
     Unblockable,
+    #[display("this path can carry an association that is no effect, and the set does not close it.")]
+    Open,
+    #[display(
+        "{_1} can be an effect of {_0}, so holding it fixed can hide part of the effect or add a false one."
+    )]
+    Descendant(&'a str, &'a str),
+    #[display("the graph or the knowledge says that {_0} does not cause {_1}.")]
+    Denied(&'a str, &'a str),
 }
 
 /// The experiment that settles an effect, and with it the cause's circles towards the `open` neighbours.

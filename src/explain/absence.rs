@@ -31,6 +31,8 @@ impl Explainer<'_> {
             Absence::Unknown => Remark::Unexamined,
             Absence::NearMiss => Remark::NearMiss(record.largest_effect),
         });
+        let known = self.knowledge.as_ref().and_then(|known| known.forbidding_edge(a, b));
+        let strength = known.map(Remark::Known).or(strength);
         let sampled = || share(&self.samples, |sample| sample.separator(a, b).is_none());
         // Where no rows bound the dependence, the samples only repeat what the drawn cells assumed.
         let is_bounded = record.is_none_or(|record| record.largest_effect < 1.0);

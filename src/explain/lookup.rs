@@ -78,11 +78,15 @@ impl<'a> Explainer<'a> {
 }
 
 /// The nodes with these two names.
-pub(crate) fn pair(result: &Discovery, a: &str, b: &str) -> Result<(usize, usize), QuestionError> {
-    let names = result.variables.iter().map(|variable| variable.name.as_str()).collect_vec();
+pub(crate) fn pair(
+    names: &[impl AsRef<str>],
+    set_aside: &[SetAside],
+    a: &str,
+    b: &str,
+) -> Result<(usize, usize), QuestionError> {
     let node = |name: &str| {
-        find_name(name, &names).map_err(|unknown| {
-            let set_aside = result.set_aside.iter().find(|column| column.name == name);
+        find_name(name, names).map_err(|unknown| {
+            let set_aside = set_aside.iter().find(|column| column.name == name);
             set_aside.cloned().map_or(unknown.into(), QuestionError::SetAside)
         })
     };

@@ -11,8 +11,10 @@ impl Explainer<'_> {
     /// `edge` points forwards, from node `a` to node `b`.
     pub(super) fn edge(&self, edge: &Edge, a: usize, b: usize) -> Explanation {
         let (x, y) = (&edge.a, &edge.b);
+        let is_unconfounded = self.constraints.as_ref().is_some_and(|known| !known.may_confound(a, b));
         let meaning = match (edge.mark_a, edge.mark_b) {
-            (Tail, _) if self.graph.is_visible(a, b) => Heading::VisibleArrow(x, y),
+            (Circle, Circle) if is_unconfounded => Heading::EitherWay(x, y),
+            (Tail, _) if is_unconfounded || self.graph.is_visible(a, b) => Heading::VisibleArrow(x, y),
             (Tail, _) => Heading::InvisibleArrow(x, y),
             (Arrow, _) => Heading::Bidirected(x, y),
             (Circle, Arrow) => Heading::HalfOpen(x, y),
@@ -91,6 +93,11 @@ impl Explainer<'_> {
     }
 
     fn implied_by_knowledge(&self, end @ (at, other, mark): End) -> Remark<'_> {
+        if let (Tail, Some(known)) = (mark, &self.knowledge)
+            && let Some(pieces) = known.forbidding_hidden_cause(at, other)
+        {
+            return Remark::NoHiddenCause(pieces, &self.names[at], &self.names[other]);
+        }
         let knowledge = self.knowledge.as_ref().filter(|_| mark == Arrow);
         let no_arrow = knowledge.and_then(|knowledge| knowledge.forbidding_arrow(at, other));
         no_arrow.map_or_else(|| Remark::Implied(self.non_collider(end).map(Box::new)), Remark::NoArrow)

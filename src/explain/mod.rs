@@ -28,7 +28,7 @@ pub fn explain(result: &Discovery, a: &str, b: &str) -> Result<Explanation, Ques
 impl Explainer<'_> {
     /// Explains the pair with these names.
     pub fn explain(&self, a: &str, b: &str) -> Result<Explanation, QuestionError> {
-        let (x, y) = pair(self.result, a, b)?;
+        let (x, y) = pair(&self.names, &self.result.set_aside, a, b)?;
         Ok(match self.either_way(&self.edges, x, y).map(|edge| edge.forwards()) {
             Some(edge) if edge.a == a => self.edge(&edge, x, y),
             Some(edge) => self.edge(&edge, y, x),

@@ -33,6 +33,8 @@ pub(super) enum Heading<'a> {
     HalfOpen(&'a str, &'a str),
     #[display("{_0} may cause {_1}, {_1} may cause {_0}, or they may share a hidden cause.")]
     Open(&'a str, &'a str),
+    #[display("{_0} causes {_1}, or {_1} causes {_0}. By your knowledge they share no hidden cause.")]
+    EitherWay(&'a str, &'a str),
     #[display("{_0} and {_1} are adjacent")]
     Adjacent(&'a str, &'a str),
     #[display("{_0} and {_1} are not adjacent")]
@@ -96,6 +98,10 @@ pub(super) enum Remark<'a> {
         _0.a, _0.b, given(&_0.given)
     )]
     RivalJoins(&'a Tell, String),
+    #[display(
+        "{DECIDED}: {_0}. Since {_2} does not cause {_1}, only an effect of {_1} can explain the edge."
+    )]
+    NoHiddenCause(Pieces, &'a str, &'a str),
     #[display("The graph has the path {_0}.")]
     Path(String),
     #[display("The path {_0} would carry an effect if its circles were settled that way.")]

@@ -1,6 +1,7 @@
 //! Why a text holds no usable graph or network.
 
 use crate::discover::ResultError;
+use crate::effect::EffectError;
 use crate::experiment;
 use crate::graph::NamedGraphError;
 use crate::json::JsonError;
@@ -20,6 +21,8 @@ pub enum GraphFileError {
     Graph(#[from] NamedGraphError),
     #[error(transparent)]
     Experiment(#[from] experiment::Error),
+    #[error(transparent)]
+    Effect(#[from] EffectError),
     #[error("only a `dag` or a `mag` may have latent nodes; remove them")]
     Latent,
     #[error(

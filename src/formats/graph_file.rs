@@ -4,8 +4,9 @@ use super::dagitty::{self, GraphKind};
 use super::{GraphFileError, tetrad};
 use crate::data::Variable;
 use crate::discover::Discovery;
+use crate::effect::Premises;
 use crate::experiment::{Belief, OpenGraph, Resolution};
-use crate::graph::{AnyGraph, Mark, NamedGraph};
+use crate::graph::{AnyGraph, Mark, MixedGraph, NamedGraph};
 use crate::json::format_of;
 
 /// Any file that holds a graph.
@@ -63,6 +64,23 @@ impl GraphFile {
                 names: result.variables.into_iter().map(|variable| variable.name).collect(),
             },
             Self::Graph(graph) | Self::Ancestral(graph) => graph,
+        })
+    }
+
+    /// What it gives a question about an effect to work on.
+    pub fn premises(self) -> Result<Premises, GraphFileError> {
+        Ok(match self {
+            Self::Discovery(result) => Premises::of_result(&result)?,
+            Self::Ancestral(NamedGraph { names, graph: AnyGraph::Causal(graph) }) => {
+                let marks = AnyGraph::Marked(MixedGraph::clone(&graph.to_mag()));
+                Premises::of_graph(NamedGraph { names, graph: marks })?
+            }
+            // An edge that is still open counts as present, which is safe unless such edges close a cycle.
+            Self::Resolution(result) => {
+                Belief::from_resolution(&result)?.so_far()?;
+                Premises::of_graph(Self::Resolution(result).named()?)?
+            }
+            other => Premises::of_graph(other.named()?)?,
         })
     }
 

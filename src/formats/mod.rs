@@ -5,6 +5,7 @@ mod cursor;
 pub mod dagitty;
 pub(crate) mod edge_table;
 mod error;
+pub mod gml;
 mod graph_file;
 pub(crate) mod markup;
 pub mod matrix;

@@ -86,6 +86,19 @@ impl CausalGraph {
         Self::new(nodes, directed, bidirected)
     }
 
+    /// The graph with only those arrows and bidirected edges that pass these tests.
+    pub(crate) fn keeping(
+        &self,
+        arrow: impl Fn(usize, usize) -> bool,
+        bidirected: impl Fn(usize, usize) -> bool,
+    ) -> Self {
+        let (arrows, pairs) = (
+            self.directed().filter(|&(a, b)| arrow(a, b)),
+            self.bidirected().filter(|&(a, b)| bidirected(a, b)),
+        );
+        Self::new(self.node_count(), arrows, pairs).expect("removing edges closes no cycle")
+    }
+
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
         self.parents.len()

@@ -22,7 +22,15 @@ impl Mag {
 impl Pag {
     /// The graph as a PAG, if it is the PAG of some MAG.
     pub fn new(graph: &MixedGraph) -> Option<Pag> {
-        Some(Mag::new(&without_circles(graph))?.to_pag()).filter(|pag| pag.0 == *graph)
+        Self::around(graph).filter(|pag| pag.0 == *graph)
+    }
+
+    /// The PAG that has the graph's marks or circles in their place, if Zhang's construction finds one.
+    pub(crate) fn around(graph: &MixedGraph) -> Option<Pag> {
+        let fits = |(a, b, at_a, at_b)| {
+            graph.marks(a, b).is_some_and(|(x, y)| [Circle, x].contains(&at_a) && [Circle, y].contains(&at_b))
+        };
+        Some(Mag::new(&without_circles(graph))?.to_pag()).filter(|pag| pag.edges().all(fits))
     }
 
     /// One MAG of the class, with no more bidirected edges than the PAG has. Others fit as well.

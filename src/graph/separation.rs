@@ -50,6 +50,15 @@ impl CausalGraph {
         Some(separator)
     }
 
+    /// Whether hidden causes join the two in a way that no set blocks: by an inducing path into both.
+    pub fn are_confounded(&self, a: usize, b: usize) -> bool {
+        let by_chain = || {
+            let ancestors = self.ancestors([a, b]);
+            self.district_within([a], |v| ancestors[v])[b]
+        };
+        !self.spouses(a).is_empty() && !self.spouses(b).is_empty() && by_chain()
+    }
+
     fn district_within(
         &self,
         start: impl IntoIterator<Item = usize>,

@@ -73,6 +73,10 @@ impl dyn Dialect + '_ {
             Remedy::Give(Bins) => {
                 format!("give {} to cut it at the quantiles of the observed rows", name(Bins))
             }
+            Remedy::Give(Randomised) => format!("name what was assigned at random with {}", name(Randomised)),
+            Remedy::Give(NoHiddenCause) => format!("rule out a hidden cause with {}", name(NoHiddenCause)),
+            Remedy::Give(Adjust) => format!("give your own set with {}", name(Adjust)),
+            Remedy::Give(OnTreated) => format!("{} gives the effect in them", name(OnTreated)),
             Remedy::Give(setting) => format!("give {}", name(setting)),
             Remedy::Correct(setting) => format!("correct {}", name(setting)),
             Remedy::Raise(setting) => format!("give more {}", name(setting)),
@@ -85,6 +89,7 @@ impl dyn Dialect + '_ {
             Remedy::NoMatrix => format!("for a table of observations, leave {} out", name(Rows)),
             Remedy::ResultOf(command) => format!("give a result of {}", self.command(command)),
             Remedy::Run(command) => format!("run {}", self.command(command)),
+            Remedy::KnowledgeFor(command) => format!("give the knowledge to {}", self.command(command)),
             Remedy::SameLimits(command) => {
                 format!(
                     "give {} the same {} and {}",

@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
 use super::dialect::Dialect;
-use super::drawing::{Drawing, dot, stability_svg};
+use super::drawing::{Drawing, dot, effect_svg, stability_svg};
 use super::html;
 use super::text::Summary;
 use crate::compare::GraphComparison;
 use crate::discover::stability::Stability;
 use crate::discover::{CUT_SHORT, Discovery, ResultError};
-use crate::effect::Effect;
+use crate::effect::{Effect, most_confounded};
 use crate::experiment::{Answer, Check, Comparison, Learned, Proposal, Rehearsal, Resolution, Study};
 use crate::explain::Explanation;
-use crate::formats::{dagitty, edge_table, matrix, tetrad};
+use crate::formats::{dagitty, edge_table, gml, matrix, tetrad};
 use crate::rules::{Audit, Entailments};
 
 /// A file's extension, and what writes an answer in it.
@@ -41,9 +41,10 @@ macro_rules! answers {
     )*};
 }
 
-answers!(Answer, Audit, Check, Effect, Entailments, Explanation, GraphComparison, Learned, Study);
+answers!(Answer, Audit, Check, Entailments, Explanation, GraphComparison, Learned, Study);
 answers! {
     Comparison: [("html", html::comparison)],
+    Effect: [("svg", |effect, _| effect_svg(effect))],
     Proposal: [("csv", |proposal, _| proposal.plan.to_csv())],
     Rehearsal: [("html", html::rehearsal)],
     Resolution: [("html", html::resolution), ("svg", |graph, _| html::resolution_svg(graph))],
@@ -72,6 +73,10 @@ pub enum Format {
     Dot,
     /// dagitty's text (.dagitty, .dagitty.txt)
     Dagitty,
+    /// One DAG with all the hidden causes that it can have, for DoWhy and networkx (.gml)
+    #[cfg_attr(feature = "cli", value(alias = "dowhy"))]
+    #[serde(alias = "dowhy")]
+    Gml,
     /// A table of the edges (.csv)
     Csv,
     /// pcalg's amat.pag, for R's read.table (.pcalg.txt)
@@ -92,6 +97,7 @@ const ENDINGS: &[(&str, Format)] = &[
     (".dot", Format::Dot),
     (".gv", Format::Dot),
     (".dagitty", Format::Dagitty),
+    (".gml", Format::Gml),
     (".csv", Format::Csv),
     (".json", Format::Json),
     (".txt", Format::Tetrad),
@@ -133,6 +139,9 @@ pub fn render(result: &Discovery, format: Format, dialect: &dyn Dialect) -> Resu
             } else {
                 text.replacen('\n', &format!("\n  note=\"{CUT_SHORT}\"\n"), 1)
             }
+        }
+        Format::Gml => {
+            gml::write(&result.names(), &most_confounded(result)?, (!result.complete).then_some(CUT_SHORT))
         }
         Format::Csv => edge_table::write(result),
         Format::Pcalg => flagged(matrix::write_pcalg(&result.names(), &result.graph()?), "# "),

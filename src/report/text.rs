@@ -19,7 +19,7 @@ pub trait Summary {
 
     /// Its text, with options and commands named as a front end names them.
     fn to_text(&self, dialect: &dyn Dialect) -> String {
-        let mut page = Page { text: String::new(), dialect };
+        let mut page = Page { text: String::new(), dialect, width: WIDTH };
         self.summarise(&mut page);
         page.text
     }
@@ -29,6 +29,14 @@ pub trait Summary {
 pub struct Page<'a> {
     text: String,
     pub(crate) dialect: &'a dyn Dialect,
+    width: usize,
+}
+
+/// Prose as lines of at most this width, but for any longer word.
+pub(super) fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut page = Page { text: String::new(), dialect: &(), width };
+    page.paragraph(0, text);
+    page.text.lines().map(Into::into).collect()
 }
 
 impl Page<'_> {
@@ -113,7 +121,7 @@ impl Page<'_> {
         let mut column = first.width();
         for (index, word) in words.enumerate() {
             let word = printable(word.as_ref());
-            if index > 0 && column + 1 + word.width() > WIDTH {
+            if index > 0 && column + 1 + word.width() > self.width {
                 self.text.extend(["\n", later]);
                 column = later.len();
             } else if index > 0 {

@@ -2,7 +2,10 @@
 
 pub(crate) mod contingency;
 pub(crate) mod information;
+pub(crate) mod least_squares;
+pub(crate) mod logistic;
 pub(crate) mod polychoric;
 pub(crate) mod products;
 pub(crate) mod regression;
+pub(crate) mod spline;
 pub(crate) mod stepwise;

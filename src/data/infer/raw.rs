@@ -88,7 +88,10 @@ impl Sheet {
             .zip(columns)
             .try_for_each(|(draft, column)| column.cells.pour_into(draft, as_text))?;
         let blanks = Blanks::new(&options.file.missing);
-        Ok(Self { drafts, origin: Origin { notation, blanks, ..Origin::default() } })
+        Ok(Self {
+            drafts,
+            origin: Origin { notation, blanks, reading: options.reading(), ..Origin::default() },
+        })
     }
 }
 

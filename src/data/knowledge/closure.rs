@@ -5,7 +5,7 @@ use itertools::Itertools;
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::NodeIndex;
 
-use super::constraints::Constraints;
+use super::constraints::{Constraints, Partners};
 use super::error::KnowledgeFault;
 use super::grounds::Grounds;
 use super::stated::Relation;
@@ -36,7 +36,20 @@ pub(super) fn constraints(grounds: &Grounds) -> Result<Constraints, KnowledgeFau
             .dedup()
             .collect()
     };
+    let mut non_spouses = mutual(grounds, Relation::denies_hidden_causes);
+    let unconfounded = non_spouses.iter().positions(|others| others.count_ones(..) + 1 == analysed);
+    let unconfounded: FixedBitSet = unconfounded.collect();
+    unconfounded.ones().for_each(|variable| non_spouses[variable].clear());
+    non_spouses.iter_mut().for_each(|others| others.difference_with(&unconfounded));
+    let mut non_adjacent = mutual(grounds, |relation| relation == Relation::NotAdjacent);
+    for (a, b) in grounds.bridged.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
+        non_adjacent.get_mut(a).into_iter().for_each(|others| others.remove(b));
+    }
     let mut constraints = Constraints {
+        observed: analysed,
+        unconfounded,
+        non_spouses: partners(non_spouses),
+        non_adjacent: partners(non_adjacent),
         non_ancestors: restrict(non_ancestors, analysed),
         non_parents: restrict(non_parents, analysed),
         required_ancestry: among_analysed(pairs.into_iter().chain(grounds.bridged.iter().copied()).collect()),
@@ -51,14 +64,6 @@ pub(super) fn constraints(grounds: &Grounds) -> Result<Constraints, KnowledgeFau
 fn stated(grounds: &Grounds) -> (Sets, Sets) {
     let n = grounds.names.len();
     let empty = FixedBitSet::with_capacity(n);
-    let set = |members: Option<&[usize]>| {
-        let mut set = empty.clone();
-        match members {
-            Some(members) => set.extend(members.iter().copied()),
-            None => set.insert_range(..),
-        }
-        set
-    };
     let (mut non_ancestors, mut non_parents) = (vec![empty.clone(); n], vec![empty.clone(); n]);
 
     let mut later = empty.clone();
@@ -73,16 +78,49 @@ fn stated(grounds: &Grounds) -> (Sets, Sets) {
             out_of_reach.extend(source.members.iter().copied());
         }
         let denied =
-            if tier.starred { &out_of_reach | &set(Some(&tier.members)) } else { out_of_reach.clone() };
+            if tier.starred { &out_of_reach | &set(n, Some(&tier.members)) } else { out_of_reach.clone() };
         tier.members.iter().for_each(|&member| non_parents[member].union_with(&denied));
     }
 
-    for claim in grounds.claims.iter().filter(|claim| !claim.relation.is_required()) {
-        let sets = if claim.relation == Relation::NoPath { &mut non_ancestors } else { &mut non_parents };
-        let causes = set(claim.causes.as_deref());
-        set(claim.effects.as_deref()).ones().for_each(|effect| sets[effect].union_with(&causes));
-    }
+    add_claims(&mut non_ancestors, grounds, Relation::denies_paths);
+    add_claims(&mut non_parents, grounds, Relation::denies_arrows);
     (non_ancestors, non_parents)
+}
+
+/// These members, or else all `n` variables.
+fn set(n: usize, members: Option<&[usize]>) -> FixedBitSet {
+    let mut set = FixedBitSet::with_capacity(n);
+    match members {
+        Some(members) => set.extend(members.iter().copied()),
+        None => set.insert_range(..),
+    }
+    set
+}
+
+/// Adds the causes of each claim of this kind to the set of each of its effects.
+fn add_claims(sets: &mut Sets, grounds: &Grounds, kind: fn(Relation) -> bool) {
+    for claim in grounds.claims.iter().filter(|claim| kind(claim.relation)) {
+        let [causes, effects] = [&claim.causes, &claim.effects].map(|side| set(sets.len(), side.as_deref()));
+        effects.ones().for_each(|effect| sets[effect].union_with(&causes));
+        if claim.relation.is_mutual() {
+            causes.ones().for_each(|cause| sets[cause].union_with(&effects));
+        }
+    }
+}
+
+/// For each analysed variable, the others that a claim of this kind pairs it with. Empty if there is no such claim.
+fn mutual(grounds: &Grounds, kind: fn(Relation) -> bool) -> Sets {
+    if !grounds.claims.iter().any(|claim| kind(claim.relation)) {
+        return Vec::new();
+    }
+    let n = grounds.names.len();
+    let mut sets = vec![FixedBitSet::with_capacity(n); n];
+    add_claims(&mut sets, grounds, kind);
+    restrict(sets, grounds.analysed)
+}
+
+fn partners(sets: Sets) -> Partners {
+    sets.into_iter().enumerate().filter(|(_, others)| !others.is_clear()).collect()
 }
 
 /// Fails if the required pairs, in topological order, chain into a path that is denied.

@@ -62,8 +62,8 @@ pub enum KnowledgeSyntax {
     #[error("expected two names, a cause and its effect; put a name with spaces in quotes")]
     NoPair,
     #[error(
-        "expected `A causes B`, `A does not cause B`, `nothing causes A` or the heading of a section, such as \
-         addtemporal"
+        "expected `A causes B`, `A does not cause B`, `nothing causes A`, `A is randomised`, `A and B share no hidden \
+         cause`, `A and B are not adjacent` or the heading of a section, such as addtemporal"
     )]
     NoSentence,
     #[error("a group takes two lines, causes and then effects; this one has no second line")]
@@ -72,8 +72,10 @@ pub enum KnowledgeSyntax {
     SeveralVerbs,
     #[error("\"nothing\" goes only in `nothing causes A` and `A causes nothing`")]
     StrayNothing,
-    #[error("expected a name on each side of \"causes\"")]
+    #[error("a name is missing from the sentence")]
     NoName,
+    #[error("expected two names, as in `A and B`; `A and *` speaks of A and every other column")]
+    NoPartner,
     #[error("a quote is opened and never closed")]
     OpenQuote,
 }

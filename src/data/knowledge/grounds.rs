@@ -99,6 +99,17 @@ impl Grounds {
         self.path(cause, effect).filter(|path| path.len() > 1).map(|path| self.pieces(&[&path], None))
     }
 
+    /// The knowledge by which the two share no hidden cause, if they do not.
+    pub fn forbidding_hidden_cause(&self, a: usize, b: usize) -> Option<Pieces> {
+        let piece = |a, b| self.claimed(Relation::denies_hidden_causes, a, b);
+        Some(Pieces(vec![piece(a, b).or_else(|| piece(b, a))?]))
+    }
+
+    /// The knowledge by which no edge joins the two, if it says so outright.
+    pub fn forbidding_edge(&self, a: usize, b: usize) -> Option<Pieces> {
+        Some(Pieces(vec![self.claimed(|relation| relation == Relation::NotAdjacent, a, b)?]))
+    }
+
     /// The knowledge that states outright this mark at `at`, on an edge to `other`.
     pub(crate) fn stating(&self, at: usize, other: usize, mark: Mark) -> Option<Pieces> {
         match mark {
@@ -137,7 +148,7 @@ impl Grounds {
             (Some(a), Some(b)) if b < a => {
                 Some((self.piece(Piece::LaterTier, cause, effect), self.tiers[a].line))
             }
-            _ => self.claimed(Relation::NoPath, cause, effect),
+            _ => self.claimed(Relation::denies_paths, cause, effect),
         }
     }
 
@@ -147,16 +158,18 @@ impl Grounds {
             _ if cause == effect => return None,
             (Some(a), Some(b)) if a == b && self.tiers[a].starred => (Piece::StarredTier, a),
             (Some(a), Some(b)) if a + 1 < b && self.tiers[a].next_only => (Piece::NextTierOnly, a),
-            _ => return self.claimed(Relation::NoArrow, cause, effect),
+            _ => return self.claimed(Relation::denies_arrows, cause, effect),
         };
         Some((self.piece(kind, cause, effect), self.tiers[tier].line))
     }
 
-    fn claimed(&self, relation: Relation, cause: usize, effect: usize) -> Option<Cited> {
+    fn claimed(&self, kind: fn(Relation) -> bool, cause: usize, effect: usize) -> Option<Cited> {
         let holds =
             |side: &Option<Vec<usize>>, v| side.as_ref().is_none_or(|side| side.binary_search(&v).is_ok());
-        let mut claims = self.claims.iter().filter(|claim| claim.relation == relation);
-        let claim = claims.find(|claim| holds(&claim.causes, cause) && holds(&claim.effects, effect))?;
+        let covers = |claim: &Claim<usize>, a, b| holds(&claim.causes, a) && holds(&claim.effects, b);
+        let claim = self.claims.iter().filter(|claim| kind(claim.relation)).find(|claim| {
+            covers(claim, cause, effect) || claim.relation.is_mutual() && covers(claim, effect, cause)
+        })?;
         Some(self.claim_piece(claim, cause, effect))
     }
 
@@ -168,6 +181,9 @@ impl Grounds {
             Relation::NoArrow => Piece::NoArrow,
             Relation::Path => Piece::Path,
             Relation::Arrow => Piece::Arrow,
+            Relation::Randomised => Piece::Randomised,
+            Relation::NoHiddenCause => Piece::NoHiddenCause,
+            Relation::NotAdjacent => Piece::NotAdjacent,
         };
         (self.piece(kind, cause, effect), claim.line)
     }
@@ -186,7 +202,7 @@ impl Grounds {
         let earliest = self.tiers.iter().find_map(|tier| first(Some(&tier.members), below));
         let by_tiers = latest.zip(earliest).filter(|&(top, bottom)| self.tier_of[top] > self.tier_of[bottom]);
         by_tiers.or_else(|| {
-            let mut denials = self.claims.iter().filter(|claim| claim.relation == Relation::NoPath);
+            let mut denials = self.claims.iter().filter(|claim| claim.relation.denies_paths());
             denials.find_map(|claim| {
                 first(claim.causes.as_deref(), above).zip(first(claim.effects.as_deref(), below))
             })

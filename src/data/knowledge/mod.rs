@@ -14,12 +14,13 @@ mod write;
 use std::path::Path;
 
 use super::SetAside;
-pub use constraints::Constraints;
+pub use constraints::{Constraints, Partners};
 pub use error::{KnowledgeError, KnowledgeFault, KnowledgeSyntax};
 pub use grounds::Grounds;
 pub use notes::Pieces;
 pub use orientation::shared_marks;
 pub(crate) use orientation::{MagSearch, find_mag};
+use stated::Claim;
 pub use stated::Knowledge;
 
 /// The largest knowledge file.
@@ -39,6 +40,13 @@ impl Knowledge {
             Ok(knowledge) => Ok(Self { file, ..knowledge }),
             Err(fault) => Err(KnowledgeError { file, fault }),
         }
+    }
+
+    /// This knowledge together with what a result stores, whose tiers stand beside these and not after them.
+    pub(crate) fn beside(mut self, stored: Self) -> Self {
+        // A stored line's number would be taken for one of this file.
+        self.claims.extend(stored.into_claims().map(|claim| Claim { line: None, ..claim }));
+        self
     }
 
     /// Checks the knowledge against the variables, and numbers them in the order of `names`.

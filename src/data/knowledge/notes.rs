@@ -34,6 +34,12 @@ pub(super) enum Piece {
     NoCauses(String, String),
     #[display("{_0} causes nothing")]
     NoEffects(String, String),
+    #[display("{_1} is randomised")]
+    Randomised(String, String),
+    #[display("{_0} and {_1} share no hidden cause")]
+    NoHiddenCause(String, String),
+    #[display("{_0} and {_1} are not adjacent")]
+    NotAdjacent(String, String),
     #[display("{_0} is in a later tier than {_1}")]
     LaterTier(String, String),
     #[display("{_0} and {_1} are in one starred tier")]

@@ -2,7 +2,7 @@
 //!
 //! Zhang's rules are not complete once knowledge is added, so this searches: assume a mark, propagate what
 //! follows, and check each full orientation against the definition. A MAG *obeys* the knowledge if its
-//! ancestry does, and its permitted arrows alone give that ancestry: `a --> b` need not be a direct cause.
+//! ancestry and its edges do, and its permitted arrows alone give that ancestry: `a --> b` need not be a direct cause.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -132,6 +132,12 @@ impl<'a> Orientation<'a> {
                 return None;
             }
         }
+        for ((a, b), mark) in ends(pag) {
+            if !known.may_join(a, b) {
+                return None;
+            }
+            facts.extend((mark == Arrow && !known.may_confound(a, b)).then_some(((b, a), Tail)));
+        }
         let adjacent = |&(a, b): &End| pag.adjacent(a, b);
         facts.extend(known.required_ancestry.iter().copied().filter(adjacent).map(|end| (end, Tail)));
         (known.required_arrows.iter().all(adjacent) && this.propagate(facts)).then_some(this)
@@ -170,6 +176,7 @@ impl<'a> Orientation<'a> {
                     return false;
                 }
             } else {
+                facts.extend((!self.known.may_confound(a, b)).then_some(((b, a), Tail)));
                 // No new unshielded collider: the PAG has them all.
                 let unshielded =
                     ends_at(self.pag, a).filter(|&((_, c), _)| c != b && !self.pag.adjacent(b, c));

@@ -40,6 +40,16 @@ const QUALIFIERS: [(&str, Relation); 13] = [
     ("", Relation::Path),
 ];
 
+/// What may be said of a list of names, with `|` between the spellings of a word; and the word that may bring a
+/// second list.
+const PREDICATES: [(&str, Relation, &str); 5] = [
+    ("is|are|was|were randomised|randomized", Relation::Randomised, ""),
+    ("share|shares|have|has no hidden cause|causes", Relation::NoHiddenCause, "with"),
+    ("share|shares|have|has no hidden common cause|causes", Relation::NoHiddenCause, "with"),
+    ("is|are not adjacent", Relation::NotAdjacent, "to"),
+    ("isn't|aren't adjacent", Relation::NotAdjacent, "to"),
+];
+
 #[derive(Clone, Debug, PartialEq)]
 enum Token {
     Name(Name),
@@ -66,8 +76,9 @@ impl Token {
 /// Whether a name would be taken for part of the syntax if it stood without quotes.
 pub(super) fn is_keyword(name: &str) -> bool {
     let qualifiers = QUALIFIERS.iter().flat_map(|(words, _)| words.split(' '));
-    let mut keywords =
-        SECTIONS.iter().map(|(heading, _)| *heading).chain(qualifiers).chain(["cause", "causes", "nothing"]);
+    let predicates = PREDICATES.iter().flat_map(|(words, ..)| words.split([' ', '|']));
+    let headings = SECTIONS.iter().map(|(heading, _)| *heading);
+    let mut keywords = itertools::chain!(headings, qualifiers, predicates, ["and", "nothing"]);
     keywords.any(|keyword| keyword.eq_ignore_ascii_case(name))
 }
 
@@ -128,6 +139,9 @@ impl Parser {
             (Section::Tiers, Some(tier)) => {
                 self.knowledge.tiers.push(Tier { members: names.split_off(1), ..tier })
             }
+            _ if let Some(claims) = predicate(tokens) => claims?
+                .into_iter()
+                .for_each(|(relation, causes, effects)| claim(relation, causes, effects, line)),
             _ if is_sentence => {
                 let (relation, causes, effects) = sentence(tokens)?;
                 claim(relation, causes, effects, line);
@@ -183,6 +197,33 @@ fn sentence(tokens: &[Token]) -> Result<(Relation, Side, Side), KnowledgeSyntax>
         }
         _ => Err(KnowledgeSyntax::StrayNothing),
     }
+}
+
+/// The claims of a sentence with one of the [`PREDICATES`], if it has one.
+fn predicate(tokens: &[Token]) -> Option<Result<Vec<(Relation, Side, Side)>, KnowledgeSyntax>> {
+    let (relation, subject, object) = PREDICATES.iter().find_map(|&(words, relation, preposition)| {
+        let length = words.split(' ').count();
+        let fits = |(token, word): (&Token, &str)| word.split('|').any(|spelling| token.is(spelling));
+        let at = tokens.windows(length).position(|window| window.iter().zip(words.split(' ')).all(fits))?;
+        match &tokens[at + length..] {
+            [] => Some((relation, &tokens[..at], None)),
+            [first, object @ ..] => first.is(preposition).then_some((relation, &tokens[..at], Some(object))),
+        }
+    })?;
+    let listed = |tokens: &[Token]| {
+        let parted = tokens.iter().map(|token| if token.is("and") { Token::Comma } else { token.clone() });
+        side(&parted.collect_vec())?.ok_or(KnowledgeSyntax::StrayNothing)
+    };
+    Some(listed(subject).and_then(|subject| match object {
+        Some(object) => Ok(vec![(relation, Some(subject), Some(listed(object)?))]),
+        None if !relation.is_mutual() => Ok(vec![(relation, None, Some(subject))]),
+        None if subject.len() < 2 => Err(KnowledgeSyntax::NoPartner),
+        None => {
+            let with_earlier =
+                |at: usize| (relation, Some(subject[..at].into()), Some(vec![subject[at].clone()]));
+            Ok((1..subject.len()).map(with_earlier).collect())
+        }
+    }))
 }
 
 /// The names on one side of a verb: commas part them, so they may hold spaces. `None` for "nothing".

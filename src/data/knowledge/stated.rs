@@ -56,11 +56,32 @@ pub(super) enum Relation {
     NoPath,
     Arrow,
     NoArrow,
+    /// Nothing causes the effects, be it hidden or not.
+    Randomised,
+    NoHiddenCause,
+    NotAdjacent,
 }
 
 impl Relation {
     pub fn is_required(self) -> bool {
         matches!(self, Self::Path | Self::Arrow)
+    }
+
+    pub fn denies_paths(self) -> bool {
+        matches!(self, Self::NoPath | Self::Randomised)
+    }
+
+    pub fn denies_arrows(self) -> bool {
+        matches!(self, Self::NoArrow | Self::NotAdjacent)
+    }
+
+    pub fn denies_hidden_causes(self) -> bool {
+        self == Self::Randomised || self.is_mutual()
+    }
+
+    /// Whether it holds from the effects to the causes too.
+    pub fn is_mutual(self) -> bool {
+        matches!(self, Self::NoHiddenCause | Self::NotAdjacent)
     }
 }
 
@@ -106,6 +127,40 @@ impl Knowledge {
     /// Forbids the arrow from `cause` to `effect`, but no longer path.
     pub fn forbid_direct(self, cause: impl Into<String>, effect: impl Into<String>) -> Self {
         self.with_claim(Relation::NoArrow, Some(cause.into()), Some(effect.into()))
+    }
+
+    /// Says that chance alone set this variable: nothing causes it, hidden or not.
+    pub fn randomised(self, variable: impl Into<String>) -> Self {
+        self.with_claim(Relation::Randomised, None, Some(variable.into()))
+    }
+
+    /// Forbids a hidden cause of both, and every chain of hidden causes that no adjustment could block.
+    pub fn no_hidden_cause(self, a: impl Into<String>, b: impl Into<String>) -> Self {
+        self.with_claim(Relation::NoHiddenCause, Some(a.into()), Some(b.into()))
+    }
+
+    /// Forbids every edge between the two: some set of the other variables makes them independent.
+    pub fn not_adjacent(self, a: impl Into<String>, b: impl Into<String>) -> Self {
+        self.with_claim(Relation::NotAdjacent, Some(a.into()), Some(b.into()))
+    }
+
+    /// All of it as claims. The tiers must be in order and free of wildcards, as those of a stored result are.
+    pub(super) fn into_claims(self) -> impl Iterator<Item = Claim<Name>> {
+        let mut claims = self.claims;
+        for (at, tier) in self.tiers.iter().enumerate() {
+            let members = |tiers: &[Tier<Name>]| tiers.iter().flat_map(|tier| tier.members.clone()).collect();
+            let skipping = self.tiers.get(at + 2..).filter(|_| tier.next_only).unwrap_or_default();
+            let own = &self.tiers[at..at + usize::from(tier.starred)];
+            for (relation, effects) in [
+                (Relation::NoPath, &self.tiers[..at]),
+                (Relation::NoArrow, skipping),
+                (Relation::NoArrow, own),
+            ] {
+                let (causes, effects) = (Some(tier.members.clone()), Some(members(effects)));
+                claims.push(Claim { relation, causes, effects, line: tier.line });
+            }
+        }
+        claims.into_iter()
     }
 
     fn with_claim(mut self, relation: Relation, cause: Option<String>, effect: Option<String>) -> Self {

@@ -33,6 +33,15 @@ pub(super) fn canonical(grounds: &Grounds) -> String {
                 let verb = if causes.is_some() && effects.is_some() { "does not cause" } else { "causes" };
                 sentences.insert(format!("{} {verb} {}", side(causes), side(effects)))
             }
+            (Relation::Randomised, _, variables) => {
+                sentences.insert(format!("{} is randomised", side(variables)))
+            }
+            (Relation::NoHiddenCause, a, b) => {
+                sentences.insert(format!("{} shares no hidden cause with {}", side(a), side(b)))
+            }
+            (Relation::NotAdjacent, a, b) => {
+                sentences.insert(format!("{} is not adjacent to {}", side(a), side(b)))
+            }
             _ => continue,
         };
     }

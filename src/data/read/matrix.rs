@@ -55,7 +55,7 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Option<
     let mut entries = Entries { names, has_labels, notation, blanks, rows: Vec::new() };
     let skipped = entries.read(source, &mut splitter, header.line)?;
     let mut covariance = Covariance::screened(&entries.names, entries.matrix()?, sample_size, options)?;
-    covariance.skipped = skipped;
+    covariance.origin.skipped = skipped;
     Ok(Some(covariance))
 }
 

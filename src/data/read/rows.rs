@@ -57,10 +57,8 @@ pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> 
     }
     let Layout { notation, mut skipped, .. } = layout;
     skipped.extend(footer.map(Skipped::Remarks));
-    Ok(Sheet {
-        drafts,
-        origin: Origin { name: None, lines, notation, blanks: Blanks::new(&options.file.missing), skipped },
-    })
+    let (blanks, reading) = (Blanks::new(&options.file.missing), options.reading());
+    Ok(Sheet { drafts, origin: Origin { name: None, lines, notation, blanks, reading, skipped } })
 }
 
 /// Tells the rows of data from the headings, blank rows, comments and closing remarks.

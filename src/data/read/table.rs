@@ -59,14 +59,21 @@ fn summary_rows(first: &Cells) -> usize {
     run.positions(|label| is_summary(&label)).last().map_or(0, |furthest| furthest + 1)
 }
 
-/// Whether the columns, after any row names, make a symmetric matrix with a positive diagonal.
+/// Whether the columns, after any row names, make a symmetric matrix with a positive diagonal, as far as they were read.
 fn is_symmetric(drafts: &[Draft], rows: usize) -> bool {
     let Some(labels @ (0 | 1)) = drafts.len().checked_sub(rows).filter(|_| rows > 1) else { return false };
-    let columns: Option<Vec<_>> =
-        drafts[labels..].iter().map(|draft| draft.cells.as_ref()?.to_numbers()).collect();
-    let Some(columns) = columns.filter(|columns| columns.iter().all(|column| column.len() == rows)) else {
+    let read =
+        drafts[labels..].iter().enumerate().filter_map(|(at, draft)| Some((at, draft.cells.as_ref()?)));
+    let whole =
+        |(at, cells): (usize, &Cells)| Some((at, cells.to_numbers().filter(|cells| cells.len() == rows)?));
+    let Some(columns) = read.map(whole).collect::<Option<Vec<_>>>().filter(|columns| columns.len() > 1)
+    else {
         return false;
     };
     let mirror = |a: f64, b: f64| a.is_nan() != b.is_nan() || (a - b).abs() <= 1e-4 * a.abs();
-    (0..rows).all(|i| columns[i][i] > 0.0 && (0..i).all(|j| mirror(columns[i][j], columns[j][i])))
+    columns.iter().all(|(at, column)| column[*at] > 0.0)
+        && columns
+            .iter()
+            .array_combinations()
+            .all(|[(j, earlier), (i, later)]| mirror(later[*j], earlier[*i]))
 }

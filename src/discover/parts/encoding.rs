@@ -106,6 +106,7 @@ impl Encoding {
                 variables,
                 set_aside: table.set_aside().to_vec(),
                 notes: table.notes().clone(),
+                reading: options.reading(),
             },
             missing: options.file.missing.clone(),
             decimal_comma: options.file.decimal == Some(DecimalMark::Comma),

@@ -1,6 +1,5 @@
 //! The best graph in which a mark is false. How much worse that is, and where, is the reason for the mark.
 
-use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -68,7 +67,7 @@ impl Summit<'_> {
         random: &mut Xoshiro256PlusPlus,
     ) -> Option<Alternative> {
         let nodes = self.candidates.len();
-        let mut stricter = constraints.cloned().unwrap_or_else(|| unconstrained(nodes));
+        let mut stricter = constraints.cloned().unwrap_or_else(|| Constraints::none(nodes));
         if is_cause {
             stricter.required_ancestry.push((from, to))
         } else {
@@ -138,15 +137,4 @@ fn links(graph: &CausalGraph) -> impl Iterator<Item = Change> {
         .iter()
         .flat_map(into)
         .chain(graph.bidirected().map(|(a, b)| (a, b, Link::HIDDEN)))
-}
-
-fn unconstrained(nodes: usize) -> Constraints {
-    let none = vec![FixedBitSet::with_capacity(nodes); nodes];
-    Constraints {
-        non_ancestors: none.clone(),
-        non_parents: none,
-        required_ancestry: Vec::new(),
-        required_arrows: Vec::new(),
-        witness: Vec::new(),
-    }
 }

@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::candidate::{Candidate, EdgeKind, Origin, Reopened};
 use super::setup::{Firmness, Setup};
-use crate::data::Variable;
 use crate::data::cell::unguard;
+use crate::data::{Knowledge, Variable};
 use crate::discover::{Absence, Basis, Discovery, Kind, MarkProbabilities};
 use crate::experiment::Error;
+use crate::explain::stored_knowledge;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::MixedGraph;
 
@@ -49,28 +50,12 @@ impl OpenGraph {
     /// Each end without an arrowhead may be a parent of the other, and each edge that is not visible (Zhang
     /// 2008) may hide a common cause.
     pub fn from_marks(variables: Vec<Variable>, graph: &MixedGraph) -> Result<Self, Error> {
-        let mut candidates = Vec::new();
-        for (a, b, mark_a, mark_b) in graph.edges() {
-            if (mark_a, mark_b) == (Tail, Tail) {
-                let name =
-                    |v: usize| variables.get(v).map(|variable| variable.name.clone()).unwrap_or_default();
-                return Err(Error::Selection(name(a), name(b)));
-            }
-            for (from, to, near, far) in [(a, b, mark_a, mark_b), (b, a, mark_b, mark_a)] {
-                let origin = if (near, far) == (Tail, Arrow) { Origin::Expected } else { Origin::Possible };
-                candidates.extend(
-                    (near != Arrow && far != Tail)
-                        .then(|| Candidate::open(EdgeKind::Arrow, from, to, origin)),
-                );
-            }
-            if !graph.is_visible(a, b) && !graph.is_visible(b, a) {
-                candidates.push(Candidate::open(EdgeKind::Confounder, a, b, Origin::Possible));
-            }
-        }
+        let candidates = envelope(&variables, graph)?;
         Self::new(variables, graph.node_count(), candidates)
     }
 
-    /// The envelope of a discovered PAG, with its doubtful marks and adjacencies left open.
+    /// The envelope of a discovered PAG, with its doubtful marks and adjacencies left open, and without the edges
+    /// that its knowledge forbids.
     pub fn from_discovery(result: &Discovery) -> Result<Self, Error> {
         let mut graph = result.graph()?;
         let nodes: FxHashMap<&String, usize> = result.variables.iter().map(|v| &v.name).zip(0..).collect();
@@ -107,8 +92,36 @@ impl OpenGraph {
             kind: variable.kind,
             ..Variable::new(unguard(&variable.name), variable.levels.iter().map(|l| unguard(l)))
         };
-        let mut open = Self::from_marks(result.variables.iter().map(variable).collect(), &graph)?;
+        let variables = result.variables.iter().map(variable).collect_vec();
+        let mut candidates = envelope(&variables, &graph)?;
+        if let Some(known) = stored_knowledge(result, Knowledge::resolve)? {
+            candidates.retain(|&Candidate { kind, a, b, .. }| match kind {
+                EdgeKind::Arrow => !known.non_parents[b][a],
+                EdgeKind::Confounder => known.may_confound(a, b),
+            });
+        }
+        let mut open = Self::new(variables, graph.node_count(), candidates)?;
         open.setup.firmness = Firmness::Provisional;
         Ok(open)
     }
+}
+
+fn envelope(variables: &[Variable], graph: &MixedGraph) -> Result<Vec<Candidate<usize>>, Error> {
+    let mut candidates = Vec::new();
+    for (a, b, mark_a, mark_b) in graph.edges() {
+        if (mark_a, mark_b) == (Tail, Tail) {
+            let name = |v: usize| variables.get(v).map(|variable| variable.name.clone()).unwrap_or_default();
+            return Err(Error::Selection(name(a), name(b)));
+        }
+        for (from, to, near, far) in [(a, b, mark_a, mark_b), (b, a, mark_b, mark_a)] {
+            let origin = if (near, far) == (Tail, Arrow) { Origin::Expected } else { Origin::Possible };
+            candidates.extend(
+                (near != Arrow && far != Tail).then(|| Candidate::open(EdgeKind::Arrow, from, to, origin)),
+            );
+        }
+        if !graph.is_visible(a, b) && !graph.is_visible(b, a) {
+            candidates.push(Candidate::open(EdgeKind::Confounder, a, b, Origin::Possible));
+        }
+    }
+    Ok(candidates)
 }

@@ -5,6 +5,7 @@
 
 pub(super) mod causal;
 pub(super) mod dot;
+mod effect;
 mod geometry;
 mod labels;
 mod layers;
@@ -16,5 +17,6 @@ mod routes;
 mod stability;
 mod svg;
 
+pub(super) use effect::effect_svg;
 pub(super) use model::Drawing;
 pub use stability::stability_svg;

@@ -1,43 +1,31 @@
 //! An effect in words.
 
-use crate::effect::{Contrast, Effect, Identifiability};
-use crate::report::text::{Page, Summary};
-use crate::words::{count, list, probability};
+use crate::effect::{Contrast, Effect, Identifiability, Possibility, Sensitivity};
+use crate::report::text::{LISTED, Page, Summary};
+use crate::words::{count, grouped, list, probability, significant};
+
+/// With less of a continuous cause's variance left than this, few rows of one kind differ much in their dose.
+const LITTLE_VARIANCE: f64 = 0.1;
 
 impl Summary for Effect {
     fn summarise(&self, page: &mut Page) {
-        let (x, y) = (&self.of, &self.on);
-        let percent = |share: f64| format!("{:.0}% of the sampled graphs", (100.0 * share + 1e-9).floor());
-        let share = self.valid_share.map(percent);
-        match self.verdict {
-            Identifiability::Zero => {
-                page.heading(&format!(
-                    "The effect of {x} on {y} is zero: in this graph, {x} cannot cause {y}."
-                ));
-                share.inspect(|share| page.paragraph(1, &format!("That holds in {share}.")));
-            }
-            Identifiability::Adjustment => {
-                page.heading(&format!("The effect of {x} on {y} is identified."));
-                let set = self.adjustment.as_ref().filter(|set| !set.is_empty());
-                let advice =
-                    set.map_or("No adjustment is needed.".into(), |set| format!("Adjust for {}.", list(set)));
-                let share = share.map(|share| format!(" That is valid in {share}."));
-                page.paragraph(1, &(advice + &share.unwrap_or_default()));
-                self.estimates(page);
-            }
-            Identifiability::NotIdentified => {
-                page.heading(&format!("The effect of {x} on {y} is not identified by adjustment."));
-                if let Some(p) = self.p_cause.map(probability) {
-                    let doubt = "where there are circles, it largely reflects the prior";
-                    page.paragraph(
-                        1,
-                        &format!("The probability that {x} causes {y} at all is {p}; {doubt}."),
-                    );
-                }
-                let obstacles = self.obstacles.iter().map(|path| format!("{}: {}", path.marks, path.problem));
-                page.bullets("In the way", obstacles, usize::MAX);
-            }
+        page.heading(&self.headline());
+        for line in itertools::chain!(self.finding(), self.overlap()) {
+            page.paragraph(1, &line);
         }
+        self.possibilities(page);
+        self.grounds(page);
+        self.estimates(page);
+        let heading = if self.verdict == Identifiability::Assumed {
+            "Why the set may be invalid"
+        } else {
+            "In the way"
+        };
+        page.bullets(
+            heading,
+            self.obstacles.iter().map(|path| format!("{}: {}", path.marks, path.problem)),
+            LISTED,
+        );
         if let Some(experiment) = &self.experiment {
             page.heading("What would settle it");
             page.paragraph(1, experiment);
@@ -47,36 +35,235 @@ impl Summary for Effect {
 }
 
 impl Effect {
-    fn estimates(&self, page: &mut Page) {
-        if self.contrasts.is_empty() {
-            return;
-        }
-        page.heading(&format!("Estimated from {}", count(self.rows.unwrap_or_default(), "row")));
-        let row = |contrast: &Contrast| {
-            let action = match &contrast.change {
-                Some([from, to]) => format!("{} from {from} to {to}", self.of),
-                None => format!("{} one unit higher", self.of),
-            };
-            let measure = match &contrast.level {
-                Some(level) => format!("P({} = {level})", self.on),
-                None => format!("the mean of {}", self.on),
-            };
-            let [low, high] = contrast.interval;
-            let shown = |value| rounded(value, high - low);
-            [action, measure, shown(contrast.estimate), format!("{} to {}", shown(low), shown(high))]
+    pub(in crate::report) fn headline(&self) -> String {
+        let (x, y) = (&self.of, &self.on);
+        let effect = format!("The effect of {x} on {y}");
+        let is_poor = self.overlap().is_some();
+        let verdict = match self.verdict {
+            Identifiability::Zero => {
+                format!("{effect} is zero if the graph is right: there, {x} cannot cause {y}")
+            }
+            Identifiability::NotDetected => {
+                format!("The graph shows no effect of {x} on {y}, but one may have been missed")
+            }
+            Identifiability::Adjustment => format!("{effect} is identified"),
+            Identifiability::Instrument => format!("{effect} is identified by an instrument"),
+            Identifiability::FrontDoor => format!("{effect} is identified by the front door"),
+            Identifiability::Assumed => {
+                format!("{effect} is estimated with your set, which the graph does not back")
+            }
+            Identifiability::NotIdentified => format!("{effect} is not identified"),
         };
-        page.titled_table(
-            "<<><",
-            ["setting", "changes", "by", "95% interval"],
-            self.contrasts.iter().map(row),
+        match self
+            .contrasts
+            .iter()
+            .find_map(|contrast| contrast.overlap.as_ref().filter(|part| part.is_poor()))
+        {
+            Some(part) => format!(
+                "{verdict}. Overlap is poor: this is the effect in {} of the {} rows only.",
+                grouped(part.rows),
+                grouped(part.out_of)
+            ),
+            None if is_poor => format!("{verdict}. Overlap is poor."),
+            None => verdict + ".",
+        }
+    }
+
+    /// The first estimate as a sentence.
+    pub(in crate::report) fn finding(&self) -> Option<String> {
+        let first = self.contrasts.first()?;
+        let [estimate, interval] = figures(first);
+        let (action, measure) = (self.action(first), self.measure(first));
+        let among =
+            self.treated.as_ref().map(|level| format!(" among the rows where {} is {level}", self.of));
+        let among = among.unwrap_or_default();
+        Some(match self.verdict {
+            Identifiability::Zero if first.interval == [0.0; 2] => return None,
+            Identifiability::Zero => format!(
+                "With the graphs that disagree, setting {action} changes {measure} by {interval} (95% interval)."
+            ),
+            Identifiability::NotDetected => format!(
+                "The data allow that setting {action} changes {measure}{among} by {interval} (95% interval; estimate {estimate})."
+            ),
+            _ => {
+                format!("Setting {action} changes {measure}{among} by {estimate} (95% interval {interval}).")
+            }
+        })
+    }
+
+    fn overlap(&self) -> Option<String> {
+        let part = self
+            .contrasts
+            .iter()
+            .find_map(|contrast| contrast.overlap.as_ref().filter(|part| part.is_poor()));
+        part.map(|part| format!("In those rows, {}. The data say little about the others.", part.about)).or_else(|| {
+            let left = self.free_variance.filter(|&left| left < LITTLE_VARIANCE)?;
+            Some(format!(
+                "The adjustment set leaves only {} of the variance of {}, so this is the effect of small changes \
+                 around each row's usual value.",
+                percent(left),
+                self.of
+            ))
+        })
+    }
+
+    fn grounds(&self, page: &mut Page) {
+        let set = self.adjustment.as_ref().map(|set| match (set.is_empty(), self.verdict) {
+            (true, Identifiability::Adjustment) => "No adjustment is needed.".into(),
+            (true, _) => "Nothing is adjusted for.".into(),
+            (false, _) => format!("Adjust for {}.", list(set)),
+        });
+        let own = [("Instrument", &self.instruments), ("Front door", &self.mediators)].into_iter();
+        let own = own
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(role, names)| format!("{role}: {}.", list(names)));
+        let share = self.valid_share.map(|share| {
+            format!("That holds in {:.0}% of the sampled graphs.", (100.0 * share + 1e-9).floor())
+        });
+        let method = itertools::chain!(own, set, share).collect::<Vec<_>>().join(" ");
+        let lines = itertools::chain!(
+            (!method.is_empty()).then_some(method),
+            self.assumes.as_ref().map(|assumes| format!("It assumes that {assumes}.")),
+            self.sensitivity
+                .filter(|_| self.verdict != Identifiability::NotDetected)
+                .map(|own| explained_away(own, self)),
         );
+        page.bullets("What it rests on", lines, LISTED);
+    }
+
+    fn estimates(&self, page: &mut Page) {
+        let Some(rows) = self.rows.filter(|_| !self.contrasts.is_empty()) else { return };
+        page.heading(&format!("Estimated from {}", count(rows, "row")));
+        let has_doubt = self.contrasts.iter().any(|contrast| contrast.given_graph.is_some());
+        let row = |contrast: &Contrast| {
+            let [estimate, interval] = figures(contrast);
+            let narrow =
+                contrast.given_graph.map(|interval| figures(&Contrast { interval, ..contrast.clone() }));
+            [
+                self.action(contrast),
+                self.measure(contrast),
+                estimate,
+                interval,
+                narrow.map(|[_, narrow]| narrow).unwrap_or_default(),
+            ]
+        };
+        let titles = [
+            "setting",
+            "changes",
+            "by",
+            "95% interval",
+            if has_doubt { "if the graph is right" } else { "" },
+        ];
+        page.titled_table("<<><<", titles, self.contrasts.iter().map(row));
+        if let (Some(curve), Some(first)) = (&self.dose_response, self.contrasts.first()) {
+            page.heading("Dose and response (an .svg file draws the curve)");
+            let row = |point: &crate::effect::Dose| {
+                let shown = |value| unsigned(value, point.interval[1] - point.interval[0]);
+                [significant(point.dose), shown(point.mean), point.interval.map(shown).join(" to ")]
+            };
+            let titles = [&format!("{} set to", self.of), &self.measure(first), "95% interval"];
+            page.titled_table(">><", titles, curve.points.iter().step_by(5).map(row));
+        }
+    }
+
+    fn possibilities(&self, page: &mut Page) {
+        let (x, y) = (&self.of, &self.on);
+        if let Some(p) =
+            self.p_cause.filter(|_| self.verdict == Identifiability::NotIdentified).map(probability)
+        {
+            let doubt = "where there are circles, it largely reflects the prior";
+            page.paragraph(1, &format!("The probability that {x} causes {y} at all is {p}; {doubt}."));
+        }
+        let Some(Possibility { contrast, .. }) = self.possible.first() else { return };
+        let among = self.treated.as_ref().map(|level| format!(", among the rows where {x} is {level}"));
+        let (action, measure, among) =
+            (self.action(contrast), self.measure(contrast), among.unwrap_or_default());
+        let entry = |Possibility { contrast, share, assumes, sensitivity }: &Possibility| {
+            let [estimate, interval] = figures(contrast);
+            let figures =
+                if contrast.interval == [0.0; 2] { "0".into() } else { format!("{estimate} ({interval})") };
+            let share = share
+                .map(|share| format!(", in {} of the sampled graphs", percent(share)))
+                .unwrap_or_default();
+            let part = contrast.overlap.as_ref().filter(|part| part.is_poor());
+            let part = part.map(|part| {
+                format!(
+                    " Overlap is poor: it is about {} of the {} rows.",
+                    grouped(part.rows),
+                    grouped(part.out_of)
+                )
+            });
+            let strength = sensitivity.map(|own| {
+                format!(" A hidden cause of strength {} would explain it away.", percent(own.to_zero))
+            });
+            format!(
+                "{figures}{share}: if {assumes}.{}{}",
+                part.unwrap_or_default(),
+                strength.unwrap_or_default()
+            )
+        };
+        page.bullets(
+            &format!("Possible changes in {measure} from setting {action}{among}"),
+            self.possible.iter().map(entry),
+            LISTED,
+        );
+        let listed: Option<f64> = self.possible.iter().map(|possibility| possibility.share).sum();
+        if let Some(rest) = listed.map(|listed| 1.0 - listed).filter(|&rest| rest > 0.005) {
+            let reason = "a hidden cause leaves the effect unknown, or it takes yet another set";
+            page.item(1, "- ", &format!("In the other {}, {reason}.", percent(rest)));
+        }
+        if self.possible.iter().any(|possibility| possibility.sensitivity.is_some()) {
+            let meaning = format!("the share that it explains of the remaining variance of both {x} and {y}");
+            page.paragraph(1, &format!("The strength of a hidden cause is {meaning}."));
+        }
+    }
+
+    pub(in crate::report) fn action(&self, contrast: &Contrast) -> String {
+        match &contrast.change {
+            Some([from, to]) => format!("{} from {from} to {to}", self.of),
+            None => format!("{} one unit higher", self.of),
+        }
+    }
+
+    pub(in crate::report) fn measure(&self, contrast: &Contrast) -> String {
+        match &contrast.level {
+            Some(level) => format!("P({} = {level})", self.on),
+            None => format!("the mean of {}", self.on),
+        }
     }
 }
 
-/// A signed value, to the second digit of its interval's width.
-fn rounded(value: f64, width: f64) -> String {
+fn explained_away(Sensitivity { to_zero, to_doubt }: Sensitivity, Effect { of, on, .. }: &Effect) -> String {
+    let doubt = if to_doubt > 0.0 {
+        format!(", and {} to bring its interval to zero", percent(to_doubt))
+    } else {
+        String::new()
+    };
+    format!(
+        "A hidden cause would have to explain {} of the remaining variance of both {of} and {on} to explain the effect \
+         away{doubt}.",
+        percent(to_zero)
+    )
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.*}%", usize::from(share > 0.0 && share < 0.0095), 100.0 * share)
+}
+
+/// The estimate and the interval.
+pub(in crate::report) fn figures(contrast: &Contrast) -> [String; 2] {
+    let shown = |value: f64| {
+        let text = unsigned(value, contrast.interval[1] - contrast.interval[0]);
+        if value > 0.0 { format!("+{text}") } else { text }
+    };
+    [shown(contrast.estimate), contrast.interval.map(shown).join(" to ")]
+}
+
+/// A value to the second digit of its interval's width.
+fn unsigned(value: f64, width: f64) -> String {
     match 1.0 - width.log10().floor() {
-        places @ -6.0..=8.0 => format!("{value:+.*}", places as usize),
-        _ => format!("{value:+.3e}"),
+        _ if value == 0.0 => "0".into(),
+        places @ -6.0..=8.0 => format!("{value:.*}", places as usize),
+        _ => format!("{value:.3e}"),
     }
 }

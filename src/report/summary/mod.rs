@@ -2,7 +2,7 @@
 
 mod comparison;
 pub(super) mod discovery;
-mod effect;
+pub(super) mod effect;
 mod experiment;
 mod explanation;
 mod rules;

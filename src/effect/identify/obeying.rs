@@ -8,7 +8,8 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::criterion::{BackDoor, Query};
-use crate::data::{Constraints, MagSearch, find_mag};
+use crate::data::{MagSearch, find_mag};
+use crate::effect::premises::with_marks;
 use crate::graph::Mark::{Arrow, Circle, Tail};
 use crate::graph::{Mag, MixedGraph, Pag};
 use crate::progress::{self, Stage, Steps};
@@ -22,10 +23,9 @@ const FEW: usize = 12;
 type Choice = (usize, usize);
 
 pub(super) struct ObeyingMags<'a> {
-    query: Query,
+    query: Query<'a>,
     pag: &'a Pag,
     shown: &'a MixedGraph,
-    knowledge: &'a Constraints,
     budget: usize,
     pub steps: Steps,
     /// The MAGs found so far. `None` stands for one in which no set is valid.
@@ -33,10 +33,10 @@ pub(super) struct ObeyingMags<'a> {
 }
 
 impl<'a> ObeyingMags<'a> {
-    pub fn new(query: Query, pag: &'a Pag, shown: &'a MixedGraph, knowledge: &'a Constraints) -> Self {
+    pub fn new(query: Query<'a>, pag: &'a Pag, shown: &'a MixedGraph) -> Self {
         let budget = BUDGET / pag.node_count();
         let steps = progress::begin(Stage::Identifying, budget);
-        Self { query, pag, shown, knowledge, budget, steps, witnesses: Vec::new() }
+        Self { query, pag, shown, budget, steps, witnesses: Vec::new() }
     }
 
     pub fn gave_up(&self) -> bool {
@@ -111,7 +111,7 @@ impl<'a> ObeyingMags<'a> {
                 return MagSearch::GaveUp;
             }
             self.budget -= 1;
-            match find_mag(self.pag, &self.knowledge_with_marks_of(&graph)) {
+            match find_mag(self.pag, &with_marks(self.query.known, self.pag, &graph)) {
                 MagSearch::Found(mag) if fails(&mag) => return MagSearch::Found(mag),
                 MagSearch::Found(_) => {
                     stack.extend(doubt(&graph).into_iter().flat_map(|circle| both_ways(&graph, circle)))
@@ -124,22 +124,6 @@ impl<'a> ObeyingMags<'a> {
             }
         }
         MagSearch::Impossible
-    }
-
-    fn knowledge_with_marks_of(&self, graph: &MixedGraph) -> Constraints {
-        let mut knowledge = self.knowledge.clone();
-        let ends = self.shown.edges().flat_map(|(a, b, at_a, at_b)| [(a, b, at_a), (b, a, at_b)]);
-        for (at, other, _) in ends.filter(|end| end.2 == Circle) {
-            match graph.marks(at, other).map_or(Circle, |marks| marks.0) {
-                Tail => knowledge.required_ancestry.push((at, other)),
-                Arrow => {
-                    knowledge.non_ancestors[other].insert(at);
-                    knowledge.non_parents[other].insert(at);
-                }
-                Circle => {}
-            }
-        }
-        knowledge
     }
 }
 
@@ -156,7 +140,7 @@ fn both_ways(graph: &MixedGraph, (at, other): Choice) -> [MixedGraph; 2] {
 /// A circle on which it may hang whether the set meets each of the criterion's three conditions.
 fn doubt_about(set: &[usize], query: Query, graph: &MixedGraph) -> Option<Choice> {
     let doubt_through = |first: usize| {
-        let visible = graph.is_visible(query.cause, first);
+        let visible = query.is_visible(graph, first);
         let to_set = query.path_through(graph, first, set);
         if visible && to_set.is_none() {
             return None;

@@ -2,34 +2,44 @@
 
 use itertools::Itertools;
 
+use super::overlap::Pairing;
 use crate::data::counting::Groups;
 use crate::data::limits::MAX_LEVELS;
+use crate::stats::least_squares::Vector;
 use crate::stats::regression::Fit;
 
 /// Numbers each combination of levels that occurs, from 0.
 pub(super) fn number_strata(columns: &[&[usize]], rows: usize) -> Vec<usize> {
-    let columns = columns.iter().map(|codes| (codes.iter().map(|&code| code as u16), MAX_LEVELS));
+    let columns = columns.iter().map(|codes| (codes.iter().map(|&code| code as u16), MAX_LEVELS + 1));
     Groups::distinct(rows, columns).ids.into_iter().map(|id| id as usize).collect()
+}
+
+/// For each row, the mean of the indicator in its stratum.
+pub(super) fn shares(strata: &[usize], indicator: &Vector) -> Vector {
+    let mut sums = vec![(0.0, 0.0); strata.iter().max().map_or(0, |last| last + 1)];
+    strata.iter().zip(indicator).for_each(|(&at, hit)| sums[at] = (sums[at].0 + hit, sums[at].1 + 1.0));
+    Vector::from_iterator(strata.len(), strata.iter().map(|&at| sums[at].0 / sums[at].1))
 }
 
 /// The strata in which two levels of the cause both occur.
 pub(super) struct Comparison {
-    /// For each, its number of rows, and its rows with each of the two levels.
+    /// For each, its number of subjects, and its rows with each of the two levels.
     strata: Vec<(usize, [Vec<usize>; 2])>,
-    /// The rows of these strata, whatever their level of the cause.
-    pub rows: usize,
+    /// The subjects in all.
+    rows: usize,
     freedom: f64,
 }
 
 impl Comparison {
     /// `None` if there is no such stratum, or none from which to estimate the error.
-    pub fn new(strata: &[usize], cause: &[usize], levels: [usize; 2]) -> Option<Self> {
-        let groups = (0..strata.len()).into_group_map_by(|&row| strata[row]).into_iter().sorted();
-        let arms = |rows: &[usize]| {
-            levels.map(|level| rows.iter().copied().filter(|&row| cause[row] == level).collect_vec())
+    pub fn new(strata: &[usize], pairing: &Pairing) -> Option<Self> {
+        let kept = (0..strata.len()).filter(|&row| pairing.kept[row]);
+        let split = |(_, rows): (usize, Vec<usize>)| {
+            let arm =
+                |level: usize| rows.iter().copied().filter(|&row| pairing.cause[row] == level).collect_vec();
+            (rows.iter().filter(|&&row| pairing.in_population(row)).count(), pairing.levels.map(arm))
         };
-        let groups = groups.map(|(_, rows)| (rows.len(), arms(&rows)));
-        let strata = groups.filter(|(_, arms)| arms.iter().all(|arm| !arm.is_empty())).collect_vec();
+        let strata = kept.into_group_map_by(|&row| strata[row]).into_iter().sorted().map(split).collect_vec();
         let freedom =
             strata.iter().flat_map(|stratum| &stratum.1).map(|arm| arm.len() - 1).sum::<usize>() as f64;
         (freedom >= 1.0).then(|| Self { rows: strata.iter().map(|stratum| stratum.0).sum(), strata, freedom })

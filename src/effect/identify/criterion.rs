@@ -5,20 +5,24 @@
 //! (b) the set holds no possible descendant of a later node on such a path, and (c) it blocks every other path.
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
+use crate::data::Constraints;
 use crate::graph::Mark::{Arrow, Tail};
 use crate::graph::{CausalGraph, Mag, MixedGraph, Neighbour, Pag, reach, shortest_path};
 
-/// The ordered pair whose total effect is asked for.
+/// The ordered pair whose total effect is asked for, and what is known.
 #[derive(Clone, Copy)]
-pub(super) struct Query {
+pub(super) struct Query<'a> {
     pub cause: usize,
     pub outcome: usize,
+    pub known: &'a Constraints,
 }
 
 /// Conditions (b) and (c) in one graph, ready to be tried on many sets.
 pub(super) struct BackDoor {
-    query: Query,
+    cause: usize,
+    outcome: usize,
     pub forbidden: FixedBitSet,
     /// The ancestors of the pair. If any set is valid, then so are those of them that are not forbidden.
     pub ancestors: FixedBitSet,
@@ -28,17 +32,16 @@ pub(super) struct BackDoor {
 
 impl BackDoor {
     pub fn new(graph: &CausalGraph, query: Query) -> Self {
-        let Query { cause, outcome } = query;
+        let Query { cause, outcome, .. } = query;
         let leading = graph.ancestors([outcome]);
         let mut forbidden = graph.descendants(graph.children(cause).iter().copied().filter(|&v| leading[v]));
         forbidden.extend([cause, outcome]);
-        let arrows = graph.directed().filter(|&(from, to)| from != cause || !leading[to]);
-        let pruned = CausalGraph::new(graph.node_count(), arrows, graph.bidirected());
         Self {
-            query,
+            cause,
+            outcome,
             forbidden,
             ancestors: graph.ancestors([cause, outcome]),
-            graph: pruned.expect("removing arrows closes no cycle"),
+            graph: graph.keeping(|from, to| from != cause || !leading[to], |_, _| true),
         }
     }
 
@@ -56,13 +59,33 @@ impl BackDoor {
     }
 
     pub fn admits(&self, set: &[usize]) -> bool {
-        set.iter().all(|&v| !self.forbidden[v])
-            && self.graph.separated(self.query.cause, self.query.outcome, set)
+        set.iter().all(|&v| !self.forbidden[v]) && self.graph.separated(self.cause, self.outcome, set)
     }
 
-    /// The set that is valid if any is.
-    pub fn canonical(&self) -> Vec<usize> {
-        self.ancestors.difference(&self.forbidden).collect()
+    /// The largest set of ancestors, which is valid if any set is.
+    pub fn valid_set(&self) -> Option<Vec<usize>> {
+        Some(self.ancestors.difference(&self.forbidden).collect_vec()).filter(|set| self.admits(set))
+    }
+
+    /// A shortest walk that fails condition (c), as each step's edge and the node that it leads to.
+    pub fn open_walk(&self, set: &[usize]) -> Option<Vec<(&'static str, usize)>> {
+        // State 3v + k is "at v by the k-th of these edges".
+        const EDGES: [&str; 3] = ["<--", "-->", "<->"];
+        let graph = &self.graph;
+        let onward = |state: usize| {
+            let (v, is_held) = (state / 3, set.contains(&(state / 3)));
+            let by_head_open = is_held == (state % 3 > 0);
+            let ways = [
+                (graph.parents(v), by_head_open),
+                (graph.children(v), !is_held),
+                (graph.spouses(v), by_head_open),
+            ];
+            let open = ways.into_iter().enumerate().filter(|(_, way)| way.1);
+            open.flat_map(|(edge, way)| way.0.iter().map(move |&w| 3 * w + edge))
+        };
+        let walk =
+            shortest_path(3 * graph.node_count(), 3 * self.cause, onward, |state| state / 3 == self.outcome)?;
+        Some(walk[1..].iter().map(|state| (EDGES[state % 3], state / 3)).collect())
     }
 }
 
@@ -70,7 +93,7 @@ fn possible_parents(graph: &MixedGraph, v: usize) -> impl Iterator<Item = usize>
     graph.neighbours(v).iter().filter(|edge| edge.far != Arrow && edge.near != Tail).map(|edge| edge.node)
 }
 
-impl Query {
+impl Query<'_> {
     /// The second nodes of the possibly causal paths.
     pub fn first_steps(self, graph: &MixedGraph) -> Vec<usize> {
         let leading = reach(graph.node_count(), [self.outcome], |v| {
@@ -83,8 +106,22 @@ impl Query {
         reach(graph.node_count(), [self.cause, self.outcome], |v| possible_parents(graph, v))
     }
 
+    /// Whether the cause has an arrow to `v` that the graph or the knowledge shows to be free of hidden causes.
+    pub fn is_visible(self, graph: &MixedGraph, v: usize) -> bool {
+        graph.is_visible(self.cause, v)
+            || graph.is_directed(self.cause, v) && !self.known.may_confound(self.cause, v)
+    }
+
     fn is_amenable(self, graph: &MixedGraph) -> bool {
-        self.first_steps(graph).into_iter().all(|v| graph.is_visible(self.cause, v))
+        self.first_steps(graph).into_iter().all(|v| self.is_visible(graph, v))
+    }
+
+    /// The parents and spouses of the outcome and of the mediators, but for effects of the cause.
+    pub fn around_outcome(self, graph: &CausalGraph) -> Vec<usize> {
+        let (above, below) = (graph.ancestors([self.outcome]), graph.descendants([self.cause, self.outcome]));
+        let inner = above.intersection(&below).filter(|&v| v != self.cause);
+        let around = inner.flat_map(|v| graph.parents(v).iter().chain(graph.spouses(v)));
+        around.copied().filter(|&v| !below[v]).sorted().dedup().collect()
     }
 
     /// A shortest possibly directed path from the cause through its neighbour `first` to one of `ends`.

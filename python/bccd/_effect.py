@@ -1,0 +1,128 @@
+"""The size of an effect."""
+
+import base64
+import html
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Unpack
+
+import pandas as pd
+
+from . import _native
+from ._columns import spell
+from ._jobs import Watch, running
+from ._knowledge import KnowledgeLike, Known
+from ._report import Report, frame
+from ._tables import Names, Table, TableOptions, listed, reading, source
+
+
+class Effect(Report):
+    """A total effect: whether the graph identifies it, its size with a 95% interval, and what that rests on.
+
+    `save("effect.svg")` draws it. docs/effect.md describes every field.
+    """
+
+    identified: bool
+    verdict: Literal[
+        "zero", "not_detected", "adjustment", "instrument", "front_door", "assumed", "not_identified"
+    ]
+    adjustment: list[str] | None
+    instruments: list[str] | None
+    mediators: list[str] | None
+    assumes: str | None
+    estimate: float | None
+    interval: list[float] | None
+    treated: str | None
+    rows: int | None
+    free_variance: float | None
+    sensitivity: dict[str, float] | None
+    valid_share: float | None
+    p_cause: float | None
+    experiment: str | None
+    notes: list[str]
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        """Every estimate: the change in the outcome's mean, or in the probability of its `level`."""
+        rows = _with_ends(self._fields["contrasts"])
+        return frame(rows, change=object, level=object, estimate=float, low=float, high=float)
+
+    @property
+    def possible(self) -> pd.DataFrame:
+        """If the effect is not identified, its estimate under each assumption, the likeliest first."""
+        rows = _with_ends(self._fields.get("possible", []))
+        return frame(rows, estimate=float, low=float, high=float, share=float, assumes=str)
+
+    @property
+    def dose_response(self) -> pd.DataFrame:
+        """For a continuous cause, the outcome's mean if everyone were given each dose."""
+        rows = _with_ends(self._fields.get("dose_response", {}).get("points", []))
+        return frame(rows, dose=float, mean=float, low=float, high=float)
+
+    def _repr_svg_(self) -> None:
+        """The picture alone would lack the notes."""
+
+    def _repr_html_(self) -> str | None:
+        if "dose_response" not in self._fields:
+            return None
+        picture = f"data:image/svg+xml;base64,{base64.b64encode(self._forms['svg'].encode()).decode()}"
+        return f'<pre>{html.escape(repr(self))}</pre><img src="{picture}" alt="The dose-response curve">'
+
+
+def _with_ends(entries: Iterable[Mapping[str, Any]]) -> Iterable[dict[str, Any]]:
+    return ({**entry, "low": entry["interval"][0], "high": entry["interval"][1]} for entry in entries)
+
+
+@dataclass(frozen=True)
+class Question:
+    of: str
+    on: str
+    adjust: list[str] | None
+    knowledge: Known
+    on_treated: bool
+    treated: str | None
+
+
+class EffectOptions(TableOptions, total=False):
+    adjust: Names
+    on_treated: Hashable
+    randomised: Names
+    knowledge: KnowledgeLike
+    discrete: Names
+    continuous: Names
+    progress: Watch
+
+
+def estimate(
+    graph: _native.Discovery | str,
+    of: Hashable,
+    on: Hashable,
+    data: "Table | None",
+    *,
+    adjust: Names = None,
+    on_treated: Hashable = False,
+    randomised: Names = (),
+    knowledge: KnowledgeLike = None,
+    discrete: Names = (),
+    continuous: Names = (),
+    progress: Watch = None,
+    **options: Unpack[TableOptions],
+) -> Effect:
+    question = Question(
+        spell(of),
+        spell(on),
+        None if adjust is None else listed(adjust),
+        Known(knowledge, randomised),
+        on_treated is not False and on_treated is not None,
+        None if on_treated is None or isinstance(on_treated, bool) else spell(on_treated),
+    )
+    how = reading((), discrete, continuous, **options)
+    with running(progress) as job:
+        inquiry = _native.Inquiry(graph, question, job)
+        if data is None:
+            return Effect(inquiry.answer(None, job))
+        needed, optional, scales = inquiry.columns()
+        is_whole = how.rows is not None or inquiry.is_of_matrix()
+        typed = replace(how, continuous=[*how.continuous, *scales])
+        table = source(data, typed, only=None if is_whole else [*needed, *optional, *how.discrete, *how.continuous])
+        return Effect(inquiry.answer(replace(table, reading=how), job))

@@ -1,0 +1,134 @@
+//! A question about an effect, from the graph to the answer.
+
+use itertools::Itertools;
+
+use super::answer::Effect;
+use super::error::EffectError;
+use super::estimate;
+use super::identify::{Findings, Plan};
+use super::premises::{Premises, Structure};
+use crate::data::{
+    DO_COLUMN, Data, FileOptions, Knowledge, ReadOptions, Reading, Selection, Variable, rejoin,
+};
+
+/// What is asked, and what the asker adds to the graph.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// The cause.
+    pub of: String,
+    /// The outcome.
+    pub on: String,
+    /// The asker's own adjustment set. It may name columns that the graph lacks.
+    pub adjust: Option<Vec<String>>,
+    /// Knowledge beyond what the graph has obeyed.
+    pub knowledge: Knowledge,
+    /// Whom the effect is about.
+    pub among: Population,
+}
+
+/// The rows over which an effect is averaged.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Population {
+    /// All of them.
+    #[default]
+    Everyone,
+    /// Those with this level of the cause, or else with the second of its two.
+    Treated(Option<String>),
+}
+
+impl Question {
+    /// The effect of `of` on `on` in everyone.
+    pub fn new(of: &str, on: &str) -> Self {
+        Self { of: of.into(), on: on.into(), ..Self::default() }
+    }
+}
+
+/// A question that the graph has answered as far as it can, and that now needs data.
+#[derive(Clone, Debug)]
+pub struct Inquiry {
+    premises: Premises,
+    question: Question,
+    plan: Plan,
+}
+
+impl Inquiry {
+    /// Works out how the effect can be estimated.
+    pub fn new(premises: Premises, mut question: Question) -> Result<Self, EffectError> {
+        question.adjust = question.adjust.map(|set| rejoin(&set, &premises.names.iter().collect_vec()));
+        Ok(Self { plan: Plan::new(&premises, &question, &Findings::default())?, premises, question })
+    }
+
+    /// The answer without data.
+    pub fn identified(&self) -> Effect {
+        self.plan.effect.clone()
+    }
+
+    /// The columns that the answer needs, and those that it can use.
+    pub fn columns(&self) -> Selection {
+        let (mut needed, mut optional) = self.plan.columns();
+        optional.extend(self.plan.further_columns());
+        // Which of a causal graph's variables were measured decides how its effect is identified.
+        if let Structure::Causal(_) = self.premises.structure {
+            let Question { of, on, adjust, .. } = &self.question;
+            needed = [of, on].into_iter().chain(adjust.iter().flatten()).cloned().collect();
+            optional.clone_from(&self.premises.names);
+        }
+        // Rows of an experiment must not pass for observations.
+        optional.push(DO_COLUMN.into());
+        Selection { needed, optional }
+    }
+
+    /// The variables whose types are known.
+    pub fn variables(&self) -> &[Variable] {
+        &self.premises.variables
+    }
+
+    /// How the table behind the graph was read.
+    pub fn reading(&self) -> &Reading {
+        &self.premises.reading
+    }
+
+    /// Reads the [`columns`](Self::columns) as discovery read its table, but for what `options` set. Nothing in the
+    /// other columns can be in the way.
+    pub fn read<E>(
+        &self,
+        mut options: ReadOptions,
+        read: impl Fn(ReadOptions) -> Result<Data, E>,
+    ) -> Result<Data, E> {
+        options.remembered.extend(self.variables().iter().map(|known| (known.name.clone(), known.choice())));
+        options.selection = Some(self.columns());
+        // New rows keep the codes for missing cells, but may come in another kind of file.
+        let file = FileOptions { missing: self.reading().file.missing.clone(), ..FileOptions::default() };
+        let [as_before, anew] =
+            [self.reading().clone(), Reading { file, rows: None }].map(|how| options.clone().or(how));
+        let differ = as_before != anew;
+        read(as_before).or_else(|error| if differ { read(anew).map_err(|_| error) } else { Err(error) })
+    }
+
+    /// The answer, with its estimates.
+    pub fn answer(&self, data: &Data) -> Result<Effect, EffectError> {
+        data.check_observed()?;
+        let findings = self.findings(data);
+        let plan = match findings == Findings::default() {
+            true => self.plan.clone(),
+            false => Plan::new(&self.premises, &self.question, &findings)?,
+        };
+        estimate::answer(plan, &self.question.among, self.variables(), data)
+    }
+
+    fn findings(&self, data: &Data) -> Findings {
+        let Self { premises, question: Question { of, on, .. }, plan } = self;
+        let is_unmeasured = |name: &&String| ![of, on].contains(name) && data.position(name).is_none();
+        match (&premises.structure, data) {
+            (Structure::Causal(_), _) => Findings {
+                hidden: premises.names.iter().filter(is_unmeasured).cloned().collect(),
+                predictors: Vec::new(),
+            },
+            (_, Data::Table(table)) if !plan.candidates.is_empty() => {
+                let predictors = estimate::predictors(table, [of, on], &plan.named(plan.candidates.clone()));
+                Findings { predictors, hidden: Vec::new() }
+            }
+            _ => Findings::default(),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What is believed about the variables when an effect is asked for.
+
+use itertools::Itertools;
+
+use super::error::EffectError;
+use crate::data::{Constraints, Knowledge, MagSearch, Reading, SetAside, Variable, find_mag, shared_marks};
+use crate::discover::{Discovery, ResultError};
+use crate::graph::Mark::{Arrow, Circle, Tail};
+use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph, Pag};
+
+/// A graph, with whatever else its file says about the variables.
+#[derive(Clone, Debug)]
+pub struct Premises {
+    /// Sorted, so that the order of a file cannot matter.
+    pub(super) names: Vec<String>,
+    pub(super) structure: Structure,
+    pub(super) samples: Vec<CausalGraph>,
+    pub(super) knowledge: Knowledge,
+    /// The variables whose types are known.
+    pub(super) variables: Vec<Variable>,
+    pub(super) set_aside: Vec<SetAside>,
+    pub(super) reading: Reading,
+    pub(super) complete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Structure {
+    /// A graph that is meant as it stands.
+    Causal(CausalGraph),
+    /// The MAGs of a PAG that have the marks of `shown`.
+    Class { pag: Pag, shown: MixedGraph },
+}
+
+impl Premises {
+    /// Those of a result of discovery.
+    pub fn of_result(result: &Discovery) -> Result<Self, ResultError> {
+        let knowledge = result.knowledge.as_ref().map(|record| Knowledge::parse(&record.text)).transpose()?;
+        Ok(Self {
+            names: result.names(),
+            structure: Structure::Class { pag: result.pag()?, shown: result.graph()? },
+            samples: result.sampled_graphs()?,
+            knowledge: knowledge.unwrap_or_default(),
+            variables: result.variables.clone(),
+            set_aside: result.set_aside.clone(),
+            reading: result.reading.clone(),
+            complete: result.complete,
+        })
+    }
+
+    /// Those of a graph alone. Marks must be those of a PAG, with any of its circles decided.
+    pub fn of_graph(NamedGraph { names, graph }: NamedGraph) -> Result<Self, EffectError> {
+        let order = (0..names.len()).sorted_by_key(|&v| &names[v]).collect_vec();
+        let structure = match graph {
+            AnyGraph::Causal(graph) => Structure::Causal(graph.project(&order).map_err(ResultError::from)?),
+            AnyGraph::Marked(graph) => {
+                let place = (0..names.len()).sorted_by_key(|&at| order[at]).collect_vec();
+                let mut shown = MixedGraph::new(names.len());
+                graph.edges().for_each(|(a, b, at_a, at_b)| shown.set_edge(place[a], place[b], at_a, at_b));
+                Structure::Class { pag: Pag::around(&shown).ok_or(EffectError::NoPag)?, shown }
+            }
+        };
+        Ok(Self {
+            names: names.into_iter().sorted().collect(),
+            structure,
+            samples: Vec::new(),
+            knowledge: Knowledge::default(),
+            variables: Vec::new(),
+            set_aside: Vec::new(),
+            reading: Reading::default(),
+            complete: true,
+        })
+    }
+
+    /// Keeps only the graphs that obey further knowledge, and says whether any does. A causal graph first loses the
+    /// edges into its randomised variables, since that is what randomising does.
+    pub(super) fn obey(&mut self, known: &Constraints) -> bool {
+        self.samples.retain(|sample| known.admit(sample));
+        match &mut self.structure {
+            Structure::Causal(graph) => {
+                let is_free = |v: usize| !known.is_randomised(v);
+                *graph = graph.keeping(|_, to| is_free(to), |a, b| is_free(a) && is_free(b));
+                known.admit(graph)
+            }
+            Structure::Class { pag, shown } => {
+                let known = with_marks(known, pag, shown);
+                let obeys = find_mag(pag, &known) != MagSearch::Impossible;
+                if obeys {
+                    *shown = shared_marks(pag, &known);
+                }
+                obeys
+            }
+        }
+    }
+}
+
+/// The knowledge, and the marks that `graph` has in place of the circles of `open`.
+pub(super) fn with_marks(known: &Constraints, open: &MixedGraph, graph: &MixedGraph) -> Constraints {
+    let mut known = known.clone();
+    let ends = open.edges().flat_map(|(a, b, at_a, at_b)| [(a, b, at_a), (b, a, at_b)]);
+    for (at, other, _) in ends.filter(|end| end.2 == Circle) {
+        match graph.marks(at, other).map_or(Circle, |marks| marks.0) {
+            Tail => known.required_ancestry.push((at, other)),
+            Arrow => known.deny_ancestry(at, other),
+            Circle => {}
+        }
+    }
+    known
+}
