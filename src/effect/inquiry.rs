@@ -125,7 +125,9 @@ impl Inquiry {
                 predictors: Vec::new(),
             },
             (_, Data::Table(table)) if !plan.candidates.is_empty() => {
-                let predictors = estimate::predictors(table, [of, on], &plan.named(plan.candidates.clone()));
+                let [candidates, earlier] =
+                    [&plan.candidates, &plan.earlier].map(|nodes| plan.named(nodes.clone()));
+                let predictors = estimate::predictors(table, [of, on], &candidates, &earlier);
                 Findings { predictors, hidden: Vec::new() }
             }
             _ => Findings::default(),

@@ -5,6 +5,7 @@ use derive_more::Display;
 use crate::remedy::{Command, Problem, Remedy, Setting};
 use crate::words::{list, short_list, significant};
 
+pub(super) const THE_SET: &str = "the adjustment set";
 const SLOPE: &str = "The estimate is a least-squares slope";
 
 /// How an estimate was made, what else to know of it, or why there is none.

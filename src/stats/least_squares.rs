@@ -117,3 +117,30 @@ fn orthonormalising(gram: &DMatrix<f64>) -> DMatrix<f64> {
     }
     recipe
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coefficient_and_its_variance_are_those_of_leaving_each_row_out() {
+        let column = |k: f64| Vector::from_fn(40, |row, _| (k * row as f64).sin() + k);
+        let (a, b, outcome) = (column(1.0), column(2.3) * 1e6, column(0.7));
+        let slope = |rows: Vec<usize>| {
+            let design =
+                DMatrix::from_columns(&[Vector::repeat(40, 1.0), a.clone(), b.clone()]).select_rows(&rows);
+            design.svd(true, true).solve(&outcome.select_rows(&rows), 0.0).unwrap()[2]
+        };
+        let whole = slope((0..40).collect());
+        let moved = (0..40).map(|out| (slope((0..40).filter(|&row| row != out).collect()) - whole).powi(2));
+        // The constant and the copy must be passed over.
+        let model = LeastSquares::new(40, [a.clone(), Vector::repeat(40, 0.1), &a * 3.0, b.clone()]);
+        let fit = model.estimate(&model.coefficient(3).unwrap(), &outcome).unwrap();
+        assert!(model.coefficient(1).is_none() && model.coefficient(2).is_none());
+        assert!(
+            (fit.estimate / whole - 1.0).abs() < 1e-7
+                && (fit.variance / moved.sum::<f64>() - 1.0).abs() < 1e-6
+        );
+        assert_eq!(fit.freedom, 37.0);
+    }
+}

@@ -51,3 +51,26 @@ impl Spline {
         columns
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::least_squares::LeastSquares;
+    use super::*;
+
+    #[test]
+    fn the_terms_span_parabolas_that_bend_anew_at_each_knot() {
+        let values = Vector::from_fn(101, |row, _| (row as f64 / 20.0).exp());
+        let model = LeastSquares::new(101, Spline::new(&values, 5).columns(&values));
+        let misfit = |knot: f64| model.residuals(&values.map(|x| x + (x - knot).max(0.0).powi(2))).amax();
+        assert!([0, 25, 50, 75].iter().all(|&row| misfit(values[row]) < 1e-6));
+        assert!(misfit(values[90]) > 1.0);
+    }
+
+    #[test]
+    fn few_distinct_values_get_no_more_terms_than_they_can_use() {
+        for distinct in 1..5 {
+            let values = Vector::from_fn(40, |row, _| (row % distinct) as f64);
+            assert!(Spline::new(&values, 8).columns(&values).len() < distinct);
+        }
+    }
+}

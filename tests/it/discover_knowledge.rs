@@ -1,7 +1,7 @@
 //! Background knowledge in discovery: obeyed everywhere, and never over-read.
 
 use bccd::data::shared_marks;
-use bccd::data::{Constraints, Knowledge};
+use bccd::data::{Constraints, Data, Dataset, Knowledge};
 use bccd::discover::{Basis, Discovery, Kind, Options, discover};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
 use bccd::graph::{CausalGraph, Mag, MixedGraph};
@@ -10,7 +10,7 @@ use proptest::prelude::*;
 
 use crate::discovery::check_promises;
 use crate::linear::{both_methods, confounded, edges, name, table};
-use crate::support::{causal_graphs, seeded};
+use crate::support::{Desk, causal_graphs, dataset, seeded};
 
 /// The results of both methods, which must have these edges.
 fn expect(graph: &CausalGraph, knowledge: &str, expected: &[&str]) -> [Discovery; 2] {
@@ -164,6 +164,70 @@ proptest! {
                 prop_assert!(shown.marks(a, b).is_none_or(|marks| marks.0 == denied.0));
                 let mut claims = result.statements.iter().map(|statement| &statement.claim);
                 prop_assert!(!claims.any(|claim| claim.kind == denied.1 && claim.from == name(a) && claim.to == [name(b)]));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_randomised_variable_causes_its_neighbours() {
+    for result in expect(&chain(3), "A is randomised", &["A --> B", "B --> C"]) {
+        assert!(result.sampled_graphs().unwrap().iter().all(|graph| graph.spouses(0).is_empty()));
+        let said = bccd::explain::explain(&result, "A", "B").unwrap().to_string();
+        assert!(said.contains("they share no hidden cause") && said.contains("A is randomised"), "{said}");
+    }
+    expect(&chain(2), "A and B share no hidden cause\nB does not cause A", &["A --> B"]);
+}
+
+#[test]
+fn an_edge_that_the_knowledge_denies_is_left_out_and_reported() {
+    for knowledge in ["A and B are not adjacent", "A and B were randomized"] {
+        for result in expect(&chain(2), knowledge, &[]) {
+            assert_eq!(result.non_edges[0].p_adjacent, 0.0);
+            assert!(result.knowledge.unwrap().contradicted[0].contains("allows no edge between A and B"));
+        }
+    }
+}
+
+#[test]
+fn a_plan_tests_no_hidden_cause_that_the_knowledge_rules_out() {
+    let desk = Desk::new();
+    let beach = dataset("beach.csv");
+    let candidates = |flags: &[&str]| {
+        desk.run(&[&["discover", beach.to_str().unwrap(), "-o", "result.json"], flags].concat());
+        desk.run(&["resolve", "result.json", beach.to_str().unwrap()]).contains("discount <-> ice_cream")
+    };
+    assert!(candidates(&[]));
+    assert!(!candidates(&["--randomised", "discount"]));
+    assert!(!candidates(&["--no-hidden-cause", "ice_cream", "discount"]));
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    /// The hidden cause of the first five is large enough to be modelled as a factor.
+    #[test]
+    fn even_wrong_knowledge_of_hidden_causes_and_edges_holds_in_every_sample(
+        rest in causal_graphs(8, 0.2, 0.05), choices in choices(8), randomised in 0..8_usize,
+    ) {
+        let pairs = choices.iter().filter(|choice| choice.0 != choice.1).collect_vec();
+        let knowledge = pairs.iter().fold(Knowledge::default().randomised(name(randomised)), |known, &&(a, b, is_apart)| {
+            if is_apart { known.not_adjacent(name(a), name(b)) } else { known.no_hidden_cause(name(a), name(b)) }
+        });
+        let truth = CausalGraph::new(9, rest.directed().chain((0..5).map(|v| (8, v))), rest.bidirected()).unwrap();
+        let Data::Table(whole) = table(&truth, 800, 1) else { unreachable!() };
+        let data = Data::Table(Dataset::new(whole.columns()[..8].into()).unwrap());
+        for options in both_methods() {
+            let result = discover(&data, &Options { knowledge: knowledge.clone(), ..options }).unwrap();
+            check_promises(&result);
+            let (shown, samples) = (result.graph().unwrap(), result.sampled_graphs().unwrap());
+            prop_assert!(shown.neighbours(randomised).iter().all(|edge| edge.near == Tail));
+            prop_assert!(samples.iter().all(|graph| graph.parents(randomised).is_empty() && graph.spouses(randomised).is_empty()));
+            for &&(a, b, is_apart) in &pairs {
+                for marks in samples.iter().map(|graph| graph.to_mag().marks(a, b)).chain([shown.marks(a, b)]) {
+                    prop_assert!(marks.is_none_or(|marks| !is_apart && marks != (Arrow, Arrow)));
+                }
+                prop_assert!(samples.iter().all(|graph| !graph.are_confounded(a, b)));
             }
         }
     }

@@ -1,8 +1,9 @@
 //! The estimates and their intervals, against models whose effects are known.
 
 use bccd::data::{Column, Covariance, Data, Dataset, MISSING, Values};
-use bccd::discover::Discovery;
-use bccd::effect::{Effect, effect};
+use bccd::discover::{Discovery, Sample};
+use bccd::effect::{Effect, Identifiability, Inquiry, Population, Question, effect};
+use bccd::formats::GraphFile;
 use bccd::graph::CausalGraph;
 use itertools::Itertools;
 use nalgebra::DMatrix;
@@ -11,13 +12,12 @@ use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use crate::results::ideal_result;
-use crate::support::{Desk, dataset};
 
 /// `z` confounds `x` and `y`, and `w` makes the edge from `x` to `y` visible.
 const NAMES: [&str; 4] = ["w", "x", "y", "z"];
 const RUNS: u64 = 1500;
 
-fn result_for(data: &Data) -> Discovery {
+pub fn result_for(data: &Data) -> Discovery {
     let mut result = ideal_result(&NAMES, &CausalGraph::dag(4, [(0, 1), (3, 1), (3, 2), (1, 2)]).unwrap());
     if let Data::Table(table) = data {
         result.variables = table.columns().iter().map(Column::variable).collect();
@@ -30,7 +30,7 @@ fn x_on_y(data: &Data) -> Effect {
 }
 
 /// Rows of (x, y, z), each a number if its count of levels is 0. NaN is a missing cell.
-fn table(levels: [usize; 3], rows: &[[f64; 3]]) -> Data {
+pub fn table(levels: [usize; 3], rows: &[[f64; 3]]) -> Data {
     let column = |at: usize| {
         let cells = rows.iter().map(|row| row[at]);
         match levels[at] {
@@ -51,7 +51,7 @@ fn table(levels: [usize; 3], rows: &[[f64; 3]]) -> Data {
     Data::Table(Dataset::new(columns.collect()).unwrap())
 }
 
-fn normal(random: &mut Random) -> f64 {
+pub fn normal(random: &mut Random) -> f64 {
     random.sample(StandardNormal)
 }
 
@@ -63,15 +63,34 @@ fn logistic(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
 
+fn by_graph(graph: &str, data: &Data, among: Population) -> Effect {
+    let premises = GraphFile::parse(graph).unwrap().premises().unwrap();
+    Inquiry::new(premises, Question { among, ..Question::new("x", "y") }).unwrap().answer(data).unwrap()
+}
+
+const CONFOUNDED: &str = "dag { z -> x -> y  z -> y }";
+const INSTRUMENT: &str = "dag { z -> x -> y  x <-> y }";
+const FRONT_DOOR: &str = "dag { x -> z -> y  x <-> y }";
+
 /// The bounds are 3.5 standard errors from 95%.
-fn assert_covers(truth: f64, data: impl Fn(&mut Random) -> Data) {
+fn assert_interval_covers(truth: f64, interval: impl Fn(&mut Random) -> [f64; 2]) {
     let covers = |&seed: &u64| {
-        let [low, high] = x_on_y(&data(&mut Random::seed_from_u64(seed))).interval.unwrap();
+        let [low, high] = interval(&mut Random::seed_from_u64(seed));
         (low..=high).contains(&truth)
     };
     let coverage = (0..RUNS).filter(covers).count() as f64 / RUNS as f64;
     println!("coverage {coverage:.3}");
     assert!((0.93..=0.97).contains(&coverage), "coverage {coverage}");
+}
+
+fn assert_covers_by(graph: &str, truth: f64, data: impl Fn(&mut Random) -> Data) {
+    assert_interval_covers(truth, |random| {
+        by_graph(graph, &data(random), Population::Everyone).interval.unwrap()
+    });
+}
+
+fn assert_covers(truth: f64, data: impl Fn(&mut Random) -> Data) {
+    assert_covers_by(CONFOUNDED, truth, data);
 }
 
 fn sampled(
@@ -217,50 +236,171 @@ fn a_cause_that_the_adjustment_set_determines_gets_no_estimate() {
 }
 
 #[test]
-fn the_command_reads_the_data_with_the_types_of_the_result() {
-    // x has three values, which a reader left to itself would take for categories.
-    let rows = (0..60)
-        .map(|row| (f64::from(row % 3), f64::from(row).cos()))
-        .map(|(x, z)| [x, 2.0 * x + z + 0.01 * (z * 99.0).sin(), z]);
-    let (desk, rows) = (Desk::new(), rows.collect_vec());
-    desk.write("result.json", result_for(&table([0, 0, 0], &rows)).to_json());
-    desk.write("data.csv", format!("x,y,z\n{}\n", rows.iter().map(|row| row.iter().join(",")).join("\n")));
-    let ask = |of, on| {
-        let json =
-            desk.run(&["effect", "result.json", "data.csv", "--of", of, "--on", on, "--format", "json"]);
-        serde_json::from_str::<serde_json::Value>(&json).unwrap()
-    };
-    let found = ask("x", "y");
-    assert!((found["estimate"].as_f64().unwrap() - 2.0).abs() < 0.01);
-    assert_eq!((&found["identified"], &found["adjustment"]), (&true.into(), &vec!["z"].into()));
-    assert_eq!(ask("y", "x")["estimate"], 0.0);
-    assert_eq!(ask("z", "y")["identified"], false);
-
-    let text = desk.run(&["effect", "result.json", "data.csv", "--of", "z", "--on", "x"]);
-    assert!(text.contains("z o-> x: the circle at z") && text.contains("Randomise z"), "{text}");
-    assert!(
-        desk.refusal(&["effect", "result.json", "data.csv", "--of", "xx", "--on", "y"])
-            .contains("did you mean \"x\"")
-    );
-    assert!(
-        desk.refusal(&["effect", "result.json", "data.csv", "--of", "w", "--on", "y"])
-            .contains("no column is named \"w\"")
-    );
+fn coverage_on_the_treated() {
+    let grid = (0..1000).map(|step| 4.0 * (f64::from(step) + 0.5) / 1000.0 - 2.0);
+    let chance = |z: f64| logistic(z - 1.0);
+    let truth = grid.clone().map(|z| chance(z) * (1.0 + z)).sum::<f64>() / grid.map(chance).sum::<f64>();
+    let data = sampled([2, 0, 0], 600, |random| {
+        let z = random.random_range(-2.0..2.0);
+        let x = coin(random, chance(z));
+        [x, x * (1.0 + z) + z * z + normal(random), z]
+    });
+    assert_interval_covers(truth, |random| {
+        by_graph(CONFOUNDED, &data(random), Population::Treated(None)).interval.unwrap()
+    });
 }
 
 #[test]
-fn columns_that_discovery_ignored_are_ignored_again() {
-    let beach = std::fs::read_to_string(dataset("beach.csv")).unwrap();
-    // A stray word among numbers is an error, unless the column is ignored.
-    let extra =
-        |row: usize| ["weight".into(), "heavy".into()].get(row).cloned().unwrap_or(format!("{row}.5"));
-    let desk = Desk::new();
-    desk.write(
-        "data.csv",
-        beach.lines().enumerate().map(|(row, line)| format!("{line},{}\n", extra(row))).join(""),
+fn coverage_where_only_the_model_of_the_cause_is_right() {
+    let data = sampled([2, 0, 0], 600, |random| {
+        let z = random.random_range(-2.0..2.0);
+        let x = coin(random, logistic(z));
+        [x, x + 2.0 * (9.0 * z).sin() + 3.0 * f64::from(z > 1.0) + normal(random), z]
+    });
+    assert_covers(1.0, data);
+}
+
+#[test]
+fn coverage_where_only_the_model_of_the_outcome_is_right() {
+    let data = sampled([2, 0, 0], 600, |random| {
+        let z: f64 = random.random_range(-2.0..2.0);
+        let x = coin(random, logistic(1.5 * (9.0 * z).sin() + f64::from(z > 1.0)));
+        [x, x + z * z + z + normal(random), z]
+    });
+    assert_covers(1.0, data);
+}
+
+#[test]
+fn coverage_by_an_instrument() {
+    let data = sampled([2, 0, 2], 500, |random| {
+        let (z, hidden) = (coin(random, 0.5), normal(random));
+        let x = coin(random, logistic(2.5 * z + hidden - 1.0));
+        [x, 0.7 * x + 2.0 * hidden + normal(random), z]
+    });
+    assert_covers_by(INSTRUMENT, 0.7, data);
+}
+
+#[test]
+fn coverage_through_the_front_door_of_numbers() {
+    let data = sampled([0, 0, 0], 500, |random| {
+        let hidden = normal(random);
+        let x = hidden + normal(random);
+        let z = 0.8 * x + normal(random);
+        [x, 0.5 * z + 2.0 * hidden + normal(random), z]
+    });
+    assert_covers_by(FRONT_DOOR, 0.4, data);
+}
+
+#[test]
+fn coverage_through_the_front_door_of_categories() {
+    // The mediator acts only where the hidden cause is present, as it is in 40% of the rows.
+    let data = sampled([2, 2, 2], 800, |random| {
+        let hidden = coin(random, 0.4);
+        let x = coin(random, 0.1 + 0.6 * hidden);
+        let z = coin(random, 0.2 + 0.5 * x);
+        [x, coin(random, 0.1 + hidden * (0.2 + 0.6 * z)), z]
+    });
+    assert_covers_by(FRONT_DOOR, 0.5 * 0.4 * 0.6, data);
+}
+
+#[test]
+fn coverage_of_the_dose_response_curve() {
+    let data = sampled([0, 0, 0], 500, |random| {
+        let z = normal(random);
+        let x = z + normal(random);
+        [x, x.tanh() + 0.5 * x * z + z * z + normal(random), z]
+    });
+    assert_interval_covers(0.0, |random| {
+        let curve = by_graph(CONFOUNDED, &data(random), Population::Everyone).dose_response.unwrap();
+        let point = curve.points[random.random_range(0..curve.points.len())];
+        point.interval.map(|end| end - point.dose.tanh() - 1.0)
+    });
+}
+
+#[test]
+fn a_weak_instrument_gives_no_estimate() {
+    let data = sampled([0, 0, 0], 300, |random| [normal(random), normal(random), normal(random)]);
+    let found = by_graph(INSTRUMENT, &data(&mut Random::seed_from_u64(1)), Population::Everyone);
+    assert!(found.estimate.is_none() && found.to_string().contains("moves x too little"));
+}
+
+#[test]
+fn a_hidden_cause_of_the_stated_strength_explains_the_effect_away() {
+    // The hidden cause explains 30% of the variance of x, and 30% of what x leaves of y. There is no effect.
+    let of_outcome = (0.3_f64 / 0.7 / 0.7).sqrt();
+    let data = sampled([0, 0, 0], 100_000, |random| {
+        let hidden = normal(random);
+        [
+            0.3_f64.sqrt() * hidden + 0.7_f64.sqrt() * normal(random),
+            of_outcome * hidden + normal(random),
+            normal(random),
+        ]
+    });
+    let found = by_graph("dag { x -> y }", &data(&mut Random::seed_from_u64(1)), Population::Everyone);
+    assert!((found.sensitivity.unwrap().to_zero - 0.3).abs() < 0.01, "{found}");
+}
+
+#[test]
+fn poor_overlap_is_in_the_headline_with_whom_the_estimate_is_about() {
+    // Above z = 0 nobody is treated, and there the effect would be -5.
+    let data = sampled([2, 0, 0], 4000, |random| {
+        let z = random.random_range(-1.0..1.0);
+        let x = if z < 0.0 { coin(random, 0.5) } else { 0.0 };
+        [x, x * if z < 0.0 { 1.0 } else { -5.0 } + z + normal(random), z]
+    })(&mut Random::seed_from_u64(1));
+    let found = by_graph(CONFOUNDED, &data, Population::Everyone);
+    let part = found.contrasts[0].overlap.clone().unwrap();
+    assert!((1900..2700).contains(&part.rows) && (found.estimate.unwrap() - 1.0).abs() < 0.4, "{found}");
+    let text = found.to_string();
+    assert!(
+        text.lines().next().unwrap().contains("Overlap is poor") && text.contains("z lies between -1.00 and"),
+        "{text}"
     );
-    assert!(desk.refusal(&["discover", "data.csv"]).contains("heavy"));
-    desk.run(&["discover", "data.csv", "--ignore", "weight", "-o", "result.json"]);
-    let text = desk.run(&["effect", "result.json", "data.csv", "--of", "ice_cream", "--on", "litter"]);
-    assert!(text.contains("Adjust for swimmers") && text.contains("P(litter = much)"), "{text}");
+    assert!(by_graph(CONFOUNDED, &data, Population::Treated(None)).contrasts[0].overlap.is_none());
+}
+
+#[test]
+fn graphs_that_disagree_widen_the_interval_by_their_share() {
+    let data = sampled([0, 0, 0], 2000, linear_row)(&mut Random::seed_from_u64(1));
+    let interval = |reversed: usize| {
+        let sample = |arrow| Sample { directed: vec![(0, 1), (3, 1), (3, 2), arrow], bidirected: Vec::new() };
+        let samples = (0..100).map(|at| sample(if at < reversed { (2, 1) } else { (1, 2) })).collect();
+        effect(&Discovery { samples, ..result_for(&data) }, &data, "x", "y").unwrap().interval.unwrap()
+    };
+    let [sure, nearly, doubted] = [0, 2, 3].map(interval);
+    assert!(0.0 < nearly[0] && nearly[0] < sure[0] && doubted[0] == 0.0, "{sure:?} {nearly:?} {doubted:?}");
+}
+
+#[test]
+fn an_open_edge_lists_each_reading_with_its_share() {
+    let data = sampled([0, 0, 0], 2000, linear_row)(&mut Random::seed_from_u64(1));
+    let graphs = [
+        (5, vec![(3, 1), (3, 2), (1, 2)]),
+        (3, vec![(1, 3), (3, 2), (1, 2)]),
+        (2, vec![(2, 3), (3, 1), (2, 1)]),
+    ];
+    let mut result = ideal_result(&NAMES, &CausalGraph::dag(4, graphs[0].1.clone()).unwrap());
+    let copies = |(count, directed)| vec![Sample { directed, bidirected: Vec::new() }; count];
+    result.samples = graphs.into_iter().flat_map(copies).collect();
+    let found = effect(&result, &data, "x", "y").unwrap();
+    assert!(found.verdict == Identifiability::NotIdentified && found.interval.is_none());
+    // With z held fixed the slope is 0.8; without, z adds 2 cov(x, z) / var(x) = 1.
+    for (possible, (truth, share)) in found.possible.iter().zip_eq([(0.0008, 0.5), (0.0018, 0.3), (0.0, 0.2)])
+    {
+        assert!(
+            (possible.contrast.estimate - truth).abs() < 1e-4 && possible.share == Some(share),
+            "{found}"
+        );
+    }
+    assert!(found.possible[0].assumes.contains("once z is held fixed"));
+}
+
+#[test]
+fn the_order_of_the_rows_changes_no_digit() {
+    let random = &mut Random::seed_from_u64(1);
+    let mut rows =
+        (0..300).map(|_| linear_row(random)).map(|[x, y, z]| [f64::from(x > 0.0), y, z]).collect_vec();
+    let before = by_graph(CONFOUNDED, &table([2, 0, 0], &rows), Population::Everyone);
+    rows.reverse();
+    assert_eq!(before, by_graph(CONFOUNDED, &table([2, 0, 0], &rows), Population::Everyone));
 }

@@ -11,6 +11,7 @@ mod discover_mechanisms;
 mod discover_missing;
 mod discovery;
 mod drawing;
+mod effect_command;
 mod effect_criterion;
 mod effect_estimates;
 mod experiment_commands;

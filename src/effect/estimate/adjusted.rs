@@ -107,10 +107,9 @@ pub(super) fn differences(
     let method = if strata.is_some() { EffectNote::Stratified } else { EffectNote::DoublyRobust };
     found.notes.extend((!rows.covariates.is_empty()).then_some(method));
 
-    let basis = LeastSquares::new(rows.count, &terms);
     let chances = |level: usize| match &strata {
         Some(strata) => shares(strata, &indicator(cause, level)),
-        None => logistic::chances(&basis.basis, &indicator(cause, level)),
+        None => logistic::chances(&terms, &indicator(cause, level)),
     };
     let of_pivot = chances(pivot);
     let compare = |&other: &usize| {

@@ -1,18 +1,16 @@
 //! Widening an interval by the doubt about the graph.
 
+use itertools::Itertools;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::Estimates;
 use crate::effect::answer::Contrast;
 use crate::effect::identify::{Rival, Route};
 
-/// The weight of each variant. The sampler's prior all but excludes weak edges, so it gives the variants next to none.
-const VARIANT_WEIGHT: f64 = 0.2;
-
 pub(super) type Rivalry<'a> = (&'a Rival, Estimates);
 
 /// Stretches the interval over the central 95% of a mixture: each rival with its share, and the estimate and its
-/// variants with the rest.
+/// variants with equal parts of the rest. The samples cannot weigh the variants: their prior all but excludes weak edges.
 pub(super) fn widen(contrast: &mut Contrast, variants: &[Estimates], rivals: &[Rivalry]) {
     let zero = Contrast::default();
     // An estimate from far fewer rows is about other people, and says nothing against this one.
@@ -29,12 +27,15 @@ pub(super) fn widen(contrast: &mut Contrast, variants: &[Estimates], rivals: &[R
     });
     let mut mixture = Vec::from_iter(rivals);
     let rest = 1.0 - mixture.iter().map(|part| part.0).sum::<f64>();
-    let variants = variants.iter().filter_map(|found| found.contrasts.iter().find(is_same));
-    mixture.extend(variants.map(|other| (VARIANT_WEIGHT * rest, other)));
-    if mixture.is_empty() {
+    let own = variants
+        .iter()
+        .filter_map(|found| found.contrasts.iter().find(is_same))
+        .chain([&*contrast])
+        .collect_vec();
+    mixture.extend(own.iter().map(|&other| (rest / own.len() as f64, other)));
+    if mixture.len() == 1 {
         return;
     }
-    mixture.push((1.0 - mixture.iter().map(|part| part.0).sum::<f64>(), contrast));
     let interval = [0, 1].map(|end| end_of(&mixture, contrast, end));
     contrast.given_graph = Some(std::mem::replace(&mut contrast.interval, interval));
 }

@@ -11,7 +11,6 @@ mod strata;
 mod terms;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::answer::{Contrast, DoseResponse, Effect, Identifiability, Possibility, Sensitivity};
@@ -71,7 +70,7 @@ pub(super) fn answer(
         let is_main = at == 0 && plan.route.is_some();
         (source.steps.proceed() && is_read).then(|| source.estimates(route, is_main)).unwrap_or_default()
     };
-    let mut found: Vec<Estimates> = routes.par_iter().enumerate().map(estimate).collect();
+    let mut found: Vec<Estimates> = routes.iter().enumerate().map(estimate).collect();
     source.steps.take(0)?;
     let rivals = plan.rivals.iter().zip(found.split_off(found.len() - plan.rivals.len())).collect_vec();
 
@@ -82,7 +81,7 @@ pub(super) fn answer(
         effect.list(&plan, &rivals);
     }
     effect.notes.extend((!absent.is_empty()).then_some(EffectNote::RivalsUnread(absent)));
-    if let Data::Table(table) = data {
+    if let (Data::Table(table), []) = (data, known) {
         effect.notes.append(table.notes());
     }
     Ok(effect)

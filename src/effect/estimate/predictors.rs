@@ -17,9 +17,10 @@ use crate::stats::least_squares::{Vector, centred, gram};
 use crate::stats::spline::Spline;
 use crate::stats::stepwise::Stepwise;
 
-/// A variable is taken in if chance would predict as well less often than this. For one term, that is Akaike's rule.
-const LEVEL: f64 = 0.157;
-/// A predictor of the cause alone widens the interval by about its information in nats, and must be this cheap.
+/// A variable is taken in if chance would predict as well less often than this. The first is Akaike's rule, and is for
+/// one that can do no harm: it is known to come before the cause, and tells little of it.
+const LEVELS: [f64; 2] = [0.157, 0.005];
+/// A predictor of the cause widens the interval by about its information in nats. Up to this much is little.
 const MOST_COST: f64 = 0.025;
 /// The terms of a curve that is tried.
 const CURVE: usize = 4;
@@ -27,11 +28,20 @@ const CURVE: usize = 4;
 const MOST_PREDICTORS: usize = 24;
 const MOST_CELLS: usize = 50_000_000;
 
-/// The places of a variable's line, and of its whole curve, among the terms.
-type Places = [Range<usize>; 2];
+/// A variable's places among the terms, and how readily it is taken in.
+struct Candidate {
+    line: Range<usize>,
+    curve: Range<usize>,
+    level: f64,
+}
 
 /// The candidates that predict the outcome given the cause, and then those that predict the cause a little.
-pub(in crate::effect) fn predictors(table: &Dataset, ends: [&str; 2], candidates: &[String]) -> Vec<String> {
+pub(in crate::effect) fn predictors(
+    table: &Dataset,
+    ends: [&str; 2],
+    candidates: &[String],
+    earlier: &[String],
+) -> Vec<String> {
     let column = |name: &str| table.columns().iter().find(|column| column.name == name);
     let [Some(cause), Some(outcome)] = ends.map(column) else { return Vec::new() };
     let candidates = candidates.iter().filter_map(|name| column(name));
@@ -53,37 +63,49 @@ pub(in crate::effect) fn predictors(table: &Dataset, ends: [&str; 2], candidates
     let places = rows.covariates[..candidates.len()].iter().map(place).collect_vec();
     let correlation = correlation(&terms);
 
-    let mut chosen = Vec::new();
+    let mut of_cause = Stepwise::new(&correlation, cause_line);
+    let judged = places.into_iter().zip(&candidates).map(|([line, curve], column)| {
+        let is_safe = earlier.contains(&column.name) && of_cause.gain(curve.clone()) <= MOST_COST;
+        Candidate { line, curve, level: LEVELS[usize::from(!is_safe)] }
+    });
+    let (judged, mut chosen) = (judged.collect_vec(), Vec::new());
     let mut of_outcome = Stepwise::new(&correlation, 0..rows.outcomes.len());
     of_outcome.extend(cause_curve);
-    while chosen.len() < most && take_best(&mut of_outcome, &places, &mut chosen, rows.count, f64::INFINITY) {
+    while chosen.len() < most && take_best(&mut of_outcome, &judged, &mut chosen, rows.count, f64::INFINITY) {
     }
-    let mut of_cause = Stepwise::new(&correlation, cause_line);
-    of_cause.extend(chosen.iter().flat_map(|&at| places[at][1].clone()));
-    while chosen.len() < most && take_best(&mut of_cause, &places, &mut chosen, rows.count, MOST_COST) {}
+    // A strong predictor of the cause alone is left to a variant.
+    of_cause.extend(chosen.iter().flat_map(|&at| judged[at].curve.clone()));
+    while chosen.len() < most && take_best(&mut of_cause, &judged, &mut chosen, rows.count, MOST_COST) {}
     chosen.into_iter().map(|at| candidates[at].name.clone()).collect()
 }
 
 /// One step of forward selection, among the variables that add no more than `limit`. False if none is worth adding.
 fn take_best(
     model: &mut Stepwise,
-    places: &[Places],
+    all: &[Candidate],
     chosen: &mut Vec<usize>,
     rows: usize,
     limit: f64,
 ) -> bool {
     let freedom = rows.saturating_sub(model.predictors().len() + CURVE) as f64;
     let mut tests = Vec::new();
-    for at in (0..places.len()).filter(|at| !chosen.contains(at)) {
-        let gains = places[at].clone().map(|terms| model.gain(terms));
-        for (terms, gain) in places[at].iter().zip(gains).filter(|_| gains[1] <= limit) {
+    for (at, Candidate { line, curve, level }) in
+        all.iter().enumerate().filter(|(at, _)| !chosen.contains(at))
+    {
+        let gains = [line, curve].map(|terms| (terms, model.gain(terms.clone())));
+        for (terms, gain) in gains.into_iter().filter(|_| gains[1].1 <= limit) {
             let law = ChiSquared::new((terms.len() * model.response().len()) as f64);
-            tests.extend(law.map(|law| (law.sf(2.0 * freedom * gain), -gain, at, terms.clone())));
+            tests.extend(
+                law.is_ok_and(|law| law.sf(2.0 * freedom * gain) < *level).then_some((gain, at, terms)),
+            );
         }
     }
-    let best = tests.into_iter().min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    let Some((.., at, terms)) = best.filter(|best| best.0 < LEVEL) else { return false };
-    model.extend(terms);
+    // Akaike's penalty sets a line against a curve.
+    let worth = |&(gain, _, terms): &(f64, usize, &Range<usize>)| freedom * gain - terms.len() as f64;
+    let Some((_, at, terms)) = tests.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))) else {
+        return false;
+    };
+    model.extend(terms.clone());
     chosen.push(at);
     true
 }

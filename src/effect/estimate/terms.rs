@@ -9,14 +9,16 @@ use crate::stats::spline::Spline;
 
 /// A model is made richer only while it keeps this many rows for each term.
 pub(super) const ROWS_PER_TERM: usize = 10;
-/// The most terms that such a model has, which bounds the time.
-const MOST_TERMS: usize = 120;
+/// The most terms that such a model has, which bounds the time. A long table gets fewer, to bound the memory.
+const MOST_TERMS: [usize; 2] = [30, 120];
+const MOST_CELLS: usize = 50_000_000;
 /// The products of at most this many covariates and levels are tried.
 const MOST_FACTORS: usize = 24;
 
 /// The richest terms that `usable` rows support, each with mean zero. Products must predict one of the `responses`.
 pub(super) fn terms(covariates: &[Variate], usable: usize, responses: &[&Vector]) -> Vec<Vector> {
-    let (rows, room) = (responses[0].len(), (usable / ROWS_PER_TERM).min(MOST_TERMS));
+    let rows = responses[0].len();
+    let room = (usable / ROWS_PER_TERM).min((MOST_CELLS / rows).clamp(MOST_TERMS[0], MOST_TERMS[1]));
     let numbers = covariates.iter().filter_map(Variate::numbers).collect_vec();
     let categories = covariates.iter().filter_map(Variate::codes).collect_vec();
     let joint = number_strata(&categories, rows);
@@ -29,7 +31,7 @@ pub(super) fn terms(covariates: &[Variate], usable: usize, responses: &[&Vector]
     terms.extend(numbers.iter().flat_map(|numbers| curve(numbers, each)));
     let products = products(covariates, &terms, responses).take(room.max(terms.len() + 2) - terms.len());
     terms.extend(products.collect_vec());
-    terms.iter().map(centred).collect()
+    terms.into_iter().map(|term| centred(&term)).collect()
 }
 
 /// The terms of one curve. They grow with the rows, so that what a curve misses shrinks faster than the interval.

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use super::answer::{Effect, Identifiability};
 use super::error::EffectError;
 use super::inquiry::Question;
-use super::notes::{Assumption, EffectNote};
+use super::notes::{self, Assumption, EffectNote};
 use super::premises::{Premises, Structure};
 use crate::data::{Constraints, SetAside};
 use crate::discover::ResultError;
@@ -44,6 +44,8 @@ pub(super) struct Plan {
     pub rivals: Vec<Rival>,
     /// The variables that may join the route's set, if the data ask for them.
     pub candidates: Vec<usize>,
+    /// Those of them that the cause is known not to affect.
+    pub earlier: Vec<usize>,
     /// Those that a rival may need, whichever set is then chosen.
     nearby: Vec<usize>,
     pub is_randomised: bool,
@@ -76,6 +78,7 @@ impl Plan {
             variants: Vec::new(),
             rivals: Vec::new(),
             candidates: Vec::new(),
+            earlier: Vec::new(),
             nearby: Vec::new(),
             is_randomised: known.is_randomised(cause),
         };
@@ -102,6 +105,12 @@ impl Plan {
 
     pub fn assumption(&self, route: &Route) -> String {
         let ([x, y], given) = (self.ends.map(|v| self.names[v].as_str()), self.named(route.given()));
+        // The answer's own set is listed beside this.
+        let given = if self.route.as_ref() == Some(route) && given.len() > 3 {
+            vec![notes::THE_SET.into()]
+        } else {
+            given
+        };
         let assumption = match route {
             Route::Zero => Assumption::NoEffect { x, y },
             Route::Adjust { needed, .. } if self.is_randomised && needed.is_empty() => {
@@ -172,6 +181,8 @@ impl Plan {
             Some(Route::FrontDoor { .. }) => Identifiability::FrontDoor,
         };
         self.candidates = self.route.iter().flat_map(|route| choose::candidates(route, judge)).collect();
+        self.earlier =
+            self.candidates.iter().copied().filter(|&v| query.known.non_ancestors[v][query.cause]).collect();
         match &self.route {
             // Whatever the graph, chance has done the work.
             Some(_) if matches!(judge.criterion, Criterion::Randomised) => {}

@@ -20,8 +20,9 @@ pub(super) fn add(effect: &mut Effect, judge: &Judge, names: &[String]) {
     effect.obstacles = at_the_cause(judge, names);
     if effect.obstacles.is_empty() {
         let forbidden = graph.possible_descendants(query.first_steps(graph));
-        let path =
-            open_path(&query.possible_ancestors(graph).difference(&forbidden).collect_vec(), judge, names);
+        let ancestors = query.possible_ancestors(graph);
+        let set = ancestors.difference(&forbidden).filter(|v| ![query.cause, query.outcome].contains(v));
+        let path = open_path(&set.collect_vec(), judge, names);
         effect.obstacles.push(obstacle(path.unwrap_or_else(|| effect.of.clone()), Flaw::Unblockable));
     }
     let is_open = |&v: &usize| graph.marks(query.cause, v).is_some_and(|marks| marks.0 == Circle);

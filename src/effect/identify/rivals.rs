@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::criterion::{BackDoor, Query};
 use super::judge::Judge;
-use super::route::{Route, are_instruments, is_front_door};
+use super::route::Route;
 use crate::graph::CausalGraph;
 
 /// Each way costs an estimate, and a line for the reader.
@@ -37,8 +37,7 @@ impl<'a> World<'a> {
         match route {
             Route::Zero => !self.has_effect,
             Route::Adjust { .. } => self.door.admits(&route.given()),
-            Route::Instrument { by, given } => are_instruments(self.graph, query, by, given),
-            Route::FrontDoor { through, given } => is_front_door(self.graph, query, through, given),
+            _ => route.goes_round(self.graph, query),
         }
     }
 

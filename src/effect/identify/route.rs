@@ -69,7 +69,31 @@ impl Route {
 
     /// A way round a hidden cause. The front door comes first, since it gives the effect in everyone.
     pub(super) fn round(graph: &CausalGraph, query: Query) -> Option<Self> {
-        front_door(graph, query).or_else(|| instrument(graph, query))
+        let route = front_door(graph, query).or_else(|| instrument(graph, query))?;
+        let sharpened = |route: &Self, v: usize| {
+            let mut more = route.clone();
+            let (Self::Instrument { given, .. } | Self::FrontDoor { given, .. }) = &mut more else {
+                return None;
+            };
+            given.push(v);
+            given.sort_unstable();
+            (!route.variables().contains(&v) && more.goes_round(graph, query)).then_some(more)
+        };
+        Some(
+            query
+                .around_outcome(graph)
+                .into_iter()
+                .fold(route, |route, v| sharpened(&route, v).unwrap_or(route)),
+        )
+    }
+
+    /// Whether it is a way round a hidden cause, and is valid in this graph.
+    pub(super) fn goes_round(&self, graph: &CausalGraph, query: Query) -> bool {
+        match self {
+            Self::Instrument { by, given } => are_instruments(graph, query, by, given),
+            Self::FrontDoor { through, given } => is_front_door(graph, query, through, given),
+            Self::Zero | Self::Adjust { .. } => false,
+        }
     }
 }
 
@@ -90,7 +114,7 @@ fn without_arrows_from(graph: &CausalGraph, nodes: &[usize]) -> CausalGraph {
 }
 
 /// Pearl's front-door criterion, with covariates that the cause does not affect.
-pub(super) fn is_front_door(graph: &CausalGraph, query: Query, through: &[usize], given: &[usize]) -> bool {
+fn is_front_door(graph: &CausalGraph, query: Query, through: &[usize], given: &[usize]) -> bool {
     let Query { cause, outcome, .. } = query;
     let (first, second) = (without_arrows_from(graph, &[cause]), without_arrows_from(graph, through));
     let (below, with_cause) = (graph.descendants([cause, outcome]), [given, &[cause]].concat());
@@ -118,7 +142,7 @@ fn front_door(graph: &CausalGraph, query: Query) -> Option<Route> {
 }
 
 /// Given the covariates, an instrument tells of the cause, and of the outcome only by the cause's effect.
-pub(super) fn are_instruments(graph: &CausalGraph, query: Query, by: &[usize], given: &[usize]) -> bool {
+fn are_instruments(graph: &CausalGraph, query: Query, by: &[usize], given: &[usize]) -> bool {
     let Query { cause, outcome, .. } = query;
     let (cut, below) = (without_arrows_from(graph, &[cause]), graph.descendants([cause, outcome]));
     by.iter().chain(given).all(|&v| !below[v])

@@ -85,6 +85,33 @@ fn sentences_say_what_the_builder_says() {
 }
 
 #[test]
+fn sentences_about_hidden_causes_and_edges() {
+    let names = ["body mass", "and", "c", "d"];
+    let built = Knowledge::default()
+        .randomised("c")
+        .randomised("d")
+        .no_hidden_cause("body mass", "and")
+        .not_adjacent("c", "body mass")
+        .not_adjacent("c", "and");
+    let expected = built.resolve(&strings(&names), &[]).unwrap();
+    let text = "c and d were randomized\nbody mass and \"and\" have no hidden common causes\nc is not adjacent to body mass, \"and\"";
+    assert_eq!(resolve(text, &names), expected);
+    assert_eq!(resolve(&built.to_text(&strings(&names), &[]).unwrap(), &names), expected);
+    assert!(
+        expected.is_randomised(2)
+            && !expected.may_confound(1, 0)
+            && !expected.may_join(0, 2)
+            && expected.may_join(0, 3)
+    );
+    // A wildcard pairs the other name with each column, and not those with each other.
+    let found = resolve("c and * share no hidden cause", &names);
+    assert!(!found.may_confound(0, 2) && found.may_confound(0, 3) && !found.is_randomised(2));
+    assert_fails("A is randomised\nB causes A", &["A is randomised (line 1)", "B causes A (line 2)"]);
+    assert_fails("A, B and C are not adjacent\nC directly causes A", &["C and A are not adjacent (line 1)"]);
+    assert_fails("A shares no hidden cause", &["line 1", "two names"]);
+}
+
+#[test]
 fn faults_name_their_lines_and_names() {
     assert_fails(
         "addtemporal\n1 Len A\n2 lab* b",
@@ -249,7 +276,8 @@ proptest! {
             prop::sample::select(vec![
                 "\naddtemporal\n1 ", "\nforbiddirect\n", "\nrequiredirect\n", "\nforbiddengroup\n", "\nrequiredgroup\n", "\n", "\n2* ",
                 "\n0- ", "A ", "B ", "AB ", "A* ", "* ", "causes ", "does not cause ", "directly ", "nothing ", ",", "\"", "é", "#",
-                "\nA causes gone\n", "\ngone causes B\n",
+                "\nA causes gone\n", "\ngone causes B\n", "and ", "is randomised", "share no hidden cause ", "with ",
+                "are not adjacent",
             ]),
             0..10,
         ),
