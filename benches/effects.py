@@ -112,7 +112,9 @@ def ask(bccd: str, family: str, seed: int, run: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         data, result = Path(folder, "data.csv"), Path(folder, "result.json")
         case.table.to_csv(data, index=False, float_format="%.6g")
-        subprocess.run([bccd, "discover", data, "-o", result, "--threads", "1"], check=True, capture_output=True)
+        subprocess.run(
+            [bccd, "discover", data, "-o", result, "--threads", "1"], check=True, capture_output=True
+        )
         question = [bccd, "effect", str(result), str(data), "--of", "x", "--on", "y", "--format", "json"]
         effect = json.loads(subprocess.run(question, check=True, capture_output=True).stdout)
     return scored(effect, case.truth) | {"family": family}
@@ -128,7 +130,11 @@ def scored(effect: dict[str, Any], truth: float) -> dict[str, Any]:
     interval = effect["interval"]
     narrow = (effect["contrasts"] or [{}])[0].get("given_graph", interval)
     widening = np.ptp(interval) / np.ptp(narrow) if np.ptp(narrow) > 0 else np.nan
-    return row | {"covered": float(holds(interval)), "given graph": float(holds(narrow)), "widening": widening}
+    return row | {
+        "covered": float(holds(interval)),
+        "given graph": float(holds(narrow)),
+        "widening": widening,
+    }
 
 
 def measure(bccd: str, families: list[str], runs: int, seed: int) -> pd.DataFrame:

@@ -124,5 +124,7 @@ def estimate(
         needed, optional, scales = inquiry.columns()
         is_whole = how.rows is not None or inquiry.is_of_matrix()
         typed = replace(how, continuous=[*how.continuous, *scales])
-        table = source(data, typed, only=None if is_whole else [*needed, *optional, *how.discrete, *how.continuous])
+        table = source(
+            data, typed, only=None if is_whole else [*needed, *optional, *how.discrete, *how.continuous]
+        )
         return Effect(inquiry.answer(replace(table, reading=how), job))

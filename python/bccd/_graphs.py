@@ -91,7 +91,11 @@ def compare(graph: GraphLike, reference: GraphLike) -> GraphComparison:
 
 
 def effect(
-    graph: GraphLike, of: Hashable, on: Hashable, data: "Table | None" = None, **options: Unpack[EffectOptions]
+    graph: GraphLike,
+    of: Hashable,
+    on: Hashable,
+    data: "Table | None" = None,
+    **options: Unpack[EffectOptions],
 ) -> Effect:
     """Estimates the total effect of `of` on `on`, and says what that rests on.
 

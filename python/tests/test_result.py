@@ -133,15 +133,49 @@ def test_an_effect_has_its_true_size(clinic):
     assert effect.interval[0] < 0.7 < effect.interval[1] < effect.interval[0] + 0.1
     assert list(effect.contrasts.iloc[0][["low", "high"]]) == effect.interval
     assert result.effect("dose", "lab").estimate is None
-    with pytest.raises(bccd.DataError, match="no column `lab`"):
+    with pytest.raises(bccd.DataError, match='no column is named "lab"'):
         result.effect("dose", "lab", table.drop(columns="lab"))
+
+
+def test_an_effect_takes_what_the_command_takes(result, beach, stored, command, datasets):
+    def typed(graph, *flags):
+        question = ("--of", "discount", "--on", "ice_cream", "--format", "json")
+        return command("effect", graph, datasets / "beach.csv", *question, *flags)
+
+    def ask(graph, **options):
+        return bccd.effect(graph, "discount", "ice_cream", beach, **options)
+
+    assert ask(result).possible.share.sum() <= 1 and len(ask(result).possible) > 1
+    assert ask(result, randomised="discount").to_json() == typed(stored, "--randomised", "discount")
+    known = {"no_hidden_cause": [("discount", "ice_cream")]}
+    assert ask(result, knowledge=known).to_json() == typed(
+        stored, "--no-hidden-cause", "discount", "ice_cream"
+    )
+    own = ask(result, adjust=[], on_treated="no")
+    assert own.to_json() == typed(stored, "--adjust", "", "--on-treated", "no") and own.treated == "no"
+    graph = nx.DiGraph([("holiday", "discount"), ("holiday", "ice_cream"), ("discount", "ice_cream")])
+    assert ask(graph).to_json() == typed("dag { holiday -> discount -> ice_cream  holiday -> ice_cream }")
+    assert bccd.discover(beach, randomised="discount").effect("discount", "ice_cream").identified
+
+
+def test_an_effect_remembers_the_missing_codes_and_draws_its_curve(clinic, tmp_path):
+    table = clinic(1000)
+    coded = table.assign(lab=table.lab.mask(table.index % 10 == 0, 12.5))
+    effect = bccd.discover(coded, missing=12.5).effect("dose", "lab", coded, adjust="age")
+    assert effect.rows == 900 and effect.dose_response["mean"].iloc[-1] > effect.dose_response["mean"].iloc[0]
+    effect.save(tmp_path / "curve.svg")
+    assert "<polyline" in (tmp_path / "curve.svg").read_text() and "<img" in effect._repr_html_()
 
 
 def test_networkx(result):
     assert result.to_networkx().edges["sea", "rescues"]["marks"] == {"sea": "circle", "rescues": "arrow"}
     assert result.to_networkx().number_of_edges() == len(result.edges)
-    assert nx.ancestors(result.to_networkx("causal"), "headline") == {"rescues", "swimmers"}
+    causal, hidden = result.to_networkx("causal"), "hidden cause of ice_cream and swimmers"
+    assert nx.is_directed_acyclic_graph(causal) and causal.nodes[hidden]["latent"]
+    assert set(causal.edges) == set(nx.parse_gml(result.render("gml")).edges)
+    assert causal.has_edge("sea", "rescues") and causal.has_edge("hidden cause of rescues and sea", "sea")
     assert nx.ancestors(result.to_networkx("possible"), "headline") == {
+        hidden,
         "rescues",
         "swimmers",
         "sea",

@@ -129,6 +129,7 @@ def test_a_covariance_matrix(clinic, command, tmp_path):
     found = bccd.discover(matrix, rows=500)
     assert found.to_json() == command("discover", "matrix.csv", "--rows", 500, "--format", "json")
     assert found.effect("dose", "lab", matrix, rows=500).identified is False
+    assert found.effect("dose", "lab", matrix) == found.effect("dose", "lab", matrix, rows=500)
     with pytest.raises(bccd.Error, match="is a square of numbers"):
         bccd.discover(clinic(50), rows=500)
 

@@ -15,6 +15,8 @@ pub(super) enum EffectNote<'a> {
     GaveUp,
     #[display("Many sampled graphs disagree with this answer, so do not rely on it without an experiment.")]
     Disputed,
+    #[display("The interval reaches 0, since {_0} does not cause {_1} in {:.0}% of the sampled graphs.", 100.0 * _2)]
+    ReachesZero(&'a str, &'a str, f64),
     #[display("The result is incomplete: its run was cut short.")]
     Incomplete,
     #[display("The graph was found without this knowledge, and {_0} of its {_1} sampled graphs obey it.")]
@@ -101,8 +103,9 @@ impl Problem for EffectNote<'_> {
         match self {
             Self::FewObey(..) => vec![Remedy::KnowledgeFor(Command::Discover)],
             Self::TellMore => {
-                [Setting::Randomised, Setting::NoHiddenCause, Setting::Adjust].map(Remedy::Give).into()
+                [Setting::Randomised, Setting::Adjust, Setting::NoHiddenCause].map(Remedy::Give).into()
             }
+            Self::ReachesZero(..) => vec![Remedy::Give(Setting::NoHiddenCause)],
             Self::TryTreated => vec![Remedy::Give(Setting::OnTreated)],
             Self::NotForTreated => vec![Remedy::Omit(Setting::OnTreated)],
             _ => Vec::new(),
@@ -146,7 +149,7 @@ pub(super) enum Distinction<'a> {
     Share(&'a str, &'a str, [f64; 2]),
     #[display("{_0} averages {} (in the others, {})", significant(_1[0]), significant(_1[1]))]
     Mean(&'a str, [f64; 2]),
-    #[display("{_0} lies between {} and {}", significant(_1[0]), significant(_1[1]))]
+    #[display("{_0} lies mostly between {} and {}", significant(_1[0]), significant(_1[1]))]
     Range(&'a str, [f64; 2]),
 }
 

@@ -74,7 +74,9 @@ impl dyn Dialect + '_ {
                 format!("give {} to cut it at the quantiles of the observed rows", name(Bins))
             }
             Remedy::Give(Randomised) => format!("name what was assigned at random with {}", name(Randomised)),
-            Remedy::Give(NoHiddenCause) => format!("rule out a hidden cause with {}", name(NoHiddenCause)),
+            Remedy::Give(NoHiddenCause) => {
+                format!("if you can rule out a hidden cause, give {}", name(NoHiddenCause))
+            }
             Remedy::Give(Adjust) => format!("give your own set with {}", name(Adjust)),
             Remedy::Give(OnTreated) => format!("{} gives the effect in them", name(OnTreated)),
             Remedy::Give(setting) => format!("give {}", name(setting)),

@@ -125,7 +125,7 @@ fn an_own_graph_and_an_own_set() {
     let refusal =
         |flags: &[&str]| desk.refusal(&[&["effect", graph, "data.csv", "--on", "y"], flags].concat());
     assert!(refusal(&["--of", "treat", "--adjust", "y"]).contains("cannot be adjusted for"));
-    assert!(refusal(&["--of", "treat", "--adjust", "agee"]).contains("did you mean \"age\""));
+    assert!(refusal(&["--of", "treat", "--adjust", "agee"]).contains("is it \"age\""));
     assert!(refusal(&["--of", "treat", "--on-treated", "7"]).contains("7"));
     assert!(refusal(&["--of", "age", "--on-treated"]).contains("continuous"));
     assert!(refusal(&["--of", "treat", "--not-adjacent", "age", "y"]).contains("contradicts"));

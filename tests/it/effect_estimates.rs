@@ -353,22 +353,23 @@ fn poor_overlap_is_in_the_headline_with_whom_the_estimate_is_about() {
     assert!((1900..2700).contains(&part.rows) && (found.estimate.unwrap() - 1.0).abs() < 0.4, "{found}");
     let text = found.to_string();
     assert!(
-        text.lines().next().unwrap().contains("Overlap is poor") && text.contains("z lies between -1.00 and"),
+        text.lines().next().unwrap().contains("Overlap is poor")
+            && text.contains("z lies mostly between -0.9"),
         "{text}"
     );
     assert!(by_graph(CONFOUNDED, &data, Population::Treated(None)).contrasts[0].overlap.is_none());
 }
 
 #[test]
-fn graphs_that_disagree_widen_the_interval_by_their_share() {
+fn graphs_that_deny_the_effect_widen_the_interval_unless_they_are_a_handful() {
     let data = sampled([0, 0, 0], 2000, linear_row)(&mut Random::seed_from_u64(1));
     let interval = |reversed: usize| {
         let sample = |arrow| Sample { directed: vec![(0, 1), (3, 1), (3, 2), arrow], bidirected: Vec::new() };
         let samples = (0..100).map(|at| sample(if at < reversed { (2, 1) } else { (1, 2) })).collect();
         effect(&Discovery { samples, ..result_for(&data) }, &data, "x", "y").unwrap().interval.unwrap()
     };
-    let [sure, nearly, doubted] = [0, 2, 3].map(interval);
-    assert!(0.0 < nearly[0] && nearly[0] < sure[0] && doubted[0] == 0.0, "{sure:?} {nearly:?} {doubted:?}");
+    let [sure, by_a_handful, doubted] = [0, 4, 5].map(interval);
+    assert!(sure[0] > 0.0 && by_a_handful == sure && doubted == [0.0, sure[1]], "{sure:?} {doubted:?}");
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl Constraints {
 
     /// Whether the two may be adjacent.
     pub fn may_join(&self, a: usize, b: usize) -> bool {
-        !holds(&self.non_adjacent, a, b)
+        !(holds(&self.non_adjacent, a, b) || self.is_randomised(a) && self.is_randomised(b))
     }
 
     /// Whether nothing causes the variable, hidden or not.

@@ -106,6 +106,12 @@ impl Effect {
         if let Some(first) = self.contrasts.first() {
             (self.estimate, self.interval) = (Some(first.estimate), Some(first.interval));
         }
+        let reaches_zero = |own: &Contrast| {
+            own.interval.contains(&0.0) && own.given_graph.is_some_and(|ends| !ends.contains(&0.0))
+        };
+        if let Some(p) = self.p_cause.filter(|_| self.contrasts.iter().any(reaches_zero)) {
+            self.notes.push(EffectNote::ReachesZero(&self.of, &self.on, 1.0 - p));
+        }
         self.sensitivity = main.sensitivity.filter(|_| !is_randomised);
         (self.free_variance, self.dose_response) = (main.free_variance, main.dose_response);
         self.notes.append(&main.notes);

@@ -100,8 +100,9 @@ fn distinction<'a>(covariate: &Variate<'a>, groups: [&[usize]; 2]) -> (f64, Dist
     let name = covariate.name;
     match &covariate.cells {
         Cells::Numbers(numbers) => {
-            let (kept, (gap, means)) = (numbers.select_rows(groups[0]), compare(numbers));
-            let range = [kept.min(), kept.max()];
+            let kept = groups[0].iter().map(|&row| numbers[row]).sorted_by(f64::total_cmp).collect_vec();
+            let (range, (gap, means)) =
+                ([kept.len() / 40, kept.len() - 1 - kept.len() / 40].map(|at| kept[at]), compare(numbers));
             let is_outside = |row: &&usize| !(range[0]..=range[1]).contains(&numbers[**row]);
             match 10 * groups[1].iter().filter(is_outside).count() >= 9 * groups[1].len() {
                 true => (f64::INFINITY, Distinction::Range(name, range)),

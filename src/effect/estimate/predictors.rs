@@ -35,7 +35,7 @@ struct Candidate {
     level: f64,
 }
 
-/// The candidates that predict the outcome given the cause, and then those that predict the cause a little.
+/// The candidates that predict the outcome given the cause, and then the `earlier` ones that predict the cause a little.
 pub(in crate::effect) fn predictors(
     table: &Dataset,
     ends: [&str; 2],
@@ -68,12 +68,13 @@ pub(in crate::effect) fn predictors(
         let is_safe = earlier.contains(&column.name) && of_cause.gain(curve.clone()) <= MOST_COST;
         Candidate { line, curve, level: LEVELS[usize::from(!is_safe)] }
     });
-    let (judged, mut chosen) = (judged.collect_vec(), Vec::new());
+    let (mut judged, mut chosen) = (judged.collect_vec(), Vec::new());
     let mut of_outcome = Stepwise::new(&correlation, 0..rows.outcomes.len());
     of_outcome.extend(cause_curve);
     while chosen.len() < most && take_best(&mut of_outcome, &judged, &mut chosen, rows.count, f64::INFINITY) {
     }
-    // A strong predictor of the cause alone is left to a variant.
+    // Any other predictor of the cause alone is left to a variant.
+    judged.iter_mut().filter(|own| own.level < LEVELS[0]).for_each(|own| own.level = 0.0);
     of_cause.extend(chosen.iter().flat_map(|&at| judged[at].curve.clone()));
     while chosen.len() < most && take_best(&mut of_cause, &judged, &mut chosen, rows.count, MOST_COST) {}
     chosen.into_iter().map(|at| candidates[at].name.clone()).collect()

@@ -26,6 +26,9 @@ pub(super) use route::Route;
 
 /// An answer that holds in fewer of the sampled graphs gets a warning.
 const TRUSTED_SHARE: f64 = 0.8;
+/// A smaller share is a handful of graphs, which come and go with the seed. If they only need another set, that moves
+/// the interval little. If they deny the effect or need an instrument, it would leap, so those are left out.
+const LEAST_RIVAL: f64 = 0.05;
 /// An instrument or a front door shows in no PAG, so it counts only if knowledge puts it in nearly every sample.
 const NEARLY_ALL: f64 = 0.9;
 
@@ -189,6 +192,9 @@ impl Plan {
             Some(route) => {
                 self.effect.valid_share = holding(route);
                 self.rivals = rivals::cover(worlds, Some(route), query);
+                self.rivals.retain(|rival| {
+                    rival.share >= Some(LEAST_RIVAL) || matches!(rival.route, Route::Adjust { .. })
+                });
                 let around = |world: &World| {
                     world.door.ancestors.ones().chain(query.around_outcome(world.graph)).collect_vec()
                 };

@@ -9,6 +9,8 @@ use crate::graph::CausalGraph;
 
 /// Each way costs an estimate, and a line for the reader.
 const MOST_RIVALS: usize = 8;
+/// A possibility with a smaller share is one stray graph.
+const LEAST_LISTED: f64 = 0.02;
 
 /// A way to the effect, and the share of the sampled graphs that it stands for.
 #[derive(Clone, Debug)]
@@ -79,6 +81,7 @@ pub(super) fn cover(worlds: &[World], taken: Option<&Route>, query: Query) -> Ve
 pub(super) fn possible(worlds: &[World], judge: &Judge) -> Vec<Rival> {
     let query = judge.query;
     let mut rivals = cover(worlds, None, query);
+    rivals.retain(|rival| rival.share >= Some(LEAST_LISTED));
     let share = (!worlds.is_empty()).then_some(0.0);
     if !rivals.iter().any(|rival| matches!(rival.route, Route::Adjust { .. }))
         && let Some(member) =

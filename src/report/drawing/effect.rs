@@ -13,7 +13,7 @@ const WIDTH: f64 = 680.0;
 const SIDES: [f64; 2] = [84.0, 650.0];
 const LINE: f64 = 18.0;
 /// The letters that fit on a line.
-const LETTERS: usize = 88;
+const LETTERS: usize = 96;
 const CURVE_HEIGHT: f64 = 280.0;
 
 #[derive(Default, Template)]
@@ -96,7 +96,7 @@ impl Figure {
         for (contrast, label) in entries {
             let ([estimate, interval], [low, high]) =
                 (figures(contrast), contrast.interval.map(|end| across.place(end)));
-            self.write(&format!("{label}: {estimate} ({interval})"));
+            self.write(&if low < high { format!("{label}: {estimate} ({interval})") } else { label });
             self.bars.push([self.height + 14.0, low, across.place(contrast.estimate), high]);
             self.height += 28.0;
         }
