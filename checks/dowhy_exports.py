@@ -12,10 +12,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
-from desk import Desk, open_desk
 from dowhy import CausalModel
 
 import bccd
+from desk import Desk, open_desk
 
 BEACH = Path(__file__).resolve().parent.parent / "datasets" / "beach.csv"
 

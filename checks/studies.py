@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+
 from desk import Desk, open_desk
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -177,7 +177,7 @@ class Discovery(Stored):
         Args:
             edges: `"all"` gives an undirected graph. `"causal"` gives a DAG for DoWhy: one of the graphs that
                 the result stands for, with all the hidden causes that it can have. `"possible"` has an arc
-                from A to B wherever A may cause B, so `A o-o B` has two, and a hidden cause for each `A <-> B`.
+                from A to B wherever A may cause B, so `A o-o B` has two, and a hidden cause for each `<->`.
         """
         import networkx as nx
 

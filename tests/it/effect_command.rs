@@ -150,7 +150,7 @@ fn the_table_is_read_as_discovery_read_it() {
     let desk = Desk::new();
     let written = |gap: &str, separator: &str| {
         let cell = |row: usize, at: usize, cell: f64| {
-            if at == 1 && row % 9 == 0 { gap.into() } else { cell.to_string() }
+            if at == 1 && row.is_multiple_of(9) { gap.into() } else { cell.to_string() }
         };
         let line =
             |(row, cells): (usize, [f64; 3])| (0..3).map(|at| cell(row, at, cells[at])).join(separator);

@@ -180,8 +180,9 @@ fn tier_heading(word: &str, line: usize) -> Option<Tier<Name>> {
 }
 
 type Side = Option<Vec<Name>>;
+type Sentence = (Relation, Side, Side);
 
-fn sentence(tokens: &[Token]) -> Result<(Relation, Side, Side), KnowledgeSyntax> {
+fn sentence(tokens: &[Token]) -> Result<Sentence, KnowledgeSyntax> {
     let verbs = (1..tokens.len() - 1).filter(|&at| tokens[at].is_verb());
     let verb = verbs.exactly_one().map_err(|_| KnowledgeSyntax::SeveralVerbs)?;
     let (before, after) = (&tokens[..verb], &tokens[verb + 1..]);
@@ -200,7 +201,7 @@ fn sentence(tokens: &[Token]) -> Result<(Relation, Side, Side), KnowledgeSyntax>
 }
 
 /// The claims of a sentence with one of the [`PREDICATES`], if it has one.
-fn predicate(tokens: &[Token]) -> Option<Result<Vec<(Relation, Side, Side)>, KnowledgeSyntax>> {
+fn predicate(tokens: &[Token]) -> Option<Result<Vec<Sentence>, KnowledgeSyntax>> {
     let (relation, subject, object) = PREDICATES.iter().find_map(|&(words, relation, preposition)| {
         let length = words.split(' ').count();
         let fits = |(token, word): (&Token, &str)| word.split('|').any(|spelling| token.is(spelling));

@@ -68,7 +68,7 @@ pub(super) fn answer(
     let estimate = |(at, route): (usize, &&Route)| {
         let is_read = route.variables().iter().all(|&v| !absent.contains(&&plan.names[v]));
         let is_main = at == 0 && plan.route.is_some();
-        (source.steps.proceed() && is_read).then(|| source.estimates(route, is_main)).unwrap_or_default()
+        if source.steps.proceed() && is_read { source.estimates(route, is_main) } else { Estimates::default() }
     };
     let mut found: Vec<Estimates> = routes.iter().enumerate().map(estimate).collect();
     source.steps.take(0)?;

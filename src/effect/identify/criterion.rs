@@ -74,7 +74,7 @@ impl BackDoor {
         let graph = &self.graph;
         let onward = |state: usize| {
             let (v, is_held) = (state / 3, set.contains(&(state / 3)));
-            let by_head_open = is_held == (state % 3 > 0);
+            let by_head_open = is_held == EDGES[state % 3].ends_with('>');
             let ways = [
                 (graph.parents(v), by_head_open),
                 (graph.children(v), !is_held),
