@@ -68,7 +68,7 @@ def study(random: np.random.Generator, weak_edges: str = "", is_curved: bool = F
 
 
 def random_graph(random: np.random.Generator, hidden: int = 0) -> Case:
-    """Ten variables, a third of whose edges are weak. Half the others are curved, unless they lie below `x`."""
+    """Ten variables, a third of whose edges are weak. Half are curved, unless they lie below `x`."""
     rows, nodes = int(random.choice([300, 1000, 3000])), 10
     cause = int(random.integers(3, nodes - 1))
     outcome = int(random.integers(cause + 1, nodes))

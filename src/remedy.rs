@@ -42,6 +42,7 @@ pub enum Setting {
     CannotSet,
     MaxRounds,
     Adjust,
+    Baseline,
     OnTreated,
     Randomised,
     NoHiddenCause,

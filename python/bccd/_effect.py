@@ -39,6 +39,7 @@ class Effect(Report):
     valid_share: float | None
     p_cause: float | None
     experiment: str | None
+    warnings: list[str] | None
     notes: list[str]
 
     @property
@@ -79,12 +80,14 @@ class Question:
     on: str
     adjust: list[str] | None
     knowledge: Known
+    baseline: str | None
     on_treated: bool
     treated: str | None
 
 
 class EffectOptions(TableOptions, total=False):
     adjust: Names
+    baseline: Hashable
     on_treated: Hashable
     randomised: Names
     knowledge: KnowledgeLike
@@ -100,6 +103,7 @@ def estimate(
     data: "Table | None",
     *,
     adjust: Names = None,
+    baseline: Hashable = None,
     on_treated: Hashable = False,
     randomised: Names = (),
     knowledge: KnowledgeLike = None,
@@ -113,6 +117,7 @@ def estimate(
         spell(on),
         None if adjust is None else listed(adjust),
         Known(knowledge, randomised),
+        None if baseline is None else spell(baseline),
         on_treated is not False and on_treated is not None,
         None if on_treated is None or isinstance(on_treated, bool) else spell(on_treated),
     )

@@ -104,8 +104,9 @@ def effect(
             networkx DiGraph, or the path of a file with any of these.
         data: The table, or new rows. Only the columns that bear on the effect are read, into memory, and in
             the way that discovery read them. Without it, you get the adjustment set and no estimate.
-        **options: `adjust` lists your own adjustment set. `on_treated` is the level of `of` whose rows the
-            effect is about, or True for the second of two. `randomised` and `knowledge` add to what the graph
-            knows. These and the rest are as for `discover`.
+        **options: `adjust` lists your own adjustment set. `baseline` is the level of `of` that the others are
+            compared with. `on_treated` is the level whose rows the effect is about, or True where that is 1,
+            yes or true. `randomised` and `knowledge` add to what the graph knows. These and the rest are as
+            for `discover`.
     """
     return estimate(graph._result if isinstance(graph, Discovery) else _text(graph), of, on, data, **options)

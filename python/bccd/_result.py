@@ -170,7 +170,7 @@ class Discovery(Stored):
         _native.write_text(path, self.render(format or _native.format_of(path)))
 
     def to_networkx(self, edges: Literal["all", "causal", "possible"] = "all") -> "nx.Graph[str]":
-        """The graph for networkx. An edge between variables has `p_adjacent`, and `marks`: a dict by its ends.
+        """The graph for networkx. An edge between variables has `p_adjacent`, and `marks` by its ends.
 
         In the directed graphs each hidden cause is a node of its own, with the attribute `latent=True`.
 

@@ -18,6 +18,7 @@ pub struct Question {
     on: String,
     adjust: Option<Vec<String>>,
     knowledge: Known,
+    baseline: Option<String>,
     on_treated: bool,
     treated: Option<String>,
 }
@@ -40,13 +41,14 @@ impl Inquiry {
                 Graph::Result(result) => Premises::of_result(&result.get().0)?,
                 Graph::Text(text) => GraphFile::parse(&text)?.premises()?,
             };
-            let Question { of, on, adjust, knowledge, on_treated, treated } = question;
+            let Question { of, on, adjust, knowledge, baseline, on_treated, treated } = question;
             let among = if on_treated { Population::Treated(treated) } else { Population::Everyone };
             let question = effect::Question {
                 of: tidy(&of),
                 on: tidy(&on),
                 adjust,
                 knowledge: knowledge.read()?,
+                baseline,
                 among,
             };
             Ok(Self(effect::Inquiry::new(premises, question)?.into()))

@@ -84,7 +84,7 @@ raise_as! {
     EffectError => DataError,
         or EffectError::Question(error) => |_| error.into(),
         or EffectError::Knowledge(error) => |_| error.into(),
-        or EffectError::Contradicted => |text| Self(exception::KnowledgeError::new_err(text)),
+        or EffectError::Contradicted { .. } => |text| Self(exception::KnowledgeError::new_err(text)),
         or EffectError::Result(error) => |_| error.into();
     bccd::experiment::Error => ExperimentError;
     bccd::compare::CompareError => GraphError;

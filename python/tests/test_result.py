@@ -162,7 +162,9 @@ def test_an_effect_remembers_the_missing_codes_and_draws_its_curve(clinic, tmp_p
     table = clinic(1000)
     coded = table.assign(lab=table.lab.mask(table.index % 10 == 0, 12.5))
     effect = bccd.discover(coded, missing=12.5).effect("dose", "lab", coded, adjust="age")
-    assert effect.rows == (coded[["dose", "lab", "age"]].notna().all(axis=1) & (coded.lab != 12.5)).sum() <= 900
+    assert (
+        effect.rows == (coded[["dose", "lab", "age"]].notna().all(axis=1) & (coded.lab != 12.5)).sum() <= 900
+    )
     assert effect.dose_response["mean"].iloc[-1] > effect.dose_response["mean"].iloc[0]
     effect.save(tmp_path / "curve.svg")
     assert "<polyline" in (tmp_path / "curve.svg").read_text() and "<img" in effect._repr_html_()

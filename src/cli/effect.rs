@@ -32,7 +32,11 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     adjust: Option<Vec<String>>,
 
-    /// Give the effect in the rows that have this level of X [default: the second of its two]
+    /// Compare the other levels of X with this one [default: its first, in sorted order]
+    #[arg(long, value_name = "LEVEL", allow_hyphen_values = true)]
+    baseline: Option<String>,
+
+    /// Give the effect in the rows that have this level of X, which need not be named if it is 1, yes or true
     #[arg(long, value_name = "LEVEL")]
     on_treated: Option<Option<String>>,
 
@@ -52,6 +56,7 @@ impl Args {
         let out = self.answer.check(&inputs)?;
         let question = Question {
             adjust: self.adjust,
+            baseline: self.baseline,
             knowledge: self.knowledge.read()?,
             among: self.on_treated.map_or(Population::Everyone, Population::Treated),
             ..Question::new(&tidy(&self.of), &tidy(&self.on))

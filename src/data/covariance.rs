@@ -154,6 +154,14 @@ impl Data {
         &self.origin().reading
     }
 
+    /// The columns that were left out, with the reasons.
+    pub fn set_aside(&self) -> &[SetAside] {
+        match self {
+            Self::Table(table) => table.set_aside(),
+            Self::Covariance(covariance) => covariance.set_aside(),
+        }
+    }
+
     /// The place of the variable with this name.
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         match self {

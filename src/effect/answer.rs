@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::remedy::Notes;
 
+/// With less of a continuous cause's variance left than this, few rows of one kind differ much in their dose.
+pub(crate) const LITTLE_VARIANCE: f64 = 0.1;
+
 /// What can be said about a total effect. It prints as text for a terminal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "format", rename = "bccd-effect/1")]
@@ -65,6 +68,9 @@ pub struct Effect {
     /// The experiment that would settle it, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub experiment: Option<String>,
+    /// Those of the notes that the estimate must not be read without, or that say why there is none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// What else the reader should know, in words.
     #[serde(flatten)]
     pub notes: Notes,

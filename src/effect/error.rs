@@ -6,6 +6,7 @@ use crate::discover::ResultError;
 use crate::explain::QuestionError;
 use crate::progress::Cancelled;
 use crate::remedy::{Command, Problem, Remedy, Setting};
+use crate::words::short_list;
 
 /// Why an effect cannot be worked out.
 #[derive(Debug, thiserror::Error)]
@@ -26,18 +27,18 @@ pub enum EffectError {
     )]
     NoPag,
     #[error(
-        "the graph contradicts this knowledge; correct one of the two, or find a graph with the knowledge"
+        "the graph has an edge or a path that this knowledge forbids, or lacks one that it requires; correct one of the two"
     )]
-    Contradicted,
+    Contradicted { is_class: bool },
     #[error("`{0}` is the cause or the outcome, and cannot be adjusted for")]
     AdjustsForItself(String),
-    #[error("`{0}` is continuous, so no rows are the treated ones")]
-    NoTreated(String),
-    #[error("`{0}` has more than two levels; name the one that counts as treated")]
-    WhichTreated(String),
+    #[error("`{0}` is continuous, and has no levels")]
+    NoLevels(String, Setting),
+    #[error("name the level of `{0}` that counts as treated, other than the baseline; it has {levels}", levels = short_list(.1, 12))]
+    WhichTreated(String, Vec<String>),
     #[error("the data have no column `{0}`; give the table that the result was found from")]
     MissingColumn(String),
-    #[error("the column `{}` cannot be used: {}", .0.name, .0.reason)]
+    #[error("the column `{}` cannot be used: {}; leave it out of the question", .0.name, .0.reason)]
     SetAside(SetAside),
     #[error("`{name}` is {} in the result but not in the data", if *kind == Continuous { "continuous" } else { "discrete" })]
     OtherType { name: String, kind: VariableKind },
@@ -49,10 +50,10 @@ impl Problem for EffectError {
             Self::Question(error) => error.remedies(),
             Self::Result(error) => error.remedies(),
             Self::Data(error) => error.remedies(),
-            Self::Contradicted => vec![Remedy::KnowledgeFor(Command::Discover)],
+            Self::Contradicted { is_class: true } => vec![Remedy::KnowledgeFor(Command::Discover)],
             Self::AdjustsForItself(_) => vec![Remedy::Correct(Setting::Adjust)],
-            Self::NoTreated(_) => vec![Remedy::Omit(Setting::OnTreated)],
-            Self::WhichTreated(_) => vec![Remedy::Correct(Setting::OnTreated)],
+            Self::NoLevels(_, setting) => vec![Remedy::Omit(*setting)],
+            Self::WhichTreated(..) => vec![Remedy::Correct(Setting::OnTreated)],
             Self::OtherType { kind: Continuous, .. } => vec![Remedy::Give(Setting::Continuous)],
             Self::OtherType { .. } => vec![Remedy::Give(Setting::Discrete)],
             _ => Vec::new(),

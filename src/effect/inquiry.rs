@@ -6,6 +6,7 @@ use super::answer::Effect;
 use super::error::EffectError;
 use super::estimate;
 use super::identify::{Findings, Plan};
+use super::notes;
 use super::premises::{Premises, Structure};
 use crate::data::{
     DO_COLUMN, Data, FileOptions, Knowledge, ReadOptions, Reading, Selection, Variable, rejoin,
@@ -22,6 +23,8 @@ pub struct Question {
     pub adjust: Option<Vec<String>>,
     /// Knowledge beyond what the graph has obeyed.
     pub knowledge: Knowledge,
+    /// The level of a discrete cause that the others are compared with, if not its first.
+    pub baseline: Option<String>,
     /// Whom the effect is about.
     pub among: Population,
 }
@@ -32,7 +35,7 @@ pub enum Population {
     /// All of them.
     #[default]
     Everyone,
-    /// Those with this level of the cause, or else with the second of its two.
+    /// Those with this level of the cause, which need not be named if it is 1, yes or true, or all but the baseline.
     Treated(Option<String>),
 }
 
@@ -113,17 +116,21 @@ impl Inquiry {
             true => self.plan.clone(),
             false => Plan::new(&self.premises, &self.question, &findings)?,
         };
-        estimate::answer(plan, &self.question.among, self.variables(), data)
+        estimate::answer(plan, &self.question, self.variables(), data)
     }
 
     fn findings(&self, data: &Data) -> Findings {
         let Self { premises, question: Question { of, on, .. }, plan } = self;
         let is_unmeasured = |name: &&String| ![of, on].contains(name) && data.position(name).is_none();
         match (&premises.structure, data) {
-            (Structure::Causal(_), _) => Findings {
-                hidden: premises.names.iter().filter(is_unmeasured).cloned().collect(),
-                predictors: Vec::new(),
-            },
+            (Structure::Causal(_), _) => {
+                let hidden = premises
+                    .names
+                    .iter()
+                    .filter(is_unmeasured)
+                    .map(|name| notes::why_unmeasured(name, data.set_aside()));
+                Findings { hidden: hidden.collect(), predictors: Vec::new() }
+            }
             (_, Data::Table(table)) if !plan.candidates.is_empty() => {
                 let [candidates, earlier] =
                     [&plan.candidates, &plan.earlier].map(|nodes| plan.named(nodes.clone()));

@@ -15,6 +15,7 @@ mod premises;
 use crate::data::Data;
 use crate::discover::Discovery;
 
+pub(crate) use answer::LITTLE_VARIANCE;
 pub use answer::{
     AdjustmentObstacle, Contrast, Dose, DoseResponse, Effect, Identifiability, Overlap, Possibility,
     Sensitivity,

@@ -2,8 +2,10 @@
 
 use derive_more::Display;
 
-use crate::remedy::{Command, Problem, Remedy, Setting};
-use crate::words::{list, short_list, significant};
+use crate::data::SetAside;
+use crate::data::names::{nearest_name, quote};
+use crate::remedy::{Command, Notes, Problem, Remedy, Setting};
+use crate::words::{count, grouped, list, short_list, significant};
 
 pub(super) const THE_SET: &str = "the adjustment set";
 const SLOPE: &str = "The estimate is a least-squares slope";
@@ -21,29 +23,30 @@ pub(super) enum EffectNote<'a> {
     Incomplete,
     #[display("The graph was found without this knowledge, and {_0} of its {_1} sampled graphs obey it.")]
     FewObey(usize, usize),
-    #[display("You may know what the data cannot show.")]
-    TellMore,
-    #[display(
-        "The data have no usable column for {}, which the estimate treats as hidden.",
-        short_list(_0, 8)
-    )]
-    Unmeasured(&'a [String]),
-    #[display("The graph lacks {}, so it cannot say whether adjusting for that is sound.", list(_0))]
-    Unchecked(Vec<&'a String>),
+    #[display("The graph has causes of {_0}, so the data speak against its being randomised.")]
+    NotRandom(&'a str),
+    #[display("What you know of the study may identify the effect.")]
+    TellMore { is_class: bool },
+    #[display("{} is taken as hidden: {}.", _0.name, _0.reason)]
+    Unmeasured(&'a SetAside),
     #[display(
         "The data lack {}, so the estimates that other graphs would give are left out.",
         short_list(_0, 8)
     )]
     RivalsUnread(Vec<&'a String>),
     #[display(
-        "{left_out} of {all} rows lack a cell of these variables and are left out. That is sound if cells are \
-         missing for reasons unrelated to the values."
+        "{} of {} rows lack a cell of these variables and are left out. That is sound if cells are \
+         missing for reasons unrelated to the values.",
+        grouped(left_out),
+        grouped(all)
     )]
     MissingCells { left_out: usize, all: usize },
     #[display(
         "{SLOPE}, and takes all relations to be linear with normal errors. From correlations, its units are standard deviations."
     )]
     FromCovariances,
+    #[display("The values of {} are held fixed as categories, since no curve fits them.", list(_0))]
+    Labels(Vec<&'a str>),
     #[display("{SLOPE}.")]
     Slope,
     #[display(
@@ -52,6 +55,10 @@ pub(super) enum EffectNote<'a> {
     SlopeWithCurves,
     #[display("The response is not a straight line, so the slope is only a weighted average of its slopes.")]
     Bends,
+    #[display("One row, in which {_0} is {}, carries most of the slope. Check that it is no error.", significant(*_1))]
+    Outlier(&'a str, f64),
+    #[display("It rests on only {} in which {_1} is {_2}.", count(*_0, "row"))]
+    SmallArm(usize, &'a str, &'a str),
     #[display("Rows are compared within each combination of the adjustment set's levels, with no model.")]
     Stratified,
     #[display(
@@ -69,7 +76,10 @@ pub(super) enum EffectNote<'a> {
     )]
     TwoSteps,
     #[display(
-        "The change from {from} to {to} is the effect in {rows} of the {all} rows. Among rows like the others, one of the two is absent or rare."
+        "The change from {from} to {to} is the effect in {} of the {} rows. In the rest, one of the two levels is \
+         absent or rare.",
+        grouped(rows),
+        grouped(all)
     )]
     PartOverlap { from: &'a str, to: &'a str, rows: usize, all: usize },
     #[display("The rows of one level may all have counterparts at the other.")]
@@ -82,7 +92,7 @@ pub(super) enum EffectNote<'a> {
     Singular,
     #[display("There is no estimate: given the adjustment set, {_0} does not vary in enough rows.")]
     NoVariation(&'a str),
-    #[display("There is no estimate: {_0} has one level in these rows.")]
+    #[display("There is no estimate: {_0} has one level in the rows that are complete.")]
     OneLevel(&'a str),
     #[display("There is no estimate: the instrument moves {_0} too little (its F statistic is under 10).")]
     WeakInstrument(&'a str),
@@ -98,12 +108,45 @@ pub(super) enum EffectNote<'a> {
     NotForTreated,
 }
 
+impl EffectNote<'_> {
+    /// Whether the reader must see it beside the estimate, or in its place.
+    pub fn is_warning(&self) -> bool {
+        use EffectNote::*;
+        matches!(self, Bends | Outlier(..) | SmallArm(..))
+            || matches!(
+                self,
+                NoOverlap(..) | TooFewRows | Singular | NoVariation(_) | OneLevel(_) | WeakInstrument(_)
+            )
+            || matches!(self, ManyLevels | NeedsRows | NotForTreated)
+    }
+}
+
+/// Notes, and the texts of the warnings among them.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub notes: Notes,
+    pub warnings: Vec<String>,
+}
+
+impl Remarks {
+    pub fn push(&mut self, note: EffectNote) {
+        self.warnings
+            .extend(Some(note.to_string()).filter(|text| note.is_warning() && !self.warnings.contains(text)));
+        self.notes.push(note);
+    }
+
+    pub fn extend<'a>(&mut self, notes: impl IntoIterator<Item = EffectNote<'a>>) {
+        notes.into_iter().for_each(|note| self.push(note));
+    }
+}
+
 impl Problem for EffectNote<'_> {
     fn remedies(&self) -> Vec<Remedy> {
         match self {
             Self::FewObey(..) => vec![Remedy::KnowledgeFor(Command::Discover)],
-            Self::TellMore => {
-                [Setting::Randomised, Setting::Adjust, Setting::NoHiddenCause].map(Remedy::Give).into()
+            Self::TellMore { is_class } => {
+                let settings = [Setting::Randomised, Setting::Adjust, Setting::NoHiddenCause];
+                settings[..2 + usize::from(*is_class)].iter().copied().map(Remedy::Give).collect()
             }
             Self::ReachesZero(..) => vec![Remedy::Give(Setting::NoHiddenCause)],
             Self::TryTreated => vec![Remedy::Give(Setting::OnTreated)],
@@ -118,8 +161,8 @@ impl Problem for EffectNote<'_> {
 pub(super) enum Assumption<'a> {
     #[display("{x} does not cause {y}")]
     NoEffect { x: &'a str, y: &'a str },
-    #[display("{x} was assigned at random")]
-    Randomised { x: &'a str },
+    #[display("{x} was assigned at random{}", if *is_adjusted { ", and affects nothing in the adjustment set" } else { "" })]
+    Randomised { x: &'a str, is_adjusted: bool },
     #[display("{y} does not cause {x}, and they have no common cause{}", held(given))]
     Unconfounded { x: &'a str, y: &'a str, given: Vec<String> },
     #[display("{} can affect {y} only through {x}, and nothing confounds that{}", list(by), held(given))]
@@ -143,8 +186,10 @@ fn held(given: &[String]) -> String {
 /// How the rows that can be compared differ from the others in one covariate.
 #[derive(Display)]
 pub(super) enum Distinction<'a> {
-    #[display("{_0} is {}", _1.join(" or "))]
+    #[display("{_0} is {}{}", if _1.len() > 1 { "one of " } else { "" }, short_list(_1, 8))]
     Only(&'a str, Vec<&'a str>),
+    #[display("{_0} is {} {}", if _1.len() > 1 { "none of" } else { "not" }, short_list(_1, 8))]
+    Not(&'a str, Vec<&'a str>),
     #[display("{_0} is {_1} in {:.0}% (in the others, {:.0}%)", 100.0 * _2[0], 100.0 * _2[1])]
     Share(&'a str, &'a str, [f64; 2]),
     #[display("{_0} averages {} (in the others, {})", significant(_1[0]), significant(_1[1]))]
@@ -179,6 +224,8 @@ pub(super) enum Flaw<'a> {
         "{_1} can be an effect of {_0}, so holding it fixed can hide part of the effect or add a false one."
     )]
     Descendant(&'a str, &'a str),
+    #[display("the graph lacks this column, and so cannot say whether it is safe to adjust for.")]
+    Unknown,
     #[display("the graph or the knowledge says that {_0} does not cause {_1}.")]
     Denied(&'a str, &'a str),
 }
@@ -192,4 +239,15 @@ pub(super) fn experiment(cause: &str, outcome: &str, open: &[&str]) -> String {
         [only] => format!("{text} It also settles the circles at {cause}: see whether {only} responds."),
         _ => format!("{text} It also settles the circles at {cause}: see which of {} respond.", list(open)),
     }
+}
+
+/// Why the data have no usable column for a variable of the graph.
+pub(super) fn why_unmeasured(name: &str, set_aside: &[SetAside]) -> SetAside {
+    let others = set_aside.iter().map(|column| column.name.as_str()).collect::<Vec<_>>();
+    let reason = match (set_aside.iter().find(|column| column.name == name), nearest_name(name, &others)) {
+        (Some(column), _) => format!("its column cannot be used ({})", column.reason),
+        (None, Some(near)) => format!("no column has that name (is it {}?)", quote(near)),
+        (None, None) => "no column has that name".into(),
+    };
+    SetAside { name: name.into(), reason }
 }

@@ -37,7 +37,7 @@ pub(crate) struct LeastSquares {
     /// Orthonormal columns that span the centred terms, with a zero column for each that was dropped.
     pub basis: DMatrix<f64>,
     /// Its column `j` gives the basis's column `j` as a sum of the terms.
-    recipe: DMatrix<f64>,
+    pub recipe: DMatrix<f64>,
     leverages: Vector,
 }
 

@@ -120,7 +120,11 @@ fn an_own_graph_and_an_own_set() {
     assert_eq!(invalid["obstacles"][0]["marks"], "treat <-- age --> y");
     assert_eq!(ask(&desk, graph, "data.csv", &["--adjust", "", "--randomised", "treat"])["identified"], true);
     // A node that is no column is hidden.
-    assert_eq!(ask(&desk, "dag { U -> treat -> y  U -> y }", "data.csv", &[])["identified"], false);
+    let mistyped = ask(&desk, "dag { Age -> treat -> y  Age -> y }", "data.csv", &[]);
+    assert!(
+        mistyped["identified"] == false && mistyped["notes"][0].as_str().unwrap().contains("is it \"age\"")
+    );
+    assert_eq!(ask(&desk, "dag { treat -> y }", "data.csv", &["--adjust", "age"])["verdict"], "assumed");
 
     let refusal =
         |flags: &[&str]| desk.refusal(&[&["effect", graph, "data.csv", "--on", "y"], flags].concat());
@@ -128,7 +132,32 @@ fn an_own_graph_and_an_own_set() {
     assert!(refusal(&["--of", "treat", "--adjust", "agee"]).contains("is it \"age\""));
     assert!(refusal(&["--of", "treat", "--on-treated", "7"]).contains("7"));
     assert!(refusal(&["--of", "age", "--on-treated"]).contains("continuous"));
-    assert!(refusal(&["--of", "treat", "--not-adjacent", "age", "y"]).contains("contradicts"));
+    assert!(refusal(&["--of", "treat", "--not-adjacent", "age", "y"]).contains("this knowledge forbids"));
+}
+
+#[test]
+fn the_baseline_and_the_treated_level_are_the_askers_to_name() {
+    let desk = Desk::new();
+    let line =
+        |(row, cells): (usize, &[f64; 3])| format!("{},{}", ["drug", "high", "placebo"][row % 3], cells[1]);
+    desk.write("data.csv", format!("treat,y\n{}\n", trial().iter().enumerate().map(line).join("\n")));
+    let changes = |flags: &[&str]| {
+        let found = ask(&desk, "dag { treat -> y }", "data.csv", flags);
+        found["contrasts"].as_array().unwrap().iter().map(|contrast| contrast["change"].to_string()).join(" ")
+    };
+    assert_eq!(changes(&["--baseline", "placebo"]), r#"["placebo","drug"] ["placebo","high"]"#);
+    assert_eq!(changes(&["--baseline", "placebo", "--on-treated", "drug"]), r#"["placebo","drug"]"#);
+    let refusal = desk.refusal(&[
+        "effect",
+        "dag { treat -> y }",
+        "data.csv",
+        "--of",
+        "treat",
+        "--on",
+        "y",
+        "--on-treated",
+    ]);
+    assert!(refusal.contains("it has drug, high and placebo"), "{refusal}");
 }
 
 #[test]

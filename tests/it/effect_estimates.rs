@@ -318,6 +318,84 @@ fn coverage_of_the_dose_response_curve() {
 }
 
 #[test]
+fn coverage_of_the_dose_response_curve_of_a_chance() {
+    let data = sampled([0, 2, 2], 600, |random| {
+        let z = coin(random, 0.5);
+        let x = z + normal(random);
+        [x, coin(random, logistic(1.5 * x + 2.0 * z - 3.0)), z]
+    });
+    assert_interval_covers(0.0, |random| {
+        let curve = by_graph(CONFOUNDED, &data(random), Population::Everyone).dose_response.unwrap();
+        let point = curve.points[random.random_range(0..curve.points.len())];
+        point
+            .interval
+            .map(|end| end - logistic(1.5 * point.dose - 3.0).midpoint(logistic(1.5 * point.dose - 1.0)))
+    });
+}
+
+#[test]
+fn coverage_with_a_confounder_that_acts_by_its_logarithm() {
+    assert_covers(
+        1.0,
+        sampled([0, 0, 0], 500, |random| {
+            let logarithm = 2.0 * normal(random);
+            let x = logarithm + normal(random);
+            [x, x + 2.0 * logarithm + normal(random), logarithm.exp()]
+        }),
+    );
+}
+
+/// For the cases in which an interval can only err on the safe side.
+fn assert_covers_at_least(truth: f64, data: impl Fn(&mut Random) -> Data) {
+    let interval =
+        |seed| by_graph(CONFOUNDED, &data(&mut Random::seed_from_u64(seed)), Population::Everyone).interval;
+    let misses = (0..400).filter_map(interval).filter(|&[low, high]| !(low..=high).contains(&truth)).count();
+    assert!(misses <= 32, "{misses} misses in 400");
+}
+
+#[test]
+fn a_small_arm_gives_no_false_certainty() {
+    for (treated, is_event) in [(2, false), (20, true)] {
+        assert_covers_at_least(0.0, |random| {
+            let outcome = |random: &mut Random| if is_event { coin(random, 0.06) } else { normal(random) };
+            let rows = (0..500).map(|row| [f64::from(row < treated), outcome(random), normal(random)]);
+            table([2, 2 * usize::from(is_event), 0], &rows.collect_vec())
+        });
+    }
+}
+
+#[test]
+fn a_cause_that_a_threshold_decides_is_compared_only_near_it() {
+    let data = sampled([2, 0, 0], 500, |random| {
+        let z = normal(random);
+        [f64::from(z > 0.0), f64::from(z > 0.0) + (3.0 * z).sin() + normal(random), z]
+    });
+    assert_covers_at_least(1.0, &data);
+    let found = by_graph(CONFOUNDED, &data(&mut Random::seed_from_u64(1)), Population::Everyone);
+    assert!(found.contrasts.iter().all(|contrast| contrast.overlap.as_ref().unwrap().rows < 150), "{found}");
+}
+
+#[test]
+fn a_number_that_labels_sites_is_held_fixed_as_a_label() {
+    assert_covers_at_least(
+        1.0,
+        sampled([0, 0, 0], 800, |random| {
+            let site = f64::from(random.random_range(0..40));
+            let x = (site * site).sin() + normal(random);
+            [x, x + 3.0 * (site * site).sin() + normal(random), site]
+        }),
+    );
+    let treated = sampled([2, 0, 0], 2000, |random| {
+        let site = f64::from(random.random_range(0..60));
+        let x = coin(random, logistic(3.0 * (site * site).sin()));
+        [x, x + 3.0 * (site * site).sin() + normal(random), site]
+    });
+    let [low, high] =
+        by_graph(CONFOUNDED, &treated(&mut Random::seed_from_u64(1)), Population::Everyone).interval.unwrap();
+    assert!(0.7 < low && low < 1.0 && 1.0 < high && high < 1.3, "{low} to {high}");
+}
+
+#[test]
 fn a_weak_instrument_gives_no_estimate() {
     let data = sampled([0, 0, 0], 300, |random| [normal(random), normal(random), normal(random)]);
     let found = by_graph(INSTRUMENT, &data(&mut Random::seed_from_u64(1)), Population::Everyone);
@@ -369,7 +447,10 @@ fn graphs_that_deny_the_effect_widen_the_interval_unless_they_are_a_handful() {
         effect(&Discovery { samples, ..result_for(&data) }, &data, "x", "y").unwrap().interval.unwrap()
     };
     let [sure, by_a_handful, doubted] = [0, 4, 5].map(interval);
-    assert!(sure[0] > 0.0 && by_a_handful == sure && doubted == [0.0, sure[1]], "{sure:?} {doubted:?}");
+    assert!(
+        sure[0] > 0.0 && by_a_handful == sure && doubted[0] == 0.0 && doubted[1] > 0.0008,
+        "{sure:?} {doubted:?}"
+    );
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::adjusted::{Change, differences, slope};
-use super::rows::{Rows, Variate, present};
+use super::rows::{Cells, Rows, Variate, indicator, present};
 use super::terms::{ROWS_PER_TERM, terms};
-use super::{Estimates, critical};
+use super::{Estimates, Levels, critical};
 use crate::effect::notes::EffectNote;
 use crate::progress::Steps;
 use crate::stats::least_squares::{LeastSquares, Vector, centred};
@@ -15,9 +15,16 @@ const LEAST_STRENGTH: f64 = 10.0;
 
 /// Two-stage least squares. The interval holds the effects that leave the outcome unrelated to the instrument
 /// (Anderson and Rubin 1949), and so stays right where the instrument is weak.
-pub(super) fn by_instrument(rows: &Rows) -> Estimates {
-    let Ok([cause]) = <[_; 1]>::try_from(rows.cause.lines()) else {
-        return Estimates::none(EffectNote::ManyLevels);
+pub(super) fn by_instrument(rows: &Rows, levels: Levels) -> Estimates {
+    let (cause, change) = match &rows.cause.cells {
+        Cells::Numbers(numbers) => (numbers.clone(), None),
+        Cells::Codes(codes, _) => {
+            let Ok(mut pair) = <[usize; 2]>::try_from(present(codes)) else {
+                return Estimates::none(EffectNote::ManyLevels);
+            };
+            pair.sort_by_key(|&level| Some(level) != levels.baseline);
+            (indicator(codes, pair[1]), Some(pair))
+        }
     };
     let lines = rows.own.iter().flat_map(Variate::lines).collect_vec();
     let responses = [&cause, &rows.outcomes[0]].into_iter().chain(lines.first()).collect_vec();
@@ -53,14 +60,13 @@ pub(super) fn by_instrument(rows: &Rows) -> Estimates {
     let Some(estimates) = rows.outcomes.iter().map(estimate).collect::<Option<Vec<_>>>() else {
         return Estimates::none(EffectNote::WeakInstrument(rows.cause.name));
     };
-    let change = rows.cause.codes().and_then(|codes| present(codes).try_into().ok());
     let contrasts = rows.contrasts(change, estimates).collect();
     Estimates { contrasts, ..Estimates::none(EffectNote::TwoStages(rows.cause.name)) }
 }
 
 /// The outcome's regression on the mediators, with the cause held fixed, gives what each row's mediators are worth.
 /// The effect is that of the cause on their worth.
-pub(super) fn by_front_door(rows: &Rows, steps: &Steps) -> Estimates {
+pub(super) fn by_front_door(rows: &Rows, levels: Levels, steps: &Steps) -> Estimates {
     let (outcome, causes) = (&rows.outcomes[0], rows.cause.lines());
     let mediators = terms(&rows.own, rows.count / 4, &[outcome]);
     let covariates = terms(&rows.covariates, rows.count / 2, &[&causes[0], outcome]);
@@ -80,7 +86,7 @@ pub(super) fn by_front_door(rows: &Rows, steps: &Steps) -> Estimates {
     let responses = rows.outcomes.iter().map(worth).chain(mediators.iter().cloned()).collect_vec();
     let changes = match rows.cause.numbers() {
         Some(cause) => vec![slope(cause, &covariates, &responses)],
-        None => differences(rows, &responses, None, &mut Estimates::default(), steps),
+        None => differences(rows, &responses, levels, &mut Estimates::default(), steps),
     };
     let mut found = Estimates::none(EffectNote::TwoSteps);
     for Change { levels, fits, overlap } in changes {

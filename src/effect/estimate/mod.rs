@@ -16,11 +16,11 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::answer::{Contrast, DoseResponse, Effect, Identifiability, Possibility, Sensitivity};
 use super::error::EffectError;
 use super::identify::{Plan, Route};
-use super::inquiry::Population;
-use super::notes::EffectNote;
+use super::inquiry::{Population, Question};
+use super::notes::{EffectNote, Remarks};
 use crate::data::{Column, Covariance, Data, DataError, Variable, tidy};
 use crate::progress::{self, Stage, Steps};
-use crate::remedy::Notes;
+use crate::remedy::Setting;
 use crate::stats::regression::{Fit, Regression};
 pub(super) use predictors::predictors;
 use rows::Rows;
@@ -34,21 +34,28 @@ struct Estimates {
     rows: usize,
     free_variance: Option<f64>,
     dose_response: Option<DoseResponse>,
-    notes: Notes,
+    remarks: Remarks,
+}
+
+/// The levels of a discrete cause that the question names.
+#[derive(Clone, Copy)]
+struct Levels {
+    baseline: Option<usize>,
+    treated: Option<usize>,
 }
 
 /// The data, and what is asked of them.
 struct Source<'a> {
     plan: &'a Plan,
     data: &'a Data,
-    treated: Option<usize>,
+    levels: Levels,
     steps: Steps,
 }
 
 /// Completes the plan's answer. The data are checked even if it needs no estimate.
 pub(super) fn answer(
     plan: Plan,
-    among: &Population,
+    question: &Question,
     known: &[Variable],
     data: &Data,
 ) -> Result<Effect, EffectError> {
@@ -56,19 +63,23 @@ pub(super) fn answer(
     let variables: Vec<_> = needed.iter().map(|name| variable(name, known, data)).try_collect()?;
     let cause =
         variables.iter().find(|variable| variable.name == plan.effect.of).expect("the cause is needed");
-    let treated = treated(cause, among)?;
+    let levels = Levels::new(cause, question)?;
     let mut effect =
-        Effect { treated: treated.map(|level| cause.levels[level].clone()), ..plan.effect.clone() };
+        Effect { treated: levels.treated.map(|level| cause.levels[level].clone()), ..plan.effect.clone() };
     let absent = optional.iter().filter(|name| variable(name, known, data).is_err()).collect_vec();
 
     let rivals = plan.rivals.iter().map(|rival| &rival.route);
     let routes = plan.route.iter().chain(&plan.variants).chain(rivals).collect_vec();
     let source =
-        Source { plan: &plan, data, treated, steps: progress::begin(Stage::Estimating, routes.len()) };
+        Source { plan: &plan, data, levels, steps: progress::begin(Stage::Estimating, routes.len()) };
     let estimate = |(at, route): (usize, &&Route)| {
         let is_read = route.variables().iter().all(|&v| !absent.contains(&&plan.names[v]));
         let is_main = at == 0 && plan.route.is_some();
-        if source.steps.proceed() && is_read { source.estimates(route, is_main) } else { Estimates::default() }
+        if source.steps.proceed() && is_read {
+            source.estimates(route, is_main)
+        } else {
+            Estimates::default()
+        }
     };
     let mut found: Vec<Estimates> = routes.iter().enumerate().map(estimate).collect();
     source.steps.take(0)?;
@@ -110,11 +121,14 @@ impl Effect {
             own.interval.contains(&0.0) && own.given_graph.is_some_and(|ends| !ends.contains(&0.0))
         };
         if let Some(p) = self.p_cause.filter(|_| self.contrasts.iter().any(reaches_zero)) {
-            self.notes.push(EffectNote::ReachesZero(&self.of, &self.on, 1.0 - p));
+            let note = EffectNote::ReachesZero(&self.of, &self.on, 1.0 - p);
+            self.warnings.push(note.to_string());
+            self.notes.push(note);
         }
         self.sensitivity = main.sensitivity.filter(|_| !is_randomised);
         (self.free_variance, self.dose_response) = (main.free_variance, main.dose_response);
-        self.notes.append(&main.notes);
+        self.notes.append(&main.remarks.notes);
+        self.warnings.extend(main.remarks.warnings);
     }
 
     fn list(&mut self, plan: &Plan, rivals: &[doubt::Rivalry]) {
@@ -164,30 +178,34 @@ impl Source<'_> {
         let rows = |own: &[usize], given: &[usize], spare: &[usize]| {
             Rows::new(&columns(&self.plan.ends), &columns(own), &columns(given), &columns(spare))
         };
-        let rows = match route {
+        let mut rows = match route {
             Route::Adjust { needed, spare } => rows(&[], needed, spare),
             Route::Instrument { by: own, given } | Route::FrontDoor { through: own, given } => {
                 rows(own, given, &[])
             }
             Route::Zero => return Estimates::default(),
         };
+        let labels = terms::find_labels(&mut rows);
         let mut found = match route {
             _ if rows.count < 4 => Estimates::none(EffectNote::TooFewRows),
             _ if rows.cause.is_constant() => Estimates::none(EffectNote::OneLevel(rows.cause.name)),
-            Route::Adjust { .. } => adjusted::estimates(&rows, self.treated, is_main, &self.steps),
-            _ if self.treated.is_some() => Estimates::none(EffectNote::NotForTreated),
-            Route::Instrument { .. } => indirect::by_instrument(&rows),
-            _ => indirect::by_front_door(&rows, &self.steps),
+            Route::Adjust { .. } => adjusted::estimates(&rows, self.levels, is_main, &self.steps),
+            _ if self.levels.treated.is_some() => Estimates::none(EffectNote::NotForTreated),
+            Route::Instrument { .. } => indirect::by_instrument(&rows, self.levels),
+            _ => indirect::by_front_door(&rows, self.levels, &self.steps),
         };
+        found.remarks.extend((!labels.is_empty()).then_some(EffectNote::Labels(labels)));
         let (left_out, all) = (table.rows() - rows.count, table.rows());
-        found.notes.extend((left_out > 0).then_some(EffectNote::MissingCells { left_out, all }));
+        found.remarks.extend((left_out > 0).then_some(EffectNote::MissingCells { left_out, all }));
         Estimates { rows: rows.count, ..found }
     }
 }
 
 impl Estimates {
     fn none(reason: EffectNote) -> Self {
-        Self { notes: [reason].into_iter().collect(), ..Self::default() }
+        let mut found = Self::default();
+        found.remarks.push(reason);
+        found
     }
 }
 
@@ -196,7 +214,7 @@ fn from_covariances(data: &Covariance, members: Vec<usize>) -> Estimates {
     let fit = Regression::new(data.matrix(), members, 0.0).and_then(|fit| fit.coefficient(1, data.rows()));
     let found = fit.map_or(Estimates::none(EffectNote::Singular), |fit| Estimates {
         contrasts: vec![Contrast { estimate: fit.estimate, interval: interval(&fit), ..Contrast::default() }],
-        sensitivity: Some(sensitivity(&fit)),
+        sensitivity: Some(sensitivity(&fit, data.rows())),
         ..Estimates::none(EffectNote::FromCovariances)
     });
     Estimates { rows: data.rows(), ..found }
@@ -212,36 +230,42 @@ fn interval(fit: &Fit) -> [f64; 2] {
     [fit.estimate - margin, fit.estimate + margin]
 }
 
-/// Equations 9 and 18 of Cinelli and Hazlett (2020).
-fn sensitivity(fit: &Fit) -> Sensitivity {
-    let robustness = |t: f64| 2.0 / (1.0 + (1.0 + 4.0 * fit.freedom / t.max(0.0).powi(2)).sqrt());
+/// Equations 9 and 18 of Cinelli and Hazlett (2020), with the rows for the degrees of freedom.
+fn sensitivity(fit: &Fit, rows: usize) -> Sensitivity {
+    let robustness = |t: f64| 2.0 / (1.0 + (1.0 + 4.0 * rows as f64 / t.max(0.0).powi(2)).sqrt());
     let t = fit.estimate.abs() / fit.variance.sqrt();
     Sensitivity { to_zero: robustness(t), to_doubt: robustness(t - critical(fit)) }
 }
 
-/// The level of the cause that counts as treated, if the effect is asked for in those rows.
-fn treated(cause: &Variable, among: &Population) -> Result<Option<usize>, EffectError> {
-    match among {
-        Population::Everyone => Ok(None),
-        _ if cause.is_continuous() => Err(EffectError::NoTreated(cause.name.clone())),
-        Population::Treated(Some(level)) => Ok(Some(cause.level(&tidy(level)).map_err(DataError::from)?)),
-        _ if cause.levels.len() == 2 => Ok(Some(1)),
-        _ => Err(EffectError::WhichTreated(cause.name.clone())),
+impl Levels {
+    fn new(cause: &Variable, Question { baseline, among, .. }: &Question) -> Result<Self, EffectError> {
+        let level = |setting: Setting, named: Option<&String>| match named {
+            _ if cause.is_continuous() => Err(EffectError::NoLevels(cause.name.clone(), setting)),
+            Some(name) => Ok(Some(cause.level(&tidy(name)).map_err(DataError::from)?)),
+            None => Ok(None),
+        };
+        let baseline =
+            baseline.as_ref().map(|name| level(Setting::Baseline, Some(name))).transpose()?.flatten();
+        let Population::Treated(named) = among else { return Ok(Self { baseline, treated: None }) };
+        let other = baseline
+            .map(|level| usize::from(level == 0))
+            .or_else(|| cause.find("1", Some(1.0)).filter(|_| cause.find("0", Some(0.0)).is_some()));
+        let other = other.or_else(|| ["yes", "true"].into_iter().find_map(|word| cause.find_folded(word)));
+        match level(Setting::OnTreated, named.as_ref())?.or(other.filter(|_| cause.levels.len() == 2)) {
+            treated @ Some(_) if treated != baseline => Ok(Self { baseline, treated }),
+            _ => Err(EffectError::WhichTreated(cause.name.clone(), cause.levels.clone())),
+        }
     }
 }
 
 /// The data's variable of this name, which must have the type that is known for it.
 fn variable(name: &str, known: &[Variable], data: &Data) -> Result<Variable, EffectError> {
-    let (found, set_aside) = match data {
-        Data::Table(table) => {
-            (data.position(name).map(|at| table.columns()[at].variable()), table.set_aside())
-        }
-        Data::Covariance(matrix) => {
-            (data.position(name).map(|_| Variable::continuous(name)), matrix.set_aside())
-        }
-    };
+    let found = data.position(name).map(|at| match data {
+        Data::Table(table) => table.columns()[at].variable(),
+        Data::Covariance(_) => Variable::continuous(name),
+    });
     let Some(found) = found else {
-        let aside = set_aside.iter().find(|column| column.name == name).cloned();
+        let aside = data.set_aside().iter().find(|column| column.name == name).cloned();
         return Err(aside.map_or(EffectError::MissingColumn(name.into()), EffectError::SetAside));
     };
     match known.iter().find(|wanted| wanted.name == name && wanted.kind != found.kind) {

@@ -11,10 +11,9 @@ use nalgebra::DMatrix;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::rows::{Rows, Variate};
-use super::terms::ROWS_PER_TERM;
+use super::terms::{ROWS_PER_TERM, curve};
 use crate::data::Dataset;
 use crate::stats::least_squares::{Vector, centred, gram};
-use crate::stats::spline::Spline;
 use crate::stats::stepwise::Stepwise;
 
 /// A variable is taken in if chance would predict as well less often than this. The first is Akaike's rule, and is for
@@ -56,7 +55,7 @@ pub(in crate::effect) fn predictors(
         let start = terms.len();
         terms.extend(variate.lines());
         let line = start..terms.len();
-        terms.extend(variate.numbers().into_iter().flat_map(|x| Spline::new(x, CURVE).columns(x)).skip(1));
+        terms.extend(variate.numbers().into_iter().flat_map(|numbers| curve(numbers, CURVE)).skip(1));
         [line, start..terms.len()]
     };
     let [cause_line, cause_curve] = place(&rows.cause);

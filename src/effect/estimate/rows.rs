@@ -12,7 +12,7 @@ pub(super) struct Rows<'a> {
     pub cause: Variate<'a>,
     /// The outcome itself, or an indicator of each of its levels, the last first. Of two levels, one says it all.
     pub outcomes: Vec<Vector>,
-    levels: Vec<Option<&'a str>>,
+    levels: Vec<Option<String>>,
     /// The instruments or the mediators.
     pub own: Vec<Variate<'a>>,
     pub covariates: Vec<Variate<'a>>,
@@ -20,12 +20,12 @@ pub(super) struct Rows<'a> {
 
 pub(super) struct Variate<'a> {
     pub name: &'a str,
-    pub cells: Cells<'a>,
+    pub cells: Cells,
 }
 
-pub(super) enum Cells<'a> {
+pub(super) enum Cells {
     Numbers(Vector),
-    Codes(Vec<usize>, Vec<&'a str>),
+    Codes(Vec<usize>, Vec<String>),
 }
 
 impl<'a> Rows<'a> {
@@ -46,7 +46,7 @@ impl<'a> Rows<'a> {
             Cells::Numbers(numbers) => (vec![None], vec![numbers]),
             Cells::Codes(codes, levels) => {
                 let shown = levels.iter().enumerate().skip(usize::from(levels.len() == 2));
-                shown.rev().map(|(level, &name)| (Some(name), indicator(&codes, level))).unzip()
+                shown.rev().map(|(level, name)| (Some(name.clone()), indicator(&codes, level))).unzip()
             }
         };
         let gaps = spare.iter().filter_map(|column| Variate::gaps(column, &rows));
@@ -71,7 +71,7 @@ impl<'a> Rows<'a> {
             let limit = if change.is_some() && level.is_some() { 1.0 } else { f64::INFINITY };
             Contrast {
                 change: change.clone(),
-                level: level.map(Into::into),
+                level: level.clone(),
                 estimate: estimate.clamp(-limit, limit),
                 interval: interval.map(|end| end.clamp(-limit, limit)),
                 ..Contrast::default()
@@ -95,9 +95,9 @@ impl<'a> Variate<'a> {
                 Cells::Numbers(Vector::from_fn(rows.len(), cell))
             }
             Values::Discrete { levels, codes } => {
-                let gap = rows.iter().any(|&row| codes[row] == MISSING).then_some("missing");
+                let gap = rows.iter().any(|&row| codes[row] == MISSING).then(|| "missing".into());
                 let codes = rows.iter().map(|&row| usize::from(codes[row]).min(levels.len())).collect();
-                Cells::Codes(codes, levels.iter().map(String::as_str).chain(gap).collect())
+                Cells::Codes(codes, levels.iter().cloned().chain(gap).collect())
             }
         };
         Self { name: &column.name, cells }
@@ -107,9 +107,25 @@ impl<'a> Variate<'a> {
     fn gaps(column: &'a Column, rows: &[usize]) -> Option<Self> {
         let Values::Continuous(numbers) = &column.values else { return None };
         let codes = rows.iter().map(|&row| usize::from(numbers[row].is_nan())).collect_vec();
-        codes
-            .contains(&1)
-            .then(|| Self { name: &column.name, cells: Cells::Codes(codes, vec!["recorded", "missing"]) })
+        codes.contains(&1).then(|| Self {
+            name: &column.name,
+            cells: Cells::Codes(codes, vec!["recorded".into(), "missing".into()]),
+        })
+    }
+
+    /// Its numbers as categories, if they have at most so many values.
+    pub fn as_labels(&self, most: usize) -> Option<Self> {
+        let numbers = self.numbers()?;
+        let values = numbers
+            .iter()
+            .unique_by(|x| x.to_bits())
+            .take(most + 1)
+            .copied()
+            .sorted_by(f64::total_cmp)
+            .collect_vec();
+        let codes = numbers.iter().map(|x| values.partition_point(|value| value < x));
+        let cells = || Cells::Codes(codes.collect(), values.iter().map(f64::to_string).collect());
+        (values.len() <= most).then(cells).map(|cells| Self { name: self.name, cells })
     }
 
     pub fn codes(&self) -> Option<&[usize]> {
@@ -120,8 +136,8 @@ impl<'a> Variate<'a> {
         if let Cells::Numbers(numbers) = &self.cells { Some(numbers) } else { None }
     }
 
-    pub fn level(&self, code: usize) -> &'a str {
-        if let Cells::Codes(_, levels) = &self.cells { levels[code] } else { "" }
+    pub fn level(&self, code: usize) -> &str {
+        if let Cells::Codes(_, levels) = &self.cells { &levels[code] } else { "" }
     }
 
     pub fn is_constant(&self) -> bool {

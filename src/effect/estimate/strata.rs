@@ -14,7 +14,7 @@ pub(super) fn number_strata(columns: &[&[usize]], rows: usize) -> Vec<usize> {
     Groups::distinct(rows, columns).ids.into_iter().map(|id| id as usize).collect()
 }
 
-/// For each row, the mean of the indicator in its stratum.
+/// For each row, the mean of these values in its stratum.
 pub(super) fn shares(strata: &[usize], indicator: &Vector) -> Vector {
     let mut sums = vec![(0.0, 0.0); strata.iter().max().map_or(0, |last| last + 1)];
     strata.iter().zip(indicator).for_each(|(&at, hit)| sums[at] = (sums[at].0 + hit, sums[at].1 + 1.0));

@@ -66,11 +66,12 @@ pub(super) fn variants(
     variants.filter(|other| other != route).dedup().collect()
 }
 
-/// Whether the cause does not affect `v`. A trial needs no graph, so there only the knowledge can say so; nor is the
-/// graph trusted with a variable that is known to come later.
+/// Whether the cause does not affect `v`. A trial needs no graph, so there only the knowledge can say so; nor is a
+/// discovered graph trusted with a variable that is known to come later.
 fn is_harmless(v: usize, judge: &Judge) -> bool {
     let Query { cause, known, .. } = judge.query;
-    known.non_ancestors[v][cause] || !known.non_ancestors[cause][v] && !judge.may_follow(v)
+    let is_trusted = !known.non_ancestors[cause][v] || matches!(judge.structure, Structure::Causal(_));
+    known.non_ancestors[v][cause] || is_trusted && !judge.may_follow(v)
 }
 
 /// The variables that `of` gives in most of the samples or, without any, in the graph.

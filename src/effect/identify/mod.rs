@@ -13,11 +13,12 @@ use itertools::Itertools;
 use super::answer::{Effect, Identifiability};
 use super::error::EffectError;
 use super::inquiry::Question;
-use super::notes::{self, Assumption, EffectNote};
+use super::notes::{self, Assumption, EffectNote, Flaw};
 use super::premises::{Premises, Structure};
 use crate::data::{Constraints, SetAside};
 use crate::discover::ResultError;
 use crate::explain::{pair, share};
+use crate::graph::{Mark, MixedGraph};
 use criterion::Query;
 use judge::{Criterion, Judge};
 pub(super) use rivals::Rival;
@@ -58,7 +59,7 @@ pub(super) struct Plan {
 #[derive(Default, PartialEq)]
 pub(super) struct Findings {
     /// The variables of a causal graph that were not measured.
-    pub hidden: Vec<String>,
+    pub hidden: Vec<SetAside>,
     /// The candidates that predict the outcome or the cause, the most useful first.
     pub predictors: Vec<String>,
 }
@@ -72,7 +73,7 @@ impl Plan {
         let worlds = premises.samples.iter().map(|sample| World::new(sample, query)).collect_vec();
         let mut judge = Judge::new(query, &premises.structure, !premises.knowledge.is_empty());
         effect.p_cause = share(&worlds, |world| world.has_effect);
-        effect.notes.extend((!premises.complete).then_some(EffectNote::Incomplete));
+        effect.remark((!premises.complete).then_some(EffectNote::Incomplete));
         let mut plan = Self {
             effect,
             names: premises.names.clone(),
@@ -116,8 +117,8 @@ impl Plan {
         };
         let assumption = match route {
             Route::Zero => Assumption::NoEffect { x, y },
-            Route::Adjust { needed, .. } if self.is_randomised && needed.is_empty() => {
-                Assumption::Randomised { x }
+            Route::Adjust { .. } if self.is_randomised => {
+                Assumption::Randomised { x, is_adjusted: !given.is_empty() }
             }
             Route::Adjust { .. } => Assumption::Unconfounded { x, y, given },
             Route::Instrument { by, .. } => {
@@ -141,19 +142,23 @@ impl Plan {
         }
         let nodes = self.names.iter().positions(|name| set.contains(name)).collect_vec();
         let further = set.iter().filter(|name| !self.names.contains(name)).sorted().dedup().collect_vec();
-        self.effect.verdict = if judge.admits(&nodes) {
+        let is_valid = judge.admits(&nodes);
+        self.effect.verdict = if is_valid && further.is_empty() {
             Identifiability::Adjustment
         } else {
-            self.effect.obstacles = obstacles::against(&nodes, judge, &self.names);
             Identifiability::Assumed
         };
+        self.effect.obstacles =
+            if is_valid { Vec::new() } else { obstacles::against(&nodes, judge, &self.names) };
+        self.effect
+            .obstacles
+            .extend(further.iter().map(|name| obstacles::obstacle((*name).clone(), Flaw::Unknown)));
         if !matches!(judge.criterion, Criterion::Randomised) {
             self.effect.valid_share = share(worlds, |world| world.door.admits(&nodes));
         }
         let needed = nodes.into_iter().chain(self.names.len()..self.names.len() + further.len()).collect();
         self.route = Some(Route::Adjust { needed, spare: Vec::new() });
         self.names.extend(further.iter().copied().cloned());
-        self.effect.notes.extend((!further.is_empty()).then_some(EffectNote::Unchecked(further)));
         Ok(())
     }
 
@@ -203,6 +208,9 @@ impl Plan {
             }
             None => {
                 self.rivals = rivals::possible(worlds, judge);
+                self.effect.notes.push(EffectNote::TellMore {
+                    is_class: matches!(judge.structure, Structure::Class { .. }),
+                });
                 obstacles::add(&mut self.effect, judge, &self.names);
             }
         }
@@ -213,7 +221,7 @@ impl Plan {
         effect.identified =
             !matches!(effect.verdict, Identifiability::NotIdentified | Identifiability::Assumed);
         match &self.route {
-            None => effect.notes.push(EffectNote::TellMore),
+            None => {}
             Some(Route::Zero) => (effect.estimate, effect.interval) = (Some(0.0), Some([0.0; 2])),
             Some(Route::Adjust { .. }) => {}
             Some(Route::Instrument { by, .. }) => effect.instruments = self.named(by.clone()),
@@ -229,7 +237,7 @@ impl Plan {
             mild.filter(|_| effect.verdict != Identifiability::Zero).filter_map(|rival| rival.share).sum();
         let is_disputed =
             effect.identified && effect.valid_share.is_some_and(|share| share + mild < TRUSTED_SHARE);
-        effect.notes.extend(is_disputed.then_some(EffectNote::Disputed));
+        effect.remark(is_disputed.then_some(EffectNote::Disputed));
         self.effect = effect;
     }
 }
@@ -238,28 +246,47 @@ impl Plan {
 fn informed(
     stored: &Premises,
     question: &Question,
-    hidden: &[String],
+    hidden: &[SetAside],
     effect: &mut Effect,
 ) -> Result<(Premises, Constraints), EffectError> {
     let mut premises = stored.clone();
     premises.knowledge = question.knowledge.clone().beside(premises.knowledge);
-    let known = premises.knowledge.resolve(&premises.names, &premises.set_aside)?;
-    if !question.knowledge.is_empty() {
-        let is_randomised = premises.names.binary_search(&question.of).is_ok_and(|v| known.is_randomised(v));
-        if !premises.obey(&known) && !is_randomised {
-            return Err(EffectError::Contradicted);
-        }
-        let (obeying, all) = (premises.samples.len(), stored.samples.len());
-        effect
-            .notes
-            .extend((2 * obeying < all && !is_randomised).then_some(EffectNote::FewObey(obeying, all)));
+    let mut known = premises.knowledge.resolve(&premises.names, &premises.set_aside)?;
+    if let (Structure::Causal(graph), [_, ..]) = (&mut premises.structure, hidden) {
+        let is_measured = |name: &String| hidden.iter().all(|column| column.name != *name);
+        *graph = graph
+            .project(&premises.names.iter().positions(is_measured).collect_vec())
+            .map_err(ResultError::from)?;
+        premises.names.retain(is_measured);
+        known = premises.knowledge.resolve(&premises.names, hidden)?;
+        effect.notes.extend(hidden.iter().map(EffectNote::Unmeasured));
     }
-    let Structure::Causal(graph) = &mut premises.structure else { return Ok((premises, known)) };
-    let measured = premises.names.iter().positions(|name| !hidden.contains(name)).collect_vec();
-    *graph = graph.project(&measured).map_err(ResultError::from)?;
-    premises.names.retain(|name| !hidden.contains(name));
-    effect.notes.extend((!hidden.is_empty()).then_some(EffectNote::Unmeasured(hidden)));
-    let unmeasured = hidden.iter().map(|name| SetAside { name: name.clone(), reason: String::new() });
-    let known = premises.knowledge.resolve(&premises.names, &unmeasured.collect_vec())?;
+    if question.knowledge.is_empty() {
+        return Ok((premises, known));
+    }
+    let is_class = matches!(premises.structure, Structure::Class { .. });
+    let is_trial =
+        is_class && premises.names.binary_search(&question.of).is_ok_and(|v| known.is_randomised(v));
+    match (premises.obey(&known), is_trial) {
+        (false, false) => return Err(EffectError::Contradicted { is_class }),
+        (false, true) => {
+            let is_caused =
+                |shown: &MixedGraph, v| shown.neighbours(v).iter().any(|edge| edge.near == Mark::Arrow);
+            let is_caused = matches!((&premises.structure, premises.names.binary_search(&question.of)),
+                (Structure::Class { shown, .. }, Ok(cause)) if is_caused(shown, cause));
+            effect.remark(is_caused.then_some(EffectNote::NotRandom(&question.of)));
+        }
+        (true, false) if 2 * premises.samples.len() < stored.samples.len() => {
+            effect.notes.push(EffectNote::FewObey(premises.samples.len(), stored.samples.len()));
+        }
+        (true, _) => {}
+    }
     Ok((premises, known))
+}
+
+impl Effect {
+    fn remark(&mut self, warning: Option<EffectNote>) {
+        self.warnings.extend(warning.as_ref().map(EffectNote::to_string));
+        self.notes.extend(warning);
+    }
 }

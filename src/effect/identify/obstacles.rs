@@ -10,7 +10,7 @@ use crate::explain::path_in_symbols;
 use crate::graph::Mark::{Circle, Tail};
 use crate::graph::shortest_path;
 
-fn obstacle(marks: String, flaw: Flaw) -> AdjustmentObstacle {
+pub(super) fn obstacle(marks: String, flaw: Flaw) -> AdjustmentObstacle {
     AdjustmentObstacle { marks, problem: flaw.to_string() }
 }
 

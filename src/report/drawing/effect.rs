@@ -39,7 +39,12 @@ struct Figure {
 pub fn effect_svg(effect: &Effect) -> String {
     let mut figure = Figure { title: effect.headline(), height: 8.0, ..Figure::default() };
     figure.write(&effect.headline());
-    effect.finding().inspect(|finding| figure.write(finding));
+    effect
+        .finding()
+        .iter()
+        .chain(&effect.overlap())
+        .chain(&effect.warnings)
+        .for_each(|line| figure.write(line));
     match (&effect.dose_response, effect.contrasts.first()) {
         (Some(response), Some(first)) => {
             figure.labels = [format!("{}, as set", effect.of), effect.measure(first)];

@@ -1,16 +1,17 @@
 //! An effect in words.
 
-use crate::effect::{Contrast, Effect, Identifiability, Possibility, Sensitivity};
+use crate::effect::{Contrast, Effect, Identifiability, LITTLE_VARIANCE, Possibility, Sensitivity};
 use crate::report::text::{LISTED, Page, Summary};
-use crate::words::{count, grouped, list, probability, significant};
-
-/// With less of a continuous cause's variance left than this, few rows of one kind differ much in their dose.
-const LITTLE_VARIANCE: f64 = 0.1;
+use crate::words::{grouped, list, probability, significant};
 
 impl Summary for Effect {
     fn summarise(&self, page: &mut Page) {
         page.heading(&self.headline());
-        for line in itertools::chain!(self.finding(), self.overlap()) {
+        let notes = page.dialect.notes(&self.notes).into_iter().zip(self.notes.texts());
+        let (warnings, notes): (Vec<_>, Vec<_>) = notes.partition(|(_, text)| self.warnings.contains(text));
+        for line in
+            itertools::chain!(self.finding(), self.overlap(), warnings.into_iter().map(|warning| warning.0))
+        {
             page.paragraph(1, &line);
         }
         self.possibilities(page);
@@ -30,7 +31,7 @@ impl Summary for Effect {
             page.heading("What would settle it");
             page.paragraph(1, experiment);
         }
-        page.notes(&self.notes);
+        page.bullets("Notes", notes.into_iter().map(|note| note.0), LISTED);
     }
 }
 
@@ -41,7 +42,10 @@ impl Effect {
         let is_poor = self.overlap().is_some();
         let verdict = match self.verdict {
             Identifiability::Zero => {
-                format!("{effect} is zero if the graph is right: there, {x} cannot cause {y}")
+                format!("{effect} is zero: by the graph and your knowledge, {x} cannot cause {y}")
+            }
+            Identifiability::NotDetected if self.interval.is_some_and(|[low, high]| low * high > 0.0) => {
+                format!("The graph shows no effect of {x} on {y}, but the data speak against that")
             }
             Identifiability::NotDetected => {
                 format!("The graph shows no effect of {x} on {y}, but one may have been missed")
@@ -91,7 +95,7 @@ impl Effect {
         })
     }
 
-    fn overlap(&self) -> Option<String> {
+    pub(in crate::report) fn overlap(&self) -> Option<String> {
         let part = self
             .contrasts
             .iter()
@@ -99,7 +103,7 @@ impl Effect {
         part.map(|part| format!("In those rows, {}. The data say little about the others.", part.about)).or_else(|| {
             let left = self.free_variance.filter(|&left| left < LITTLE_VARIANCE)?;
             Some(format!(
-                "The adjustment set leaves only {} of the variance of {}, so this is the effect of small changes \
+                "The adjustment set leaves {} of the variance of {}, so this is the effect of small changes \
                  around each row's usual value.",
                 percent(left),
                 self.of
@@ -118,7 +122,15 @@ impl Effect {
             .filter(|(_, names)| !names.is_empty())
             .map(|(role, names)| format!("{role}: {}.", list(names)));
         let share = self.valid_share.map(|share| {
-            format!("That holds in {:.0}% of the sampled graphs.", (100.0 * share + 1e-9).floor())
+            format!(
+                "{} in {:.0}% of the sampled graphs.",
+                if self.verdict == Identifiability::Zero {
+                    "The effect is zero"
+                } else {
+                    "The method is valid"
+                },
+                (100.0 * share + 1e-9).floor()
+            )
         });
         let method = itertools::chain!(own, set, share).collect::<Vec<_>>().join(" ");
         let lines = itertools::chain!(
@@ -133,7 +145,7 @@ impl Effect {
 
     fn estimates(&self, page: &mut Page) {
         let Some(rows) = self.rows.filter(|_| !self.contrasts.is_empty()) else { return };
-        page.heading(&format!("Estimated from {}", count(rows, "row")));
+        page.heading(&format!("Estimated from {}", format_args!("{} complete rows", grouped(rows))));
         let has_doubt = self.contrasts.iter().any(|contrast| contrast.given_graph.is_some());
         let row = |contrast: &Contrast| {
             let [estimate, interval] = figures(contrast);
@@ -171,8 +183,12 @@ impl Effect {
         if let Some(p) =
             self.p_cause.filter(|_| self.verdict == Identifiability::NotIdentified).map(probability)
         {
-            let doubt = "where there are circles, it largely reflects the prior";
-            page.paragraph(1, &format!("The probability that {x} causes {y} at all is {p}; {doubt}."));
+            let doubt = if self.p_cause < Some(1.0) {
+                "; where there are circles, it largely reflects the prior"
+            } else {
+                ""
+            };
+            page.paragraph(1, &format!("The probability that {x} causes {y} at all is {p}{doubt}."));
         }
         let Some(Possibility { contrast, .. }) = self.possible.first() else { return };
         let among = self.treated.as_ref().map(|level| format!(", among the rows where {x} is {level}"));
@@ -247,7 +263,11 @@ fn explained_away(Sensitivity { to_zero, to_doubt }: Sensitivity, Effect { of, o
 }
 
 fn percent(share: f64) -> String {
-    format!("{:.*}%", usize::from(share > 0.0 && share < 0.0095), 100.0 * share)
+    match share {
+        0.0 => "0%".into(),
+        ..0.0005 => "under 0.1%".into(),
+        _ => format!("{:.*}%", usize::from(share < 0.0095), 100.0 * share),
+    }
 }
 
 /// The estimate and the interval.
@@ -263,6 +283,12 @@ pub(in crate::report) fn figures(contrast: &Contrast) -> [String; 2] {
 fn unsigned(value: f64, width: f64) -> String {
     match 1.0 - width.log10().floor() {
         _ if value == 0.0 => "0".into(),
+        // A value that would round to zero keeps its first digit, and so its sign.
+        places @ -6.0..=8.0
+            if value.abs() * 10f64.powf(places.max(0.0)) < 0.5 && value.abs() > 1e-4 * width =>
+        {
+            format!("{value:.*}", -value.abs().log10().floor() as usize)
+        }
         places @ -6.0..=8.0 => format!("{value:.*}", places as usize),
         _ => format!("{value:.3e}"),
     }
