@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class Stored(ABC):
-    """Whatever has a JSON file. Two are equal if their files are."""
+    """Whatever has a JSON file. Two are equal if their files are, but for how a table was read."""
 
     @abstractmethod
     def to_json(self) -> str:
@@ -34,11 +34,14 @@ class Stored(ABC):
     def _fields(self) -> dict[str, Any]:
         return self.to_dict()
 
+    def _findings(self) -> str:
+        return json.dumps(self._fields | {"reading": None}, sort_keys=True)
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Stored) and self.to_json() == other.to_json()
+        return isinstance(other, Stored) and self._findings() == other._findings()
 
     def __hash__(self) -> int:
-        return hash(self.to_json())
+        return hash(self._findings())
 
 
 class Report(Stored):

@@ -68,6 +68,7 @@ def test_arrays_are_named_as_a_file_without_a_header_is(clinic, command, tmp_pat
     cells = clinic(300)[["age", "dose", "lab"]].to_numpy()
     np.savetxt(tmp_path / "bare.csv", cells, delimiter=",", fmt="%.2f")
     expected = command("discover", "bare.csv", "--header", 0, "--format", "json")
+    expected = expected.replace('  "reading": {\n    "header": 0\n  },\n', "")
     for form in cells, np.asfortranarray(cells), cells.astype(">f8"), cells.tolist():
         assert bccd.discover(form).to_json() == expected
     assert bccd.discover(cells, names=["b", "a", 7]).names == ["7", "a", "b"]
