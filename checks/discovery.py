@@ -76,6 +76,33 @@ def light_tunnel(desk: Desk, data: Path) -> None:
         desk.expect(not false and heads >= 19, claim)
 
 
+def conditions(desk: Desk, data: Path) -> None:
+    arrows = [("Author", "Bar"), ("Author", "V6"), ("Author", "V8"), ("Bar", "Ctrl"), ("Bar", "V5")]
+    arrows += [("V5", "V6"), ("V5", "V8"), ("V6", "V7")]
+
+    def causes(x: str, y: str) -> bool:
+        return any(a == x and (b == y or causes(b, y)) for a, b in arrows)
+
+    command = ["discover", data / "pcalg" / "gmInt.csv", "--do-column", "target"]
+    whole, confounded = desk.json(*command), desk.json(*command, "--ignore", "Author")
+    desk.expect([(e["a"], e["b"]) for e in whole["edges"]] == arrows, "gmInt has its true edges")
+    still_open = [(e["a"], e["b"]) for e in whole["edges"] if e["mark_b"] != "arrow"]
+    desk.expect(still_open == [("Author", "Bar")], "gmInt has every arrowhead that its experiments decide")
+    for name, result in ("gmInt", whole), ("gmInt without Author", confounded):
+        ends = [(e[x], e[y], e[f"mark_{x}"]) for e in result["edges"] for x, y in ("ab", "ba")]
+        claims = [(x, y, mark == "tail") for x, y, mark in ends if mark != "circle"]
+        sure = [s for s in result["statements"] if s["p"] >= 0.9 and len(s["to"]) == 1]
+        claims += [(s["from"], s["to"][0], s["kind"] == "cause") for s in sure]
+        false = sum(causes(x, y) != is_cause for x, y, is_cause in claims)
+        desk.expect(len(claims) > 10 and not false, f"{name}: {false} of {len(claims)} claims are false")
+
+    lines = (data / "sachs" / "all_conditions.csv").read_text().splitlines(keepends=True)
+    desk.write("sachs.csv", "".join(line for line in lines if line.split(",")[-1].strip() != "ly"))
+    contexts = desk.json("discover", "sachs.csv", "--context", "condition")["contexts"]
+    first = {context["name"]: context["acts_on"][0]["variable"] for context in contexts}
+    desk.expect(first["u0126"] in ("Mek", "Erk"), f"Sachs: u0126 acts most clearly on {first['u0126']}")
+
+
 def script(desk: Desk, name: str, *arguments: object) -> str:
     command = [sys.executable, "-B", str(BENCHES / name), *map(str, arguments)]
     return subprocess.check_output(command, cwd=desk.folder, text=True)
@@ -90,12 +117,15 @@ def benchmark(desk: Desk, data: Path | None) -> None:
     families = [family for family in BEST_PEERS if data or family not in NETWORKS]
     script(desk, "suites.py", ".", "main", "--only", ",".join(families), *(["--data", data] if data else []))
     script(desk, "suites.py", ".", "worlds", "--only", "w-*")
+    script(desk, "suites.py", "set", "worlds", "--only", "e-*")
     local, default = figures(desk, "main", "local", "--no-refine"), figures(desk, "main", "default")
     worlds = figures(desk, "worlds", "realistic")
+    experiments = figures(desk, "set/worlds", "experiments")
     for name, pooled, limits in (
         ("--no-refine", local["all"], {"error": 0.45}),
         ("default", default["all"], {"error": 0.28, "false": 0.07, "sure": 0.012, "ece": 0.03}),
         ("w-*", worlds["all"], {"error": 0.17, "loss": 0.28, "false": 0.06, "sure": 0.02}),
+        ("e-*", experiments["all"], {"loss": 0.23, "false": 0.04, "sure": 0.02}),
     ):
         desk.expect(pooled["done"] == pooled["cases"] and pooled["legal"] == 1, f"{name}: every PAG is legal")
         for figure, limit in limits.items():
@@ -115,6 +145,7 @@ def main() -> None:
         if data:
             public_tables(desk, data)
             light_tunnel(desk, data)
+            conditions(desk, data)
         benchmark(desk, data)
 
 

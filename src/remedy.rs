@@ -27,6 +27,7 @@ pub enum Setting {
     Knowledge,
     Rows,
     DoColumn,
+    Context,
     Levels,
     Bins,
     Hide,

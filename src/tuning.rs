@@ -184,3 +184,10 @@ pub const GLOBAL_WEIGHT: f64 = 0.05;
 pub const LEMMA_STARTS: usize = 8;
 /// The searches ask of a factor from 1 less this to 1 more than this times the usual gain.
 pub const FACTOR_DOUBT: f64 = 1.0;
+
+/// A mark that rests on experiments is shown from this probability. It would pay from 0.75, as a wrong mark costs four
+/// times what a circle does, but the prior and a row or two of noise can reach that.
+pub const DECIDED: f64 = 0.8;
+/// Contexts tell no directions if, on average, each acts on more than so many variables and this share of all.
+pub const BROAD_ACTIONS: f64 = 3.0;
+pub const BROAD_SHARE: f64 = 0.25;

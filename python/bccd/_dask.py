@@ -74,7 +74,7 @@ def discover(frame: dd.DataFrame, how: Reading, search: Search, job: Job) -> _na
     rows, missing_cells = settled
     if missing_cells and rows <= BLOCK_ROWS and rows * len(names) <= TALLY_CELLS:
         # The table is one block, and few rows need the several completions that discovery in memory draws.
-        return _native.discover(source(frame, how), remaining(), job)[0]
+        return _native.discover([source(frame, how)], remaining(), job)[0]
 
     parts = [_task(_encode, encoding, each, how) for each in partitions]
     if missing_cells:

@@ -2,19 +2,20 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 from . import _native
 from ._errors import CUT_SHORT, Note
 from ._jobs import Score, Search, Watch, check_time_limit, running
 from ._knowledge import KnowledgeLike, Known
 from ._result import Discovery
-from ._tables import Names, Table, TableOptions, is_dask, reading, source
+from ._tables import Names, Table, TableOptions, are_tables, is_dask, reading, source, sources
 
 
 def discover(
-    data: Table,
+    data: "Table | Sequence[Table]",
     *,
     knowledge: KnowledgeLike = None,
     randomised: Names = (),
@@ -37,7 +38,8 @@ def discover(
     Args:
         data: A pandas or polars frame, an Arrow table, a two-dimensional NumPy array, a dict of columns, or
             the path of a CSV, Excel, Parquet or Feather file. Nulls are missing cells, and categorical
-            columns are discrete. A Dask frame is summarised on its workers.
+            columns are discrete. A Dask frame is summarised on its workers. A list of tables with the same
+            columns is read as one.
         knowledge: A `Knowledge`, a dict of its fields, sentences such as `"dose causes lab"`, or the path
             of a knowledge file.
         randomised: Columns that were assigned at random.
@@ -55,6 +57,8 @@ def discover(
         **options: `names` names an array's columns, which are otherwise X1, X2 and so on. `missing` lists
             further spellings of a missing cell, such as -999. `rows` marks the data as a covariance matrix
             with this sample size. `separator`, `decimal`, `encoding`, `sheet` and `header` describe a file.
+            `do_column` names the column that lists the variables set in each row, if that is not `do`.
+            `context` names a column of conditions whose targets are unknown or inexact.
 
     Raises:
         DataError: The table cannot be read or analysed.
@@ -70,7 +74,8 @@ def discover(
 
             found = _dask.discover(data, how, search, job)
         else:
-            found, notes = _native.discover(source(data, how), search, job)
+            tables = sources(data, how) if are_tables(data) else [source(cast(Table, data), how)]
+            found, notes = _native.discover(tables, search, job)
     result = Discovery(
         found, Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None
     )

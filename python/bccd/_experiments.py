@@ -73,6 +73,7 @@ def plan(
     graph: GraphLike,
     *,
     rows: int | None = None,
+    best: int | None = None,
     cover: Cover = "lean",
     max_targets: int | None = None,
     cannot_set: Names = (),
@@ -92,6 +93,8 @@ def plan(
         graph: A result of `discover` or `resolve`, dagitty text such as `"dag { A -> B  A <-> C }"`, a
             `Network`, a networkx DiGraph whose hidden nodes have `latent=True`, or a file's path.
         rows: The rows to share among the experiments: by default 10,000, or 200 each if that is more.
+        best: Propose only so many experiments, those that should teach the most about a result of `discover`.
+            Each sets one variable, or up to `max_targets`.
         cover: The kind of covering set.
         max_targets: The most variables that one experiment can set.
         cannot_set: The variables that no experiment can set.
@@ -110,9 +113,13 @@ def plan(
         raise Error("unknown_graph needs both bounds; give max_component and max_parents")
     if top_up is not None and (unknown_graph or cover != "lean"):
         raise Error("top_up makes a plan of its own kind; leave out cover and unknown_graph")
+    if best is not None and (unknown_graph or cover != "lean" or top_up is not None):
+        raise Error("best makes a plan of its own kind; leave out cover, top_up and unknown_graph")
     check_whole("rows", rows, 0)
+    check_whole("best", best, 1)
     check_whole("seed", seed, 0)
     planning = {
+        "best": best,
         "cover": choice("cover", cover, Cover),
         "rows": rows,
         "limits": limits(max_targets, cannot_set),

@@ -118,6 +118,18 @@ class Discovery(Stored):
         return frame(self._fields["set_aside"], name=str, reason=str)
 
     @property
+    def targets(self) -> pd.DataFrame:
+        """Each `variable` that experiments set, and in how many `rows`."""
+        return frame(self._fields.get("targets", []), variable=str, rows=int)
+
+    @property
+    def contexts(self) -> pd.DataFrame:
+        """A row for each `context` and each `variable` that it may act on, with `p` and `strength`."""
+        contexts = self._fields.get("contexts", [])
+        rows = ({"context": each["name"]} | action for each in contexts for action in each["acts_on"])
+        return frame(rows, context=str, variable=str, p=float, strength=float)
+
+    @property
     def next_experiments(self) -> pd.DataFrame:
         """The variables most worth randomising, and the neighbours to watch."""
         return frame(

@@ -48,6 +48,8 @@ class Layout(TypedDict, total=False):
 class TableOptions(Layout, total=False):
     names: Sequence[Hashable]
     rows: int
+    do_column: Hashable
+    context: Hashable
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Reading:
     missing: list[str] = field(default_factory=list)
     names: list[str] | None = None
     rows: int | None = None
+    do_column: str | None = None
+    context: str | None = None
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -92,6 +96,7 @@ def reading(
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     given |= {name: listed(given[name]) for name in given.keys() & {"missing", "names"}}
+    given |= {name: spell(given[name]) for name in given.keys() & {"do_column", "context"}}
     given |= {name: _ALIASES[name].get(given[name], given[name]) for name in given.keys() & _ALIASES.keys()}
     found = Reading(listed(ignore), listed(discrete), listed(continuous), **given)
     if found.separator is not None and len(found.separator) != 1:
@@ -161,6 +166,22 @@ def _read_columnar(path: Path) -> pa.Table | None:
         return read(path)
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{path}: cannot read the file: {error}") from None
+
+
+def are_tables(data: object) -> bool:
+    """Whether this is a list of tables, and not of one table's rows."""
+
+    def is_table(item: Any) -> bool:
+        is_frame = hasattr(item, "__arrow_c_stream__") and not hasattr(item, "dtype")
+        is_array = isinstance(item, np.ndarray) and item.ndim == 2
+        return (
+            is_frame
+            or is_array
+            or is_dask(item)
+            or isinstance(item, pd.DataFrame | Mapping | str | os.PathLike)
+        )
+
+    return isinstance(data, list | tuple) and any(map(is_table, data[:1]))
 
 
 def sources(tables: "Table | Sequence[Table]", how: Reading, noun: str = "table") -> list[Source]:

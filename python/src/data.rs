@@ -92,6 +92,22 @@ impl Source {
         })
     }
 
+    /// Reads one table or matrix, or several tables as one.
+    pub fn read_all(sources: Vec<Self>) -> Outcome<Data> {
+        let sources = match <[Self; 1]>::try_from(sources) {
+            Ok([only]) => return only.read(),
+            Err(several) => several,
+        };
+        let options = sources.first().map(|source| source.reading.0.clone()).unwrap_or_default();
+        // The options that name columns are about the tables together.
+        let reading = || Parsed(ReadOptions { file: options.file.clone(), ..ReadOptions::default() });
+        let tables = sources
+            .into_iter()
+            .map(|source| Self { reading: reading(), ..source }.read_text())
+            .collect::<Outcome<Vec<_>>>()?;
+        Ok(Data::Table(data::stack(&tables, &options)?))
+    }
+
     /// Leaves the cells as text.
     pub fn read_text(self) -> Outcome<Dataset> {
         Ok(match self.content {

@@ -87,13 +87,13 @@ pub fn skipped(data: &Data) -> Vec<String> {
 #[pyfunction]
 pub fn discover(
     py: Python<'_>,
-    data: Source,
+    data: Vec<Source>,
     search: Search,
     job: Job,
 ) -> PyResult<(Discovery, Vec<String>)> {
     job.run(py, |_| {
         let (started, mut options) = (Instant::now(), search.options()?);
-        let data = data.read()?;
+        let data = Source::read_all(data)?;
         options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
         let result = bccd::discover::discover(&data, &options)?;
         Ok((result.into(), skipped(&data)))

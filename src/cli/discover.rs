@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::dialect::Flags;
 use super::failure::Result;
-use super::input::{KnowledgeArgs, TableArgs, note_if_cut_short, read};
+use super::input::{KnowledgeArgs, TableArgs, note_if_cut_short, read_all};
 use super::progress;
 use super::render::RenderArgs;
 use crate::discover::{Options, discover};
@@ -16,8 +16,9 @@ use crate::score::DiscreteScore;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bccd discover datasets/beach.csv -o beach.json -o beach.svg")]
 pub struct Args {
-    /// The table, or a covariance matrix; - for standard input
-    data: PathBuf,
+    /// Tables of observations and experiments with the same columns, or a covariance matrix; - for standard input
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
 
     #[command(flatten)]
     render: RenderArgs,
@@ -52,9 +53,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let started = Instant::now();
-        let out = self.render.check(&Vec::from_iter(self.knowledge.knowledge.iter().chain([&self.data])))?;
+        let out = self.render.check(&Vec::from_iter(self.knowledge.knowledge.iter().chain(&self.data)))?;
         let knowledge = self.knowledge.read()?;
-        let data = read(&self.data, &self.table.options())?;
+        let data = read_all(&self.data, &self.table.options())?;
         let options = Options {
             refine: !self.no_refine,
             discrete_score: self.score,

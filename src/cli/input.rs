@@ -58,6 +58,17 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
     Ok(data)
 }
 
+/// Reads one table or matrix, or several tables as one.
+pub fn read_all(paths: &[PathBuf], options: &ReadOptions) -> Result<Data> {
+    if let [path] = paths {
+        return read(path, options);
+    }
+    let tables: Vec<_> = paths.iter().map(|path| data::read_text(path, &options.file)).try_collect()?;
+    let table = data::stack(&tables, options)?;
+    progress::notes(table.skipped());
+    Ok(Data::Table(table))
+}
+
 /// Flags for a file whose layout cannot be worked out.
 #[derive(Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
@@ -116,6 +127,12 @@ pub struct TableArgs {
     /// Take these columns as numbers or ordered scales
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
     continuous: Vec<String>,
+    /// The column that lists the variables set in each row [default: do]
+    #[arg(long, value_name = "NAME", help_heading = "Columns")]
+    do_column: Option<String>,
+    /// The column that names conditions whose targets are unknown or inexact, such as drugs or sites
+    #[arg(long, value_name = "COLUMN", help_heading = "Columns")]
+    context: Option<String>,
     /// Read the file as a covariance or correlation matrix with this sample size
     #[arg(long, value_name = "N", help_heading = "File layout")]
     rows: Option<usize>,
@@ -126,8 +143,17 @@ pub struct TableArgs {
 impl TableArgs {
     /// The options that these flags set.
     pub fn options(&self) -> ReadOptions {
-        let Self { ignore, discrete, continuous, rows, file } = self.clone();
-        ReadOptions { ignore, discrete, continuous, rows, file: file.options(), ..ReadOptions::default() }
+        let Self { ignore, discrete, continuous, do_column, context, rows, file } = self.clone();
+        ReadOptions {
+            ignore,
+            discrete,
+            continuous,
+            do_column,
+            context,
+            rows,
+            file: file.options(),
+            ..ReadOptions::default()
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `bccd plan`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::answer::AnswerArgs;
@@ -17,6 +18,10 @@ use crate::experiment::{Cover, GraphBounds, PlanOptions};
   bccd plan result.json --rows 40000 -o plan.csv
   bccd plan beach.dag.txt --levels beach.csv --cover full --cannot-set sea -o plan.csv")]
 pub struct Args {
+    /// Propose only the K experiments that should teach the most; each sets one variable, or up to --max-targets
+    #[arg(long, value_name = "K", conflicts_with_all = ["unknown_graph", "cover", "top_up"])]
+    best: Option<NonZeroUsize>,
+
     /// The kind of covering set
     #[arg(long, value_enum, default_value_t)]
     cover: Cover,
@@ -65,6 +70,7 @@ impl Args {
             limits: self.limits.limits(),
             unknown_graph: bounds
                 .map(|(max_component, max_parents)| GraphBounds { max_component, max_parents }),
+            best: self.best,
             seed: self.seed,
         };
         out.emit(&self.graph.read()?.plan(&self.graph.tables(&self.top_up)?, &options)?)

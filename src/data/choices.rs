@@ -32,6 +32,13 @@ pub(super) fn choices(names: &[String], options: &ReadOptions) -> Result<Vec<Cho
         let others = names.iter().filter(|name| !selected.contains(name));
         chosen.extend(others.map(|name| (name.clone(), Choice::Ignore)));
     }
+    for (option, given) in [(Setting::DoColumn, &options.do_column), (Setting::Context, &options.context)] {
+        // New rows for an earlier result may be plain observations.
+        if options.selection.is_none() {
+            UnknownNames::check(given, &known).map_err(|names| DataFault::Unknown(option, names))?;
+        }
+        chosen.extend(given.clone().map(|name| (name, Choice::Condition)));
+    }
     for (name, choice) in &options.remembered {
         chosen.entry(name.clone()).or_insert(*choice);
     }

@@ -139,11 +139,6 @@ pub enum Data {
 }
 
 impl Data {
-    /// Refuses rows that are not plain, independent observations.
-    pub(crate) fn check_observed(&self) -> Result<(), DataError> {
-        if let Self::Table(table) = self { table.check_observed() } else { Ok(()) }
-    }
-
     /// See [`Dataset::skipped`].
     pub fn skipped(&self) -> &Notes {
         &self.origin().skipped
@@ -152,6 +147,14 @@ impl Data {
     /// What the user said about its layout.
     pub fn reading(&self) -> &Reading {
         &self.origin().reading
+    }
+
+    /// The number of observations.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Table(table) => table.rows(),
+            Self::Covariance(covariance) => covariance.rows,
+        }
     }
 
     /// The columns that were left out, with the reasons.

@@ -12,11 +12,12 @@ use super::origin::Origin;
 use super::regimes::{Regimes, TargetNames};
 use crate::remedy::Notes;
 
-/// Columns of equal length with distinct names. Each row may also have a regime, a group and a time.
+/// Columns of equal length with distinct names. Each row may also have a regime, a context, a group and a time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
     columns: Vec<Column>,
     regimes: Option<Regimes>,
+    contexts: Option<Column>,
     groups: Option<Column>,
     times: Option<Column>,
     set_aside: Vec<SetAside>,
@@ -47,7 +48,7 @@ impl Dataset {
         notes: Notes,
         origin: Origin,
     ) -> Self {
-        Self { columns, regimes: None, groups: None, times: None, set_aside, notes, origin }
+        Self { columns, regimes: None, contexts: None, groups: None, times: None, set_aside, notes, origin }
     }
 
     /// The columns that vary, with the others added to those set aside.
@@ -75,7 +76,7 @@ impl Dataset {
             let is_unusable = self.set_aside.iter().any(|column| column.name == do_column);
             return if is_unusable { exact.map(|_| self) } else { Ok(self) };
         };
-        match Regimes::read(&self.columns, at, &self.origin) {
+        match Regimes::read(self.names().collect(), at, &self.columns[at], &self.origin) {
             Ok(regimes) => {
                 self.columns.remove(at);
                 Ok(Self { regimes: Some(regimes), ..self })
@@ -83,6 +84,43 @@ impl Dataset {
             Err(error) if exact.is_ok() => Err(error),
             Err(_) => Ok(self),
         }
+    }
+
+    /// Gives it regimes, whose targets are positions in `names`, and contexts.
+    pub(super) fn with_conditions(
+        self,
+        mut regimes: Option<Regimes>,
+        names: &[String],
+        contexts: Option<Column>,
+    ) -> Result<Self, DataError> {
+        for targets in regimes.iter_mut().flat_map(|regimes| &mut regimes.targets) {
+            let unusable = |name: &String| self.set_aside.iter().find(|column| column.name == *name).cloned();
+            let place = |&at: &usize| {
+                self.position(&names[at]).map_err(|error| {
+                    unusable(&names[at]).map_or(error, |column| DataFault::UnusableTarget(column).into())
+                })
+            };
+            *targets = targets.iter().map(place).try_collect()?;
+        }
+        Ok(Self { regimes, contexts, ..self })
+    }
+
+    /// Takes each row's context from this column, which is then no variable.
+    pub fn with_contexts(mut self, column: &str) -> Result<Self, DataError> {
+        Ok(Self { contexts: Some(self.take(column)?), ..self })
+    }
+
+    /// The same rows with further columns, and with nothing said of how they came about.
+    pub(crate) fn with_columns(&self, further: impl Iterator<Item = Column>) -> Result<Self, DataError> {
+        let mut table = Self { regimes: None, contexts: None, ..self.clone() };
+        table.columns.extend(further);
+        check_distinct(table.columns.iter().map(|column| &column.name))?;
+        Ok(table)
+    }
+
+    /// The rows in which nothing was set.
+    pub(crate) fn observations(&self) -> Self {
+        self.clone().retaining(&(0..self.rows()).filter(|&row| self.is_observed(row)).collect_vec())
     }
 
     /// Takes each row's group from this column, which is then no variable.
@@ -108,6 +146,11 @@ impl Dataset {
     /// What was set in each row, if that was recorded.
     pub fn regimes(&self) -> Option<&Regimes> {
         self.regimes.as_ref()
+    }
+
+    /// Each row's context, if it has one.
+    pub fn contexts(&self) -> Option<&Column> {
+        self.contexts.as_ref()
     }
 
     /// Each row's group, if it has one.
@@ -192,9 +235,9 @@ impl Dataset {
         }
     }
 
-    /// Refuses those too in which something was set.
+    /// Refuses those too in which something was set, or which have contexts.
     pub(crate) fn check_observed(&self) -> Result<(), DataError> {
-        match (0..self.rows()).all(|row| self.is_observed(row)) {
+        match self.contexts.is_none() && (0..self.rows()).all(|row| self.is_observed(row)) {
             true => self.check_independent(),
             false => Err(self.origin.error(None, DataFault::NotObserved)),
         }
@@ -218,14 +261,24 @@ impl Dataset {
     }
 
     /// A row in which nothing was observed is no observation.
-    pub(super) fn without_empty_rows(mut self) -> Self {
+    pub(super) fn without_empty_rows(self) -> Self {
         let is_empty = |&row: &usize| self.columns.iter().all(|column| column.values.is_missing(row));
-        if (0..self.rows()).any(|row| is_empty(&row)) {
-            let kept = (0..self.rows()).filter(|row| !is_empty(row)).collect_vec();
-            let lines = std::mem::take(&mut self.origin.lines);
-            kept.iter().for_each(|&row| self.origin.lines.push(lines.line(row)));
-            self.columns.iter_mut().for_each(|column| *column = column.select(&kept));
+        if !(0..self.rows()).any(|row| is_empty(&row)) {
+            return self;
         }
+        let kept = (0..self.rows()).filter(|row| !is_empty(row)).collect_vec();
+        self.retaining(&kept)
+    }
+
+    pub(crate) fn retaining(mut self, rows: &[usize]) -> Self {
+        let lines = std::mem::take(&mut self.origin.lines);
+        rows.iter().for_each(|&row| self.origin.lines.push(lines.line(row)));
+        let columns =
+            itertools::chain!(&mut self.columns, &mut self.contexts, &mut self.groups, &mut self.times);
+        columns.for_each(|column| *column = column.select(rows));
+        self.regimes
+            .iter_mut()
+            .for_each(|all| all.of_row = rows.iter().map(|&row| all.of_row[row]).collect());
         self
     }
 

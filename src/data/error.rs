@@ -9,7 +9,7 @@ use super::names::{UnknownNames, quote, quote_all};
 use super::notation::readings;
 use super::notes::SetAside;
 use crate::progress::Cancelled;
-use crate::remedy::{Command, Problem, Remedy, Setting};
+use crate::remedy::{Problem, Remedy, Setting};
 use crate::words::short_list;
 
 /// A fault in a table, with its place.
@@ -112,9 +112,17 @@ pub enum DataFault {
     NothingToCut(String),
 
     #[error(
-        "the column \"do\" lists variables that were set, and this command needs rows that were only observed; keep just those"
+        "some rows come from experiments or have a context, and this needs rows that were only observed; keep just those"
     )]
     NotObserved,
+    #[error("the column {} names other columns, as if it listed the variables that were set in each row", quote(.0))]
+    NamesTargets(String),
+    #[error("the column {} has too many different cells to say what was done to each row", quote(.0))]
+    NoLabels(String),
+    #[error("{} was set in some rows, but cannot be used: {}; leave those rows out, or name their conditions as contexts", quote(&.0.name), .0.reason)]
+    UnusableTarget(SetAside),
+    #[error("this table has no column {}, which another has", quote(.0))]
+    NotInEveryTable(String),
     #[error("the rows have groups or times, and this command needs independent rows")]
     NotIndependent,
     #[error("in column {}, {}; join the names or column numbers of the variables that were set by `+`", quote(.0), .1)]
@@ -202,7 +210,8 @@ impl Problem for DataError {
             Fault::NoSuchLevel { .. } if self.line.is_some() => vec![Give(Levels)],
             Fault::NothingToCut(_) => vec![Give(Levels)],
             Fault::Continuous(_) => vec![Give(Bins)],
-            Fault::NotObserved => vec![Remedy::Run(Command::Resolve)],
+            Fault::NamesTargets(_) => vec![Give(DoColumn), Give(Context), Give(Discrete)],
+            Fault::NotInEveryTable(_) => vec![Give(Ignore), Give(DoColumn), Give(Context)],
             Fault::DoColumnTaken(_) => vec![Correct(DoColumn)],
             Fault::LooksLikeMatrix => vec![Give(Rows)],
             Fault::OtherSampleSize(..) => vec![Omit(Rows)],

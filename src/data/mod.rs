@@ -38,7 +38,7 @@ pub(crate) use knowledge::{MagSearch, find_mag};
 pub use names::{UnknownNames, find_name, tidy};
 pub use notes::SetAside;
 pub use options::{Choice, DecimalMark, FileOptions, ReadOptions, Reading, Selection};
-pub use read::{read, read_text};
+pub use read::{read, read_text, stack};
 pub use regimes::{DO_COLUMN, Regimes};
 pub(crate) use screen::Rounding;
 pub use variable::{Variable, VariableKind};

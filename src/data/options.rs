@@ -46,6 +46,10 @@ pub struct ReadOptions {
     pub discrete: Vec<String>,
     /// Columns to take as numbers.
     pub continuous: Vec<String>,
+    /// The column that lists the variables set in each row, if it is not named `do`.
+    pub do_column: Option<String>,
+    /// The column that names each row's condition, where it is not known what that acts on.
+    pub context: Option<String>,
     /// What an earlier reading made of some columns. They may be absent now.
     #[serde(skip)]
     pub remembered: Vec<(String, Choice)>,
@@ -74,6 +78,12 @@ pub struct Reading {
     /// The sample size of a matrix.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<usize>,
+    /// The column that lists the variables that were set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub do_column: Option<String>,
+    /// The column that names the contexts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
     /// The rest.
     #[serde(flatten)]
     pub file: FileOptions,
@@ -88,11 +98,12 @@ impl Reading {
 
 impl ReadOptions {
     pub(crate) fn reading(&self) -> Reading {
-        Reading { rows: self.rows, file: self.file.clone() }
+        let Self { rows, do_column, context, file, .. } = self.clone();
+        Reading { rows, do_column, context, file }
     }
 
     /// These options, with whatever they leave unset as it was in an earlier reading.
-    pub(crate) fn or(self, Reading { rows, file: earlier }: Reading) -> Self {
+    pub(crate) fn or(self, Reading { rows, do_column, context, file: earlier }: Reading) -> Self {
         let FileOptions { separator, decimal, encoding, sheet, header, missing } = self.file;
         let file = FileOptions {
             separator: separator.or(earlier.separator),
@@ -102,7 +113,8 @@ impl ReadOptions {
             header: header.or(earlier.header),
             missing: [missing, earlier.missing].concat(),
         };
-        Self { rows: self.rows.or(rows), file, ..self }
+        let (do_column, context) = (self.do_column.or(do_column), self.context.or(context));
+        Self { rows: self.rows.or(rows), do_column, context, file, ..self }
     }
 }
 
@@ -117,4 +129,6 @@ pub enum Choice {
     Discrete,
     /// As numbers.
     Continuous,
+    /// As what was done to each row, and no variable.
+    Condition,
 }

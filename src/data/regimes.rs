@@ -21,10 +21,14 @@ pub struct Regimes {
 }
 
 impl Regimes {
-    /// From the column at `at`, which is then to be removed.
-    pub(super) fn read(columns: &[Column], at: usize, origin: &Origin) -> Result<Self, DataError> {
-        let reader = TargetNames::new(columns.iter().map(|column| column.name.as_str()).collect());
-        let column = &columns[at];
+    /// From the `column` at `at` among these names, which is then to be removed.
+    pub(super) fn read(
+        names: Vec<&str>,
+        at: usize,
+        column: &Column,
+        origin: &Origin,
+    ) -> Result<Self, DataError> {
+        let reader = TargetNames::new(names);
         let (mut regimes, mut known) =
             (Self { targets: Vec::new(), of_row: Vec::new() }, FxHashMap::default());
         for (row, cell) in (0..column.values.len()).map(|row| (row, column.cell(row))) {
@@ -49,6 +53,12 @@ impl Regimes {
             targets.iter_mut().for_each(|target| *target -= usize::from(*target > at));
         }
     }
+}
+
+/// Whether a cell of the `do` column is a way to say that nothing was set.
+pub(super) fn means_observed(cell: &str) -> bool {
+    cell.parse() == Ok(0.0)
+        || ["", "none", "obs", "observed", "observational", "control"].contains(&&*cell.to_lowercase())
 }
 
 /// Reads and writes cells of the `do` column, such as `dose+diet`, against a table's columns.
@@ -80,8 +90,7 @@ impl<'a> TargetNames<'a> {
 
     /// The sorted columns that a cell names. A name may itself hold a separator.
     fn read(&self, cell: &str, column: &str) -> Result<Vec<usize>, DataFault> {
-        let observed = ["", "none", "obs", "observed", "observational"].contains(&&*cell.to_lowercase());
-        if cell.parse() == Ok(0.0) || (observed && !self.is_name(cell)) {
+        if means_observed(cell) && (cell.parse() == Ok(0.0) || !self.is_name(cell)) {
             return Ok(Vec::new());
         }
         let ends = cell.match_indices(['+', ',', ';']).map(|(at, _)| at).chain([cell.len()]).collect_vec();

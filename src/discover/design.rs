@@ -3,6 +3,7 @@
 //! Counts allow any mechanism, but every combination of a family's parents costs parameters. With several levels and
 //! few rows they cannot pay for a third parent, and the edges that they drop make confident, false colliders.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -13,12 +14,34 @@ use crate::progress::{Stage, Watch};
 use crate::score::{self, Design, DiscreteScore, Encoded, Link, RowSample, Scatter, Scores, held_out};
 use crate::tuning;
 
-pub(super) fn choose(sample: &RowSample, variables: &[Variable], watch: &Watch) -> Design {
-    Design::choose(sample, variables, watch, |columns, candidates| {
+/// `switches` are the columns that say in which rows a variable was set.
+pub(super) fn choose(
+    sample: &RowSample,
+    variables: &[Variable],
+    switches: &[usize],
+    watch: &Watch,
+) -> Design {
+    let mut design = Design::choose(sample, variables, watch, |columns, candidates| {
+        if !switches.is_empty() {
+            // Regimes split the rows that counts are short of, so sums need only do as well. Only a table fits a
+            // variable that is sometimes set, so they are compared within one regime.
+            let rows = largest_regime(columns, switches);
+            let columns = columns.iter().map(|column| column.select(&rows)).collect_vec();
+            return add_up(&columns, candidates, 0.0, watch).unwrap_or(false);
+        }
         // What sums gain is the counts' want of rows, which the rows beyond the sample make up for.
         let needed = tuning::ADDITIVE_GAIN * sample.population as f64 / columns[0].rows() as f64;
         add_up(columns, candidates, needed, watch).unwrap_or(false)
-    })
+    });
+    // The regimes allow for all that a switch does.
+    design.terms.retain(|term| !term.variables().any(|v| switches.contains(&v)));
+    design
+}
+
+fn largest_regime(columns: &[Encoded], switches: &[usize]) -> Vec<usize> {
+    let is_on = |row: usize| switches.iter().map(|&v| columns[v].cell(row) != 0).collect_vec();
+    let regimes = (0..columns[0].rows()).into_group_map_by(|&row| is_on(row));
+    regimes.into_iter().min_by_key(|(on, rows)| (Reverse(rows.len()), on.clone())).unwrap_or_default().1
 }
 
 /// Whether the best DAG of sums predicts a cell better than the best DAG of tables, by the `needed` gain.

@@ -14,6 +14,14 @@ pub enum DiscoverError {
     MismatchedVariables,
     #[error("the table is past the limit of {0} rows; take a random sample of them")]
     TooManyRows(u64),
+    #[error(
+        "the table is past the limit of {0} contexts or {1} different sets of targets; merge or leave out the rarest"
+    )]
+    ManyConditions(usize, usize),
+    #[error(
+        "no experiment has whole rows, nor enough cells to fill its gaps; leave out the columns that it lacks"
+    )]
+    NoWholeRows,
     #[error("a part needs a column for each variable, all of one length")]
     MisshapenPart,
     #[error(transparent)]

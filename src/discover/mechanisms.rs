@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use super::posterior::{Dag, OrderSearch, Work};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps, Watch};
-use crate::score::{Design, Fitted, Gaussian, Mechanisms, Scatter};
+use crate::score::{
+    Design, Fitted, FreeMechanisms, Gaussian, Mechanisms, ParentScore, RegimeMoments, Scatter, Settings,
+};
 use crate::tuning;
 
 /// At least one score for each table, and the mechanisms of the best DAG. There are none if straight lines do.
@@ -53,10 +55,42 @@ pub(super) fn scores(
     (scores, fitted.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1)
 }
 
+/// The same where variables were set, from each table's sums of products in each regime.
+pub(super) fn regime_scores(
+    design: &Design,
+    tables: &[Vec<Scatter>],
+    settings: &Settings,
+    constraints: Option<&Constraints>,
+    seed: u64,
+    watch: &Watch,
+) -> (Vec<RegimeMoments>, Vec<Fitted>) {
+    let widths = &tables[0][0].widths()[..design.scales.len()];
+    if design.terms.is_empty() {
+        let plain = |regimes: &Vec<Scatter>| {
+            RegimeMoments::new(&Vec::from_iter(regimes.iter().map(Scatter::sums)), widths)
+        };
+        return (tables.iter().map(plain).collect(), Vec::new());
+    }
+    let each = tuning::STRAIGHTENINGS.div_ceil(tables.len());
+    let steps = watch.begin(Stage::Mechanisms, each * tables.len());
+    let of_table = |(table, regimes): (usize, &Vec<Scatter>)| {
+        let mechanisms = FreeMechanisms::new(design, regimes, settings);
+        let straighten = |index: usize| {
+            let random = &mut Work::Mechanisms.stream(seed, table * each + index);
+            let dag = best_dag(design, &mechanisms, constraints, random, &steps);
+            let (sums, fitted) = mechanisms.linearise(&dag.parents, &dag.order);
+            (RegimeMoments::new(&sums, widths), (dag.score, fitted))
+        };
+        (0..each).into_par_iter().map(straighten).collect::<Vec<_>>()
+    };
+    let (scores, fitted): (Vec<_>, Vec<_>) = tables.iter().enumerate().flat_map(of_table).unzip();
+    (scores, fitted.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1)
+}
+
 /// A run that is stopped gets the DAG without arrows, which leaves the correlations as they are.
 pub(super) fn best_dag(
     design: &Design,
-    mechanisms: &Mechanisms,
+    mechanisms: &dyn ParentScore,
     constraints: Option<&Constraints>,
     random: &mut Xoshiro256PlusPlus,
     steps: &Steps,

@@ -5,6 +5,7 @@
 //! ```
 
 mod caveats;
+mod conditions;
 mod describe;
 mod design;
 mod draft;
@@ -28,6 +29,7 @@ pub mod stability;
 mod statements;
 #[cfg(test)]
 mod testing;
+mod without_sources;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -43,6 +45,7 @@ use crate::data::{Constraints, Data, MagSearch, find_mag, shared_marks};
 use crate::graph::{MixedGraph, Pag};
 use crate::progress::Watch;
 use crate::score::SetScore;
+use conditions::{Conditions, Reach};
 use local::{Bayesian, Logic, Skeleton};
 use pool::Pool;
 use posterior::{Draw, MarkCounts, Refined};
@@ -53,22 +56,59 @@ use statements::Found;
 /// A result stores this many of the sampled graphs.
 const STORED_SAMPLES: usize = 100;
 
-/// Finds the PAG of `data`, on the threads of the current rayon pool. Their number never changes the result.
+/// Finds the PAG of `data`, whose rows may come from experiments and from several contexts.
+///
+/// It runs on the threads of the current rayon pool. Their number never changes the result.
 pub fn discover(data: &Data, options: &Options) -> Result<Discovery, DiscoverError> {
     run_on_data(data, options, Reasons::WithRivals)
 }
 
 /// Rivals change no mark, so a caller that keeps only the marks can spare their search.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Reasons {
     WithRivals,
     WithoutRivals,
 }
 
 fn run_on_data(data: &Data, options: &Options, reasons: Reasons) -> Result<Discovery, DiscoverError> {
-    data.check_observed()?;
-    run(Subject::of(data), options, reasons, |constraints, watch| {
-        Prepared::new(data, options, constraints, watch)
+    if let Data::Table(table) = data
+        && let Some(kept) = conditions::without_unfillable_rows(table)
+    {
+        if kept.rows() < 2 {
+            return Err(DiscoverError::NoWholeRows);
+        }
+        let mut result = run_on_data(&Data::Table(kept), options, reasons)?;
+        result.notes.push(notes::Caveat::UnfilledRows(table.rows() - result.rows));
+        return Ok(result);
+    }
+    let started = Instant::now();
+    let first = run_with_sources(data, options, reasons, Reach::Few)?;
+    if !conditions::reach_most(&first) {
+        return Ok(first);
+    }
+    let time_limit = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
+    let mut result = run_with_sources(data, &Options { time_limit, ..options.clone() }, reasons, Reach::All)?;
+    result.notes.push(notes::Caveat::BroadContexts);
+    Ok(Discovery { contexts: first.contexts, ..result })
+}
+
+fn run_with_sources(
+    data: &Data,
+    options: &Options,
+    reasons: Reasons,
+    reach: Reach,
+) -> Result<Discovery, DiscoverError> {
+    let mut conditioned = None;
+    if let Data::Table(table) = data {
+        table.check_independent()?;
+        conditioned =
+            Conditions::of(table, reach)?.map(|(whole, conditions)| (Data::Table(whole), conditions));
+    }
+    let (whole, conditions) =
+        conditioned.as_ref().map_or((data, None), |(whole, conditions)| (whole, Some(conditions)));
+    let regimes = conditions.and_then(|conditions| conditions.regimes.as_ref());
+    run(Subject::of(whole), options, reasons, conditions, |constraints, watch| {
+        Prepared::new(whole, regimes, options, constraints, watch)
     })
 }
 
@@ -82,13 +122,14 @@ pub fn discover_scored(
     {
         return Err(DiscoverError::MismatchedVariables);
     }
-    run(subject, options, Reasons::WithRivals, |_, _| Prepared::from_score(score))
+    run(subject, options, Reasons::WithRivals, None, |_, _| Prepared::from_score(score))
 }
 
 fn run<'a>(
     mut subject: Subject,
     options: &Options,
     reasons: Reasons,
+    conditions: Option<&Conditions>,
     prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
 ) -> Result<Discovery, DiscoverError> {
     let watch = &Watch::new(options.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
@@ -96,10 +137,18 @@ fn run<'a>(
     if names.len() < 2 {
         return Err(DiscoverError::TooFewVariables(names.len()));
     }
-    let constraints = subject.constraints(&options.knowledge)?;
-    let constraints = constraints.as_ref();
+    // The user's knowledge is about the table's own variables.
+    let own =
+        conditions.map_or_else(|| names.clone(), |all| all.own.iter().map(|&v| names[v].clone()).collect());
+    let stated = (!options.knowledge.is_empty())
+        .then(|| options.knowledge.resolve(&own, &subject.set_aside))
+        .transpose()?;
     let knowledge_text =
-        constraints.map(|_| options.knowledge.to_text(&names, &subject.set_aside)).transpose()?;
+        stated.as_ref().map(|_| options.knowledge.to_text(&own, &subject.set_aside)).transpose()?;
+    let stated = stated.or_else(|| conditions.map(|_| Constraints::none(own.len())));
+    let with_sources =
+        conditions.zip(stated.as_ref()).map(|(conditions, stated)| conditions.constraints(stated));
+    let constraints = with_sources.as_ref().or(stated.as_ref());
     let prepared = prepare(constraints, watch);
 
     let model = Bayesian::new(&prepared.overall);
@@ -154,7 +203,8 @@ fn run<'a>(
         bidirected: draw.graph.bidirected().collect(),
     };
     let record = |(text, known)| KnowledgeRecord { text, contradicted: caveats::objections(&found, known) };
-    Ok(Discovery {
+    let sources = Vec::from_iter(conditions.into_iter().flat_map(Conditions::sources));
+    let result = Discovery {
         edges: found.edges(),
         statements: found.statements(rivals),
         complete,
@@ -162,7 +212,7 @@ fn run<'a>(
         assumptions: caveats::assumptions(&prepared, is_counted, sampling.is_some()),
         model: design.map_or_else(Vec::new, |design| describe::models(&names, design, &prepared.fitted)),
         relations: design.map_or_else(Vec::new, |design| describe::relations(&names, &design.values, &shown)),
-        non_edges: non_edges::non_edges(&found, &prepared, is_examined),
+        non_edges: non_edges::non_edges(&found, &prepared, &sources, is_examined),
         evidence: found.evidence(),
         knowledge: knowledge_text.zip(constraints).map(record),
         samples: draws.iter().step_by(draws.len().div_ceil(STORED_SAMPLES).max(1)).map(sample).collect(),
@@ -171,5 +221,12 @@ fn run<'a>(
         set_aside: subject.set_aside,
         notes: subject.notes,
         reading: subject.reading,
-    })
+        targets: Vec::new(),
+        contexts: Vec::new(),
+    };
+    let (Some(conditions), Some(known), Some(stated)) = (conditions, &with_sources, &stated) else {
+        return Ok(result);
+    };
+    Ok(without_sources::without_sources(result, conditions, [known, stated], &prepared.overall)
+        .expect("a result that was just made is whole"))
 }

@@ -17,13 +17,21 @@ const HUB_DEGREE: usize = 8;
 const Z_95: f64 = 1.645;
 
 /// Unless every pair `is_examined`, a missing edge says nothing.
-pub(super) fn non_edges(found: &Found, data: &Prepared, is_examined: bool) -> Vec<NonEdge> {
+pub(super) fn non_edges(
+    found: &Found,
+    data: &Prepared,
+    sources: &[usize],
+    is_examined: bool,
+) -> Vec<NonEdge> {
     let graph = found.pag.to_mag().to_causal();
     let describe = |(a, b): (usize, usize)| {
         let separator = graph.separator(a, b)?;
         let p_adjacent = found.p_adjacent(a, b);
+        // Sources exclude each other, which the graph does not show, so those that act on the pair are held fixed too.
+        let acting = [a, b].into_iter().flat_map(|v| graph.parents(v)).filter(|v| sources.contains(v));
+        let given = separator.iter().chain(acting).copied().unique().collect_vec();
         let largest_effect =
-            rounded(largest_effect(&data.overall, (a, b), &separator, data.observed_together(a, b)));
+            rounded(largest_effect(&data.overall, (a, b), &given, data.observed_together(a, b)));
         let verdict = match () {
             () if !is_examined => Absence::Unknown,
             () if p_adjacent >= NEAR_MISS => Absence::NearMiss,
@@ -40,7 +48,11 @@ pub(super) fn non_edges(found: &Found, data: &Prepared, is_examined: bool) -> Ve
             largest_effect,
         })
     };
-    listed_pairs(found).into_par_iter().filter_map(describe).collect()
+    listed_pairs(found)
+        .into_par_iter()
+        .filter(|(a, b)| !sources.contains(a) && !sources.contains(b))
+        .filter_map(describe)
+        .collect()
 }
 
 fn listed_pairs(found: &Found) -> Vec<(usize, usize)> {

@@ -6,7 +6,7 @@ use super::model::{ColumnModel, ColumnScale};
 use super::result::{Claim, Kind};
 use crate::remedy::Problem;
 use crate::score::DiscreteScore;
-use crate::words::{list, probability, short_list};
+use crate::words::{count, list, probability, short_list};
 use itertools::Itertools;
 
 /// What a result takes for granted.
@@ -57,6 +57,13 @@ pub(super) enum Caveat<'a> {
          trust the edges among them; add it as a column, or adjust for it first."
     )]
     PervasiveFactor(usize),
+    #[display(
+        "The contexts differ in most variables, as batches do. So they were only held fixed, and decide no direction. \
+         What each acts on is a rough guide."
+    )]
+    BroadContexts,
+    #[display("Left out for missing cells: {}. Their experiments have too few cells of some column to fill them.", count(*_0, "row"))]
+    UnfilledRows(usize),
     #[display("With {_0} rows only strong dependences show, so a missing edge says little.")]
     FewRows(usize),
     #[display("Most cells are missing in {}, so edges there are easily missed.", short_list(_0, 8))]

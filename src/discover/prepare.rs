@@ -16,7 +16,8 @@ use crate::data::{
 use crate::progress::Watch;
 use crate::remedy::Notes;
 use crate::score::{
-    self, Design, Encoded, Fitted, Gaussian, RowSample, Scatter, Scores, SetScore, SetScores,
+    self, Design, Encoded, Fitted, Gaussian, RegimeCounts, RowSample, Scatter, Scores, SetScore, SetScores,
+    Settings,
 };
 
 /// What a result says about the data that it came from.
@@ -81,7 +82,14 @@ pub(super) struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(data: &'a Data, options: &Options, constraints: Option<&Constraints>, watch: &Watch) -> Self {
+    /// `regimes` has the rows of each, if variables were set.
+    pub fn new(
+        data: &'a Data,
+        regimes: Option<&(Settings, Vec<Vec<usize>>)>,
+        options: &Options,
+        constraints: Option<&Constraints>,
+        watch: &Watch,
+    ) -> Self {
         let table = match data {
             Data::Table(table) => table,
             Data::Covariance(covariance) => return Self::from_score(Arc::new(gaussian(covariance))),
@@ -89,23 +97,40 @@ impl<'a> Prepared<'a> {
         let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
         let values = columns.iter().map(|column| &column.values).collect_vec();
         let variables = columns.iter().map(|column| column.variable()).collect_vec();
-        let design = design::choose(&RowSample::of(&values), &variables, watch);
-        let (encoded, mut holes) = (score::encode(&values, &design.scales), Vec::new());
-        let completions = if encoded.iter().any(Encoded::has_missing) {
-            let missing =
-                |column: &Encoded| (0..table.rows()).filter(|&row| column.is_missing(row)).collect();
-            holes = encoded.iter().map(missing).collect();
-            missing::completions(&encoded, &design, constraints, options.seed, watch)
+        let switches = regimes.map_or_else(Vec::new, |(settings, _)| settings.switches.ones().collect());
+        let design = design::choose(&RowSample::of(&values), &variables, &switches, watch);
+        let (encoded, seed) = (score::encode(&values, &design.scales), options.seed);
+        let has_missing = encoded.iter().any(Encoded::has_missing);
+        let missing = |column: &Encoded| (0..table.rows()).filter(|&row| column.is_missing(row)).collect();
+        let holes = if has_missing { encoded.iter().map(missing).collect() } else { Vec::new() };
+        let prepared = if let Some((settings, rows)) = regimes {
+            let completions = missing::regime_completions(&encoded, rows, &design, constraints, seed, watch);
+            if design.is_counted {
+                let counts = |regimes| RegimeCounts::new(regimes, options.discrete_score);
+                let counts = completions.into_iter().map(counts).collect_vec();
+                Self::from_opinions(counts.len(), |at, is_second| counts[at].scores(settings, is_second))
+            } else {
+                let scatters =
+                    |regimes: Vec<Vec<Encoded>>| regimes.par_iter().map(|own| design.scatter(own)).collect();
+                let scatters = completions.into_iter().map(scatters).collect_vec();
+                let (moments, fitted) =
+                    mechanisms::regime_scores(&design, &scatters, settings, constraints, seed, watch);
+                let scores = |at: usize, is_second| moments[at].scores(settings, is_second);
+                Self { fitted, ..Self::from_opinions(moments.len(), scores) }
+            }
         } else {
-            vec![encoded]
-        };
-        let prepared = if design.is_counted {
-            let counted = |columns| score::for_encoded(columns, options.discrete_score);
-            Self::from_tables(completions.into_iter().map(counted).collect())
-        } else {
-            let scatters: Vec<_> =
-                completions.into_par_iter().map(|columns| design.scatter(&columns)).collect();
-            Self::from_scatters(&design, &scatters, constraints, options.seed, watch)
+            let completions = match has_missing {
+                true => missing::completions(&encoded, &design, constraints, seed, watch),
+                false => vec![encoded],
+            };
+            if design.is_counted {
+                let counted = |columns| score::for_encoded(columns, options.discrete_score);
+                Self::from_tables(completions.into_iter().map(counted).collect())
+            } else {
+                let scatters: Vec<_> =
+                    completions.into_par_iter().map(|columns| design.scatter(&columns)).collect();
+                Self::from_scatters(&design, &scatters, constraints, seed, watch)
+            }
         };
         Self { holes, rows: table.rows(), ..prepared }.with_design(Cow::Owned(design))
     }
@@ -131,17 +156,21 @@ impl<'a> Prepared<'a> {
         Self::from_tables(vec![Scores::of_sets(score)])
     }
 
-    fn from_tables(mut tables: Vec<Scores<'a>>) -> Self {
-        let overall = SetScores::mean(tables.iter().map(|scores| scores.sets.clone()).collect());
-        // Every other completion takes the second opinion. A lone table serves twice.
-        let second = |scores: &Scores<'a>| scores.sets.score.second_opinion().map(Scores::of_sets);
-        if let [only] = &tables[..] {
-            tables.extend(second(only));
-        } else {
-            for scores in tables.iter_mut().skip(1).step_by(2) {
-                *scores = second(scores).unwrap_or_else(|| scores.clone());
-            }
-        }
+    fn from_tables(tables: Vec<Scores<'a>>) -> Self {
+        Self::from_opinions(tables.len(), |at, is_second| {
+            let second = is_second.then(|| tables[at].sets.score.second_opinion()).flatten();
+            second.map_or_else(|| tables[at].clone(), Scores::of_sets)
+        })
+    }
+
+    /// From the first or the second score of each of so many tables.
+    fn from_opinions(count: usize, scores: impl Fn(usize, bool) -> Scores<'a>) -> Self {
+        let first = (0..count).map(|at| scores(at, false)).collect_vec();
+        let overall = SetScores::mean(first.iter().map(|scores| scores.sets.clone()).collect());
+        // Every other table takes the second opinion. A lone one serves twice.
+        let table =
+            |at: usize| if at.is_multiple_of(2) { first[at].clone() } else { scores(at % count, true) };
+        let tables = (0..count.max(2)).map(table).collect_vec();
         Self { rows: tables[0].rows(), overall, tables, holes: Vec::new(), design: None, fitted: Vec::new() }
     }
 

@@ -20,7 +20,7 @@ pub(super) fn rounded(p: f64) -> f64 {
 pub struct Discovery {
     /// The variables, sorted by name. Node `i` of every graph is the `i`-th.
     pub variables: Vec<Variable>,
-    /// The PAG's edges, with any further marks that knowledge decides.
+    /// The PAG's edges, with any further marks that knowledge or experiments decide.
     pub edges: Vec<Edge>,
     /// Causal statements, the most probable first.
     #[serde(default)]
@@ -30,6 +30,12 @@ pub struct Discovery {
     /// The number of rows analysed.
     #[serde(default)]
     pub rows: usize,
+    /// The variables that were set in some of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Target>,
+    /// The conditions whose targets were not given, each with what it acts on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub contexts: Vec<Context>,
     /// How the result was found.
     #[serde(default)]
     pub method: Diagnostics,
@@ -63,6 +69,37 @@ pub struct Discovery {
     /// Causal graphs drawn from the posterior, each of equal weight. Empty without refinement.
     #[serde(default)]
     pub samples: Vec<Sample>,
+}
+
+/// A variable that was set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    /// Its name.
+    pub variable: String,
+    /// The rows in which it was.
+    pub rows: usize,
+}
+
+/// A condition, such as a drug or a site.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Context {
+    /// Its label.
+    pub name: String,
+    /// Its rows.
+    pub rows: usize,
+    /// The variables that it may act on directly, the clearest first.
+    pub acts_on: Vec<Action>,
+}
+
+/// A context's direct action on a variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    /// The variable.
+    pub variable: String,
+    /// The probability that the context changes its mechanism.
+    pub p: f64,
+    /// Their dependence given the variable's other causes, on the scale of a correlation.
+    pub strength: f64,
 }
 
 /// The settings and diagnostics of a run.
@@ -149,6 +186,8 @@ pub enum Basis {
     Completion,
     /// The PAG has a circle here, and background knowledge decides it.
     Knowledge,
+    /// The PAG has a circle here, and the experiments or the contexts decide it.
+    Experiment,
 }
 
 /// The kinds of logical causal statement. Cause means ancestor.
@@ -347,15 +386,16 @@ impl Discovery {
         self.variables.iter().map(|variable| variable.name.clone()).collect()
     }
 
-    /// The edges as they are shown: the PAG together with the marks that knowledge adds.
+    /// The edges as they are shown: the PAG together with the marks that knowledge and experiments add.
     pub fn graph(&self) -> Result<MixedGraph, ResultError> {
         self.graph_with(|mark, _| mark)
     }
 
-    /// The PAG alone, with circles where only knowledge decides.
+    /// The PAG alone, with circles where only knowledge or experiments decide.
     pub fn pag(&self) -> Result<Pag, ResultError> {
-        let graph =
-            self.graph_with(|mark, basis| if basis == Basis::Knowledge { Mark::Circle } else { mark })?;
+        let graph = self.graph_with(|mark, basis| {
+            if matches!(basis, Basis::Knowledge | Basis::Experiment) { Mark::Circle } else { mark }
+        })?;
         Pag::new(&graph).ok_or(ResultError::NoPag)
     }
 

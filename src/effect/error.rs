@@ -38,6 +38,10 @@ pub enum EffectError {
     WhichTreated(String, Vec<String>),
     #[error("the data have no column `{0}`; give the table that the result was found from")]
     MissingColumn(String),
+    #[error(
+        "something was set in every row; give rows that were only observed, or keep one experiment's rows without the column that lists its targets"
+    )]
+    NoObservations,
     #[error("the column `{}` cannot be used: {}; leave it out of the question", .0.name, .0.reason)]
     SetAside(SetAside),
     #[error("`{name}` is {} in the result but not in the data", if *kind == Continuous { "continuous" } else { "discrete" })]

@@ -6,7 +6,7 @@ use super::answer::Effect;
 use super::error::EffectError;
 use super::estimate;
 use super::identify::{Findings, Plan};
-use super::notes;
+use super::notes::{self, EffectNote};
 use super::premises::{Premises, Structure};
 use crate::data::{
     DO_COLUMN, Data, FileOptions, Knowledge, ReadOptions, Reading, Selection, Variable, rejoin,
@@ -77,7 +77,12 @@ impl Inquiry {
             optional.clone_from(&self.premises.names);
         }
         // Rows of an experiment must not pass for observations.
-        optional.push(DO_COLUMN.into());
+        optional.extend(
+            [DO_COLUMN.into()]
+                .into_iter()
+                .chain(self.reading().do_column.clone())
+                .chain(self.reading().context.clone()),
+        );
         Selection { needed, optional }
     }
 
@@ -103,19 +108,29 @@ impl Inquiry {
         // New rows keep the codes for missing cells, but may come in another kind of file.
         let file = FileOptions { missing: self.reading().file.missing.clone(), ..FileOptions::default() };
         let [as_before, anew] =
-            [self.reading().clone(), Reading { file, rows: None }].map(|how| options.clone().or(how));
+            [self.reading().clone(), Reading { file, rows: None, ..self.reading().clone() }]
+                .map(|how| options.clone().or(how));
         let differ = as_before != anew;
         read(as_before).or_else(|error| if differ { read(anew).map_err(|_| error) } else { Err(error) })
     }
 
     /// The answer, with its estimates.
     pub fn answer(&self, data: &Data) -> Result<Effect, EffectError> {
-        data.check_observed()?;
+        let mut observed = None;
+        if let Data::Table(table) = data {
+            table.check_independent()?;
+            observed = table.regimes().map(|_| Data::Table(table.observations()));
+        }
+        let (all, data) = (data.rows(), observed.as_ref().unwrap_or(data));
+        if data.rows() == 0 {
+            return Err(EffectError::NoObservations);
+        }
         let findings = self.findings(data);
-        let plan = match findings == Findings::default() {
+        let mut plan = match findings == Findings::default() {
             true => self.plan.clone(),
             false => Plan::new(&self.premises, &self.question, &findings)?,
         };
+        plan.effect.notes.extend((data.rows() < all).then(|| EffectNote::RowsSet(all - data.rows())));
         estimate::answer(plan, &self.question, self.variables(), data)
     }
 

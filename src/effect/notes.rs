@@ -47,6 +47,10 @@ pub(super) enum EffectNote<'a> {
     FromCovariances,
     #[display("The values of {} are held fixed as categories, since no curve fits them.", list(_0))]
     Labels(Vec<&'a str>),
+    #[display("The {} rows in which something was set are left out.", grouped(_0))]
+    RowsSet(usize),
+    #[display("The contexts in {_0} are held fixed too, as they are in the graph.")]
+    Contexts(&'a str),
     #[display("{SLOPE}.")]
     Slope,
     #[display(

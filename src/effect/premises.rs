@@ -20,6 +20,8 @@ pub struct Premises {
     pub(super) variables: Vec<Variable>,
     pub(super) set_aside: Vec<SetAside>,
     pub(super) reading: Reading,
+    /// The variables that experiments have set.
+    pub(super) targets: Vec<String>,
     pub(super) complete: bool,
 }
 
@@ -43,6 +45,7 @@ impl Premises {
             variables: result.variables.clone(),
             set_aside: result.set_aside.clone(),
             reading: result.reading.clone(),
+            targets: result.targets.iter().map(|target| target.variable.clone()).collect(),
             complete: result.complete,
         })
     }
@@ -67,6 +70,7 @@ impl Premises {
             variables: Vec::new(),
             set_aside: Vec::new(),
             reading: Reading::default(),
+            targets: Vec::new(),
             complete: true,
         })
     }

@@ -35,6 +35,10 @@ pub enum Error {
 
     #[error("the graph is still open: it stands for many causal graphs, and only experiments can choose")]
     Class,
+    #[error("ranking experiments takes the probabilities of a result of discovery, and this graph has none")]
+    NotDiscovered,
+    #[error("no experiment within the limits would settle a mark of this graph")]
+    NothingToTeach,
     #[error("the graph is still open: it is not yet resolved")]
     Unresolved,
     #[error("the graph is still open: the experiments contradict it at {}", short_list(.0, 6))]
@@ -158,6 +162,7 @@ impl Problem for Error {
             Self::Unknown(setting, _) | Self::OutOfRange(setting, _) => Correct(*setting),
             Self::Class | Self::Unresolved | Self::Contradicted(_) => Remedy::Settle,
             Self::NoDoColumn(_) => return vec![Correct(Setting::DoColumn), Omit(Setting::DoColumn)],
+            Self::NotDiscovered => Remedy::Run(Command::Discover),
             Self::OtherModel => Correct(Setting::Method),
             Self::KnownGraph => Omit(Setting::UnknownGraph),
             Self::AllHidden | Self::HiddenTarget(_) => Correct(Setting::Hide),

@@ -27,6 +27,8 @@ pub(super) enum Note<'a> {
     )]
     FewerRows(usize, usize),
 
+    #[display("No further experiment within the limits would settle a mark.")]
+    NoMoreToTeach,
     #[display("No row is purely observed. Add an observational run: it shows missing edges best.")]
     NoObservation,
     #[display("No row is purely observed, and the check needs such a run.")]
@@ -112,6 +114,11 @@ pub(super) enum Purpose<'a> {
     Baseline(&'a [&'a String]),
     #[display("Measures the response of {}.", short_list(_0, 4))]
     Table(&'a [&'a String]),
+    #[display("Should remove the doubt of {_0:.1} circles{}.", match _1 {
+        [] => String::new(),
+        questions => format!(", and settle whether {}", short_list(questions, 6)),
+    })]
+    Teaches(f64, &'a [String]),
     #[display("One of the random experiments that together make the cover.")]
     Random,
 }

@@ -78,6 +78,10 @@ impl Explainer<'_> {
             Basis::Knowledge => {
                 Some(stated.clone().map_or_else(|| self.implied_by_knowledge(end), Remark::Stated))
             }
+            Basis::Experiment => {
+                let was_set = self.result.targets.iter().any(|target| target.variable == *x);
+                Some(if was_set { Remark::Response(x, y, mark == Tail) } else { Remark::ByConditions })
+            }
             Basis::Samples => Some(Remark::SamplesOnly),
             Basis::Completion => Some(Remark::Completion),
             Basis::Evidence | Basis::Undecided => None,

@@ -102,6 +102,15 @@ pub(super) enum Remark<'a> {
         "{DECIDED}: {_0}. Since {_2} does not cause {_1}, only an effect of {_1} can explain the edge."
     )]
     NoHiddenCause(Pieces, &'a str, &'a str),
+    #[display(
+        "Observation alone leaves a circle here. The experiments decide it: when {_0} was set, {_1} {}.",
+        if *_2 { "responded" } else { "did not respond" }
+    )]
+    Response(&'a str, &'a str, bool),
+    #[display(
+        "Observation alone leaves a circle here. It follows from what did and did not change in the experiments or contexts."
+    )]
+    ByConditions,
     #[display("The graph has the path {_0}.")]
     Path(String),
     #[display("The path {_0} would carry an effect if its circles were settled that way.")]

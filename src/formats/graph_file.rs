@@ -89,7 +89,7 @@ impl GraphFile {
         let variables =
             |names: Vec<String>| names.into_iter().map(|name| Variable::new(name, [""; 0])).collect();
         Ok(match self {
-            Self::Discovery(result) => OpenGraph::from_discovery(&result)?.into(),
+            Self::Discovery(result) => Belief::from_discovery(*result)?,
             Self::Resolution(result) => Belief::from_resolution(&result)?,
             Self::Graph(NamedGraph { names, graph: AnyGraph::Causal(graph) }) => {
                 Belief::causal(variables(names), &graph)?

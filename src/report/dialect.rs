@@ -67,6 +67,9 @@ impl dyn Dialect + '_ {
             Remedy::Give(DoColumn) => {
                 format!("if a column lists what was set, name it with {}", name(DoColumn))
             }
+            Remedy::Give(Context) => {
+                format!("if it names conditions whose targets are unsure, give {}", name(Context))
+            }
             Remedy::Give(Levels) => {
                 format!("give {} a table or a BIF model that shows them all", name(Levels))
             }

@@ -13,9 +13,14 @@ pub(crate) fn for_encoded(columns: Vec<Encoded>, discrete: DiscreteScore) -> Sco
     if columns.iter().any(|column| matches!(column, Encoded::Continuous(_))) {
         return Scores::of_sets(Arc::new(Scatter::of(&columns).gaussian()));
     }
+    Scores::of_sets(Arc::new(Multinomial::new(coded(columns), discrete)))
+}
+
+/// The columns of categories, ready to be counted.
+pub(super) fn coded(columns: Vec<Encoded>) -> CodedRows {
     let coded = columns.into_iter().filter_map(|column| match column {
         Encoded::Discrete { codes, levels } => Some((codes, levels)),
         Encoded::Continuous(_) => None,
     });
-    Scores::of_sets(Arc::new(Multinomial::new(CodedRows::new(coded.collect()), discrete)))
+    CodedRows::new(coded.collect())
 }

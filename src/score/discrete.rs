@@ -80,23 +80,34 @@ impl<C: Counter> Multinomial<C> {
         set.iter().map(|&v| self.counter.levels()[v] as f64).product::<f64>().min(1e150)
     }
 
-    /// The largest log-likelihood, and the number of cells that hold a row.
-    fn likelihood(&self, counts: impl Iterator<Item = u32>) -> (f64, f64) {
+    /// The score that half of the searches use, if there is one.
+    pub(super) fn second(&self) -> Option<Self> {
+        let bdeu = || Self { kind: DiscreteScore::Bdeu, prior_rows: tuning::PRIOR_ROWS, ..self.clone() };
+        (self.kind == DiscreteScore::Pooled).then(bdeu)
+    }
+
+    /// The largest log-likelihood of so many rows, and the number of cells that hold one.
+    fn likelihood(&self, rows: usize, counts: impl Iterator<Item = u32>) -> (f64, f64) {
         let term = |n: u32| self.n_ln_n.get(n as usize).copied().unwrap_or_else(|| fixed_n_ln_n(n));
         let (sum, occupied) =
             counts.fold((0, 0), |(sum, occupied), n| (sum + term(n), occupied + u32::from(n > 0)));
-        ((sum - self.all_rows) as f64 / FIXED_POINT, occupied.into())
+        let all = if rows == self.rows() { self.all_rows } else { fixed_n_ln_n(rows as u32) };
+        ((sum - all) as f64 / FIXED_POINT, occupied.into())
     }
 
     /// The score of a table of so many `cells`.
     fn evidence(&self, cells: f64, counts: impl Iterator<Item = u32>) -> f64 {
-        let rows = self.rows() as f64;
-        let regret =
-            |cells: f64| self.regrets.get(cells as usize).copied().unwrap_or_else(|| regret(cells, rows));
+        self.evidence_among(self.rows(), cells, counts)
+    }
+
+    /// The same for a table of only so many of the rows.
+    pub(super) fn evidence_among(&self, count: usize, cells: f64, counts: impl Iterator<Item = u32>) -> f64 {
+        let (rows, regrets) = (count as f64, if count == self.rows() { &*self.regrets } else { &[] });
+        let regret = |cells: f64| regrets.get(cells as usize).copied().unwrap_or_else(|| regret(cells, rows));
         match self.kind {
-            DiscreteScore::Qnml => self.likelihood(counts).0 - regret(cells),
+            DiscreteScore::Qnml => self.likelihood(count, counts).0 - regret(cells),
             DiscreteScore::Pooled | DiscreteScore::SparseQnml => {
-                let (log_likelihood, occupied) = self.likelihood(counts);
+                let (log_likelihood, occupied) = self.likelihood(count, counts);
                 let sparse = regret(occupied) + ln_choose(cells, occupied);
                 let share = tuning::SPARSE_SHARE * rows / (rows + cells);
                 log_likelihood - share * sparse - (1.0 - share) * regret(cells)
@@ -176,13 +187,12 @@ impl<C: Counter> SetScore for Multinomial<C> {
     where
         Self: 'a,
     {
-        let bdeu = Self { kind: DiscreteScore::Bdeu, prior_rows: tuning::PRIOR_ROWS, ..self.clone() };
-        (self.kind == DiscreteScore::Pooled).then(|| Arc::new(bdeu) as _)
+        self.second().map(|second| Arc::new(second) as _)
     }
 
     fn fit(&self, set: &[usize]) -> Fit {
         let (log_likelihood, occupied) =
-            self.counter.with_counts(set, |counts| self.likelihood(counts.iter().copied()));
+            self.counter.with_counts(set, |counts| self.likelihood(self.rows(), counts.iter().copied()));
         Fit { log_likelihood, parameters: occupied - 1.0 }
     }
 }

@@ -46,8 +46,8 @@ pub(crate) trait FamilyScore: Send + Sync {
     }
 
     /// This score with the hidden factors that `filled` has after the observed variables. What holds no factor
-    /// must score as before.
-    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Arc<dyn FamilyScore + 'a>;
+    /// must score as before. `None` if it can take no factors.
+    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Option<Arc<dyn FamilyScore + 'a>>;
 }
 
 /// What a search over orders asks. Parents come in any order.
@@ -83,11 +83,19 @@ impl<'a> Scores<'a> {
         Self { families: Arc::new(sets.clone()), sets }
     }
 
-    /// The scores with the hidden factors that were added to [`SetScore::augmented`]. They share this cache.
+    /// The data in a form to which hidden factors can be added, if both scores can take them.
+    pub fn augmented(&self) -> Option<Augmented<'_>> {
+        self.families.with_hidden(self.sets.clone()).and_then(|_| self.sets.score.augmented())
+    }
+
+    /// The scores with the hidden factors that were added to [`Self::augmented`]. They share this cache.
     pub fn with_hidden(&'a self, augmented: &Augmented<'a>) -> Self {
         let mut sets = SetScores { score: augmented.score(), cache: self.cache().clone() };
         sets.cache.keys.extend(&augmented.keys);
-        Self { families: self.families.with_hidden(sets.clone()), sets }
+        Self {
+            families: self.families.with_hidden(sets.clone()).expect("only such scores are augmented"),
+            sets,
+        }
     }
 
     pub fn variables(&self) -> usize {

@@ -16,8 +16,13 @@ use crate::tuning;
 const FEW_ROWS: f64 = 20.0;
 
 /// What is added to every variance: the prior scale of I while rows are few, and soon a hundredth of that.
-fn ridge(rows: usize) -> f64 {
-    (tuning::EXTRA_DEGREES[0] - 1.0) / rows as f64 * (FEW_ROWS / rows as f64).powi(3).clamp(0.01, 1.0)
+pub(super) fn ridge(rows: usize) -> f64 {
+    (tuning::EXTRA_DEGREES[0] - 1.0) / rows as f64 * fewness(rows as f64).max(0.01)
+}
+
+/// 1 while rows are few, and soon next to 0.
+pub(super) fn fewness(rows: f64) -> f64 {
+    (FEW_ROWS / rows).powi(3).min(1.0)
 }
 
 /// The part of the score that depends only on the number of coordinates, for each number up to `most`.

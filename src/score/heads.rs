@@ -57,7 +57,7 @@ impl FamilyScore for SetScores<'_> {
                 families[i] |= 1 << at;
             }
         }
-        let Some(heads) = heads(members) else { return f64::NEG_INFINITY };
+        let Some(heads) = heads(members, (1 << members.len()) - 1) else { return f64::NEG_INFINITY };
         let key = |set: u64| self.cache.set_key(bits(set).map(|at| around[at]));
         let term = |(head, district): (u32, u32)| {
             let whole = bits(district.into()).fold(0, |all, i| all | families[i]);
@@ -74,18 +74,32 @@ impl FamilyScore for SetScores<'_> {
         heads.into_iter().map(term).sum()
     }
 
-    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Arc<dyn FamilyScore + 'a> {
-        Arc::new(filled)
+    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Option<Arc<dyn FamilyScore + 'a>> {
+        Some(Arc::new(filled))
     }
 }
 
-/// Each head with its district. A head is the childless part of a district of an ancestral set, so start
-/// from the whole, drop one member of a head at a time, keep the ancestors of the rest, and split that.
-fn heads(members: &[Member]) -> Option<SmallVec<[(u32, u32); 64]>> {
-    let ancestors = |of: u32| bits(of.into()).fold(0, |all, i| all | members[i].ancestors);
+/// Each head with its district, among the members that are `free`. A head is the childless part of a district of an
+/// ancestral set, so start from the whole, drop one member of a head at a time, keep the ancestors of the rest, and
+/// split that.
+pub(super) fn heads(members: &[Member], free: u32) -> Option<SmallVec<[(u32, u32); 64]>> {
+    let ancestors = |of: u32| bits(of.into()).fold(0, |all, i| all | members[i].ancestors) & free;
     let spouses = |of: u32| bits(of.into()).fold(0, |all, i| all | members[i].spouses);
-    let mut heads = SmallVec::new();
-    let mut districts: SmallVec<[u32; 64]> = SmallVec::from_elem((1 << members.len()) - 1, 1);
+    let add_parts = |mut rest: u32, districts: &mut SmallVec<[u32; 64]>| {
+        while rest != 0 {
+            let (mut part, mut fresh) = (0, 1 << rest.trailing_zeros());
+            while fresh != 0 {
+                part |= fresh;
+                fresh = spouses(fresh) & rest & !part;
+            }
+            rest &= !part;
+            if !districts.contains(&part) {
+                districts.push(part);
+            }
+        }
+    };
+    let (mut heads, mut districts) = (SmallVec::new(), SmallVec::new());
+    add_parts(free, &mut districts);
     let mut terms = 0;
     while let Some(&district) = districts.get(heads.len()) {
         let head = district & !bits(district.into()).fold(0, |all, i| all | members[i].ancestors & !(1 << i));
@@ -95,18 +109,7 @@ fn heads(members: &[Member]) -> Option<SmallVec<[(u32, u32); 64]>> {
             return None;
         }
         for dropped in bits(head.into()) {
-            let mut rest = ancestors(district & !(1 << dropped));
-            while rest != 0 {
-                let (mut part, mut fresh) = (0, 1 << rest.trailing_zeros());
-                while fresh != 0 {
-                    part |= fresh;
-                    fresh = spouses(fresh) & rest & !part;
-                }
-                rest &= !part;
-                if !districts.contains(&part) {
-                    districts.push(part);
-                }
-            }
+            add_parts(ancestors(district & !(1 << dropped)), &mut districts);
         }
     }
     Some(heads)

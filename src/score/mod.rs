@@ -22,6 +22,7 @@ mod hidden;
 mod mechanism;
 mod moments;
 mod ranks;
+mod regimes;
 mod scatter;
 mod set;
 
@@ -34,8 +35,9 @@ pub use discrete::{DiscreteScore, Multinomial};
 pub(crate) use encoded::Encoded;
 pub(crate) use family::{MOST_MEMBERS, Member, ParentScore, Scores};
 pub use gaussian::Gaussian;
-pub(crate) use mechanism::{Fitted, Mechanisms};
+pub(crate) use mechanism::{Fitted, FreeMechanisms, Mechanisms};
 pub(crate) use ranks::{normal_quantile, normal_score, sort_key};
+pub(crate) use regimes::{RegimeCounts, RegimeMoments, Settings};
 pub use scatter::Scatter;
 pub use set::{Augmented, Fit, SetScore};
 pub(crate) use set::{Set, bits, sorted};

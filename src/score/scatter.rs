@@ -54,7 +54,13 @@ impl Scatter {
         Gaussian::whitened(self.covariance(), &self.widths, self.rows())
     }
 
-    pub(super) fn widths(&self) -> &[usize] {
+    /// The sums as a matrix.
+    pub(crate) fn sums(&self) -> DMatrix<f64> {
+        let size = self.sums.len().isqrt();
+        DMatrix::from_fn(size, size, |i, j| self.sums[i.min(j) * size + i.max(j)] as f64)
+    }
+
+    pub(crate) fn widths(&self) -> &[usize] {
         &self.widths
     }
 

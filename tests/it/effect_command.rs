@@ -171,7 +171,9 @@ fn a_resolved_graph_gives_effects() {
     let question = |graph, data| ["effect", graph, data, "--of", "discount", "--on", "ice_cream"];
     assert!(desk.run(&question("result.json", beach)).contains("is not identified"));
     assert!(desk.run(&question("graph.json", beach)).contains("is identified"));
-    assert!(desk.refusal(&question("graph.json", "rows.csv")).contains("set"));
+    assert!(
+        desk.run(&question("graph.json", "rows.csv")).contains("in which something was set are left out")
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod compare;
 mod dagitty_read;
 mod data;
 mod discover_command;
+mod discover_experiments;
 mod discover_factors;
 mod discover_knowledge;
 mod discover_mechanisms;

@@ -73,6 +73,25 @@ impl<'a> CodedRows<'a> {
         self.levels.splice(replaced, [levels]);
     }
 
+    /// The dense table of `set` in the rows of all these parts together, unless it is too large for one.
+    pub(crate) fn count_together<'p>(
+        parts: impl Iterator<Item = &'p Self> + Clone,
+        set: &[usize],
+    ) -> Option<Vec<u32>>
+    where
+        'a: 'p,
+    {
+        let (cells, (&last, rest)) = (cells(&parts.clone().next()?.levels, set), set.split_last()?);
+        let rows: usize = parts.clone().map(Self::rows).sum();
+        (cells <= DENSE_CELLS.min(4 * rows)).then(|| {
+            parts.fold(vec![0; cells], |sums, part| {
+                let mut counts = vec![0; cells];
+                part.count(rest, &[last], &mut counts);
+                sums.into_iter().zip(counts).map(|(sum, count)| sum + count).collect()
+            })
+        })
+    }
+
     fn fits_histogram(&self, cells: usize) -> bool {
         cells <= DENSE_CELLS.min(4 * self.rows())
     }

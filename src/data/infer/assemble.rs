@@ -5,19 +5,20 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::cells::Entry;
 use super::codes;
+use super::conditions::Conditions;
 use super::kind::{self, Judged, Typed};
 use super::labels::Label;
 use super::sheet::{Draft, Sheet};
 use crate::data::dataset::{check_distinct, check_enough};
 use crate::data::notes::{Guess, Guessed, SetAside, Skipped, Unusable};
-use crate::data::{Choice, Column, DO_COLUMN, DataError, DataFault, Dataset, screen};
+use crate::data::{Column, DataError, Dataset, screen};
 use crate::remedy::Notes;
 
 impl Sheet {
     /// Types and screens the columns.
-    pub fn infer(self) -> Result<Dataset, DataError> {
+    pub fn infer(mut self) -> Result<Dataset, DataError> {
+        let Conditions { names, regimes, contexts } = self.take_conditions()?;
         let Self { mut drafts, mut origin } = self;
         let is_unnamed = |draft: &Draft| {
             draft.name.is_empty() && draft.cells.as_ref().is_some_and(|cells| cells.entries.len() > 1)
@@ -25,7 +26,6 @@ impl Sheet {
         origin.skipped.extend(drafts.iter().positions(is_unnamed).map(|at| Skipped::Unnamed(at + 1)));
         drafts.retain(|draft| !draft.name.is_empty());
         check_distinct(drafts.iter().filter(|draft| draft.cells.is_some()).map(|draft| &draft.name))?;
-        check_observed(&drafts)?;
 
         let judge = |Draft { name, choice, cells }| {
             let verdict = cells
@@ -57,7 +57,8 @@ impl Sheet {
         let notes = notes(&kept);
         let columns =
             kept.into_iter().map(|(name, typed)| Column { name, values: typed.values }).collect_vec();
-        Ok(Dataset::screened(columns, set_aside, notes, origin).without_empty_rows())
+        let table = Dataset::screened(columns, set_aside, notes, origin);
+        Ok(table.with_conditions(regimes, &names, contexts)?.without_empty_rows())
     }
 }
 
@@ -78,19 +79,6 @@ fn take_labels(kept: &mut Vec<(String, Typed)>) -> Vec<SetAside> {
         false
     });
     set_aside
-}
-
-/// Refuses a table whose `do` column says that variables were set: such rows are no observations.
-fn check_observed(drafts: &[Draft]) -> Result<(), DataFault> {
-    let is_column = |name: &str| drafts.iter().any(|draft| draft.name == name.trim());
-    let lists_columns =
-        |entry: &Entry| matches!(entry, Entry::Word { text, .. } if text.split('+').all(is_column));
-    match drafts.iter().find(|draft| draft.name == DO_COLUMN && draft.choice == Choice::Infer) {
-        Some(Draft { cells: Some(cells), .. }) if cells.entries.iter().any(lists_columns) => {
-            Err(DataFault::NotObserved)
-        }
-        _ => Ok(()),
-    }
 }
 
 fn notes(kept: &[(String, Typed)]) -> Notes {

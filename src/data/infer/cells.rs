@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::data::limits::{Limit, MAX_TEXTS};
 use crate::data::names::tidy;
 use crate::data::notation::{Blanks, Notation};
+use crate::data::{MISSING, Values};
 
 /// A column with more distinct words is free text, and its cells are let go.
 pub(super) const MAX_WORDS: usize = 2_048;
@@ -197,6 +198,45 @@ impl Cells {
             Store::Dense(numbers) => Some(numbers.clone()),
             Store::Overflowed => None,
         }
+    }
+
+    /// The distinct cells that are no numbers.
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        self.entries
+            .iter()
+            .filter_map(|entry| if let Entry::Word { text, .. } = entry { Some(&**text) } else { None })
+    }
+
+    /// Each distinct cell as a level, in order of appearance, unless there are too many.
+    pub(super) fn to_labels(&self) -> Option<Values> {
+        let mut levels = Vec::new();
+        let mut code = |label: String| {
+            let at = levels.iter().position(|level| *level == label).unwrap_or(levels.len());
+            levels.extend((at == levels.len()).then_some(label));
+            Some(at as u16).filter(|_| at < MAX_WORDS)
+        };
+        let mut of_entry = |entry: &Entry| match entry {
+            Entry::Missing => Some(MISSING),
+            Entry::Number(number) => code(number.to_string()),
+            Entry::Word { text, .. } => code(text.clone()),
+        };
+        let codes = match &self.store {
+            Store::Coded(codes) => {
+                let known: Vec<u16> = self.entries.iter().map(of_entry).collect::<Option<_>>()?;
+                codes.iter().map(|&at| known[usize::from(at)]).collect()
+            }
+            Store::Dense(numbers) if self.first_stray().is_none() => {
+                let mut known = FxHashMap::default();
+                let mut of_number =
+                    |x: f64| of_entry(&if x.is_nan() { Entry::Missing } else { Entry::Number(x) });
+                numbers
+                    .iter()
+                    .map(|&x| *known.entry(x.to_bits()).or_insert_with(|| of_number(x)))
+                    .collect::<Option<_>>()?
+            }
+            _ => return None,
+        };
+        Some(Values::Discrete { levels, codes })
     }
 
     /// The first word that is no spelling of a missing number, with its row.

@@ -3,6 +3,7 @@
 mod assemble;
 mod cells;
 mod codes;
+mod conditions;
 mod kind;
 mod labels;
 mod part;

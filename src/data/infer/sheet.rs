@@ -10,7 +10,7 @@ use crate::data::limits::MAX_LEVELS;
 use crate::data::notation::{Blanks, Notation};
 use crate::data::notes::Unusable;
 use crate::data::origin::Origin;
-use crate::data::{Choice, Column, DataError, DataFault, Dataset, ReadOptions, Values};
+use crate::data::{Choice, Column, DO_COLUMN, DataError, DataFault, Dataset, ReadOptions, Values};
 
 pub(in crate::data) struct Sheet {
     pub drafts: Vec<Draft>,
@@ -35,8 +35,16 @@ impl Draft {
         rows: usize,
     ) -> Result<Vec<Self>, DataFault> {
         let draft = |(name, choice, &notation): (&String, Choice, _)| {
-            let few = if choice == Choice::Discrete { MAX_LEVELS } else { FEW_NUMBERS };
-            let cells = || Cells::new(notation, Blanks::new(&options.file.missing), few, as_text, rows);
+            let few =
+                if matches!(choice, Choice::Discrete | Choice::Condition) { MAX_LEVELS } else { FEW_NUMBERS };
+            let cells = || {
+                let mut cells = Cells::new(notation, Blanks::new(&options.file.missing), few, as_text, rows);
+                // A target may be called NA.
+                if options.do_column.as_deref().unwrap_or(DO_COLUMN) == name {
+                    names.iter().for_each(|target| cells.declare(target));
+                }
+                cells
+            };
             Self { name: name.clone(), choice, cells: (choice != Choice::Ignore).then(cells) }
         };
         Ok(izip!(names, choices(names, options)?, notations).map(draft).collect())

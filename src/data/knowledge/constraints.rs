@@ -40,6 +40,31 @@ impl Constraints {
         Self { observed, non_ancestors: none.clone(), non_parents: none, ..Self::default() }
     }
 
+    /// The same knowledge among so many variables, of which the `v`-th of these is `places[v]`. The places increase.
+    pub(crate) fn among(&self, places: &[usize], variables: usize) -> Self {
+        let moved = |set: &FixedBitSet| {
+            let mut moved = FixedBitSet::with_capacity(variables);
+            moved.extend(set.ones().map(|v| places[v]));
+            moved
+        };
+        let pairs = |pairs: &[(usize, usize)]| pairs.iter().map(|&(a, b)| (places[a], places[b])).collect();
+        let partners = |all: &Partners| all.iter().map(|(&v, others)| (places[v], moved(others))).collect();
+        let mut known = Self {
+            required_ancestry: pairs(&self.required_ancestry),
+            required_arrows: pairs(&self.required_arrows),
+            witness: pairs(&self.witness),
+            unconfounded: moved(&self.unconfounded),
+            non_spouses: partners(&self.non_spouses),
+            non_adjacent: partners(&self.non_adjacent),
+            ..Self::none(variables)
+        };
+        for (v, &place) in places.iter().enumerate() {
+            (known.non_ancestors[place], known.non_parents[place]) =
+                (moved(&self.non_ancestors[v]), moved(&self.non_parents[v]));
+        }
+        known
+    }
+
     /// Forbids every path from `cause` to `effect`, without drawing the consequences.
     pub(crate) fn deny_ancestry(&mut self, cause: usize, effect: usize) {
         self.non_ancestors[effect].insert(cause);

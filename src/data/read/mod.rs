@@ -6,7 +6,9 @@ mod matrix;
 mod rows;
 mod source;
 mod split;
+mod stack;
 mod table;
 mod workbook;
 
+pub use stack::stack;
 pub use table::{read, read_text};

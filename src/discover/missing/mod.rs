@@ -37,6 +37,25 @@ pub(super) fn completions(
     (0..count).into_par_iter().map(|index| table.complete(design, constraints, seed, index, &steps)).collect()
 }
 
+/// The same where variables were set, with each completion's columns regime by regime. Each regime is completed alone:
+/// cells drawn from one model for all would bring back the dependences that setting cuts.
+pub(super) fn regime_completions(
+    columns: &[Encoded],
+    regimes: &[Vec<usize>],
+    design: &Design,
+    constraints: Option<&Constraints>,
+    seed: u64,
+    watch: &Watch,
+) -> Vec<Vec<Vec<Encoded<'static>>>> {
+    let complete = |rows: &Vec<usize>| match columns.iter().map(|column| column.select(rows)).collect_vec() {
+        own if own.iter().any(Encoded::has_missing) => completions(&own, design, constraints, seed, watch),
+        own => vec![own],
+    };
+    let each = regimes.iter().map(complete).collect_vec();
+    let count = each.iter().map(Vec::len).max().unwrap_or(1);
+    (0..count).map(|at| each.iter().map(|own| own[at % own.len()].clone()).collect()).collect()
+}
+
 /// One completion of a part of a large table, from a DAG that is learned on it alone. With many rows, one is enough.
 pub(super) fn complete_part(
     columns: &[Encoded],

@@ -95,6 +95,7 @@ impl Encoding {
     pub fn infer(sample: Vec<RawColumn>, options: &ReadOptions) -> Result<Self, DataError> {
         // A row's number in the sample would point the reader to the wrong place.
         let table = Dataset::infer(sample, options).map_err(|error| DataError { line: None, ..error })?;
+        table.check_observed()?;
         let variables =
             table.columns().iter().map(Column::variable).sorted_by(|a, b| a.name.cmp(&b.name)).collect_vec();
         let is_continuous = |variable: &Variable| variable.kind == VariableKind::Continuous;
@@ -171,8 +172,9 @@ impl Encoding {
         if census.rows > MOST_COUNTED_ROWS {
             return Err(DiscoverError::TooManyRows(MOST_COUNTED_ROWS));
         }
-        let choose =
-            |sample: &RowSample| crate::discover::design::choose(sample, self.variables(), &Watch::new(None));
+        let choose = |sample: &RowSample| {
+            crate::discover::design::choose(sample, self.variables(), &[], &Watch::new(None))
+        };
         let design = census.sample.as_ref().map_or_else(|| self.design.clone(), choose);
         let refined = |(ranks, found, scale): (&Option<Ranks>, &Vec<_>, &Scale)| {
             ranks.as_ref().filter(|_| *scale == Scale::Ranks).map(|ranks| ranks.refined(found))
@@ -241,7 +243,7 @@ impl Encoding {
         prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
     ) -> Result<Discovery, DiscoverError> {
         let design = Cow::Borrowed(&self.design);
-        let mut result = run(self.subject.clone(), options, Reasons::WithRivals, |known, watch| {
+        let mut result = run(self.subject.clone(), options, Reasons::WithRivals, None, |known, watch| {
             prepare(known, watch).with_design(design)
         })?;
         if let Some((rows, missing_cells @ 1..)) = self.counted {

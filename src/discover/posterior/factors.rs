@@ -71,7 +71,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         } else {
             suspects(&scores.sets, search.candidates)
         };
-        let Some(data) = groups.first().and_then(|_| scores.sets.score.augmented()) else {
+        let Some(data) = groups.first().and_then(|_| scores.augmented()) else {
             return (None, Vec::new());
         };
         let this = Self {

@@ -39,8 +39,8 @@ impl FamilyScore for Tilted<'_> {
         self.0.district(members) + self.1 * tilts
     }
 
-    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Arc<dyn FamilyScore + 'a> {
-        Arc::new(Tilted(filled, self.1))
+    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Option<Arc<dyn FamilyScore + 'a>> {
+        Some(Arc::new(Tilted(filled, self.1)))
     }
 }
 

@@ -176,7 +176,12 @@ impl Source<'_> {
         let columns =
             |nodes: &[usize]| nodes.iter().map(|v| &table.columns()[at(v)]).collect::<Vec<&Column>>();
         let rows = |own: &[usize], given: &[usize], spare: &[usize]| {
-            Rows::new(&columns(&self.plan.ends), &columns(own), &columns(given), &columns(spare))
+            Rows::new(
+                &columns(&self.plan.ends),
+                &columns(own),
+                &columns(given),
+                &Vec::from_iter(columns(spare).into_iter().chain(table.contexts())),
+            )
         };
         let mut rows = match route {
             Route::Adjust { needed, spare } => rows(&[], needed, spare),
@@ -195,6 +200,7 @@ impl Source<'_> {
             _ => indirect::by_front_door(&rows, self.levels, &self.steps),
         };
         found.remarks.extend((!labels.is_empty()).then_some(EffectNote::Labels(labels)));
+        found.remarks.extend(table.contexts().map(|column| EffectNote::Contexts(&column.name)));
         let (left_out, all) = (table.rows() - rows.count, table.rows());
         found.remarks.extend((left_out > 0).then_some(EffectNote::MissingCells { left_out, all }));
         Estimates { rows: rows.count, ..found }

@@ -88,7 +88,12 @@ impl Plan {
         };
         match &question.adjust {
             Some(set) => plan.check(set, &mut judge, &worlds)?,
-            None => plan.choose(&mut judge, &worlds, &findings.predictors),
+            None => plan.choose(
+                &mut judge,
+                &worlds,
+                &findings.predictors,
+                premises.targets.contains(&question.of),
+            ),
         }
         plan.effect.notes.extend(judge.finish()?.then_some(EffectNote::GaveUp));
         plan.describe();
@@ -162,13 +167,16 @@ impl Plan {
         Ok(())
     }
 
-    fn choose(&mut self, judge: &mut Judge, worlds: &[World], predictors: &[String]) {
+    fn choose(&mut self, judge: &mut Judge, worlds: &[World], predictors: &[String], was_set: bool) {
         let query = judge.query;
         let predictors =
             predictors.iter().filter_map(|name| self.names.iter().position(|own| own == name)).collect_vec();
         let holding = |route: &Route| share(worlds, |world| world.allows(route, query));
         let by_knowledge = || {
-            let routes = worlds.iter().take(5).filter_map(|world| Route::round(world.graph, query));
+            // Setting the cause shows whether a hidden one lies beside its arrows, which no mark can say.
+            let routes = worlds.iter().take(5).flat_map(|world| world.routes(query, &[]));
+            let routes = routes
+                .filter(|route| *route != Route::Zero && (was_set || !matches!(route, Route::Adjust { .. })));
             routes.into_iter().find(|route| holding(route) >= Some(NEARLY_ALL))
         };
         self.route = choose::adjustment(judge, worlds, &predictors).or_else(|| match &judge.criterion {

@@ -43,7 +43,7 @@ impl<'a> World<'a> {
         }
     }
 
-    fn routes(&self, query: Query, usual: &[usize]) -> Vec<Route> {
+    pub fn routes(&self, query: Query, usual: &[usize]) -> Vec<Route> {
         if !self.has_effect {
             return vec![Route::Zero];
         }

@@ -4,6 +4,7 @@ use super::candidate::{Candidate, EdgeKind, Origin, kept_graph};
 use super::open::OpenGraph;
 use super::setup::Setup;
 use crate::data::Variable;
+use crate::discover::Discovery;
 use crate::experiment::Error;
 use crate::experiment::tables::axes::names;
 use crate::graph::CausalGraph;
@@ -29,22 +30,29 @@ pub struct Belief {
     /// Every edge that it may have. Even a settled graph can be judged anew.
     pub open: OpenGraph,
     pub(crate) settled: Option<CausalGraph>,
+    /// The result that it was made from, if any.
+    pub(crate) discovery: Option<Box<Discovery>>,
 }
 
 impl From<OpenGraph> for Belief {
     fn from(open: OpenGraph) -> Self {
-        Self { open, settled: None }
+        Self { open, settled: None, discovery: None }
     }
 }
 
 impl Belief {
+    /// What discovery left open, with its probabilities.
+    pub fn from_discovery(result: Discovery) -> Result<Self, Error> {
+        Ok(Self { open: OpenGraph::from_discovery(&result)?, settled: None, discovery: Some(result.into()) })
+    }
+
     /// The belief in the graph whose node `i` is the `i`-th variable.
     pub fn causal(variables: Vec<Variable>, graph: &CausalGraph) -> Result<Self, Error> {
         let arrows = graph.directed().map(|(a, b)| Candidate::open(EdgeKind::Arrow, a, b, Origin::Expected));
         let confounders =
             graph.bidirected().map(|(a, b)| Candidate::open(EdgeKind::Confounder, a, b, Origin::Possible));
         let open = OpenGraph::new(variables, graph.node_count(), arrows.chain(confounders).collect())?;
-        Ok(Self { settled: kept_graph(graph.node_count(), &open.candidates).ok(), open })
+        Ok(Self { settled: kept_graph(graph.node_count(), &open.candidates).ok(), open, discovery: None })
     }
 
     /// The causal graph, unless experiments have yet to settle it.

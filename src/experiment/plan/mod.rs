@@ -1,5 +1,6 @@
 //! Which experiments to run next.
 
+mod best;
 pub(super) mod cover;
 mod design;
 mod file;

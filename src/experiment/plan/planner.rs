@@ -1,5 +1,7 @@
 //! From a graph to a proposal: what is needed, packed into experiments and verified.
 
+use std::num::NonZeroUsize;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -7,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::design::{Aim, Design, FREE, Need};
 use super::file::{Experiment, Plan, Target};
 use super::random::RandomCover;
-use super::{cover, pack, settle};
+use super::{best, cover, pack, settle};
+use crate::data::cell::unguard;
 use crate::data::counting::cells;
 use crate::data::{Dataset, Variable};
 use crate::experiment::graph::limits::Feasible;
@@ -51,8 +54,21 @@ pub struct PlanOptions {
     pub limits: Limits,
     /// Cover every graph within these bounds, using only the hypothesis's variables.
     pub unknown_graph: Option<GraphBounds>,
+    /// Propose only so many experiments, those expected to teach the most. It takes a result of discovery.
+    pub best: Option<NonZeroUsize>,
     /// The seed of the random choices.
     pub seed: u64,
+}
+
+impl PlanOptions {
+    /// The rows of each of so many experiments.
+    fn shares(&self, count: usize) -> Result<Vec<usize>, Error> {
+        let rows = self.rows.unwrap_or(DEFAULT_ROWS.max(DEFAULT_ROWS_EACH * count));
+        if rows < count {
+            return Err(Error::FewRows { experiments: count, rows });
+        }
+        Ok((0..count).map(|nth| rows / count + usize::from(nth < rows % count)).collect())
+    }
 }
 
 /// What a plan is for.
@@ -61,6 +77,8 @@ pub struct PlanOptions {
 pub enum Goal {
     /// To settle what is open in the graph.
     Resolve,
+    /// To learn the most from a few experiments.
+    Best,
     /// To test or learn a system on a causal graph.
     Cover,
     /// To compare two systems whose graph is unknown.
@@ -95,6 +113,13 @@ pub struct Proposal {
 
 crate::json::stored!(Proposal, "bccd-plan/1");
 
+impl Proposal {
+    fn new(goal: Goal, plan: Plan) -> Self {
+        let (uncovered, notes) = Default::default();
+        Self { goal, cover: None, plan, verified: false, drawn: None, paper_size: None, uncovered, notes }
+    }
+}
+
 /// Proposes a covering set of experiments for a causal graph.
 pub fn plan(hypothesis: &Hypothesis, options: &PlanOptions) -> Result<Proposal, Error> {
     let variables = &hypothesis.setup.variables;
@@ -113,12 +138,43 @@ pub fn plan_open(graph: &OpenGraph, options: &PlanOptions) -> Result<Proposal, E
 impl Belief {
     /// Proposes what the graph needs next or, given the tables so far, what tops them up.
     pub fn plan(&self, starved: &[Dataset], options: &PlanOptions) -> Result<Proposal, Error> {
+        if let Some(count) = options.best {
+            return self.best(count.get(), options);
+        }
         match self.hypothesis() {
             settled if !starved.is_empty() => top_up(&settled?, starved, options),
             _ if options.unknown_graph.is_some() => plan(&self.without_edges(), options),
             Ok(settled) => plan(&settled, options),
             Err(_) => plan_open(&self.open, options),
         }
+    }
+
+    fn best(&self, count: usize, options: &PlanOptions) -> Result<Proposal, Error> {
+        let (result, variables) =
+            (self.discovery.as_ref().ok_or(Error::NotDiscovered)?, &self.open.setup.variables);
+        // The result's nodes, as positions among these variables.
+        let place =
+            |own: &Variable| variables.partition_point(|other| other.name.as_str() < unguard(&own.name));
+        let places = result.variables.iter().map(place).collect_vec();
+        let feasible = options.limits.bind(&places.iter().map(|&at| variables[at].clone()).collect_vec())?;
+        let lessons = best::best(result, count, options.limits.max_targets.unwrap_or(1), &feasible.settable)?;
+        if lessons.is_empty() {
+            return Err(Error::NothingToTeach);
+        }
+        let name = |v: usize| &variables[places[v]].name;
+        let experiment = |(lesson, rows): (&best::Lesson, usize)| {
+            let questions = lesson
+                .questions
+                .iter()
+                .map(|&(x, y)| format!("{} causes {}", name(x), name(y)))
+                .collect_vec();
+            let set = lesson.targets.iter().map(|&v| Target { variable: places[v], level: None }).collect();
+            Experiment { set, rows, purpose: Purpose::Teaches(lesson.circles, &questions).to_string() }
+        };
+        let experiments = lessons.iter().zip(options.shares(lessons.len())?).map(experiment).collect();
+        let mut proposal = Proposal::new(Goal::Best, Plan { variables: variables.clone(), experiments });
+        proposal.notes.extend((lessons.len() < count).then_some(Note::NoMoreToTeach));
+        Ok(proposal)
     }
 }
 
@@ -292,27 +348,15 @@ impl<'a> Planner<'a> {
         }
         let is_kept = |at: usize| !serves[at].is_empty() || needs.is_empty() || (observes && at == 0);
         let kept = sets.into_iter().enumerate().filter(|(at, _)| is_kept(*at)).collect_vec();
-        let count = kept.len();
-        let rows = self.options.rows.unwrap_or(DEFAULT_ROWS.max(DEFAULT_ROWS_EACH * count));
-        if rows < count {
-            return Err(Error::FewRows { experiments: count, rows });
-        }
-        let experiment = |(nth, (at, set)): (usize, (usize, Vec<Target>))| Experiment {
+        let shares = self.options.shares(kept.len())?;
+        let experiment = |((at, set), rows): ((usize, Vec<Target>), usize)| Experiment {
             purpose: purpose(&serves[at], set.is_empty()),
-            rows: rows / count + usize::from(nth < rows % count),
+            rows,
             set,
         };
-        let experiments = kept.into_par_iter().enumerate().map(experiment).collect();
-        Ok(Proposal {
-            goal,
-            cover: None,
-            plan: Plan { variables: self.variables.to_vec(), experiments },
-            verified: serving.iter().all(Option::is_some),
-            drawn: None,
-            paper_size: None,
-            uncovered: Vec::new(),
-            notes: Notes::default(),
-        })
+        let experiments = kept.into_par_iter().zip(shares).map(experiment).collect();
+        let plan = Plan { variables: self.variables.to_vec(), experiments };
+        Ok(Proposal { verified: serving.iter().all(Option::is_some), ..Proposal::new(goal, plan) })
     }
 }
 

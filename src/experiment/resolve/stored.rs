@@ -64,6 +64,6 @@ impl Belief {
             Some(result.repeat.iter().map(String::as_str).map(node_finder(variables)).try_collect()?);
         (open.reopened, open.setup.limits, open.rows) =
             (result.reopened.clone(), result.limits.clone(), result.rows);
-        Ok(Self { open, settled })
+        Ok(Self { discovery: None, open, settled })
     }
 }

@@ -11,7 +11,7 @@ use crate::explain::{Explainer, next_experiments};
 use crate::remedy::Command;
 use crate::report::Dialect;
 use crate::report::drawing::Drawing;
-use crate::report::summary::discovery::INCOMPLETE;
+use crate::report::summary::discovery::{INCOMPLETE, conditions};
 use crate::words::{list, probability, short_list};
 
 /// The most rows of a table that can grow with the square of the variables.
@@ -45,6 +45,7 @@ pub fn discovery(result: &Discovery, dialect: &dyn Dialect) -> Result<String, Re
     let sections = vec![
         Section("Contradicted knowledge", Body::List(contradicted)),
         Section("Notes", Body::List(dialect.notes(&result.notes))),
+        Section("Experiments and contexts", Body::List(conditions(result))),
         edges(result, &drawing),
         statements(result, &explained),
         absences(&doubtful, result.edges.len()),
@@ -64,6 +65,7 @@ fn edges(result: &Discovery, drawing: &Drawing) -> Section {
             Basis::Samples => "samples only",
             Basis::Completion => "completion",
             Basis::Knowledge => "knowledge",
+            Basis::Experiment => "experiment",
         })
     };
     let rows = result.shown_edges().enumerate().map(|(index, (edge, [p_a, p_b]))| {

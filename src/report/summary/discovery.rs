@@ -3,13 +3,15 @@
 use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::experiment::many;
 use crate::data::VariableKind;
 use crate::discover::{
-    Absence, Basis, CUT_SHORT, ColumnModel, ColumnScale, Discovery, Edge, Finding, Kind, NonEdge, Source,
+    Absence, Basis, CUT_SHORT, ColumnModel, ColumnScale, Context, Discovery, Edge, Finding, Kind, NonEdge,
+    Source,
 };
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::report::dialect::Dialect;
-use crate::report::text::{Page, Summary};
+use crate::report::text::{LISTED, Page, Summary};
 use crate::words::{count, list, printable, probability, short_list};
 
 /// The most entries of a list that is not shown in full.
@@ -35,7 +37,9 @@ impl Summary for Discovery {
             page.heading(INCOMPLETE);
         }
         page.heading(&headline(self));
-        for section in [columns, edges, statements, absences, disagreements] {
+        columns(page, self);
+        page.bullets("Experiments and contexts", conditions(self), LISTED);
+        for section in [edges, statements, absences, disagreements] {
             section(page, self);
         }
         let contradicted = self.knowledge.iter().flat_map(|knowledge| knowledge.contradicted.clone());
@@ -72,6 +76,39 @@ pub fn cautions(result: &Discovery, dialect: &dyn Dialect) -> Vec<String> {
     let cut_short = (!result.complete).then(|| format!("{CUT_SHORT}."));
     let cautions = cut_short.iter().chain(&set_aside).chain(contradicted).chain(&notes);
     cautions.map(|caution| printable(caution).into_owned()).collect()
+}
+
+/// What was set, and what each context acts on.
+pub(crate) fn conditions(result: &Discovery) -> Vec<String> {
+    let targets = result
+        .targets
+        .iter()
+        .map(|target| format!("{} ({})", target.variable, many(target.rows, "row")))
+        .collect_vec();
+    let decided = result
+        .edges
+        .iter()
+        .flat_map(|edge| [edge.basis_a, edge.basis_b])
+        .filter(|&basis| basis == Basis::Experiment);
+    let contexts = result.contexts.iter().map(|Context { name, rows, acts_on }| {
+        let actions = acts_on
+            .iter()
+            .map(|action| format!("{} (p {})", action.variable, probability(action.p)))
+            .collect_vec();
+        let actions =
+            if actions.is_empty() { "nothing that was found".into() } else { short_list(&actions, SHOWN) };
+        format!("{name} ({}) acts on {actions}.", many(*rows, "row"))
+    });
+    let mut lines = Vec::from_iter(
+        (!targets.is_empty())
+            .then(|| format!("Set: {}.", short_list(&targets, 40)))
+            .into_iter()
+            .chain(contexts),
+    );
+    if let decided @ 1.. = decided.count() {
+        lines.push(format!("They decide {} that observation leaves open.", count(decided, "mark")));
+    }
+    lines
 }
 
 fn columns(page: &mut Page, result: &Discovery) {
@@ -186,6 +223,7 @@ fn edge_table(page: &mut Page, title: &str, edges: &[(Edge, [Option<f64>; 2])]) 
     let row = |&(ref edge, [p_a, p_b]): &(Edge, [Option<f64>; 2])| {
         let chance = |basis: Basis, p: Option<f64>| match basis {
             Basis::Knowledge => "knowledge".into(),
+            Basis::Experiment => format!("experiment {}", p.map(probability).unwrap_or_default()),
             _ => p.map(probability).unwrap_or_default(),
         };
         vec![

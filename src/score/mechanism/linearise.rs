@@ -138,24 +138,31 @@ impl Mechanisms<'_> {
             .collect()
     }
 
+    /// The parents and the terms of a mechanism.
+    pub(super) fn described(&self, parents: Set, own: &Mechanism) -> Fitted {
+        let terms = own.terms.iter().map(|&(at, _)| self.term(at).variables().collect());
+        Fitted { parents, terms: terms.sorted().dedup().collect(), ..Fitted::default() }
+    }
+
     /// Each variable's mechanism. A curved function does not keep another as a parent just to mend its curves.
     fn settled(&self, parents: &[Set]) -> Vec<(Fitted, Mechanism<'_>)> {
         let describe = |v: usize, parents: Set| {
             let own = self.fit(v, &parents);
-            let terms = own
-                .terms
-                .iter()
-                .map(|&(at, _)| self.term(at).variables().collect())
-                .sorted()
-                .dedup()
-                .collect();
             let left = (-2.0 * own.fit.information() / own.fit.response().len() as f64).exp();
             let is_function = left < tuning::FUNCTION
                 && !self.design.has_continuum(v)
                 && self.moments.rows >= ROWS_EACH * own.fit.predictors().len() as f64;
             let stretches = self.stretches(v, &parents, &own).0;
             let is_computed = !parents.is_empty() && parents[..] == self.design.formulas[v];
-            (Fitted { parents, terms, is_function: is_function || is_computed, is_computed, stretches }, own)
+            (
+                Fitted {
+                    is_function: is_function || is_computed,
+                    is_computed,
+                    stretches,
+                    ..self.described(parents, &own)
+                },
+                own,
+            )
         };
         let first: Vec<_> = (0..parents.len())
             .into_par_iter()
@@ -178,7 +185,7 @@ impl Mechanisms<'_> {
     }
 
     /// The residual of the response's coordinate `at`, its weights on its parents' lines, and the variance of its bends.
-    fn straightened(&self, own: &Mechanism, at: usize) -> (Sum, Sum, f64) {
+    pub(super) fn straightened(&self, own: &Mechanism, at: usize) -> (Sum, Sum, f64) {
         let (fit, correlation) = (&own.fit, &self.moments.correlation);
         let all = izip!(fit.predictors().iter().copied(), fit.coefficients(at - fit.response().start))
             .collect_vec();

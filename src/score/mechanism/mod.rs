@@ -8,6 +8,7 @@
 mod linearise;
 mod misfit;
 mod rare;
+mod regimes;
 mod shape;
 mod spread;
 
@@ -30,6 +31,7 @@ use crate::stats::stepwise::Stepwise;
 use crate::tuning;
 pub(crate) use linearise::Fitted;
 use rare::Tails;
+pub(crate) use regimes::FreeMechanisms;
 use shape::Rows;
 
 /// The rows on which the shapes of residuals are measured.
@@ -122,30 +124,38 @@ impl Design {
 impl<'a> Mechanisms<'a> {
     /// `scatter` is that of [`Design::scatter`].
     pub fn new(design: &'a Design, scatter: &Scatter, random: &mut impl Rng) -> Self {
-        let (moments, variables) = (design.moments(scatter), design.scales.len());
+        let mut this = Self::of_moments(design, design.moments(scatter));
+        let (all, moments) = (design.sample[0].rows(), &this.moments);
+        let mut rows = |most: usize| {
+            Rows::new(
+                design,
+                moments,
+                &sample(random, all, most.min(all)).into_iter().sorted_unstable().collect_vec(),
+            )
+        };
+        // Where two orders fit alike, the luck of the rows should not settle it the same way in every fit.
+        (this.rows, this.more_rows) =
+            (rows(SHAPE_ROWS.min(all.div_ceil(2))), rows(CHECKED_CELLS / moments.means.len()));
+        this
+    }
+
+    /// These can be fitted, but have no rows by which to judge shapes and spreads.
+    fn of_moments(design: &'a Design, moments: Moments) -> Self {
+        let variables = design.scales.len();
         let lines = moments.spans[variables - 1].end;
         let widths = [lines].into_iter().chain(design.terms.iter().map(|term| term.width(&design.sample)));
         let mut terms_from = vec![Vec::new(); variables];
         for (at, term) in design.terms.iter().enumerate() {
             term.variables().take(1).for_each(|v| terms_from[v].push(at));
         }
-        let all = design.sample[0].rows();
-        let mut rows = |most: usize| {
-            Rows::new(
-                design,
-                &moments,
-                &sample(random, all, most.min(all)).into_iter().sorted_unstable().collect_vec(),
-            )
-        };
         Self {
             design,
             term_spans: spans(&widths.collect_vec()).split_off(1),
             terms_from,
             effective_rows: vec![moments.rows; variables],
             tails: Tails::of(&design.sample, moments.rows),
-            // Where two orders fit alike, the luck of the rows should not settle it the same way in every fit.
-            rows: rows(SHAPE_ROWS.min(all.div_ceil(2))),
-            more_rows: rows(CHECKED_CELLS / moments.means.len()),
+            rows: Rows::default(),
+            more_rows: Rows::default(),
             moments,
         }
     }

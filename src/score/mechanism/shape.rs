@@ -21,6 +21,7 @@ use crate::tuning;
 
 pub(super) const FEWEST_ROWS: usize = 30;
 /// Some sampled rows, as standardised coordinates.
+#[derive(Default)]
 pub struct Rows {
     pub(super) values: Vec<Vec<f32>>,
     margins: Vec<OnceLock<Margin>>,

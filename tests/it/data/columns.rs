@@ -69,8 +69,11 @@ fn codes_are_told_from_a_scale_by_how_the_other_columns_follow_them() {
 
 #[test]
 fn rows_of_experiments_are_not_taken_for_observations() {
-    let rows = "no,no,\nno,yes,\nyes,yes,dose\n".repeat(9);
-    assert_refused(format!("dose,ill,do\n{rows}"), &["\"do\" lists variables that were set"]);
+    let rows = "no,no,\nyes,no,\nyes,yes,dose\n".repeat(9);
+    let read = table(format!("dose,ill,do\n{rows}"));
+    assert!(read.columns().iter().map(|column| &column.name).eq(["dose", "ill"]));
+    assert_eq!(read.regimes().unwrap().targets, [vec![], vec![0]]);
+    assert_refused(format!("dose,ill,set\n{rows}"), &["\"set\" names other columns"]);
     assert_eq!(set_aside(&table(format!("dose,ill,do\n{}", rows.replace("dose", "")))), ["do"]);
 }
 

@@ -278,7 +278,8 @@ fn rows_carry_a_regime_a_group_and_a_time() {
     assert_eq!(found.to_csv("set").unwrap(), "a,b,set\n0,1,\n1,1,b\n1,0,a+b\n");
     // No analysis may take such rows for plain observations.
     let discover = |table| bccd::discover::discover(&Data::Table(table), &Default::default()).unwrap_err();
-    assert_says(discover(found), &["only observed"]);
+    assert_says(Resampler::new(&found).unwrap_err(), &["only observed"]);
+    assert_says(discover(found), &["independent rows"]);
     let grouped = table(clean()).with_groups("city").unwrap();
     assert_says(Resampler::new(&grouped).unwrap_err(), &["independent rows"]);
     assert_says(discover(grouped), &["independent rows"]);

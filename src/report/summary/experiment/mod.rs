@@ -14,7 +14,7 @@ use crate::report::text::{LISTED, Page};
 use crate::words::{count, grouped, p_value};
 
 /// "80,000 rows".
-fn many(number: usize, noun: &str) -> String {
+pub(super) fn many(number: usize, noun: &str) -> String {
     count(number, noun).replacen(&number.to_string(), &grouped(number), 1)
 }
 

@@ -20,6 +20,7 @@ impl Summary for Proposal {
         };
         let goal = match self.goal {
             Goal::Resolve => "to settle what is open in the graph".into(),
+            Goal::Best => "those that should teach the most, the best first".into(),
             Goal::Cover => format!("{cover} of the causal graph"),
             Goal::UnknownGraph => format!("{cover} of every graph within the bounds"),
             Goal::TopUp => "to fill the starved tables".into(),
@@ -52,6 +53,10 @@ impl Summary for Proposal {
         let unknown = page.dialect.setting(Setting::UnknownGraph, None);
         page.heading(&match self.goal {
             Goal::Resolve => format!("Next: run these, and give every table so far to {resolve}."),
+            Goal::Best => format!(
+                "Next: run these, and give them with the earlier rows to {}.",
+                page.dialect.command(Command::Discover)
+            ),
             Goal::UnknownGraph => {
                 format!("Next: run these on both systems, and give the tables to {test} with {unknown}.")
             }

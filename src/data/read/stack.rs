@@ -1,0 +1,47 @@
+//! Several tables with the same columns, as one.
+
+use itertools::Itertools;
+
+use crate::data::{
+    Column, DO_COLUMN, DataError, DataFault, Dataset, RawCells, RawColumn, ReadOptions, Values,
+};
+
+/// The rows of all these tables of text, typed together. One that lacks the `do` column or the context has it empty.
+pub fn stack(tables: &[Dataset], options: &ReadOptions) -> Result<Dataset, DataError> {
+    let names =
+        tables.iter().flat_map(|table| table.names().chain(table.set_aside().iter().map(|c| &*c.name)));
+    let conditions = [Some(options.do_column.as_deref().unwrap_or(DO_COLUMN)), options.context.as_deref()];
+    let stacked = |name: &str| {
+        let mut cells = Vec::new();
+        for table in tables {
+            let may_lack =
+                conditions.contains(&Some(name)) || options.ignore.iter().any(|ignored| ignored == name);
+            // Free text is set aside in one table, and must be so in all.
+            let is_text = table.set_aside().iter().any(|column| column.name == name);
+            match table.columns().iter().find(|column| column.name == name) {
+                Some(column) => cells.extend((0..table.rows()).map(|row| Some(cell(table, column, row)))),
+                None if is_text => {
+                    cells.extend((cells.len()..).take(table.rows()).map(|row| Some(format!("text {row}"))))
+                }
+                None if may_lack => cells.resize(cells.len() + table.rows(), None),
+                None => return Err(table.origin.error(None, DataFault::NotInEveryTable(name.into()))),
+            }
+        }
+        Ok(RawColumn { name: name.into(), cells: RawCells::Text(cells) })
+    };
+    // Each table's numbers were read with its own decimal mark.
+    let mut written = options.clone();
+    written.file.decimal = None;
+    let mut table = Dataset::infer(names.unique().map(stacked).try_collect()?, &written)?;
+    table.origin.reading = options.reading();
+    tables.iter().for_each(|part| table.origin.skipped.append(part.skipped()));
+    Ok(table)
+}
+
+fn cell(table: &Dataset, column: &Column, row: usize) -> String {
+    let text = column.cell(row);
+    table
+        .number(&text)
+        .filter(|_| matches!(column.values, Values::Discrete { .. }))
+        .map_or_else(|| text.to_string(), |x| x.to_string())
+}
