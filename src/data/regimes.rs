@@ -90,7 +90,7 @@ impl<'a> TargetNames<'a> {
 
     /// The sorted columns that a cell names. A name may itself hold a separator.
     fn read(&self, cell: &str, column: &str) -> Result<Vec<usize>, DataFault> {
-        if means_observed(cell) && (cell.parse() == Ok(0.0) || !self.is_name(cell)) {
+        if means_observed(cell) && (cell.is_empty() || cell.parse() == Ok(0.0) || !self.is_name(cell)) {
             return Ok(Vec::new());
         }
         let ends = cell.match_indices(['+', ',', ';']).map(|(at, _)| at).chain([cell.len()]).collect_vec();

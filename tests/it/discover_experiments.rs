@@ -158,6 +158,12 @@ fn the_order_of_rows_and_columns_and_the_split_into_files_change_nothing() {
     assert_eq!(run(&["all.csv"]), run(&["mirrored.csv"]));
     assert_eq!(run(&["all.csv"]), run(&["set.csv", "seen.csv"]));
 
+    let indexed = rows.iter().enumerate().map(|(at, line)| format!("{at},{line},")).join("\n");
+    desk.write("indexed.csv", format!(",A,B,C,do,\n{indexed}\n"));
+    assert_eq!(edges(&Discovery::from_json(&run(&["indexed.csv"])).unwrap()), ["A --> B", "B --> C"]);
+
+    desk.write("slip.csv", "A,B,C,do\n1,2,3,B\n2,3,4,b\n");
+    assert!(desk.refusal(&["discover", "set.csv", "slip.csv"]).contains("slip.csv, line 3"));
     desk.write("short.csv", "A,B\n1,2\n3,4\n");
     let refusal = desk.refusal(&["discover", "set.csv", "short.csv"]);
     assert!(refusal.contains("short.csv") && refusal.contains("no column \"C\""), "{refusal}");

@@ -32,10 +32,20 @@ pub fn stack(tables: &[Dataset], options: &ReadOptions) -> Result<Dataset, DataE
     // Each table's numbers were read with its own decimal mark.
     let mut written = options.clone();
     written.file.decimal = None;
-    let mut table = Dataset::infer(names.unique().map(stacked).try_collect()?, &written)?;
+    let mut table = Dataset::infer(names.unique().map(stacked).try_collect()?, &written)
+        .map_err(|error| placed(error, tables))?;
     table.origin.reading = options.reading();
     tables.iter().for_each(|part| table.origin.skipped.append(part.skipped()));
     Ok(table)
+}
+
+/// An error in some row of the whole, at its own table and line.
+fn placed(error: DataError, tables: &[Dataset]) -> DataError {
+    let mut rows = tables.iter().flat_map(|table| (0..table.rows()).map(move |row| (table, row)));
+    match error.line.and_then(|line| rows.nth(line as usize - 1)) {
+        Some((table, row)) => table.origin.error(Some(row), error.fault),
+        None => error,
+    }
 }
 
 fn cell(table: &Dataset, column: &Column, row: usize) -> String {
