@@ -411,6 +411,21 @@ impl Discovery {
         Ok(self.samples.iter().map(graph).collect::<Result<_, _>>()?)
     }
 
+    /// The stored samples or, without any, one graph of the PAG.
+    pub(crate) fn plausible_graphs(&self) -> Result<Vec<CausalGraph>, ResultError> {
+        if self.samples.is_empty() {
+            Ok(vec![self.pag()?.to_mag().to_causal()])
+        } else {
+            self.sampled_graphs()
+        }
+    }
+
+    /// The probability of each statement, by its kind, its cause and its first effect.
+    pub(crate) fn stated(&self) -> FxHashMap<(Kind, &String, &String), f64> {
+        let claims = self.statements.iter().map(|statement| (&statement.claim, statement.p));
+        claims.filter_map(|(claim, p)| Some(((claim.kind, &claim.from, claim.to.first()?), p))).collect()
+    }
+
     fn graph_with(&self, shown: impl Fn(Mark, Basis) -> Mark) -> Result<MixedGraph, ResultError> {
         let nodes: FxHashMap<&str, usize> = self.variables.iter().map(|v| v.name.as_str()).zip(0..).collect();
         if nodes.len() < self.variables.len() {

@@ -37,10 +37,7 @@ fn contexts(
     conditions: &Conditions,
     scores: &SetScores,
 ) -> Result<Vec<Context>, ResultError> {
-    let mut graphs = result.sampled_graphs()?;
-    if graphs.is_empty() {
-        graphs.push(result.pag()?.to_mag().to_causal());
-    }
+    let graphs = result.plausible_graphs()?;
     let action = |source: usize, v: usize| {
         let mut acting =
             graphs.iter().map(|graph| graph.parents(v)).filter(|parents| parents.contains(&source));
@@ -81,9 +78,7 @@ fn redraw_edges(
 
     let nodes: FxHashMap<_, _> =
         conditions.own.iter().map(|&v| result.variables[v].name.clone()).zip(0..).collect();
-    let stated = result.statements.iter().map(|statement| (&statement.claim, statement.p));
-    let stated: FxHashMap<_, _> =
-        stated.map(|(claim, p)| ((claim.kind, &claim.from, &claim.to[0]), p)).collect();
+    let stated = result.stated();
     let end = |at: &String, other: &String, mark: Mark, basis: Basis| {
         let mark_in =
             |graph: &MixedGraph| graph.marks(nodes[at], nodes[other]).map_or(Mark::Circle, |marks| marks.0);
@@ -99,11 +94,13 @@ fn redraw_edges(
             (shown, _) => (shown, if basis == Basis::Knowledge { Basis::Samples } else { basis }),
         }
     };
-    result.edges.retain(|edge| !sources.contains(&edge.a) && !sources.contains(&edge.b));
-    for edge in &mut result.edges {
+    let mut edges = result.edges.clone();
+    edges.retain(|edge| !sources.contains(&edge.a) && !sources.contains(&edge.b));
+    for edge in &mut edges {
         (edge.mark_a, edge.basis_a) = end(&edge.a, &edge.b, edge.mark_a, edge.basis_a);
         (edge.mark_b, edge.basis_b) = end(&edge.b, &edge.a, edge.mark_b, edge.basis_b);
     }
+    result.edges = edges;
     Ok(())
 }
 

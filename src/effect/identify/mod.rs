@@ -172,7 +172,7 @@ impl Plan {
         let predictors =
             predictors.iter().filter_map(|name| self.names.iter().position(|own| own == name)).collect_vec();
         let holding = |route: &Route| share(worlds, |world| world.allows(route, query));
-        let by_knowledge = || {
+        let by_samples = || {
             // Setting the cause shows whether a hidden one lies beside its arrows, which no mark can say.
             let routes = worlds.iter().take(5).flat_map(|world| world.routes(query, &[]));
             let routes = routes
@@ -186,7 +186,7 @@ impl Plan {
                 Some(route) => holding(&route).is_none_or(|share| share > 0.5).then_some(route),
                 None => judge.is_undetected.then_some(Route::Zero),
             },
-            _ => by_knowledge(),
+            _ => by_samples(),
         });
         self.effect.verdict = match &self.route {
             None => Identifiability::NotIdentified,

@@ -59,9 +59,7 @@ impl OpenGraph {
     pub fn from_discovery(result: &Discovery) -> Result<Self, Error> {
         let mut graph = result.graph()?;
         let nodes: FxHashMap<&String, usize> = result.variables.iter().map(|v| &v.name).zip(0..).collect();
-        let claims = result.statements.iter().map(|statement| (&statement.claim, statement.p));
-        let claims: FxHashMap<_, f64> =
-            claims.filter_map(|(claim, p)| Some(((claim.kind, &claim.from, claim.to.first()?), p))).collect();
+        let claims = result.stated();
         for edge in &result.edges {
             let firm = |at, other, mark: Mark, p: Option<MarkProbabilities>, basis| {
                 let kind = if mark == Tail { Kind::Cause } else { Kind::NotCause };

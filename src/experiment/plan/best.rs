@@ -84,15 +84,10 @@ pub(super) fn best(
 
 impl Prospects {
     fn of(result: &Discovery) -> Result<Self, ResultError> {
-        let (graph, mut samples) = (result.graph()?, result.sampled_graphs()?);
-        if samples.is_empty() {
-            samples.push(result.pag()?.to_mag().to_causal());
-        }
+        let (graph, samples) = (result.graph()?, result.plausible_graphs()?);
         let nodes: FxHashMap<_, _> =
             result.variables.iter().map(|variable| &variable.name).zip(0..).collect();
-        let stated = result.statements.iter().map(|statement| (&statement.claim, statement.p));
-        let stated: FxHashMap<_, _> =
-            stated.filter_map(|(claim, p)| Some(((claim.kind, &claim.from, claim.to.first()?), p))).collect();
+        let stated = result.stated();
         let mut ends = Vec::new();
         for edge in &result.edges {
             for (at, other, mark, basis) in
