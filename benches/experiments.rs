@@ -284,7 +284,7 @@ fn check() {
 
 fn resolve() {
     println!(
-        "| Rows per experiment | Arrows found | Confounders found | Exact | Any false edge | Resolved | Experiments |"
+        "| Rows per experiment | Arrows found | Confounders found | Exact | Any false edge | Graph returned is exact | Resolved | Experiments |"
     );
     let from_true_pag = |nodes: usize, rows: usize, most_rounds: usize, seed: u64| {
         let truth = sparse_graph(nodes, nodes / 4, &mut rng(seed));
@@ -301,14 +301,14 @@ fn resolve() {
         (named(&truth), rounds.pop().unwrap().1, experiments as f64)
     };
     for (nodes, rows, most_rounds, count) in [
-        (8, 500, 2, 100),
-        (8, 2000, 2, 100),
-        (8, 8000, 2, 100),
-        (8, 500, 4, 100),
-        (8, 2000, 4, 100),
-        (8, 8000, 4, 100),
-        (20, 2000, 4, 20),
-        (50, 2000, 4, 10),
+        (8, 250, 2, 100),
+        (8, 1000, 2, 100),
+        (8, 4000, 2, 100),
+        (8, 250, 4, 100),
+        (8, 1000, 4, 100),
+        (8, 4000, 4, 100),
+        (20, 1000, 4, 20),
+        (50, 1000, 4, 10),
     ] {
         let runs = repeat(count, |seed| from_true_pag(nodes, rows, most_rounds, seed));
         let found = |run: &(_, experiment::Resolution, _), kind| {
@@ -336,6 +336,7 @@ fn resolve() {
                     found(run, arrow).iter().any(|e| !run.0.directed.contains(e))
                         || found(run, confounder).iter().any(|e| !run.0.bidirected.contains(e))
                 })),
+                share(runs.iter().map(|run| run.1.graph == run.0)),
                 share(runs.iter().map(|run| run.1.resolved)),
                 median(runs.iter().map(|run| run.2)).to_string(),
             ];
@@ -345,7 +346,7 @@ fn resolve() {
 
 fn whole_loop() {
     println!(
-        "| Model, observed rows | Exact and resolved | Rounds 1 / 2 / 3 / 4 | Reopened | Median worst query |"
+        "| Model, observed rows | Exact and resolved | Rounds 1 / 2 / 3 / 4 | Overruled | Median worst query |"
     );
     let signed: fn(&CausalGraph, &mut Rng) -> Network = |graph, rng| {
         let weights =

@@ -1,4 +1,4 @@
-"""Runs the experiment commands on public data: the Sachs experiments and six published networks.
+"""Runs the experiment commands on public data: Sachs, the light tunnel and six published networks.
 
 Usage: python checks/experiments.py BCCD SHARED
 """
@@ -8,6 +8,7 @@ import random
 import re
 import sys
 from pathlib import Path
+from statistics import fmean
 
 from desk import Desk, open_desk
 
@@ -52,6 +53,31 @@ def sachs(desk: Desk, folder: Path) -> None:
     desk.expect(alarms <= 10, f"Sachs: {alarms} of {splits} random half-splits raise an alarm")
 
 
+def light_tunnel(desk: Desk, folder: Path) -> None:
+    """Learns from the reference rows, and predicts each sensor where a colour is far beyond them."""
+    arrows = [row[:2] for row in read_rows(folder / "truth.csv")[1:]]
+    desk.write("tunnel.txt", "dag {\n" + "".join(f"{a} -> {b}\n" for a, b in arrows) + "}\n")
+    desk.run("learn", "tunnel.txt", folder / "reference.csv", "-o", "tunnel.json")
+    header, *rows = read_rows(folder / "all_conditions.csv")
+
+    def mean(name: str, condition: str) -> float:
+        cell, label = header.index(name), header.index("condition")
+        return fmean(float(row[cell]) for row in rows if row[label] == condition)
+
+    errors = []
+    for colour in ("red", "green", "blue"):
+        strong, sensors = f"{colour}_strong", ",".join(b for a, b in arrows if a == colour)
+        for number in desk.json("query", "tunnel.json", sensors, "--do", f"{colour}={mean(colour, strong)}")[
+            "numbers"
+        ]:
+            seen = mean(number["variable"], strong)
+            errors.append(abs((number["mean"] - seen) / (seen - mean(number["variable"], "reference"))))
+    desk.expect(
+        max(errors) <= 0.1,
+        f"light tunnel: {len(errors)} means miss {fmean(errors):.1%} of their shift, at most {max(errors):.1%}",
+    )
+
+
 def network(desk: Desk, model: Path, hidden: str) -> None:
     """Tests the network against itself, on its own graph."""
     families = re.findall(r"probability \( (\S+) (?:\| (.*?) )?\)", model.read_text())
@@ -78,6 +104,7 @@ def main() -> None:
     }
     with open_desk(binary) as desk:
         sachs(desk, shared / "data" / "sachs")
+        light_tunnel(desk, shared / "data" / "light-tunnel")
         for name, variable in hidden.items():
             network(desk, shared / "data" / "networks" / f"{name}.bif", variable)
 

@@ -44,8 +44,8 @@ pub enum Stage {
     Simulating,
     #[display("planning experiments")]
     Planning,
-    #[display("judging the edges")]
-    Judging,
+    #[display("fitting the equations")]
+    Fitting,
     #[display("checking the graph")]
     Checking,
     #[display("counting the local tables")]

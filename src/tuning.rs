@@ -191,3 +191,9 @@ pub const DECIDED: f64 = 0.8;
 /// Contexts tell no directions if, on average, each acts on more than so many variables and this share of all.
 pub const BROAD_ACTIONS: f64 = 3.0;
 pub const BROAD_SHARE: f64 = 0.25;
+/// The spread of the correlation that a weak hidden cause leaves between two families.
+pub const WEAK_CORRELATION: f64 = 0.2;
+/// Under an arrow, this share of what that account gains beyond certainty is not counted.
+pub const ROUGHNESS: f64 = 0.25;
+/// The edges that a first graph is expected to lack, for each variable.
+pub const MISSED_EDGES: f64 = 0.05;

@@ -21,9 +21,12 @@ def draw_settings(plan: Mapping[str, Any], random: np.random.Generator) -> list[
     """For each experiment, a row for each sample and a column for each variable that it sets."""
     drawn = []
     for experiment in plan["experiments"]:
-        rows, columns = experiment["rows"], {}
+        rows, columns = experiment["rows"], dict[str, Any]()
         for target in experiment["set"]:
             variable, level = plan["variables"][target["variable"]], target["level"]
+            if variable["type"] == "continuous":
+                columns[variable["name"]] = np.full(rows, target.get("number", "?"), dtype=object)
+                continue
             codes = (
                 random.integers(len(variable["levels"]), size=rows) if level is None else np.full(rows, level)
             )
@@ -35,7 +38,7 @@ def draw_settings(plan: Mapping[str, Any], random: np.random.Generator) -> list[
 class Plan(Report):
     """Experiments to run, and what each is for. `save` writes the command's .csv."""
 
-    goal: Literal["resolve", "cover", "unknown_graph", "top_up"]
+    goal: Literal["resolve", "best", "cover", "unknown_graph", "top_up"]
     uncovered: list[str]
     notes: list[str]
 
@@ -59,7 +62,10 @@ class Plan(Report):
         return frame(rows, set=object, rows=int, purpose=str)
 
     def worksheet(self, seed: int = 1) -> pd.DataFrame:
-        """A row for each sample, with the random levels drawn and `do` filled in. Measure the empty cells."""
+        """A row for each sample, with the random levels drawn and `do` filled in. Measure the empty cells.
+
+        A number to be randomised is left as `?`: draw it from the range that you can set.
+        """
         drawn = draw_settings(self._fields, np.random.default_rng(seed))
         sheet = pd.concat([settings.astype(object) for settings in drawn], ignore_index=True)
         sheet = sheet.reindex(columns=[variable["name"] for variable in self._fields["variables"]]).astype(
@@ -100,9 +106,9 @@ class Resolution(Report):
 
     @property
     def edges(self) -> pd.DataFrame:
-        """Every candidate arrow and confounder, with its `status` and adjusted p-value."""
+        """Every candidate arrow and confounder, with its `status` and `probability`."""
         rows = self._fields["edges"]
-        return frame(rows, kind=str, a=str, b=str, status=str, p=float, rows=int, origin=str)
+        return frame(rows, kind=str, a=str, b=str, status=str, probability=float, rows=int, origin=str)
 
     def to_networkx(self) -> "nx.DiGraph[str]":
         """A DAG in which each hidden cause is a node of its own, with the attribute `latent=True`."""
@@ -110,7 +116,7 @@ class Resolution(Report):
 
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_nodes_from(
-            (each["name"], {"levels": each["levels"]}) for each in self.to_dict()["variables"]
+            (each["name"], {"levels": each.get("levels", [])}) for each in self.to_dict()["variables"]
         )
         graph.add_edges_from(self.directed)
         add_hidden_causes(graph, self.bidirected)
@@ -132,7 +138,9 @@ class Comparison(Report):
     verdict: Literal["differ", "equal", "inconclusive"]
     variables: list[str]
     differences: list[dict[str, Any]]
+    compared: Literal["tables", "equations"]
     bound: float | None
+    estimated_bound: float | None
     rows_needed: int | None
     notes: list[str]
 
@@ -145,14 +153,29 @@ class Answer(Report):
 
     @property
     def distribution(self) -> pd.DataFrame:
-        """The probability `p` of each outcome with its 95% interval, indexed by the outcomes' levels."""
-        outcomes, names = self._fields["distribution"], self._fields["query"]["outcomes"]
+        """The probability `p` of each discrete outcome with its 95% interval, indexed by their levels."""
+        outcomes = self._fields["distribution"]
+        if not outcomes:
+            return pd.DataFrame(columns=["p", "low", "high"])
+        names = [name for name in self._fields["query"]["outcomes"] if name in outcomes[0]["values"]]
         index = pd.MultiIndex.from_frame(pd.DataFrame([outcome["values"] for outcome in outcomes])[names])
         return pd.DataFrame(
             [[outcome["p"], *outcome["interval"]] for outcome in outcomes],
             index=index if len(names) > 1 else index.get_level_values(0),
             columns=["p", "low", "high"],
         )
+
+    @property
+    def numbers(self) -> pd.DataFrame:
+        """Each continuous outcome's `mean`, its 95% interval from `low` to `high`, `sd` and quantiles."""
+
+        def row(number: dict[str, Any]) -> dict[str, float]:
+            low, high = number["interval"]
+            quantiles = {f"{quantile['p']:.0%}": quantile["value"] for quantile in number["quantiles"]}
+            return {"mean": number["mean"], "low": low, "high": high, "sd": number["sd"]} | quantiles
+
+        rows = {number["variable"]: row(number) for number in self._fields.get("numbers", [])}
+        return pd.DataFrame.from_dict(rows, orient="index")
 
 
 class Model(Stored):
@@ -168,7 +191,7 @@ class Model(Stored):
 
     @property
     def levels(self) -> dict[str, list[str]]:
-        """The levels of each variable."""
+        """The levels of each variable. A continuous one has none."""
         return dict(self._model.levels())
 
     @property

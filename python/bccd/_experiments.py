@@ -1,4 +1,4 @@
-"""The steps of a study with experiments. Variables must be discrete, or be cut into `bins`."""
+"""The steps of a study with experiments."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -62,7 +62,7 @@ def _graph(graph: GraphLike, options: GraphOptions) -> Iterator[tuple[Graph, Rea
     check_whole("bins", bins, 0)
     with running(options.pop("progress", None)) as job:
         how = reading(**cast(Layout, options))
-        if isinstance(levels, Network) or _has_suffix(levels, ".bif"):
+        if isinstance(levels, Network) or _has_suffix(levels, ".bif") or _has_suffix(levels, ".json"):
             levels = network(levels, ()).levels
         named = spell_levels(levels) if isinstance(levels, Mapping) else None
         table = None if levels is None or named is not None else source(levels, how, "levels")
@@ -103,10 +103,10 @@ def plan(
         max_parents: The most parents of a variable.
         top_up: Propose only what fills the tables that these experiments starved.
         seed: The seed of the random choices.
-        **options: `levels` gives the variables' levels, as a dict of lists, a table or a network. `bins` cuts
-            each continuous column into that many bins. `do_column` names the column that lists what each
-            row set. `missing`, `separator`, `decimal`, `encoding`, `sheet` and `header` describe a file.
-            `progress` is as for `discover`.
+        **options: `levels` gives the variables' levels, as a dict of lists (empty for a number), a table or
+            a network. `bins` cuts each continuous column into that many bins. `do_column` names the column
+            that lists what each row set. `missing`, `separator`, `decimal`, `encoding`, `sheet` and `header`
+            describe a file. `progress` is as for `discover`.
     """
     bounds = _bounds(unknown_graph, max_component, max_parents)
     if unknown_graph and (max_component is None or max_parents is None):
@@ -153,7 +153,7 @@ def resolve(
         graph: As for `plan`, as are the limits and `options`.
         experiments: Every table so far. Its column `do` lists the variables that were set in each row, as
             `"a+b"` or as a list.
-        alpha: The chance of finding any false arrow, of any false confounder, and of a false rejection.
+        alpha: An edge with a probability of 1 - alpha needs no further round. Also the final check's level.
     """
     resolving = {"alpha": alpha, "limits": limits(max_targets, cannot_set)}
     with _graph(graph, options) as (hypothesis, how):
@@ -232,7 +232,7 @@ def learn(
     """Learns a model that answers any interventional query.
 
     Args:
-        graph: A causal graph, given as for `plan`, as are the `options`.
+        graph: As for `plan`, as are the `options`. While it is open, the model averages over what is open.
         experiments: One table or several. Observations count too.
         method: Which rows count towards a local table.
     """

@@ -15,6 +15,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "bccd-result": Discovery.from_json,
     "bccd-graph": Resolution.from_json,
     "bccd-model": Model.from_json,
+    "bccd-equations": Model.from_json,
     "bccd-stability": Stability.from_json,
 }
 

@@ -1,4 +1,4 @@
-"""A known discrete Bayesian network, to stand in for a laboratory."""
+"""A known system, to stand in for a laboratory."""
 
 from typing import Any, Self
 
@@ -8,19 +8,19 @@ from ._tables import FilePath, Names, listed
 
 
 class Network:
-    """A discrete Bayesian network, some of whose variables may be hidden.
+    """A Bayesian network or a system of equations, some of whose variables may be hidden.
 
     As a `graph` argument it stands for the true causal graph over the visible variables.
     """
 
     def __init__(self, bif: str, hide: Names = ()) -> None:
-        """Parses text in the Bayesian Interchange Format (BIF)."""
+        """Parses text in the Bayesian Interchange Format (BIF), or equations in JSON."""
         self._bif, self._hidden = bif, listed(hide)
         self._network = _native.Network(bif, self._hidden)
 
     @classmethod
     def read(cls, path: FilePath, hide: Names = ()) -> Self:
-        """Reads a BIF file."""
+        """Reads a BIF file, or a JSON file of equations."""
         return parse_file(path, lambda text: cls(text, hide))
 
     def hide(self, names: Names) -> Self:
@@ -29,7 +29,7 @@ class Network:
 
     @property
     def levels(self) -> dict[str, list[str]]:
-        """The levels of each visible variable."""
+        """The levels of each visible variable. A continuous one has none."""
         return dict(self._network.levels())
 
     @property

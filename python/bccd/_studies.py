@@ -34,6 +34,8 @@ class _System:
             for name, given in self._names.items()
         }
         self.levels = spell_levels(self._values)
+        if not all(self._values.values()):
+            raise Error("a function needs at least one value of each variable in `levels`")
         if do_column in self._names:
             raise ExperimentError(f"a variable is named {do_column!r}; give `do_column` another name")
 
@@ -108,7 +110,7 @@ def simulate(
     """Samples a network or your own function, by observation or under a plan.
 
     Args:
-        model: A `Network`, the path of a BIF file, or a function as `study` describes it.
+        model: A `Network`, the path of its file, or a function as `study` describes it.
         rows: Observe this many rows.
         plan: Or run these experiments: a `Plan`, its frame, or its file.
         hide: The network's variables to leave out, as hidden causes.
@@ -119,7 +121,7 @@ def simulate(
         progress: As for `discover`.
 
     Returns:
-        A frame of categorical columns. Under a plan, it also has `do_column`.
+        A frame of categories and numbers. Under a plan, it also has `do_column`.
     """
     if (rows is None) == (plan is None):
         raise Error("give either `rows` to observe, or a `plan` to run")
@@ -133,7 +135,12 @@ def simulate(
     if not callable(model):
         with running(progress) as job:
             columns = network(model, hide)._network.simulate(table or rows or 0, seed, do_column, job)
-        return pd.DataFrame({name: _categorical(texts, codes) for name, texts, codes in columns})
+        return pd.DataFrame(
+            {
+                name: _categorical(texts, cells) if texts else np.frombuffer(cells)
+                for name, texts, cells in columns
+            }
+        )
     system = _System(model, levels, seed, do_column)
     observed = system.run(_native.read_plan(table or source({"rows": [rows]}, Reading()), system.levels))
     return observed.drop(columns=do_column) if plan is None else observed

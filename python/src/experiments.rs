@@ -7,7 +7,7 @@ use bccd::experiment::{
     self, Assignment, Belief, Method, Plan, PlanOptions, Proposal, Query, Reference, Resolution,
     ResolveOptions, Study, StudyOptions, TestOptions,
 };
-use bccd::formats::{GraphFile, bif};
+use bccd::formats::GraphFile;
 use bccd::graph::NamedEdges;
 use bccd::progress::Cancelled;
 use pyo3::prelude::*;
@@ -19,15 +19,18 @@ use crate::errors::{Outcome, Refusal};
 use crate::job::{self, Job};
 use crate::report::{Report, report};
 
-/// Each variable's name and levels.
+/// Each variable's name and levels. A continuous one has none.
 type Levels = Vec<(String, Vec<String>)>;
 
-/// A column's name, its distinct cells, and the rows' codes as unsigned 32-bit numbers.
+/// A column's name, its distinct cells, and the rows' codes as unsigned 32-bit numbers. A continuous one has no
+/// such cells, and its rows as 64-bit floats.
 type Simulated = (String, Vec<String>, Py<PyBytes>);
 
 fn variables(levels: Levels) -> Vec<Variable> {
-    let variable =
-        |(name, levels): (String, Vec<String>)| Variable::new(tidy(&name), levels.iter().map(|l| tidy(l)));
+    let variable = |(name, levels): (String, Vec<String>)| match &levels[..] {
+        [] => Variable::continuous(tidy(&name)),
+        _ => Variable::new(tidy(&name), levels.iter().map(|l| tidy(l))),
+    };
     levels.into_iter().map(variable).collect()
 }
 
@@ -42,8 +45,8 @@ pub struct Network(Arc<experiment::Network>);
 #[pymethods]
 impl Network {
     #[new]
-    fn from_bif(py: Python<'_>, text: String, hide: Vec<String>) -> PyResult<Self> {
-        job::run(py, move || Ok(Self(Arc::new(bif::read(&text)?.hide(&hide)?))))
+    fn from_text(py: Python<'_>, text: String, hide: Vec<String>) -> PyResult<Self> {
+        job::run(py, move || Ok(Self(Arc::new(experiment::Network::parse(&text)?.hide(&hide)?))))
     }
 
     fn levels(&self) -> Levels {
@@ -76,9 +79,15 @@ impl Network {
         let bytes = |codes: &[u32]| PyBytes::new(py, bytemuck::cast_slice(codes)).unbind();
         let mut columns = Vec::new();
         for column in table.columns() {
-            let Values::Discrete { levels, codes } = &column.values else { continue };
-            let codes: Vec<u32> = codes.iter().map(|&code| code.into()).collect();
-            columns.push((column.name.clone(), levels.clone(), bytes(&codes)));
+            let (levels, cells) = match &column.values {
+                Values::Discrete { levels, codes } => {
+                    (levels.clone(), bytes(&codes.iter().map(|&code| code.into()).collect::<Vec<_>>()))
+                }
+                Values::Continuous(numbers) => {
+                    (Vec::new(), PyBytes::new(py, bytemuck::cast_slice(numbers)).unbind())
+                }
+            };
+            columns.push((column.name.clone(), levels, cells));
         }
         let cells =
             table.regime_cells(&do_column).map_err(|error| Refusal::from(experiment::Error::from(error)))?;
@@ -219,9 +228,7 @@ pub fn check(py: Python<'_>, graph: Graph, tables: Vec<Source>, alpha: f64) -> P
 
 #[pyfunction]
 pub fn learn(py: Python<'_>, graph: Graph, tables: Vec<Source>, method: Parsed<Method>) -> PyResult<Model> {
-    graph.run(py, tables, move |graph, tables| {
-        Ok(Model(experiment::learn(&graph.hypothesis()?, &tables, method.0)?.into()))
-    })
+    graph.run(py, tables, move |graph, tables| Ok(Model(graph.learn(&tables, method.0)?.into())))
 }
 
 #[derive(FromPyObject)]

@@ -3,6 +3,7 @@
 import io
 import pickle
 import threading
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -199,3 +200,19 @@ def test_what_the_function_raises_comes_through(raised):
 
     with pytest.raises(raised):
         bccd.study(broken, LEVELS)
+
+
+def test_numbers_go_through_every_step(tmp_path):
+    greenhouse = bccd.Network.read(Path(__file__).parents[2] / "datasets" / "greenhouse.json", hide="sun")
+    plan = bccd.plan(greenhouse, rows=4000)
+    assert set(plan.worksheet()["water"].dropna()) == {"?"}
+    rows = bccd.simulate(greenhouse, plan=plan)
+    assert rows["growth"].dtype == float and list(rows["soil"].cat.categories) == ["sand", "clay"]
+    rows.loc[0, "growth"] = rows.loc[1, "growth"]
+    assert bccd.check(greenhouse, rows).verdict == "not_rejected"
+    assert bccd.test(greenhouse, rows, rows.assign(harvest=rows["harvest"] + 1)).variables == ["harvest"]
+    assert bccd.resolve(greenhouse, rows).edges["probability"].max() > 0.99
+    bccd.learn(greenhouse, rows).save(tmp_path / "model.json")
+    answer = bccd.load(tmp_path / "model.json").query(["moisture", "mould"], do={"water": 18})
+    assert answer.numbers.loc["moisture", "mean"] == pytest.approx(5 + 1.5 * 18 + 2.5, abs=0.2)
+    assert list(answer.distribution.index) == ["no", "yes"]

@@ -9,7 +9,7 @@ use super::input::{FileArgs, parse, read_graph, trimmed};
 use super::output::has_extension;
 use crate::data::{DO_COLUMN, Dataset};
 use crate::experiment::{self, Belief, Limits, Network};
-use crate::formats::{GraphFile, bif};
+use crate::formats::GraphFile;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -18,11 +18,11 @@ pub struct GraphArgs {
     #[arg(value_name = "GRAPH")]
     graph: PathBuf,
 
-    /// Take the variables' levels from this table or BIF model
+    /// Take the variables' types and levels from this table or model
     #[arg(long, value_name = "TABLE_OR_BIF", help_heading = "Tables")]
     levels: Option<PathBuf>,
 
-    /// Cut each continuous column into K bins, at the quantiles of its observed rows
+    /// Cut each continuous column into K bins, at the quantiles of its observed rows, in place of fitting equations
     #[arg(long, value_name = "K", help_heading = "Tables")]
     bins: Option<usize>,
 
@@ -45,7 +45,7 @@ impl GraphArgs {
         let setup = &mut belief.open.setup;
         self.bins.map(|bins| setup.set_bins(bins)).transpose()?;
         match &self.levels {
-            Some(path) if has_extension(path, "bif") => {
+            Some(path) if has_extension(path, "bif") || has_extension(path, "json") => {
                 setup.set_levels(&read_network(path, &[])?.variables())?
             }
             Some(path) => setup.add_levels_of(&self.file.read_text(path)?.with_regimes(&self.do_column)?)?,
@@ -79,5 +79,5 @@ impl LimitArgs {
 }
 
 pub fn read_network(path: &Path, hide: &[String]) -> Result<Network> {
-    Ok(parse(path, bif::read)?.hide(&trimmed(hide))?)
+    Ok(parse(path, Network::parse)?.hide(&trimmed(hide))?)
 }

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use super::answer::AnswerArgs;
 use super::experiment::GraphArgs;
 use super::failure::Result;
-use crate::experiment::{self, Learned, Method, Model};
+use crate::experiment::{Learned, Method, Model};
 use crate::report::{Page, Render, Summary, Writer};
 
 /// Learn a model that answers any interventional query
+///
+/// While GRAPH is open, the model averages over the graphs that the tables leave plausible.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bccd learn graph.json days.csv experiments.csv -o model.json")]
 pub struct Args {
@@ -30,8 +32,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let out = self.answer.check_product(&self.graph.inputs(&self.tables))?;
-        let (graph, tables) = (self.graph.read()?.hypothesis()?, self.graph.tables(&self.tables)?);
-        let model = experiment::learn(&graph, &tables, self.method)?;
+        let (graph, tables) = (self.graph.read()?, self.graph.tables(&self.tables)?);
+        let model = graph.learn(&tables, self.method)?;
         out.emit(&Learning(model.summary(), model))
     }
 }

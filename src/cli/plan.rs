@@ -12,7 +12,7 @@ use crate::experiment::{Cover, GraphBounds, PlanOptions};
 ///
 /// While anything in GRAPH is open, they are experiments that settle it. Once it is a causal graph, they are a
 /// covering set for `test` and `learn`. The plan has a row for each experiment and a column for each variable: a
-/// level to set, `?` to randomise, or nothing to leave it free.
+/// level or number to set, `?` to randomise, or nothing to leave it free.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bccd plan result.json --rows 40000 -o plan.csv

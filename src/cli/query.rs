@@ -15,7 +15,7 @@ use crate::experiment::{Model, Query};
   bccd query model.json rescues --do ice_cream=few
   bccd query model.json rescues,litter --do discount=no --given holiday=yes")]
 pub struct Args {
-    /// A result of `bccd learn`
+    /// A result of `bccd learn`, or equations of your own
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
 
@@ -23,11 +23,11 @@ pub struct Args {
     #[arg(value_name = "Y[,Z]")]
     outcomes: String,
 
-    /// Set a variable to a level; may be repeated
+    /// Set a variable to a level or a number; may be repeated
     #[arg(long = "do", value_name = "X=x")]
     set: Vec<String>,
 
-    /// Condition on a variable's level; may be repeated
+    /// Condition on a variable's level or number; may be repeated
     #[arg(long, value_name = "W=w")]
     given: Vec<String>,
 

@@ -14,8 +14,8 @@ use crate::experiment::{self, StudyOptions};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bccd rehearse beach.bif --hide heat --rows 20000")]
 pub struct Args {
-    /// A discrete network in BIF
-    #[arg(value_name = "MODEL.bif")]
+    /// A discrete network in BIF, or equations in JSON
+    #[arg(value_name = "MODEL")]
     model: PathBuf,
 
     /// Hide these variables from the study

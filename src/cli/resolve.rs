@@ -9,14 +9,14 @@ use crate::experiment::{self, ResolveOptions};
 
 /// Settle a graph's arrows and hidden causes from experiments
 ///
-/// Each possible edge is marked found, not found or untested. Experiments overrule the first graph. Alternate
+/// Each possible edge gets a probability, and is marked found, not found or untested. Experiments overrule the first graph. Alternate
 /// `plan` and `resolve` until the graph is resolved.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bccd resolve result.json round1.csv -o graph1.json
   bccd resolve graph1.json round1.csv round2.csv -o graph2.json -o graph.svg")]
 pub struct Args {
-    /// The chance of finding any false arrow, of finding any false confounder, and of a false rejection
+    /// An edge with a probability of 1 - A needs no further round; also the level of the final check
     #[arg(long, value_name = "A", default_value_t = ResolveOptions::default().alpha)]
     alpha: f64,
 

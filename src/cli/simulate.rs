@@ -11,15 +11,15 @@ use super::output::{self, has_extension};
 use crate::data::DO_COLUMN;
 use crate::experiment::Plan;
 
-/// Sample a Bayesian network, by observation or under a plan of experiments
+/// Sample a known system, by observation or under a plan of experiments
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bccd simulate beach.bif --hide heat --rows 3000 -o days.csv
   bccd simulate beach.bif --hide heat --plan plan.csv -o experiments.csv")]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["rows", "plan"]))]
 pub struct Args {
-    /// A discrete network in BIF
-    #[arg(value_name = "MODEL.bif")]
+    /// A discrete network in BIF, or equations in JSON
+    #[arg(value_name = "MODEL")]
     model: PathBuf,
 
     /// Leave these variables out, as hidden causes

@@ -22,7 +22,7 @@ use crate::experiment::{self, Method, Model, Reference, TestOptions};
 #[command(override_usage = "bccd test [OPTIONS] <GRAPH> <FIRST.csv> <SECOND.csv|--model <MODEL>>")]
 #[command(group = clap::ArgGroup::new("reference").required(true).args(["second", "model"]))]
 pub struct Args {
-    /// Compare with this model: a network in BIF, or a result of `bccd learn`
+    /// Compare with this model: a network in BIF, equations in JSON, or a result of `bccd learn`
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
 

@@ -41,7 +41,7 @@ impl Values {
         }
     }
 
-    pub(super) fn missing(&self) -> usize {
+    pub(crate) fn missing(&self) -> usize {
         match self {
             Self::Continuous(numbers) => numbers.iter().filter(|x| x.is_nan()).count(),
             Self::Discrete { codes, .. } => codes.iter().filter(|&&code| code == MISSING).count(),
@@ -63,6 +63,19 @@ impl PartialEq for Values {
             ) => levels == their_levels && codes == their_codes,
             _ => false,
         }
+    }
+}
+
+impl Variable {
+    /// Its column, from each cell's number or the position of its level. NaN is a missing cell.
+    pub(crate) fn column(&self, cells: impl Iterator<Item = f64>) -> Column {
+        let values = if self.is_continuous() {
+            Values::Continuous(cells.collect())
+        } else {
+            let codes = cells.map(|cell| if cell.is_nan() { MISSING } else { cell as u16 }).collect();
+            Values::Discrete { levels: self.levels.clone(), codes }
+        };
+        Column { name: self.name.clone(), values }
     }
 }
 

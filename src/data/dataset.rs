@@ -244,7 +244,12 @@ impl Dataset {
     }
 
     pub(super) fn is_observed(&self, row: usize) -> bool {
-        self.regimes.as_ref().is_none_or(|regimes| regimes.targets[regimes.of_row[row] as usize].is_empty())
+        self.targets_in(row).is_empty()
+    }
+
+    /// The positions of the columns that were set in this row.
+    pub(crate) fn targets_in(&self, row: usize) -> &[usize] {
+        self.regimes.as_ref().map_or(&[], |regimes| &regimes.targets[regimes.of_row[row] as usize])
     }
 
     pub(super) fn position(&self, name: &str) -> Result<usize, DataError> {

@@ -106,8 +106,8 @@ pub enum DataFault {
     Changed(String, String),
     #[error("every cell of {} is missing; fill it, or drop it from the graph", quote(.0))]
     AllMissing(String),
-    #[error("{} is continuous, and experiments need discrete variables", quote(.0))]
-    Continuous(String),
+    #[error("{} is continuous, and {} is no number; write one such as 2.5", quote(.0), quote(.1))]
+    NoNumber(String, String),
     #[error("{} is cut at the quantiles of rows in which nothing was set, and it varies in none; add such rows", quote(.0))]
     NothingToCut(String),
 
@@ -209,7 +209,6 @@ impl Problem for DataError {
             | Fault::Indefinite(_) => vec![Give(Ignore)],
             Fault::NoSuchLevel { .. } if self.line.is_some() => vec![Give(Levels)],
             Fault::NothingToCut(_) => vec![Give(Levels)],
-            Fault::Continuous(_) => vec![Give(Bins)],
             Fault::NamesTargets(_) => vec![Give(DoColumn), Give(Context), Give(Discrete)],
             Fault::NotInEveryTable(_) => vec![Give(Ignore), Give(DoColumn), Give(Context)],
             Fault::DoColumnTaken(_) => vec![Correct(DoColumn)],

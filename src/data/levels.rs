@@ -81,6 +81,16 @@ impl<'a> Spellings<'a> {
         self.cells.iter().enumerate().filter(|(_, cell)| !cell.looks_missing)
     }
 
+    /// What each row's cell stands for.
+    fn by_row<T: Copy>(
+        &self,
+        read: impl Fn((usize, &Spelling)) -> Result<T, DataError>,
+        missing: T,
+    ) -> Result<Vec<T>, DataError> {
+        let meanings: Vec<T> = self.cells.iter().enumerate().map(read).try_collect()?;
+        Ok(self.codes.iter().map(|&code| meanings.get(code as usize).copied().unwrap_or(missing)).collect())
+    }
+
     /// An error at the first row that has this cell.
     fn error(&self, at: usize, fault: DataFault) -> DataError {
         self.dataset.origin.error(self.codes.iter().position(|&code| code as usize == at), fault)
@@ -88,22 +98,36 @@ impl<'a> Spellings<'a> {
 }
 
 impl Dataset {
-    /// Each row's level of the variable, or [`MISSING`].
-    pub(crate) fn levels_of(&self, variable: &Variable) -> Result<Vec<u16>, DataError> {
+    /// Each row's number or level of the variable.
+    pub(crate) fn values_of(&self, variable: &Variable) -> Result<Values, DataError> {
         let column = Spellings::new(self, &variable.name)?;
+        if variable.is_continuous() {
+            let number = |(at, cell): (usize, &Spelling)| match cell.number {
+                _ if cell.looks_missing || cell.rows == 0 => Ok(f64::NAN),
+                Some(number) => Ok(number),
+                None => {
+                    let (name, cell) = (variable.name.clone(), cell.text.clone());
+                    Err(column
+                        .error(at, DataFault::NotANumber { column: name, cell, may_be_category: false }))
+                }
+            };
+            return Ok(Values::Continuous(column.by_row(number, f64::NAN)?));
+        }
         let level = |(at, cell): (usize, &Spelling)| match column.level(variable, cell) {
             Some(level) => Ok(level as u16),
             None if cell.looks_missing || cell.rows == 0 => Ok(MISSING),
             None => Err(column.error(at, variable.no_such_level(&cell.text))),
         };
-        let levels: Vec<u16> = column.cells.iter().enumerate().map(level).try_collect()?;
-        Ok(column.codes.iter().map(|&code| levels.get(code as usize).copied().unwrap_or(MISSING)).collect())
+        Ok(Values::Discrete { levels: variable.levels.clone(), codes: column.by_row(level, MISSING)? })
     }
 }
 
 impl Variable {
-    /// The variable with every level that the datasets show, or cut into `bins` if it is continuous.
+    /// The variable with every level that the datasets show, unless it is continuous. It is then cut into any `bins`.
     pub(crate) fn completed(&self, datasets: &[&Dataset], bins: Option<usize>) -> Result<Self, DataError> {
+        if self.is_continuous() && bins.is_none() {
+            return Ok(self.clone());
+        }
         let columns: Vec<_> =
             datasets.iter().map(|dataset| Spellings::new(dataset, &self.name)).try_collect()?;
         if !self.cuts.is_empty() {
@@ -113,7 +137,7 @@ impl Variable {
         // With a bin for every value, there is nothing to cut.
         let most = MOST_NUMERIC_LEVELS.max(bins.unwrap_or(0));
         if self.levels.is_empty() && numbers.map(f64::to_bits).unique().nth(most).is_some() {
-            return self.cut(&columns, bins);
+            return bins.map_or_else(|| Ok(Self::continuous(&self.name)), |bins| self.cut(&columns, bins));
         }
         let mut variable = Self::new(&self.name, &self.levels);
         for column in &columns {
@@ -139,9 +163,7 @@ impl Variable {
         }
     }
 
-    fn cut(&self, columns: &[Spellings], bins: Option<usize>) -> Result<Self, DataError> {
-        let bins = bins
-            .ok_or_else(|| columns[0].dataset.origin.error(None, DataFault::Continuous(self.name.clone())))?;
+    fn cut(&self, columns: &[Spellings], bins: usize) -> Result<Self, DataError> {
         let observed = columns.iter().flat_map(|column| {
             let rows = column.codes.iter().enumerate().filter(|(row, _)| column.dataset.is_observed(*row));
             rows.filter_map(|(_, &code)| {

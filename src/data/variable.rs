@@ -94,7 +94,18 @@ impl Variable {
         self.find(text, number).or_else(|| self.find_folded(text)).ok_or_else(|| self.no_such_level(text))
     }
 
+    /// The number that the user typed, or else the position of the level.
+    pub(crate) fn cell(&self, text: &str) -> Result<f64, DataFault> {
+        if !self.is_continuous() {
+            return Ok(self.level(text)? as f64);
+        }
+        text.parse().ok().filter(|x: &f64| x.is_finite()).ok_or_else(|| self.no_such_level(text))
+    }
+
     pub(crate) fn no_such_level(&self, cell: &str) -> DataFault {
+        if self.is_continuous() {
+            return DataFault::NoNumber(self.name.clone(), cell.into());
+        }
         DataFault::NoSuchLevel {
             variable: self.name.clone(),
             cell: cell.into(),
@@ -102,17 +113,18 @@ impl Variable {
         }
     }
 
-    /// Refuses discrete variables that were stored or passed in, unless their names and levels are sound.
+    /// Refuses variables that were stored or passed in, unless their names and levels are sound.
     pub(crate) fn check_all<'a>(
         variables: impl IntoIterator<Item = &'a Self> + Clone,
     ) -> Result<(), DataFault> {
         if let Some(name) = variables.clone().into_iter().map(|variable| &variable.name).duplicates().next() {
             return Err(DataFault::SameName(vec![name.clone()]));
         }
-        let is_sound = |Self { levels, cuts, .. }: &Self| {
+        let is_sound = |variable @ Self { levels, cuts, .. }: &Self| {
+            let sizes = if variable.is_continuous() { 0..=0 } else { 1..=MAX_LEVELS };
             let cuts_fit =
                 cuts.is_empty() || (cuts.len() + 1 == levels.len() && cuts.is_sorted_by(|a, b| a < b));
-            cuts_fit && (1..=MAX_LEVELS).contains(&levels.len()) && levels.iter().all_unique()
+            cuts_fit && sizes.contains(&levels.len()) && levels.iter().all_unique()
         };
         let unsound = variables.into_iter().find(|variable| !is_sound(variable));
         unsound.map_or(Ok(()), |variable| Err(DataFault::BadLevels(variable.name.clone())))

@@ -5,7 +5,7 @@
 //! experiments decide.
 
 use fixedbitset::FixedBitSet;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::error::DiscoverError;
 use super::result::Discovery;
@@ -38,6 +38,8 @@ pub(super) struct Conditions {
     pub contexts: Vec<(usize, String, usize)>,
     /// In their place, the one node of contexts that reach all variables.
     pub strata: Option<usize>,
+    /// The pairs (a, b) of which a never varies where b is free, so that no row could show its effect.
+    pub blind: Vec<(usize, usize)>,
     /// The regimes with the rows of each, if anything was set.
     pub regimes: Option<(Settings, Vec<Vec<usize>>)>,
 }
@@ -53,57 +55,45 @@ impl Conditions {
                 rows,
             )
         };
-        let targets_in =
-            |row: usize| table.regimes().map_or(&[][..], |all| &all.targets[all.of_row[row] as usize]);
-        let regimes = (0..table.rows()).into_group_map_by(|&row| targets_in(row));
         let labels = contexts(table);
-        if labels.len() > MOST_CONTEXTS || regimes.len() > MOST_REGIMES {
+        if labels.len() > MOST_CONTEXTS {
             return Err(DiscoverError::ManyConditions(MOST_CONTEXTS, MOST_REGIMES));
         }
         let name = |at: usize| &table.columns()[at].name;
-        let targets =
-            regimes.keys().copied().flatten().copied().unique().sorted_by_key(|&at| name(at)).collect_vec();
+        let all_set = (0..table.rows()).map(|row| table.targets_in(row)).dedup().flatten().copied();
+        let targets = all_set.unique().sorted_by_key(|&at| name(at)).collect_vec();
         if targets.is_empty() && labels.is_empty() {
             return Ok(None);
         }
-        let switches = targets
-            .iter()
-            .map(|at| indicator(format!("do({})", name(*at)), &|row| targets_in(row).contains(at)));
-        let indicators =
-            table.contexts().filter(|_| reach == Reach::Few).into_iter().cartesian_product(&labels).map(
-                |(column, label)| {
-                    indicator(format!("{} = {label}", column.name), &|row| column.cell(row) == *label)
-                },
-            );
-        let (switches, indicators) = (switches.collect_vec(), indicators.collect_vec());
+        let switch =
+            |at: &usize| indicator(format!("do({})", name(*at)), &|row| table.targets_in(row).contains(at));
+        let context = |(column, label): (&Column, &String)| {
+            indicator(format!("{} = {label}", column.name), &|row| column.cell(row) == *label)
+        };
+        let switches = targets.iter().map(switch).collect_vec();
+        let found = table.contexts().filter(|_| reach == Reach::Few);
+        let indicators = found.into_iter().cartesian_product(&labels).map(context).collect_vec();
         let strata = table.contexts().filter(|_| reach == Reach::All).map(with_blanks_as_a_level);
         let sources = switches.iter().chain(&indicators).map(|(column, _)| column).chain(&strata);
         let whole = table.with_columns(sources.clone().cloned())?;
         let names = whole.names().sorted().collect_vec();
         let node = |name: &String| names.partition_point(|other| *other < name.as_str());
-        let nodes = |members: &mut dyn Iterator<Item = &String>| {
-            let mut set = FixedBitSet::with_capacity(names.len());
-            set.extend(members.map(node));
-            set
+        let (mut settings, rows) = regimes_of(table, |at| node(name(at)), names.len())?;
+        settings.sources.extend(sources.map(|column| node(&column.name)));
+        settings.switches.extend(switches.iter().map(|(column, _)| node(&column.name)));
+        let is_blind = |&(&a, b): &(&usize, &usize)| {
+            let free = (0..table.rows()).filter(|&row| !table.targets_in(row).contains(b));
+            a != *b
+                && free.map(|row| table.columns()[a].cell(row)).filter(|cell| !cell.is_empty()).all_equal()
         };
-        let regimes =
-            regimes.into_iter().map(|(targets, rows)| (nodes(&mut targets.iter().map(|&at| name(at))), rows));
-        let (regimes, rows) = regimes.sorted_by_key(|(targets, _)| targets.ones().collect_vec()).unzip();
-        let settings = Settings {
-            targets: regimes,
-            sources: nodes(&mut sources.map(|column| &column.name)),
-            switches: nodes(&mut switches.iter().map(|(column, _)| &column.name)),
-        };
+        let blind = targets.iter().cartesian_product(&targets).filter(is_blind);
         let conditions = Self {
+            blind: blind.map(|(&a, &b)| (node(name(a)), node(name(b)))).collect(),
             own: table.columns().iter().map(|column| node(&column.name)).sorted().collect(),
-            switches: switches
-                .iter()
-                .zip(&targets)
+            switches: izip!(&switches, &targets)
                 .map(|((own, rows), &at)| (node(&own.name), node(name(at)), *rows))
                 .collect(),
-            contexts: indicators
-                .iter()
-                .zip(labels)
+            contexts: izip!(&indicators, labels)
                 .map(|((own, rows), label)| (node(&own.name), label, *rows))
                 .collect(),
             strata: strata.map(|column| node(&column.name)),
@@ -139,6 +129,26 @@ impl Conditions {
         }
         known
     }
+}
+
+/// The table's regimes with the rows of each, and as yet no sources. `node` places each column among so many variables.
+pub(super) fn regimes_of(
+    table: &Dataset,
+    node: impl Fn(usize) -> usize,
+    variables: usize,
+) -> Result<(Settings, Vec<Vec<usize>>), DiscoverError> {
+    let regimes = (0..table.rows()).into_group_map_by(|&row| table.targets_in(row));
+    if regimes.len() > MOST_REGIMES {
+        return Err(DiscoverError::ManyConditions(MOST_CONTEXTS, MOST_REGIMES));
+    }
+    let none = FixedBitSet::with_capacity(variables);
+    let placed = regimes.into_iter().map(|(columns, rows)| {
+        let mut targets = none.clone();
+        targets.extend(columns.iter().map(|&at| node(at)));
+        (targets, rows)
+    });
+    let (targets, rows) = placed.sorted_by_key(|(targets, _)| targets.ones().collect_vec()).unzip();
+    Ok((Settings { targets, sources: none.clone(), switches: none, has_weak_causes: false }, rows))
 }
 
 /// The table without the incomplete rows of regimes that say too little to fill their own gaps, if it has any such.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::posterior::{OrderSearch, Work, has_factor};
-use crate::data::{MISSING, Variable};
+use crate::data::{Column, MISSING, Variable};
 use crate::progress::{Stage, Watch};
 use crate::score::{self, Design, DiscreteScore, Encoded, Link, RowSample, Scatter, Scores, held_out};
 use crate::tuning;
@@ -36,6 +36,15 @@ pub(super) fn choose(
     // The regimes allow for all that a switch does.
     design.terms.retain(|term| !term.variables().any(|v| switches.contains(&v)));
     design
+}
+
+/// Experiments bring rows enough for counts, and would take any misfit of a sum for an edge.
+pub(super) fn for_experiments(columns: &[&Column], watch: &Watch) -> Design {
+    let variables = columns.iter().map(|column| column.variable()).collect_vec();
+    if !variables.iter().any(Variable::is_continuous) {
+        return Design::counted(columns.len());
+    }
+    choose(&RowSample::of(&columns.iter().map(|column| &column.values).collect_vec()), &variables, &[], watch)
 }
 
 fn largest_regime(columns: &[Encoded], switches: &[usize]) -> Vec<usize> {

@@ -10,6 +10,7 @@ mod describe;
 mod design;
 mod draft;
 mod error;
+mod given_graph;
 mod inducing;
 mod local;
 mod mechanisms;
@@ -35,6 +36,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use error::{DiscoverError, ResultError};
+pub(crate) use given_graph::{Links, PairPriors, graphs_given};
 pub use model::{ColumnModel, ColumnScale, Relation};
 pub use options::Options;
 pub use prepare::Subject;
@@ -203,7 +205,6 @@ fn run<'a>(
         bidirected: draw.graph.bidirected().collect(),
     };
     let record = |(text, known)| KnowledgeRecord { text, contradicted: caveats::objections(&found, known) };
-    let sources = Vec::from_iter(conditions.into_iter().flat_map(Conditions::sources));
     let result = Discovery {
         edges: found.edges(),
         statements: found.statements(rivals),
@@ -212,7 +213,7 @@ fn run<'a>(
         assumptions: caveats::assumptions(&prepared, is_counted, sampling.is_some()),
         model: design.map_or_else(Vec::new, |design| describe::models(&names, design, &prepared.fitted)),
         relations: design.map_or_else(Vec::new, |design| describe::relations(&names, &design.values, &shown)),
-        non_edges: non_edges::non_edges(&found, &prepared, &sources, is_examined),
+        non_edges: non_edges::non_edges(&found, &prepared, conditions, is_examined),
         evidence: found.evidence(),
         knowledge: knowledge_text.zip(constraints).map(record),
         samples: draws.iter().step_by(draws.len().div_ceil(STORED_SAMPLES).max(1)).map(sample).collect(),

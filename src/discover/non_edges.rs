@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::conditions::Conditions;
 use super::prepare::Prepared;
 use super::result::{Absence, NonEdge, rounded};
 use super::statements::{Found, SMALL_TABLE};
@@ -20,18 +21,21 @@ const Z_95: f64 = 1.645;
 pub(super) fn non_edges(
     found: &Found,
     data: &Prepared,
-    sources: &[usize],
+    conditions: Option<&Conditions>,
     is_examined: bool,
 ) -> Vec<NonEdge> {
     let graph = found.pag.to_mag().to_causal();
+    let sources = Vec::from_iter(conditions.into_iter().flat_map(Conditions::sources));
+    let is_blind =
+        |a, b| conditions.is_some_and(|all| all.blind.contains(&(a, b)) || all.blind.contains(&(b, a)));
     let describe = |(a, b): (usize, usize)| {
         let separator = graph.separator(a, b)?;
         let p_adjacent = found.p_adjacent(a, b);
         // Sources exclude each other, which the graph does not show, so those that act on the pair are held fixed too.
         let acting = [a, b].into_iter().flat_map(|v| graph.parents(v)).filter(|v| sources.contains(v));
         let given = separator.iter().chain(acting).copied().unique().collect_vec();
-        let largest_effect =
-            rounded(largest_effect(&data.overall, (a, b), &given, data.observed_together(a, b)));
+        let rows = if is_blind(a, b) { 0 } else { data.observed_together(a, b) };
+        let largest_effect = rounded(largest_effect(&data.overall, (a, b), &given, rows));
         let verdict = match () {
             () if !is_examined => Absence::Unknown,
             () if p_adjacent >= NEAR_MISS => Absence::NearMiss,

@@ -99,9 +99,22 @@ impl<'a> Prepared<'a> {
         let variables = columns.iter().map(|column| column.variable()).collect_vec();
         let switches = regimes.map_or_else(Vec::new, |(settings, _)| settings.switches.ones().collect());
         let design = design::choose(&RowSample::of(&values), &variables, &switches, watch);
-        let (encoded, seed) = (score::encode(&values, &design.scales), options.seed);
+        Self::by_design(&columns, design, regimes, options, constraints, watch)
+    }
+
+    /// From the columns of a table, sorted by name.
+    pub fn by_design(
+        columns: &[&'a Column],
+        design: Design,
+        regimes: Option<&(Settings, Vec<Vec<usize>>)>,
+        options: &Options,
+        constraints: Option<&Constraints>,
+        watch: &Watch,
+    ) -> Self {
+        let values = columns.iter().map(|column| &column.values).collect_vec();
+        let (encoded, seed, rows) = (score::encode(&values, &design.scales), options.seed, values[0].len());
         let has_missing = encoded.iter().any(Encoded::has_missing);
-        let missing = |column: &Encoded| (0..table.rows()).filter(|&row| column.is_missing(row)).collect();
+        let missing = |column: &Encoded| (0..rows).filter(|&row| column.is_missing(row)).collect();
         let holes = if has_missing { encoded.iter().map(missing).collect() } else { Vec::new() };
         let prepared = if let Some((settings, rows)) = regimes {
             let completions = missing::regime_completions(&encoded, rows, &design, constraints, seed, watch);
@@ -132,7 +145,7 @@ impl<'a> Prepared<'a> {
                 Self::from_scatters(&design, &scatters, constraints, seed, watch)
             }
         };
-        Self { holes, rows: table.rows(), ..prepared }.with_design(Cow::Owned(design))
+        Self { holes, rows, ..prepared }.with_design(Cow::Owned(design))
     }
 
     pub fn with_design(self, design: Cow<'a, Design>) -> Self {

@@ -1,12 +1,15 @@
 //! Why a step of a study cannot be taken.
 
 use crate::data::names::quote;
-use crate::data::{DataError, DataFault, UnknownNames};
+use crate::data::{DataError, DataFault, UnknownNames, Variable};
 use crate::discover::{DiscoverError, ResultError};
 use crate::graph::NamedGraphError;
 use crate::progress::Cancelled;
 use crate::remedy::{Command, Problem, Remedy, Setting};
 use crate::words::short_list;
+
+/// Each level of a cause is a term of an equation.
+const MOST_LEVELS: usize = 100;
 
 /// A refusal.
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +53,8 @@ pub enum Error {
     Selection(String, String),
     #[error("an edge joins {} to itself", quote(.0))]
     Loop(String),
+    #[error("the prior of {} and {} needs two variables in sorted order, and chances between 0 and 1", quote(.0), quote(.1))]
+    BadPrior(String, String),
 
     #[error("there is no table; give at least one")]
     NoTable,
@@ -69,10 +74,26 @@ pub enum Error {
     OtherModel,
     #[error("a model has a known graph")]
     KnownGraph,
-    #[error("its tables do not fit its graph")]
+    #[error("its tables or equations do not fit its graph")]
     MisfitTables,
     #[error("the table of {} needs distinct parents and, for each of their values, probabilities that sum to 1", quote(.0))]
     BadProbabilities(String),
+    #[error("{} needs exactly one equation", quote(.0))]
+    NoEquation(String),
+    #[error("the equation of {} does not fit it: a number needs `mean` or `spread`, with any `noise` in increasing order, \
+             and a category a list of `log_odds` for each level after the first", quote(.0))]
+    BadEquation(String),
+    #[error("the equation of {} misuses {}: a category needs `is` with one of its levels, and a number must not have \
+             that, nor a `bend` that decreases", quote(.0), quote(.1))]
+    BadFactor(String, String),
+    #[error("the numbers of {} are too large to compute with; use other units", quote(.0))]
+    Overflow(String),
+    #[error("{} has more than {MOST_LEVELS} levels, which is too many for an equation; merge some, or leave it out", quote(.0))]
+    ManyLevels(String),
+    #[error("the model averages over an open graph, so it is no one system; resolve the graph first")]
+    Averaged,
+    #[error("only tables have an exact distance, and this network has equations")]
+    NoTables,
     #[error("every variable is hidden; leave at least one")]
     AllHidden,
 
@@ -90,8 +111,8 @@ pub enum Error {
     BadExperiment(usize),
     #[error("the plan sets {}, and the graph does not list its levels", quote(.0))]
     NoLevels(String),
-    #[error("{} is continuous, and a plan needs levels, cut from a table of observed rows", quote(.0))]
-    Unbinned(String),
+    #[error("that is for tables of categories, and some variables are continuous")]
+    NeedsTables(Setting),
     #[error(
         "the plan has {experiments} experiments, and only {rows} rows to share; give at least a row each"
     )]
@@ -99,10 +120,21 @@ pub enum Error {
 
     #[error("{} appears twice; ask about it, set it or give it, once", quote(.0))]
     AskedTwice(String),
-    #[error("{} gives no level; write NAME=LEVEL", quote(.0))]
+    #[error("{} gives no value; write NAME=LEVEL or NAME=NUMBER", quote(.0))]
     NoAssignment(String),
     #[error("what is given has probability 0 in the model")]
     Impossible,
+    #[error(
+        "what is given is too unlikely in the model to be simulated; give fewer variables, or more usual values"
+    )]
+    TooUnlikely,
+    #[error("no rows tell what {} would do; that takes an experiment which {}", short_list(.0, 6), match &.1[..] {
+        [] => "leaves it free".into(),
+        parents => format!("sets {}", short_list(parents, 6)),
+    })]
+    Unanswerable(Vec<String>, Vec<String>),
+    #[error("no rows tell what {} does at such a value of {}; add an experiment that varies it", quote(.0), quote(.1))]
+    NeverSeen(String, String),
     #[error("the system returned no `do` column; list in it what each row set")]
     UnrecordedRegimes,
     #[error("the system set variables when asked only to observe")]
@@ -168,7 +200,8 @@ impl Problem for Error {
             Self::AllHidden | Self::HiddenTarget(_) => Correct(Setting::Hide),
             Self::NoRowsColumn => Remedy::ResultOf(Command::Plan),
             Self::NoLevels(_) => Give(Setting::Levels),
-            Self::Unbinned(_) => Remedy::CutBins,
+            Self::NeedsTables(setting) => return vec![Omit(*setting), Remedy::CutBins],
+            Self::Unanswerable(..) => Remedy::Run(Command::Plan),
             Self::FewRows { .. } | Self::NothingVaried => Remedy::Raise(Setting::Rows),
             Self::LargePlan(_) => Remedy::LeanCover,
             Self::ManySets(_) => Remedy::Lower(Setting::MaxComponent),
@@ -186,6 +219,12 @@ impl From<DataFault> for Error {
 impl Error {
     pub(super) fn within(self, table: &str, line: Option<u64>) -> Self {
         Self::In(table.into(), line, self.into())
+    }
+
+    /// Refuses variables that no equation could hold.
+    pub(super) fn check_levels(variables: &[Variable]) -> Result<(), Self> {
+        let large = variables.iter().find(|variable| variable.levels.len() > MOST_LEVELS);
+        large.map_or(Ok(()), |variable| Err(Self::ManyLevels(variable.name.clone())))
     }
 
     /// Refuses an alpha or epsilon that is not strictly between 0 and 1.

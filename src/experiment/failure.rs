@@ -16,7 +16,7 @@ pub struct Failure {
 }
 
 /// What a variable was tested against.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "variable", rename_all = "snake_case")]
 pub enum Against<V = String> {
     /// Which variables were set.

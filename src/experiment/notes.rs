@@ -4,7 +4,9 @@ use std::fmt;
 
 use derive_more::Display;
 
+use super::error::Error;
 use super::failure::{Against, Failure};
+use super::graph::candidate::Candidate;
 use crate::remedy::{Command, Problem, Remedy, Setting};
 use crate::words::{count, short_list};
 
@@ -17,7 +19,7 @@ pub(super) enum Note<'a> {
     Unused(&'a str, &'a [&'a str]),
     #[display("Not in the graph, and left out of {_0}: {}. Its rows count as observed.", short_list(_1, 6))]
     UnusedWithoutRegimes(&'a str, &'a [&'a str]),
-    #[display("{} {} missing. Each local table leaves out the rows that lack one of its variables, which is sound if \
+    #[display("{} {} missing. That does no harm if \
                cells go missing for reasons unrelated to the values.", count(*_0, "cell"), if *_0 == 1 { "is" } else { "are" })]
     Missing(usize),
     #[display("{_0} has levels that were not seen before: {}.", short_list(_1, 6))]
@@ -26,6 +28,8 @@ pub(super) enum Note<'a> {
         "The graph was resolved from {_0} rows, and these tables have only {_1}. Give every table so far."
     )]
     FewerRows(usize, usize),
+    #[display("The searches ended in different graphs, so the probabilities are rough.")]
+    Unconverged,
 
     #[display("No further experiment within the limits would settle a mark.")]
     NoMoreToTeach,
@@ -48,7 +52,9 @@ pub(super) enum Note<'a> {
     OtherPlans,
     #[display("The systems differ, but on a wrong graph the place may be another.")]
     PlaceOnWrongGraph,
-    #[display("The tables have no experiment in common. Run one plan, with fixed levels, on both.")]
+    #[display(
+        "The tables have no experiment in common. Run one plan on both, with fixed levels for categories."
+    )]
     NothingShared,
     #[display("Without a graph, the place is a best guess: what a changed variable causes changes too.")]
     PlaceWithoutGraph,
@@ -58,6 +64,39 @@ pub(super) enum Note<'a> {
     Uncovered,
     #[display("There are too many graphs within the bounds to prove equality on all.")]
     TooManyToProve,
+
+    #[display(
+        "Without a graph, the place is a best guess: a changed variable's neighbours seem to change too."
+    )]
+    PlaceAmongNeighbours,
+    #[display(
+        "Not wholly compared, so equality cannot be shown: {}. Both systems need rows that leave each free, at like \
+               values of its causes.",
+        short_list(_0, 6)
+    )]
+    NotCompared(&'a [String]),
+    #[display("Hidden causes tie more than {_0} variables together, so not every intervention was covered.")]
+    LargeDistrict(usize),
+
+    #[display(
+        "Too few rows tell what {} would do under some interventions. Queries that need that are refused.",
+        short_list(_0, 6)
+    )]
+    NoRowsFor(&'a [String]),
+    #[display(
+        "The graph is open. The answer averages over {_0} plausible graphs, and its interval spans their disagreement."
+    )]
+    Averaged(usize),
+    #[display(
+        "Graphs with {_0:.0}% of the probability are left out, and the truth may lie outside the interval. In one, {_1}."
+    )]
+    LeftOut(f64, &'a Error),
+    #[display(
+        "This takes {} beyond the rows that were learned from. Each relation is taken to go on straight, and the \
+               interval does not allow for a bend out there.",
+        short_list(_0, 6)
+    )]
+    Extrapolated(&'a [String]),
 
     #[display("No table is starved, so this plan only observes.")]
     NothingStarved,
@@ -85,6 +124,7 @@ impl Problem for Note<'_> {
         vec![match self {
             Self::UnusedWithoutRegimes(..) => Remedy::Give(Setting::DoColumn),
             Self::Rejected(_) => Remedy::Run(Command::Check),
+            Self::NoRowsFor(_) => Remedy::Run(Command::Plan),
             Self::NoBounds => Remedy::BothBounds,
             Self::Uncovered => Remedy::CoverUnknownGraph,
             Self::Unsettleable => Remedy::SameLimits(Command::Resolve),
@@ -123,13 +163,13 @@ pub(super) enum Purpose<'a> {
     Random,
 }
 
-/// Why a variable's edges were reopened.
+/// How the experiments differ from the first graph.
 #[derive(Display)]
-pub(super) enum Contradiction<'a> {
-    #[display("the expected arrow {_0} -> {_1} was not found")]
-    Absent(&'a str, &'a str),
-    #[display("the check found that {_0}")]
-    Failed(&'a Failure),
+pub(super) enum Overruled<'a> {
+    #[display("the expected arrow {_0} was not found")]
+    Absent(&'a Candidate),
+    #[display("{_0} was found, though it was not expected")]
+    Present(&'a Candidate),
 }
 
 impl fmt::Display for Failure {

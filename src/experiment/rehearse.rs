@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Assignment, Error, Limits, Model, Network, Plan, Query, Study, StudyOptions, study};
 use crate::graph::NamedEdges;
 use crate::progress::{self, Stage};
+use crate::words::significant;
 
 /// The most queries over which the worst error is sought.
 const MOST_QUERIES: usize = 2000;
@@ -54,7 +55,8 @@ pub struct WorstQuery {
     /// What was set, if anything.
     #[serde(rename = "do")]
     pub set: Option<Assignment>,
-    /// The total variation distance between the answer and the truth.
+    /// The total variation distance between the answer and the truth or, for a number, the error of its mean as a share
+    /// of its usual range.
     pub error: f64,
     /// The number of queries compared.
     pub queries: usize,
@@ -79,11 +81,34 @@ pub fn rehearse(network: &Network, options: &StudyOptions) -> Result<Rehearsal, 
 fn worst_query(model: &Model, network: &Network, limits: &Limits) -> Result<Option<WorstQuery>, Error> {
     let variables = model.variables();
     let (truth, feasible) = (network.graph_over(variables)?, limits.bind(variables)?);
-    let mut queries = (0..variables.len()).map(|v| (v, None)).collect_vec();
+    let ranges = network
+        .equations()
+        .map(|own| own.usual_ranges().map(|all| own.variables.iter().zip(all).collect_vec()));
+    let ranges = ranges.transpose()?.unwrap_or_default();
+    let range = |v: usize| {
+        ranges.iter().find(|(own, _)| own.is_continuous() && own.name == variables[v].name).map(|own| own.1)
+    };
+    // A number is set to a quarter and to three quarters of its usual range.
+    let settings = |v: usize| match range(v) {
+        Some([least, most]) => {
+            let at = |share: f64| Assignment {
+                variable: variables[v].name.clone(),
+                level: significant(least + share * (most - least)),
+            };
+            vec![at(0.25), at(0.75)]
+        }
+        None => (0..variables[v].levels.len()).map(|level| variables[v].at(level)).collect(),
+    };
+    let (mut queries, found) = ((0..variables.len()).map(|v| (v, None)).collect_vec(), model.graph());
+    // The graphs that a model averages over may disagree on a direction.
+    let found = found.bind(variables).ok();
     for u in (0..variables.len()).filter(|&u| feasible.allows(&[u])) {
-        let reached = &truth.descendants([u]) | &model.blocks.order.graph.descendants([u]);
-        let pairs = reached.ones().filter(|&v| v != u).cartesian_product(0..variables[u].levels.len());
-        queries.extend(pairs.map(|(v, level)| (v, Some(variables[u].at(level)))));
+        let is_reached = |&v: &usize| {
+            v != u && (truth.descendants([u])[v] || found.as_ref().is_none_or(|own| own.descendants([u])[v]))
+        };
+        queries.extend(
+            (0..variables.len()).filter(is_reached).cartesian_product(settings(u).into_iter().map(Some)),
+        );
     }
     let step = queries.len().div_ceil(MOST_QUERIES);
     let count = queries.len().div_ceil(step);
@@ -94,9 +119,14 @@ fn worst_query(model: &Model, network: &Network, limits: &Limits) -> Result<Opti
         let query =
             Query { outcomes: vec![outcome.clone()], set: set.iter().cloned().collect(), given: Vec::new() };
         let pairs = model.distribution(&query)?.into_iter().zip(network.distribution(&query)?);
-        Ok(WorstQuery { outcome, set, error: pairs.map(|(p, q)| (p - q).abs() / 2.0).sum(), queries: count })
+        let error = pairs.map(|(p, q)| (p - q).abs()).sum::<f64>()
+            / range(v).map_or(2.0, |[least, most]| most - least);
+        Ok(WorstQuery { outcome, set, error, queries: count })
     };
+    // Under limits, some answers are beyond any feasible experiment.
+    let is_answered =
+        |scored: &Result<_, Error>| !matches!(scored, Err(Error::Unanswerable(..) | Error::NeverSeen(..)));
     let scored: Vec<WorstQuery> =
-        queries.into_par_iter().step_by(step).map(score).collect::<Result<_, Error>>()?;
+        queries.into_par_iter().step_by(step).map(score).filter(is_answered).collect::<Result<_, Error>>()?;
     Ok(scored.into_iter().max_by(|a, b| a.error.total_cmp(&b.error)))
 }

@@ -8,7 +8,7 @@ use super::{
     Belief, Comparison, Error, Learned, Limits, Method, Model, OpenGraph, Plan, PlanOptions, Reference,
     Resolution, ResolveOptions, Setup, Status, TestOptions,
 };
-use crate::data::{Column, Data, Dataset, Values, Variable};
+use crate::data::{Column, Data, Dataset, Variable};
 use crate::discover::{self, Discovery};
 use crate::graph::node_finder;
 use crate::progress::{Cancelled, Watch};
@@ -160,8 +160,7 @@ fn discover_from(
     observed.check_observed().map_err(|_| Error::NotObserved.within(observed.name(), None))?;
     let all = (0..observed.rows()).collect_vec();
     let column = |variable: &Variable| {
-        let values =
-            Values::Discrete { levels: variable.levels.clone(), codes: observed.levels_of(variable)? };
+        let values = observed.values_of(variable)?;
         Ok::<_, Error>(Column { name: variable.name.clone(), values }.select(&all))
     };
     // A variable that never varied tells discovery nothing. It joins the graph without edges.
@@ -179,5 +178,9 @@ fn discover_from(
         partial.setup.variables.iter().map(AsRef::as_ref).map(node_finder(&variables)).try_collect()?;
     let candidates =
         partial.candidates.iter().map(|candidate| candidate.with_ends(node[candidate.a], node[candidate.b]));
-    Ok((discovery, OpenGraph::new(variables.clone(), variables.len(), candidates.collect())?))
+    let priors = partial.priors.iter().map(|(&(a, b), &chances)| ((node[a], node[b]), chances)).collect();
+    Ok((
+        discovery,
+        OpenGraph { priors, ..OpenGraph::new(variables.clone(), variables.len(), candidates.collect())? },
+    ))
 }

@@ -77,7 +77,7 @@ impl GraphFile {
             }
             // An edge that is still open counts as present, which is safe unless such edges close a cycle.
             Self::Resolution(result) => {
-                Belief::from_resolution(&result)?.so_far()?;
+                Belief::from_resolution(&result)?.with_every_kept_edge()?;
                 Premises::of_graph(Self::Resolution(result).named()?)?
             }
             other => Premises::of_graph(other.named()?)?,

@@ -71,10 +71,7 @@ impl dyn Dialect + '_ {
                 format!("if it names conditions whose targets are unsure, give {}", name(Context))
             }
             Remedy::Give(Levels) => {
-                format!("give {} a table or a BIF model that shows them all", name(Levels))
-            }
-            Remedy::Give(Bins) => {
-                format!("give {} to cut it at the quantiles of the observed rows", name(Bins))
+                format!("give {} a table or a model that shows them all", name(Levels))
             }
             Remedy::Give(Randomised) => format!("name what was assigned at random with {}", name(Randomised)),
             Remedy::Give(NoHiddenCause) => {

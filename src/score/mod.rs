@@ -33,13 +33,13 @@ pub(crate) use choice::for_encoded;
 pub(crate) use design::{Design, RowSample, Scale, Term, encode};
 pub use discrete::{DiscreteScore, Multinomial};
 pub(crate) use encoded::Encoded;
-pub(crate) use family::{MOST_MEMBERS, Member, ParentScore, Scores};
+pub(crate) use family::{FamilyScore, MOST_MEMBERS, Member, ParentScore, Scores};
 pub use gaussian::Gaussian;
 pub(crate) use mechanism::{Fitted, FreeMechanisms, Mechanisms};
+#[cfg(test)]
+pub(crate) use ranks::ranked;
 pub(crate) use ranks::{normal_quantile, normal_score, sort_key};
 pub(crate) use regimes::{RegimeCounts, RegimeMoments, Settings};
 pub use scatter::Scatter;
 pub use set::{Augmented, Fit, SetScore};
 pub(crate) use set::{Set, bits, sorted};
-#[cfg(test)]
-pub(crate) use {family::FamilyScore, ranks::ranked};

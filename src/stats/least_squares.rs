@@ -91,15 +91,27 @@ impl LeastSquares {
     /// A weighted sum of the outcome's deviations from its mean, with its HC3 variance (MacKinnon and White 1985).
     /// `None` if no rows are left to estimate the error from.
     pub fn estimate(&self, weights: &Vector, outcome: &Vector) -> Option<Fit> {
-        let kept = (0..self.recipe.ncols()).filter(|&term| self.keeps(term)).count();
-        let freedom = Some(outcome.len() as f64 - 1.0 - kept as f64).filter(|&freedom| freedom >= 2.0)?;
+        let freedom = Some(self.freedom()).filter(|&freedom| freedom >= 2.0)?;
+        let variance = self.errors(outcome).component_mul(weights).norm_squared();
+        Some(Fit { estimate: weights.dot(&centred(outcome)), variance, freedom })
+    }
+
+    /// The number of terms that were kept.
+    pub fn rank(&self) -> usize {
+        (0..self.recipe.ncols()).filter(|&term| self.keeps(term)).count()
+    }
+
+    /// The rows that are left beyond the constant and those terms.
+    pub fn freedom(&self) -> f64 {
+        self.leverages.len() as f64 - 1.0 - self.rank() as f64
+    }
+
+    /// Each row's residual, had it been left out of the fit.
+    pub fn errors(&self, outcome: &Vector) -> Vector {
         let residuals = self.residuals(outcome);
         // A row that the model fits almost exactly says nothing of its own error, and gets the average.
-        let typical = (residuals.norm_squared() / freedom).sqrt();
-        let errors = residuals
-            .zip_map(&self.leverages, |e, h| if h < MOST_LEVERAGE { e / (1.0 - h) } else { typical });
-        let variance = errors.component_mul(weights).norm_squared();
-        Some(Fit { estimate: weights.dot(&centred(outcome)), variance, freedom })
+        let typical = (residuals.norm_squared() / self.freedom().max(1.0)).sqrt();
+        residuals.zip_map(&self.leverages, |e, h| if h < MOST_LEVERAGE { e / (1.0 - h) } else { typical })
     }
 }
 

@@ -136,6 +136,21 @@ fn a_few_rows_of_an_experiment_spoil_nothing() {
 }
 
 #[test]
+fn an_effect_that_no_row_could_show_is_not_ruled_out() {
+    let noise = |row: usize, step: f64| (row as f64 * step).sin();
+    let line = |row: usize| match row % 2 {
+        0 => format!("0,{},{},A", noise(row, 1.1), noise(row, 2.3)),
+        _ => format!("{},0,{},B", noise(row, 1.1), noise(row, 2.3)),
+    };
+    let result = found("A,B,C,do", &(0..2000).map(line).collect_vec(), &[]);
+    let pair = result.non_edges.iter().find(|pair| pair.a == "A" && pair.b == "B").unwrap();
+    assert!(pair.largest_effect == 1.0 && pair.p_adjacent > 0.05, "{pair:?}");
+    assert!(
+        result.statements.iter().all(|own| own.p < 0.97 || own.claim.from == "C" || own.claim.to == ["C"])
+    );
+}
+
+#[test]
 fn knowledge_is_kept_beside_experiments() {
     let result = found("A,B,C,do", &lines(chain, &["", "B"]), &["--randomised", "A"]);
     assert_eq!(edges(&result), ["A --> B", "B --> C"]);

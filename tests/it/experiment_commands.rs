@@ -16,32 +16,20 @@ fn beach() -> Desk {
     desk
 }
 
-fn run(desk: &Desk, line: &str) -> String {
-    desk.run(&line.split(' ').collect_vec())
-}
-
-fn run_json(desk: &Desk, line: &str) -> Value {
-    serde_json::from_str(&run(desk, &format!("{line} --format json"))).unwrap()
-}
-
-fn refusal(desk: &Desk, line: &str) -> String {
-    desk.refusal(&line.split(' ').collect_vec())
-}
-
 #[test]
 fn one_study_from_table_to_query() {
     let desk = beach();
-    assert_eq!(run(&desk, "simulate beach.bif --hide heat --rows 3000"), desk.read("beach.csv"));
-    run(&desk, "discover beach.csv -o graph.json");
-    for line in ["learn graph.json beach.csv", "test graph.json beach.csv beach.csv"] {
-        assert!(refusal(&desk, line).contains("get experiments from `bccd plan`"));
+    assert_eq!(desk.line("simulate beach.bif --hide heat --rows 3000"), desk.read("beach.csv"));
+    desk.line("discover beach.csv -o graph.json");
+    for line in ["learn graph.json beach.csv --method paper", "test graph.json beach.csv beach.csv"] {
+        assert!(desk.refused(line).contains("get experiments from `bccd plan`"));
     }
     let mut tables = String::new();
     for (round, graph) in (1..=2).zip(["graph.json", "graph1.json"]) {
-        run(&desk, &format!("plan {graph} --rows 40000 -o plan.csv"));
-        run(&desk, &format!("simulate beach.bif --hide heat --plan plan.csv -o round{round}.csv"));
+        desk.line(&format!("plan {graph} --rows 40000 -o plan.csv"));
+        desk.line(&format!("simulate beach.bif --hide heat --plan plan.csv -o round{round}.csv"));
         tables += &format!(" round{round}.csv");
-        run(&desk, &format!("resolve {graph}{tables} -o graph{round}.json"));
+        desk.line(&format!("resolve {graph}{tables} -o graph{round}.json"));
     }
     let graph: Value = serde_json::from_str(&desk.read("graph2.json")).unwrap();
     assert_eq!(
@@ -49,16 +37,16 @@ fn one_study_from_table_to_query() {
         (&json!(true), &json!([["ice_cream", "swimmers"]]))
     );
     assert_eq!(graph["directed"].as_array().unwrap().len(), 7);
-    run(&desk, &format!("resolve graph2.json{tables} -o graph.svg"));
+    desk.line(&format!("resolve graph2.json{tables} -o graph.svg"));
     assert_eq!(desk.read("graph.svg").matches("class=\"edge\"").count(), 8);
-    assert_eq!(run_json(&desk, "check graph2.json beach.csv")["verdict"], "not_rejected");
+    assert_eq!(desk.json("check graph2.json beach.csv")["verdict"], "not_rejected");
     assert_eq!(
-        run_json(&desk, "test graph2.json round1.csv --model beach.bif --hide heat --epsilon 0.5")["verdict"],
+        desk.json("test graph2.json round1.csv --model beach.bif --hide heat --epsilon 0.5")["verdict"],
         "equal"
     );
-    run(&desk, &format!("learn graph2.json{tables} -o model.json"));
+    desk.line(&format!("learn graph2.json{tables} -o model.json"));
     let rescues = |condition: &str| {
-        let answer = run_json(&desk, &format!("query model.json rescues {condition}"));
+        let answer = desk.json(&format!("query model.json rescues {condition}"));
         assert_eq!(answer["distribution"][1]["values"], json!({"rescues": "yes"}));
         answer["distribution"][1]["p"].as_f64().unwrap()
     };
@@ -80,7 +68,9 @@ fn doubtful_marks_and_adjacencies_stay_open() {
     desk.write("t.csv", "A,B,C\n0,0,0\n1,1,1\n");
     let arrows = |p: f64| {
         desk.write("r.json", result(p).to_string());
-        run_json(&desk, "resolve r.json t.csv")["directed"].clone()
+        let edges = desk.json("resolve r.json t.csv")["edges"].as_array().unwrap().clone();
+        let open = edges.iter().filter(|edge| edge["kind"] == "arrow" && edge["origin"] == "possible");
+        open.map(|edge| json!([edge["a"], edge["b"]])).collect::<Value>()
     };
     assert_eq!(arrows(0.99), json!([["A", "B"]]));
     assert_eq!(arrows(0.7), json!([["A", "B"], ["B", "A"], ["B", "C"], ["C", "B"]]));
@@ -107,22 +97,21 @@ fn awkward_names_and_levels_survive_and_stay_text() {
         "g.txt",
         "dag { {a b} -> \"=1+1\" -> \"blood pressure\" <- {\"a+b\"}  rows -> \"a+b\"  \"0\" -> a }",
     );
-    run(&desk, "plan g.txt --levels m.bif --cover full -o plan.csv");
-    run(&desk, "simulate m.bif --plan plan.csv -o t.csv");
+    desk.line("plan g.txt --levels m.bif --cover full -o plan.csv");
+    desk.line("simulate m.bif --plan plan.csv -o t.csv");
     for file in ["plan.csv", "t.csv"] {
         let text = desk.read(file);
         let cells = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
         assert!(cells.map(Result::unwrap).all(|row| row.iter().all(|cell| !cell.starts_with('='))));
     }
     assert_eq!(
-        run_json(&desk, "check g.txt t.csv --levels m.bif")["notes"].to_string().find("cells are missing"),
+        desk.json("check g.txt t.csv --levels m.bif")["notes"].to_string().find("cells are missing"),
         None
     );
     assert!(
-        !run(&desk, "learn g.txt t.csv --levels m.bif --method paper -o model.json")
-            .contains("fewer than 20")
+        !desk.line("learn g.txt t.csv --levels m.bif --method paper -o model.json").contains("fewer than 20")
     );
-    let answer = run_json(&desk, "query model.json =1+1 --do a=? --do b==1+1");
+    let answer = desk.json("query model.json =1+1 --do a=? --do b==1+1");
     assert_eq!(answer["distribution"][4]["values"], json!({"=1+1": "NA"}));
     assert!(answer["distribution"][4]["p"].as_f64().unwrap() > 0.999);
 }
@@ -130,8 +119,8 @@ fn awkward_names_and_levels_survive_and_stay_text() {
 #[test]
 fn the_order_of_rows_and_columns_and_the_way_to_name_targets_do_not_matter() {
     let desk = beach();
-    run(&desk, "plan beach.dag.txt --levels beach.csv --cover full --rows 400 -o plan.csv");
-    let table = run(&desk, "simulate beach.bif --hide heat --plan plan.csv");
+    desk.line("plan beach.dag.txt --levels beach.csv --cover full --rows 400 -o plan.csv");
+    let table = desk.line("simulate beach.bif --hide heat --plan plan.csv");
     let mut rows =
         table.lines().map(|line| line.split(',').rev().map(String::from).collect_vec()).collect_vec();
     let header = rows.remove(0);
@@ -151,10 +140,7 @@ fn the_order_of_rows_and_columns_and_the_way_to_name_targets_do_not_matter() {
         "resolve --format json beach.dag.txt",
         "test --format json --model beach.bif beach.dag.txt",
     ] {
-        assert_eq!(
-            run(&desk, &format!("{line} a.csv")),
-            run(&desk, &format!("{line} b.csv --do-column INT"))
-        );
+        assert_eq!(desk.line(&format!("{line} a.csv")), desk.line(&format!("{line} b.csv --do-column INT")));
     }
 }
 
@@ -163,7 +149,7 @@ fn a_missing_cell_costs_only_the_tables_that_need_it() {
     let desk = Desk::new();
     desk.write("g.txt", "dag { A -> B  C }");
     desk.write("t.csv", "A,B,C,do\n0,0,x,\n0,NA,x,\n1,1,,A\n1,1,y,\n");
-    assert!(run(&desk, "learn g.txt t.csv -o m.json").contains("2 cells are missing"));
+    assert!(desk.line("learn g.txt t.csv -o m.json").contains("2 cells are missing"));
     let model: Value = serde_json::from_str(&desk.read("m.json")).unwrap();
     let counts =
         model["tables"].as_array().unwrap().iter().map(|table| table["counts"].clone()).collect_vec();
@@ -175,7 +161,7 @@ fn spellings_of_one_level_are_joined_unless_case_has_a_meaning() {
     let desk = Desk::new();
     desk.write("g.txt", "dag { gene -> ill }");
     desk.write("t.csv", "gene,ill\nAA,YES\nAa,yes\naa,yes.\nAA,no\nAa,yes\naa,No\naa,no\n");
-    let model: Value = serde_json::from_str(&run(&desk, "learn g.txt t.csv")).unwrap();
+    let model: Value = serde_json::from_str(&desk.line("learn g.txt t.csv")).unwrap();
     assert_eq!(model["variables"][0]["levels"], json!(["AA", "Aa", "aa"]));
     assert_eq!(model["variables"][1]["levels"], json!(["no", "yes"]));
     assert_eq!(model["tables"][1]["counts"], json!([1, 1, 0, 2, 2, 1]));
@@ -186,7 +172,7 @@ fn a_plan_may_carry_remarks() {
     let desk = beach();
     desk.write("plain.csv", "sea,rows\n,10\ncalm,10\n");
     desk.write("noted.csv", "sea,rows,Notes\n,10,first week\ncalm,10,\n");
-    let rows = |plan: &str| run(&desk, &format!("simulate beach.bif --plan {plan}"));
+    let rows = |plan: &str| desk.line(&format!("simulate beach.bif --plan {plan}"));
     assert_eq!(rows("noted.csv"), rows("plain.csv"));
 }
 
@@ -195,8 +181,8 @@ fn tetrad_text_is_taken_as_open() {
     let desk = Desk::new();
     desk.write("g.txt", "Graph Nodes:\rA;B\r\rGraph Edges:\r1. A --> B\r");
     desk.write("t.csv", "A,B\n0,0\n1,1\n");
-    assert!(refusal(&desk, "learn g.txt t.csv").contains("still open"));
-    let graph = run_json(&desk, "resolve g.txt t.csv");
+    assert!(desk.refused("test g.txt t.csv t.csv").contains("still open"));
+    let graph = desk.json("resolve g.txt t.csv");
     assert_eq!((&graph["directed"], &graph["bidirected"]), (&json!([["A", "B"]]), &json!([["A", "B"]])));
 }
 
@@ -207,13 +193,10 @@ fn continuous_columns_are_cut_at_the_observed_quantiles() {
     let observed =
         (1..=100).map(|row| format!("{row}.5,{},\n", if row > 50 { "yes" } else { "no" })).join("");
     desk.write("t.csv", format!("dose,ill,do\n{observed}{}", "900,yes,dose\n".repeat(300)));
-    assert!(refusal(&desk, "learn g.txt t.csv -o m.json").contains("give --bins to cut"));
-    run(&desk, "learn g.txt t.csv --bins 2 -o m.json");
+    desk.line("learn g.txt t.csv --bins 2 -o m.json");
     assert!(desk.read("m.json").contains("\"cuts\":[50.5]"));
     let ill = |dose: &str| {
-        run_json(&desk, &format!("query m.json ill --do dose={dose}"))["distribution"][1]["p"]
-            .as_f64()
-            .unwrap()
+        desk.json(&format!("query m.json ill --do dose={dose}"))["distribution"][1]["p"].as_f64().unwrap()
     };
     assert!(ill("3") < 0.02 && ill("70") > 0.98 && ill("<=50.5") == ill("3"));
 }
@@ -221,7 +204,7 @@ fn continuous_columns_are_cut_at_the_observed_quantiles() {
 #[test]
 fn bad_input_is_refused_by_name() {
     let desk = beach();
-    run(&desk, "learn beach.dag.txt beach.csv -o model.json");
+    desk.line("learn beach.dag.txt beach.csv -o model.json");
     desk.write("cycle.txt", "dag { a -> b -> a }");
     desk.write("selection.txt", "mag { a -- b }");
     desk.write("plan.csv", "sea,rows\ncalm,10\nwild,10\n");
@@ -248,7 +231,7 @@ fn bad_input_is_refused_by_name() {
         ("query model.json rescues --do sea", "NAME=LEVEL"),
         ("query model.json sea --do sea=calm", "appears twice"),
     ] {
-        let message = refusal(&desk, line);
+        let message = desk.refused(line);
         assert!(message.contains(expected), "{line}: {message}");
     }
 }

@@ -1,10 +1,11 @@
 //! The hand-off: from a PAG, right or wrong, to the causal graph.
 
 use bccd::experiment::{
-    self, EdgeKind, Error, Limits, Obstacle, OpenGraph, Plan, Resolution, ResolveOptions, Status,
+    self, EdgeKind, Error, Limits, Obstacle, OpenGraph, Origin, Plan, Resolution, ResolveOptions, Status,
     StudyOptions,
 };
-use bccd::graph::{CausalGraph, Mark, MixedGraph};
+use bccd::formats::GraphFile;
+use bccd::graph::{CausalGraph, Mark, MixedGraph, NamedEdges};
 use itertools::Itertools;
 
 use crate::support::all_causal_graphs;
@@ -35,7 +36,19 @@ fn the_envelope_is_the_union_of_the_class() {
     assert_eq!(classes.len(), 248);
     for (pag, class) in classes {
         let open = OpenGraph::from_marks(variables(4, 2), &pag).unwrap();
-        let kept = experiment::resolve(&open, &one_row, &ResolveOptions::default()).unwrap().graph;
+        let result = experiment::resolve(&open, &one_row, &ResolveOptions::default()).unwrap();
+        let allowed =
+            result.edges.iter().filter(|edge| matches!(edge.origin, Origin::Expected | Origin::Possible));
+        let ends = |kind| {
+            allowed
+                .clone()
+                .filter(|edge| edge.kind == kind)
+                .map(|edge| (edge.a.clone(), edge.b.clone()))
+                .collect()
+        };
+        let kept = NamedEdges { directed: ends(EdgeKind::Arrow), bidirected: ends(EdgeKind::Confounder) };
+        // However little is known, the graph that is returned has no cycle.
+        assert!(GraphFile::Resolution(result.into()).named().is_ok());
         let graphs = class.iter().map(named).collect_vec();
         assert_eq!(
             kept.directed,
@@ -116,7 +129,8 @@ fn single_targets_give_a_graph_that_holds_the_truth() {
     assert!(last.resolved && last.graph == named(&truth), "{last}");
     let shortcut =
         last.edges.iter().find(|e| (e.kind, &*e.a, &*e.b) == (EdgeKind::Arrow, "x1", "x3")).unwrap();
-    assert_eq!((shortcut.status, shortcut.obstacle), (Status::Untested, Some(Obstacle::Indirect)));
+    // No one experiment isolates it, but together they do.
+    assert!(shortcut.status == Status::Found && shortcut.probability > Some(0.99));
 }
 
 #[test]
@@ -128,6 +142,30 @@ fn an_unsettable_cause_keeps_its_arrow_and_its_confounder() {
             .unwrap();
     assert!(last.resolved, "{last}");
     assert_eq!(last.graph, named(&CausalGraph::new(2, [(0, 1)], [(0, 1)]).unwrap()));
+    // Setting x2 rules out one direction. The rows fit the other three links alike, so those keep their prior odds.
+    let [[_, arrow, _], [hidden, both, _]] = last.prior[0].chances;
+    for (edge, weight) in last.edges.iter().filter(|edge| edge.a == "x1").zip([arrow + both, hidden + both]) {
+        assert_eq!(edge.obstacle, Some(Obstacle::Indirect));
+        assert!((edge.probability.unwrap() - weight / (arrow + hidden + both)).abs() < 0.1, "{last}");
+    }
+}
+
+#[test]
+fn knowledge_holds_in_every_round_even_against_the_rows() {
+    let desk = crate::support::Desk::new();
+    desk.write("beach.bif", std::fs::read(crate::support::dataset("beach.bif")).unwrap());
+    desk.write("k.txt", "rescues does not cause headline\n");
+    desk.line("simulate beach.bif --hide heat --rows 3000 -o seen.csv");
+    desk.line("discover seen.csv --knowledge k.txt -o graph0.json");
+    desk.write("plan.csv", "rescues,headline,rows\n,,3000\n?,,3000\n,?,3000\n");
+    desk.line("simulate beach.bif --hide heat --plan plan.csv -o set.csv");
+    for round in 0..2 {
+        let result = desk.json(&format!("resolve graph{round}.json set.csv -o graph{}.json", round + 1));
+        assert!(
+            !result["directed"].as_array().unwrap().contains(&serde_json::json!(["rescues", "headline"]))
+        );
+        assert_eq!(result["resolved"], false);
+    }
 }
 
 #[test]
@@ -140,7 +178,7 @@ fn a_graph_that_fails_the_check_is_never_resolved() {
     let start = OpenGraph::from_marks(variables(2, 2), &pag_of(&truth)).unwrap();
     let result = experiment::resolve(&start, &tables, &ResolveOptions::default()).unwrap();
     assert!(!result.resolved && result.repeat.contains(&"x1".into()), "{result}");
-    let belief = bccd::formats::GraphFile::parse(&result.to_json()).unwrap().belief().unwrap();
+    let belief = GraphFile::parse(&result.to_json()).unwrap().belief().unwrap();
     assert!(matches!(belief.hypothesis(), Err(Error::Contradicted(_))));
 }
 

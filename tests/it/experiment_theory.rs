@@ -197,10 +197,8 @@ proptest! {
 fn simulated_rows_follow_the_intervention() {
     let model = Enumerated { graph: systems::r6(systems::Change::Nothing).graph(), seed: 3, noise: 0.0 };
     let mut plan = experiment::Plan::observe(systems::variables(6, 2), 40_000);
-    plan.experiments[0].set = vec![
-        experiment::Target { variable: 1, level: Some(1) },
-        experiment::Target { variable: 4, level: None },
-    ];
+    plan.experiments[0].set =
+        vec![experiment::Target { variable: 1, level: Some(1), number: None }, experiment::Target::random(4)];
     let table = model.network().simulate(&plan, 1).unwrap();
     assert_eq!(table.regime_cells("do").unwrap().unwrap(), ["x2+x5"]);
     let mut frequencies = vec![0.0; 8];

@@ -16,6 +16,7 @@ mod effect_command;
 mod effect_criterion;
 mod effect_estimates;
 mod experiment_commands;
+mod experiment_equations;
 mod experiment_plans;
 mod experiment_resolve;
 mod experiment_testing;

@@ -50,7 +50,7 @@ fn every_long_step_can_be_stopped() {
         stopped(Stage::Simulating, || network.simulate(&plan, 1).map(drop)),
         stopped(Stage::Planning, || planning(Cover::Full)),
         stopped(Stage::Planning, || planning(Cover::Random)),
-        stopped(Stage::Judging, || experiment::resolve(&open, &tables, &Default::default()).map(drop)),
+        stopped(Stage::Search, || experiment::resolve(&open, &tables, &Default::default()).map(drop)),
         stopped(Stage::Checking, || experiment::check(&graph, &tables, 0.05).map(drop)),
         stopped(Stage::Counting, || experiment::learn(&graph, &tables, Method::Pooled).map(drop)),
         stopped(Stage::Comparing, || testing(false)),

@@ -76,6 +76,21 @@ impl Desk {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// The same for arguments that are parted by spaces.
+    pub fn line(&self, line: &str) -> String {
+        self.run(&line.split(' ').collect_vec())
+    }
+
+    /// The same as JSON.
+    pub fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.line(&format!("{line} --format json"))).unwrap()
+    }
+
+    /// [`Self::refusal`] for such a line.
+    pub fn refused(&self, line: &str) -> String {
+        self.refusal(&line.split(' ').collect_vec())
+    }
+
     /// The message of a run that must be refused.
     pub fn refusal(&self, arguments: &[&str]) -> String {
         let output = self.command(arguments).output().unwrap();

@@ -1,5 +1,7 @@
 //! Tables with a cell for every joint value, the last variable's level changing fastest.
 
+use itertools::Itertools;
+
 /// The cells of a table up to this size can be numbered in 16 bits.
 pub(crate) const DENSE_CELLS: usize = 1 << 16;
 /// Rows are counted this many at a time, so that the intermediate results stay in the fastest cache.
@@ -28,4 +30,42 @@ pub(crate) fn sum_out(counts: &[u32], levels: usize, inner: usize) -> Vec<u32> {
         block.chunks(inner).for_each(|slice| sums.iter_mut().zip(slice).for_each(|(sum, n)| *sum += n));
     }
     sums
+}
+
+/// How far apart the levels of `v` are in the table of each scope: 0 in one that lacks it.
+pub(crate) fn strides(sizes: &[usize], scopes: &[&[usize]], v: Option<usize>) -> Vec<usize> {
+    let stride =
+        |scope: &&[usize]| Some(cells(sizes, &scope[scope.iter().position(|&w| Some(w) == v)? + 1..]));
+    scopes.iter().map(|scope| stride(scope).unwrap_or(0)).collect()
+}
+
+/// Calls `visit` for each joint value of `over`, with its index in the table of each scope.
+///
+/// A scope's variables outside `over` stay at their first level.
+pub(crate) fn walk(sizes: &[usize], over: &[usize], scopes: &[&[usize]], mut visit: impl FnMut(&[usize])) {
+    let strides = over.iter().map(|&v| strides(sizes, scopes, Some(v))).collect_vec();
+    let mut levels = vec![0; over.len()];
+    let mut indices = vec![0; scopes.len()];
+    loop {
+        visit(&indices);
+        let mut axis = over.len();
+        loop {
+            let Some(next) = axis.checked_sub(1) else { return };
+            axis = next;
+            if levels[axis] + 1 < sizes[over[axis]] {
+                levels[axis] += 1;
+                indices.iter_mut().zip(&strides[axis]).for_each(|(index, stride)| *index += stride);
+                break;
+            }
+            let level = std::mem::take(&mut levels[axis]);
+            indices.iter_mut().zip(&strides[axis]).for_each(|(index, stride)| *index -= level * stride);
+        }
+    }
+}
+
+/// For each joint value of `over`, its index in the table of `scope`.
+pub(crate) fn projection(sizes: &[usize], over: &[usize], scope: &[usize]) -> Vec<usize> {
+    let mut found = Vec::with_capacity(cells(sizes, over));
+    walk(sizes, over, &[scope], |indices| found.push(indices[0]));
+    found
 }

@@ -10,7 +10,7 @@ mod distinct;
 mod groups;
 mod rows;
 
-pub(crate) use dense::{DENSE_CELLS, cells, sum_out};
+pub(crate) use dense::{DENSE_CELLS, cells, projection, strides, sum_out, walk};
 pub use distinct::{Counts, DistinctRows};
 pub(crate) use groups::{Groups, LEFT_OUT, tabulate};
 pub use rows::{CodedRows, Counter};

@@ -74,9 +74,26 @@ pub(super) fn refine<'a>(
     };
     let (started, mut ladders): (Vec<_>, Vec<_>) =
         (0..starts.len()).into_par_iter().filter_map(ladder).unzip();
-    let (draws, sampling) = sampler::sample(&mut ladders, skeleton.variables(), watch)?;
+    let (draws, sampling) =
+        sampler::sample(&mut ladders, skeleton.variables(), |ladder| ladder.fit_prior(), watch)?;
     let summits = started.into_iter().zip(&ladders).map(|(at, ladder)| starts[at].summit(ladder)).collect();
     Some(Refined { draws, udags, summits, sampling: Some(sampling), factors })
+}
+
+/// Samples where the scores already hold the prior of each edge. `None` if the run is stopped before any DAG is found.
+pub(super) fn sample_under_own_prior<'a>(
+    tables: &'a [Scores<'a>],
+    candidates: &[Vec<usize>],
+    constraints: Option<&Constraints>,
+    seed: u64,
+    watch: &Watch,
+) -> Option<(Vec<CausalGraph>, Sampling)> {
+    let search = Search { candidates, prior: Prior { arrow: 0.0, hidden: 0.0 }, constraints, seed, watch };
+    let starts = search.starts(tables).0;
+    let mut ladders: Vec<_> =
+        starts.par_iter().filter_map(|start| start.ladder(&search, &[], None)).collect();
+    let (draws, sampling) = sampler::sample(&mut ladders, candidates.len(), |_| {}, watch)?;
+    Some((draws.into_iter().map(|draw| draw.graph).collect(), sampling))
 }
 
 /// Whether some hidden factor explains the table clearly better than this DAG does.

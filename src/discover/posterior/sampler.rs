@@ -17,7 +17,13 @@ const MOST_DRAWS: usize = 512;
 
 /// Runs ever longer rounds until two groups of ladders agree. The ladders share nothing, and within a
 /// round the target of each is fixed; only the last round's draws are kept. `None` if there is no ladder.
-pub fn sample(ladders: &mut [Ladder], observed: usize, watch: &Watch) -> Option<(Vec<Draw>, Sampling)> {
+/// Each may `adapt` while it warms up.
+pub fn sample(
+    ladders: &mut [Ladder],
+    observed: usize,
+    adapt: fn(&mut Ladder),
+    watch: &Watch,
+) -> Option<(Vec<Draw>, Sampling)> {
     let chains = ladders.len();
     let mut sweeps =
         FIRST_SWEEPS.max(tuning::LEAST_WORK / observed).checked_div(chains)?.max(FIRST_SWEEPS / 4);
@@ -27,7 +33,7 @@ pub fn sample(ladders: &mut [Ladder], observed: usize, watch: &Watch) -> Option<
         let steps = watch.begin(Stage::Sampling(round), chains * (sweeps + 3 * warm_up));
         let run = |ladder: &mut Ladder| {
             advance(ladder, 2 * warm_up, &steps);
-            ladder.fit_prior();
+            adapt(ladder);
             advance(ladder, warm_up, &steps);
             draw(ladder, observed, sweeps, sweeps.min(MOST_DRAWS / chains), &steps)
         };

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::{CausalGraph, GraphError, reach};
 
+/// Up to this probability an edge is not found, whatever was run. The first graph's own edges start well above it.
+pub(crate) const UNLIKELY: f64 = 0.03;
+
 /// The two kinds of edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,9 +27,9 @@ pub enum Origin {
     Expected,
     /// The first graph allows it.
     Possible,
-    /// The first graph joins the pair but denies this direction, and no other arrow explains the link.
+    /// The first graph denies this direction, and no other arrow explains the link.
     Reversal,
-    /// The experiments contradicted the first graph at one of its ends.
+    /// The first graph does not allow it, and the experiments speak for it.
     Reopened,
 }
 
@@ -71,30 +74,39 @@ pub struct Candidate<V = String> {
     /// Why it is untested, if it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<Obstacle>,
-    /// The p-value, adjusted for all tests of its kind. An arrow ruled out by its reverse has none.
+    /// The probability that the causal graph has it, once experiments have judged it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f64>,
+    /// In graphs from version 0.1.0, which have no probabilities: the adjusted p-value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub p: Option<f64>,
-    /// The rows behind the test.
+    /// The rows of its own experiments. All others count towards its probability too.
     pub rows: usize,
 }
 
 impl<V> Candidate<V> {
-    /// Whether the graph has the edge. An untested one is kept, unless the first graph denied it.
+    /// Whether the graph has the edge. An untested one is kept, unless it is only being made sure of.
     pub fn is_kept(&self) -> bool {
-        self.status == Status::Found || (self.status == Status::Untested && self.origin != Origin::Reversal)
+        let is_plausible = self.probability.map_or(self.origin != Origin::Reversal, |p| p > UNLIKELY);
+        self.status == Status::Found || (self.status == Status::Untested && is_plausible)
     }
 
     pub(crate) fn with_ends<W: Ord>(&self, a: W, b: W) -> Candidate<W> {
-        let Self { kind, origin, status, obstacle, p, rows, .. } = *self;
+        let Self { kind, origin, status, obstacle, probability, p, rows, .. } = *self;
         let (a, b) = if kind == EdgeKind::Confounder && b < a { (b, a) } else { (a, b) };
-        Candidate { kind, a, b, origin, status, obstacle, p, rows }
+        Candidate { kind, a, b, origin, status, obstacle, probability, p, rows }
     }
 }
 
 impl Candidate<usize> {
     pub(crate) fn open(kind: EdgeKind, a: usize, b: usize, origin: Origin) -> Self {
         let obstacle = Some(Obstacle::NoExperiment);
-        Self { kind, a, b, origin, status: Status::Untested, obstacle, p: None, rows: 0 }.with_ends(a, b)
+        Self { kind, a, b, origin, status: Status::Untested, obstacle, probability: None, p: None, rows: 0 }
+            .with_ends(a, b)
+    }
+
+    pub(crate) fn decide(&mut self, status: Status) {
+        (self.status, self.obstacle) = (status, None);
     }
 
     pub(crate) fn key(&self) -> (EdgeKind, usize, usize) {
@@ -102,12 +114,18 @@ impl Candidate<usize> {
     }
 }
 
+/// Each edge of a graph, as [`Candidate::key`] gives it.
+pub(crate) fn edges_of(graph: &CausalGraph) -> impl Iterator<Item = (EdgeKind, usize, usize)> + '_ {
+    let arrows = graph.directed().map(|(a, b)| (EdgeKind::Arrow, a, b));
+    arrows.chain(graph.bidirected().map(|(a, b)| (EdgeKind::Confounder, a, b)))
+}
+
 pub(crate) fn kept_graph(nodes: usize, candidates: &[Candidate<usize>]) -> Result<CausalGraph, GraphError> {
     let edges = |kind| candidates.iter().filter(move |f| f.kind == kind && f.is_kept()).map(|f| (f.a, f.b));
     CausalGraph::new(nodes, edges(EdgeKind::Arrow), edges(EdgeKind::Confounder))
 }
 
-/// A variable all of whose possible parents and confounders became candidates.
+/// A variable at which the experiments overruled the first graph.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reopened {
     /// Its name.
@@ -116,10 +134,9 @@ pub struct Reopened {
     pub reason: String,
 }
 
-/// Some of the candidates as a graph, which may have cycles.
+/// Some of the candidate arrows as a graph, which may have cycles.
 pub(crate) struct Envelope {
     pub parents: Vec<Vec<usize>>,
-    pub spouses: Vec<Vec<usize>>,
 }
 
 impl Envelope {
@@ -128,16 +145,11 @@ impl Envelope {
         candidates: &[Candidate<usize>],
         include: impl Fn(&Candidate<usize>) -> bool,
     ) -> Self {
-        let mut envelope = Self { parents: vec![Vec::new(); nodes], spouses: vec![Vec::new(); nodes] };
-        for candidate in candidates.iter().filter(|candidate| include(candidate)) {
-            if candidate.kind == EdgeKind::Arrow {
-                envelope.parents[candidate.b].push(candidate.a);
-            } else {
-                envelope.spouses[candidate.a].push(candidate.b);
-                envelope.spouses[candidate.b].push(candidate.a);
-            }
+        let mut parents = vec![Vec::new(); nodes];
+        for arrow in candidates.iter().filter(|edge| edge.kind == EdgeKind::Arrow && include(edge)) {
+            parents[arrow.b].push(arrow.a);
         }
-        envelope
+        Self { parents }
     }
 
     /// These nodes and their possible ancestors, going no further up than a node that `is_cut`.

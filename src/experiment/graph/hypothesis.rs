@@ -67,10 +67,14 @@ impl Belief {
 
     /// The causal graph or, part of the way through resolving, the one with every edge that is still kept.
     pub fn so_far(&self) -> Result<Hypothesis, Error> {
-        match (&self.settled, kept_graph(self.open.setup.variables.len(), &self.open.candidates)) {
-            (None, Ok(graph)) if self.open.repeat.is_some() => Ok(self.with(graph)),
-            _ => self.hypothesis(),
-        }
+        self.hypothesis()
+            .or_else(|open| self.open.repeat.as_ref().and(self.with_every_kept_edge().ok()).ok_or(open))
+    }
+
+    /// The graph with every edge that is kept, unless some directions are open.
+    pub(crate) fn with_every_kept_edge(&self) -> Result<Hypothesis, Error> {
+        let graph = kept_graph(self.open.setup.variables.len(), &self.open.candidates);
+        graph.map(|graph| self.with(graph)).map_err(|_| Error::Unresolved)
     }
 
     /// The variables without any edge, for the methods that take the graph as unknown.

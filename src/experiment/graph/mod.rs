@@ -4,4 +4,5 @@ pub(super) mod candidate;
 pub(super) mod hypothesis;
 pub(super) mod limits;
 pub(super) mod open;
+pub(super) mod prior;
 pub(super) mod setup;

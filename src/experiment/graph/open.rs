@@ -3,15 +3,21 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::candidate::{Candidate, EdgeKind, Origin, Reopened};
+use super::candidate::{Candidate, EdgeKind, Origin};
+use super::prior;
 use super::setup::{Firmness, Setup};
 use crate::data::cell::unguard;
-use crate::data::{Knowledge, Variable};
-use crate::discover::{Absence, Basis, Discovery, Kind, MarkProbabilities};
+use crate::data::{Constraints, Knowledge, KnowledgeError, Variable};
+use crate::discover::{
+    Absence, Basis, DiscoverError, Discovery, Kind, MarkProbabilities, PairPriors, ResultError, Sampling,
+    graphs_given,
+};
 use crate::experiment::Error;
+use crate::experiment::tables::samples::Samples;
 use crate::explain::stored_knowledge;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::graph::MixedGraph;
+use crate::graph::{CausalGraph, MixedGraph};
+use crate::progress::Cancelled;
 
 /// A mark less probable than this becomes a circle.
 const SURE_MARK: f64 = 0.9;
@@ -24,7 +30,10 @@ pub struct OpenGraph {
     /// Its variables.
     pub setup: Setup,
     pub(crate) candidates: Vec<Candidate<usize>>,
-    pub(crate) reopened: Vec<Reopened>,
+    /// What the first graph says. Experiments never change it, since each round is given all of them.
+    pub(crate) priors: PairPriors,
+    /// The text of the user's knowledge.
+    pub(crate) knowledge: Option<String>,
     /// Once experiments have judged it: the variables whose experiments are to be repeated.
     pub(crate) repeat: Option<Vec<usize>>,
     /// The rows of those experiments.
@@ -41,8 +50,9 @@ impl OpenGraph {
         let candidates =
             candidates.iter().map(|candidate| candidate.with_ends(new[candidate.a], new[candidate.b]));
         let candidates =
-            candidates.sorted_by_key(Candidate::key).dedup_by(|a, b| a.key() == b.key()).collect();
-        Ok(Self { setup, candidates, reopened: Vec::new(), repeat: None, rows: 0 })
+            candidates.sorted_by_key(Candidate::key).dedup_by(|a, b| a.key() == b.key()).collect_vec();
+        let priors = prior::of_envelope(&candidates);
+        Ok(Self { setup, candidates, priors, knowledge: None, repeat: None, rows: 0 })
     }
 
     /// The envelope of a PAG or a MAG whose node `i` is the `i`-th variable.
@@ -98,10 +108,36 @@ impl OpenGraph {
                 EdgeKind::Confounder => known.may_confound(a, b),
             });
         }
-        let mut open = Self::new(variables, graph.node_count(), candidates)?;
+        let unguarded = |text: String, (old, new): (&Variable, &Variable)| text.replace(&old.name, &new.name);
+        let knowledge = (result.knowledge.as_ref())
+            .map(|known| result.variables.iter().zip(&variables).fold(known.text.clone(), unguarded));
+        let mut open = Self { knowledge, ..Self::new(variables, graph.node_count(), candidates)? };
+        prior::blend(&mut open.priors, &discovered_graphs(result)?);
         open.setup.firmness = Firmness::Provisional;
         Ok(open)
     }
+
+    pub(crate) fn constraints(&self) -> Result<Option<Constraints>, KnowledgeError> {
+        let names = self.setup.variables.iter().map(|variable| variable.name.clone()).collect_vec();
+        self.knowledge.as_ref().map(|text| Knowledge::parse(text)?.resolve(&names, &[])).transpose()
+    }
+
+    /// Causal graphs drawn in the light of these samples.
+    pub(crate) fn posterior(
+        &self,
+        variables: &[Variable],
+        samples: &Samples,
+    ) -> Result<(Vec<CausalGraph>, Sampling), Error> {
+        let known = self.constraints().map_err(DiscoverError::from)?;
+        Ok(graphs_given(&samples.to_dataset(variables), &self.priors, known.as_ref())?.ok_or(Cancelled)?)
+    }
+}
+
+/// The result's sampled graphs, with their nodes in the order of a [`Setup`].
+pub(crate) fn discovered_graphs(result: &Discovery) -> Result<Vec<CausalGraph>, ResultError> {
+    let order =
+        (0..result.variables.len()).sorted_by_key(|&v| unguard(&result.variables[v].name)).collect_vec();
+    Ok(result.sampled_graphs()?.iter().map(|graph| graph.project(&order)).try_collect()?)
 }
 
 fn envelope(variables: &[Variable], graph: &MixedGraph) -> Result<Vec<Candidate<usize>>, Error> {

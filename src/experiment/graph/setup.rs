@@ -59,7 +59,7 @@ impl Setup {
         Ok(Variable::check_all(&self.variables)?)
     }
 
-    /// Adds the levels that a table shows, and takes the cuts of [`Self::set_bins`] from it.
+    /// Adds the levels that a table shows, or finds that a variable is continuous, and takes the cuts of [`Self::set_bins`] from it.
     pub fn add_levels_of(&mut self, table: &Dataset) -> Result<(), Error> {
         self.variables = self.completed(Firmness::Declared, [table])?;
         Ok(())

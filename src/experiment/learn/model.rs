@@ -1,34 +1,29 @@
-//! Learning every interventional distribution of a system at once (Algorithm 3).
+//! A model of a system: tables on a known graph of categories, and otherwise equations.
 
 use itertools::Itertools;
-use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-use crate::data::counting::cells;
+use super::query::{Answer, Query};
+use super::tables::Tables;
 use crate::data::{Dataset, Variable};
+use crate::experiment::graph::open::discovered_graphs;
 use crate::experiment::tables::axes::names;
-use crate::experiment::tables::block::{Block, Blocks};
-use crate::experiment::tables::bound::{distance_bound, kernel_intervals, points};
-use crate::experiment::tables::factor::{draw_kernel, normalise_rows, projection};
 use crate::experiment::tables::samples::Samples;
-use crate::experiment::{Error, Hypothesis, Method, Starved, check};
+use crate::experiment::{Belief, Equations, Error, Hypothesis, Method, Network, Starved, check, equations};
 use crate::graph::NamedEdges;
 use crate::json::{self, JsonError};
-use crate::remedy::{Command, Notes};
+use crate::remedy::{Notes, Setting};
 
-const FORMAT: &str = "bccd-model/1";
+/// An open graph is represented by so many sampled ones. One in forty is the tail of a 95% interval.
+const AVERAGED_GRAPHS: usize = 50;
 
-/// A learned causal model. It answers interventional queries, and no counterfactual ones.
+/// A causal model. It answers interventional queries, and no counterfactual ones.
 #[derive(Clone, Debug)]
-pub struct Model {
-    pub(crate) variables: Vec<Variable>,
-    pub(crate) blocks: Blocks,
-    pub(crate) counts: Vec<Vec<u32>>,
-    pub(crate) method: Method,
-    pub(crate) rows: usize,
-    /// The variables at which the experiments reject the graph.
-    pub(crate) rejected_at: Vec<String>,
-    notes: Notes,
+pub enum Model {
+    /// Counts, with the guarantees of Acharya et al.
+    Tables(Tables),
+    /// Regressions, or equations that were written by hand.
+    Equations(Equations),
 }
 
 /// How well a model was learned.
@@ -40,8 +35,14 @@ pub struct Learned {
     pub variables: usize,
     /// The number of local tables.
     pub tables: usize,
+    /// Or else that of equations.
+    #[serde(default)]
+    pub equations: usize,
+    /// The number of different graphs that those serve. It is above 1 if the graph was open.
+    #[serde(default)]
+    pub graphs: usize,
     /// With 95% confidence, no intervention's joint distribution is further than this from the model's, in
-    /// total variation. Absent if the experiments reject the graph, and for the paper's method.
+    /// total variation. Absent if the experiments reject the graph, for the paper's method, and for equations.
     pub bound: Option<f64>,
     /// The tables that need more data.
     pub starved: Vec<Starved>,
@@ -50,130 +51,106 @@ pub struct Learned {
     pub notes: Notes,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    format: String,
-    method: Method,
-    rows: usize,
-    variables: Vec<Variable>,
-    #[serde(flatten)]
-    graph: NamedEdges,
-    rejected_at: Vec<String>,
-    tables: Vec<StoredTable>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredTable {
-    block: Vec<String>,
-    axes: Vec<String>,
-    counts: Vec<u32>,
-}
-
-/// Learns a model of the system behind the tables. The graph must be a causal graph.
+/// Learns a model of the system behind the tables, on one causal graph.
 pub fn learn(hypothesis: &Hypothesis, tables: &[Dataset], method: Method) -> Result<Model, Error> {
-    let graph = &hypothesis.graph;
-    let variables = hypothesis.setup.variables_for(tables)?;
-    let blocks = Blocks::tabulated(&variables, graph)?;
+    let (graph, variables) = (&hypothesis.graph, hypothesis.setup.variables_for(tables)?);
     let samples = Samples::new(&variables, tables)?;
-    let counts = blocks.count(&samples, method)?;
+    if !samples.has_numbers() {
+        return Ok(Model::Tables(Tables::learn(variables, graph, samples, method)?));
+    }
+    if method == Method::Paper {
+        return Err(Error::NeedsTables(Setting::Method));
+    }
     let rejected_at = check::guard(&variables, graph, &samples)?;
-    Ok(Model { variables, blocks, counts, method, rows: samples.rows(), rejected_at, notes: samples.notes })
+    Ok(Model::Equations(equations::learn(variables, std::slice::from_ref(graph), &samples, rejected_at)?))
+}
+
+impl Belief {
+    /// Learns a model. While the graph is open, it averages over the graphs that the tables leave plausible.
+    pub fn learn(&self, tables: &[Dataset], method: Method) -> Result<Model, Error> {
+        match self.hypothesis() {
+            Ok(settled) if self.with_every_kept_edge().is_ok() => return learn(&settled, tables, method),
+            open if method == Method::Paper => return learn(&open?, tables, method),
+            _ => {}
+        }
+        let variables = self.open.setup.variables_for(tables)?;
+        let samples = Samples::new(&variables, tables)?;
+        // Observations can tell little that discovery has not weighed already, and they are often its very rows.
+        let discovery = self.discovery.as_deref().filter(|_| samples.observed_rows() == samples.rows());
+        let graphs = match discovery.map(discovered_graphs).transpose()? {
+            Some(graphs) if !graphs.is_empty() => graphs,
+            _ => self.open.posterior(&variables, &samples)?.0,
+        };
+        let graphs = graphs.iter().step_by(graphs.len().div_ceil(AVERAGED_GRAPHS)).cloned().collect_vec();
+        let rejected_at = names(&variables, self.open.repeat.as_deref().unwrap_or_default());
+        Ok(Model::Equations(equations::learn(variables, &graphs, &samples, rejected_at)?))
+    }
 }
 
 impl Model {
-    /// The variables, sorted by name.
+    /// The variables.
     pub fn variables(&self) -> &[Variable] {
-        &self.variables
+        match self {
+            Self::Tables(model) => &model.variables,
+            Self::Equations(model) => &model.variables,
+        }
     }
 
-    /// The causal graph.
+    /// The edges of its causal graph, or of any that it averages over.
     pub fn graph(&self) -> NamedEdges {
-        NamedEdges::new(&self.variables, &self.blocks.order.graph)
+        match self {
+            Self::Tables(model) => model.graph(),
+            Self::Equations(model) => model.edges(),
+        }
     }
 
     /// The model's error bound, and where it lacks data.
     pub fn summary(&self) -> Learned {
-        let blocks = &self.blocks;
-        let bound = (self.method == Method::Pooled && self.rejected_at.is_empty()).then(|| {
-            let estimates = (0..self.counts.len()).map(|at| points(&self.table(at, None))).collect_vec();
-            distance_bound(blocks, [&kernel_intervals(blocks, &self.counts, 0.05), &estimates])
-        });
-        let (tables, mut notes) =
-            (blocks.list.iter().zip(&self.counts), Notes::from_iter(check::warning(&self.rejected_at)));
-        notes.append(&self.notes);
-        Learned {
-            rows: self.rows,
-            variables: self.variables.len(),
-            tables: self.counts.len(),
-            bound,
-            starved: tables
-                .filter_map(|(b, counts)| Starved::find(&self.variables, &blocks.sizes, b, counts))
-                .collect(),
-            notes,
+        match self {
+            Self::Tables(model) => model.summary(),
+            Self::Equations(model) => model.summary(),
         }
     }
 
-    /// The model as JSON: its graph, and each block's counts with the last axis changing fastest.
+    /// Answers a query, with intervals.
+    pub fn query(&self, query: &Query) -> Result<Answer, Error> {
+        match self {
+            Self::Tables(model) => model.query(query),
+            Self::Equations(model) => model.query(query),
+        }
+    }
+
+    /// The probabilities of [`Self::query`] alone, after the means of any continuous outcomes. This is much quicker.
+    pub fn distribution(&self, query: &Query) -> Result<Vec<f64>, Error> {
+        match self {
+            Self::Tables(model) => model.distribution(query),
+            Self::Equations(model) => model.centres(query),
+        }
+    }
+
+    /// The model's true error: its [`Network::distance`] from the network that it was learned from. Only tables have one.
+    pub fn distance(&self, truth: &Network) -> Result<Option<f64>, Error> {
+        match self {
+            Self::Tables(model) if truth.equations().is_none() => model.distance(truth),
+            _ => Ok(None),
+        }
+    }
+
+    /// The file that stores it.
     pub fn to_json(&self) -> String {
-        let table = |(block, counts): (&Block, &Vec<u32>)| StoredTable {
-            block: names(&self.variables, &block.members),
-            axes: names(&self.variables, &block.scope),
-            counts: counts.clone(),
-        };
-        json::to_lines(&Stored {
-            format: FORMAT.into(),
-            method: self.method,
-            rows: self.rows,
-            variables: self.variables.clone(),
-            graph: self.graph(),
-            rejected_at: self.rejected_at.clone(),
-            tables: self.blocks.list.iter().zip(&self.counts).map(table).collect(),
-        })
+        match self {
+            Self::Tables(model) => model.to_json(),
+            Self::Equations(model) => model.to_json(),
+        }
     }
 
-    /// Reads a stored model, and checks that its parts fit together.
+    /// Reads a file of the format `bccd-model/1` or `bccd-equations/1`, and checks that its parts fit together.
     pub fn from_json(text: &str) -> Result<Self, JsonError> {
-        let command = Some(Command::Learn);
-        Self::from_stored(json::parse(text, FORMAT, command)?)
-            .map_err(|cause| JsonError::damaged(command, cause))
-    }
-
-    fn from_stored(
-        Stored { method, rows, variables, graph, rejected_at, tables, .. }: Stored,
-    ) -> Result<Self, Error> {
-        Variable::check_all(&variables)?;
-        let blocks = Blocks::tabulated(&variables, &graph.bind(&variables)?)?;
-        let fits = |(block, table): (&Block, &StoredTable)| {
-            table.block == names(&variables, &block.members)
-                && table.axes == names(&variables, &block.scope)
-                && table.counts.len() == cells(&blocks.sizes, &block.scope)
-                && table.counts.iter().map(|&count| u64::from(count)).sum::<u64>()
-                    <= (rows as u64).min(1 << 30)
-        };
-        if tables.len() != blocks.list.len() || !blocks.list.iter().zip(&tables).all(fits) {
-            return Err(Error::MisfitTables);
-        }
-        let counts = tables.into_iter().map(|table| table.counts).collect();
-        Ok(Self { variables, blocks, counts, method, rows, rejected_at, notes: Notes::default() })
-    }
-
-    /// A block's factor: the estimate or, given `rng`, a draw from its posterior.
-    pub(crate) fn table(&self, at: usize, rng: Option<&mut Xoshiro256PlusPlus>) -> Vec<f64> {
-        let (block, sizes) = (&self.blocks.list[at], &self.blocks.sizes);
-        let rows = |counts: &[u32], levels: usize, prior: f64| match rng {
-            Some(rng) => draw_kernel(counts, levels, rng),
-            None => {
-                let mut table = counts.iter().map(|&count| f64::from(count) + prior).collect_vec();
-                normalise_rows(&mut table, levels);
-                table
+        match json::format_of(text) {
+            Ok(format) if format.split('/').next() == equations::FORMAT.split('/').next() => {
+                Equations::from_json(text).map(Self::Equations)
             }
-        };
-        if self.method == Method::Pooled {
-            return rows(&self.counts[at], sizes[block.last()], 0.5);
+            _ => Tables::from_json(text).map(Self::Tables),
         }
-        // The empirical table. The vanishing prior makes only an empty row uniform.
-        let local = rows(&block.by_parents(sizes, &self.counts[at]), cells(sizes, &block.members), 1e-12);
-        let axes = [&block.parents[..], &block.members].concat();
-        projection(sizes, &block.scope, &axes).into_iter().map(|cell| local[cell]).collect()
     }
 }

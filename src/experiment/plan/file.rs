@@ -26,7 +26,7 @@ pub struct Plan {
 }
 
 /// Rows in which some variables are set, and the rest are left free.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Experiment {
     /// What is set.
     pub set: Vec<Target>,
@@ -37,12 +37,27 @@ pub struct Experiment {
 }
 
 /// A variable that an experiment sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     /// Its position in [`Plan::variables`].
     pub variable: usize,
-    /// The position of its level, or `None` to draw one uniformly and independently for each row.
+    /// The position of its level.
     pub level: Option<usize>,
+    /// Or its number. With neither, it is drawn uniformly and independently for each row.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<f64>,
+}
+
+impl Target {
+    /// The target that is set at random.
+    pub fn random(variable: usize) -> Self {
+        Self { variable, level: None, number: None }
+    }
+
+    /// Its number or the position of its level, unless it is random.
+    pub(crate) fn cell(&self) -> Option<f64> {
+        self.number.or(self.level.map(|level| level as f64))
+    }
 }
 
 impl Plan {
@@ -86,14 +101,15 @@ impl Plan {
             for (row, experiment) in experiments.iter_mut().enumerate() {
                 let (cell, known) = (column.cell(row), &variables[variable]);
                 let written = decode(&cell, RANDOM);
+                let number = text.number(&cell).filter(|_| known.is_continuous());
                 let level =
                     match known.find(written, text.number(&cell)).or_else(|| known.find_folded(written)) {
-                        _ if cell == RANDOM => None,
+                        _ if cell == RANDOM || number.is_some() => None,
                         Some(level) if !cell.is_empty() => Some(level),
                         _ if text.looks_missing(&cell) && cell != "*" => continue,
                         _ => return Err(fault(Some(row), known.no_such_level(written).into())),
                     };
-                experiment.set.push(Target { variable, level });
+                experiment.set.push(Target { variable, level, number });
             }
         }
         let plan = Self { variables: variables.to_vec(), experiments };
@@ -101,7 +117,7 @@ impl Plan {
         sound.map(|()| plan).map_err(|error| fault(None, error))
     }
 
-    /// The plan as CSV: a row for each experiment, with a level, `?` or nothing for each variable, and `rows`.
+    /// The plan as CSV: a row for each experiment, with a level or number, `?` or nothing for each variable, and `rows`.
     pub fn to_csv(&self) -> String {
         let mut rows = self.cells();
         to_csv(rows.next().unwrap_or_default(), rows)
@@ -114,8 +130,10 @@ impl Plan {
             let mut cells = vec![Cow::Borrowed(""); self.variables.len()];
             for target in &experiment.set {
                 let levels = &self.variables[target.variable].levels;
-                cells[target.variable] =
-                    target.level.map_or(RANDOM.into(), |level| encode(&levels[level], RANDOM));
+                cells[target.variable] = match (target.level, target.number) {
+                    (Some(level), _) => encode(&levels[level], RANDOM),
+                    (_, number) => number.map_or(RANDOM.into(), |number| number.to_string().into()),
+                };
             }
             cells.push(experiment.rows.to_string().into());
             cells
@@ -125,9 +143,10 @@ impl Plan {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let exists = |target: &Target| {
-            self.variables
-                .get(target.variable)
-                .is_some_and(|v| target.level.is_none_or(|level| level < v.levels.len()))
+            self.variables.get(target.variable).is_some_and(|v| {
+                target.level.is_none_or(|level| level < v.levels.len())
+                    && (target.number.is_none() || v.is_continuous())
+            })
         };
         let is_sound =
             |e: &Experiment| e.set.iter().all(exists) && e.set.iter().map(|t| t.variable).all_unique();

@@ -15,11 +15,10 @@ use crate::data::counting::cells;
 use crate::data::{Dataset, Variable};
 use crate::experiment::graph::limits::Feasible;
 use crate::experiment::notes::{BEYOND_LIMITS, Note, Purpose};
-use crate::experiment::tables::axes;
 use crate::experiment::tables::block::Blocks;
 use crate::experiment::tables::samples::Samples;
 use crate::experiment::{Belief, Error, GraphBounds, Hypothesis, Limits, Method, Obstacle, OpenGraph, Setup};
-use crate::remedy::Notes;
+use crate::remedy::{Notes, Setting};
 
 const DEFAULT_ROWS: usize = 10_000;
 const DEFAULT_ROWS_EACH: usize = 200;
@@ -168,7 +167,7 @@ impl Belief {
                 .iter()
                 .map(|&(x, y)| format!("{} causes {}", name(x), name(y)))
                 .collect_vec();
-            let set = lesson.targets.iter().map(|&v| Target { variable: places[v], level: None }).collect();
+            let set = lesson.targets.iter().map(|&v| Target::random(places[v])).collect();
             Experiment { set, rows, purpose: Purpose::Teaches(lesson.circles, &questions).to_string() }
         };
         let experiments = lessons.iter().zip(options.shares(lessons.len())?).map(experiment).collect();
@@ -181,6 +180,9 @@ impl Belief {
 /// Proposes to set each value of a block's parents that has fewer than 20 samples in the tables.
 pub fn top_up(hypothesis: &Hypothesis, tables: &[Dataset], options: &PlanOptions) -> Result<Proposal, Error> {
     let variables = &hypothesis.setup.variables_for(tables)?;
+    if variables.iter().any(Variable::is_continuous) {
+        return Err(Error::NeedsTables(Setting::TopUp));
+    }
     let blocks = Blocks::tabulated(variables, &hypothesis.graph)?;
     let counts = blocks.count(&Samples::new(variables, tables)?, Method::Pooled)?;
     let planner = Planner::new(variables, &hypothesis.setup, options)?;
@@ -213,10 +215,7 @@ struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     fn new(variables: &'a [Variable], setup: &Setup, options: &'a PlanOptions) -> Result<Self, Error> {
-        match variables.iter().find(|variable| variable.is_continuous()) {
-            Some(unbinned) => Err(Error::Unbinned(unbinned.name.clone())),
-            None => Ok(Self { variables, feasible: setup.feasible(&options.limits)?, options }),
-        }
+        Ok(Self { variables, feasible: setup.feasible(&options.limits)?, options })
     }
 
     fn settle(&self, graph: &OpenGraph) -> Result<Proposal, Error> {
@@ -296,7 +295,9 @@ impl<'a> Planner<'a> {
         } else {
             self.pack(needs, &sizes, observes)?
         };
-        let (drawn, paper_size) = (is_random.then_some(design.len()), Some(bounds.paper_size(&sizes)));
+        let paper_size =
+            (!self.variables.iter().any(Variable::is_continuous)).then(|| bounds.paper_size(&sizes));
+        let drawn = is_random.then_some(design.len());
         Ok(Proposal {
             cover: Some(cover),
             drawn,
@@ -305,10 +306,17 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// The numbers of levels, which must be known for these targets.
+    /// The numbers of levels, which must be known for these targets. A number has one, which stands for randomising it.
     fn sizes(&self, targets: impl Iterator<Item = usize>) -> Result<Vec<usize>, Error> {
-        match targets.map(|v| &self.variables[v]).find(|variable| variable.levels.is_empty()) {
-            None => Ok(axes::sizes(self.variables)),
+        match targets
+            .map(|v| &self.variables[v])
+            .find(|variable| variable.levels.is_empty() && !variable.is_continuous())
+        {
+            None => Ok(self
+                .variables
+                .iter()
+                .map(|own| own.levels.len() + usize::from(own.is_continuous()))
+                .collect()),
             Some(variable) => Err(Error::NoLevels(variable.name.clone())),
         }
     }
@@ -343,7 +351,8 @@ impl<'a> Planner<'a> {
         let mut sets = design.targets.iter().map(|&targets| Vec::with_capacity(targets)).collect_vec();
         for (variable, column) in design.columns.iter().enumerate() {
             for (set, &cell) in sets.iter_mut().zip(column).filter(|(_, cell)| **cell < FREE) {
-                set.push(Target { variable, level: (goal != Goal::Resolve).then_some(cell.into()) });
+                let is_fixed = goal != Goal::Resolve && !self.variables[variable].is_continuous();
+                set.push(Target { level: is_fixed.then_some(cell.into()), ..Target::random(variable) });
             }
         }
         let is_kept = |at: usize| !serves[at].is_empty() || needs.is_empty() || (observes && at == 0);

@@ -1,4 +1,5 @@
-//! The randomised experiments that settle an open graph: arrows first, then confounders.
+//! The randomised experiments that settle an open graph: arrows first, then confounders (after Kocaoglu, Shanmugam and
+//! Bareinboim 2017).
 
 use itertools::Itertools;
 
@@ -6,16 +7,55 @@ use super::design::{Aim, Need};
 use crate::data::Variable;
 use crate::experiment::graph::candidate::Envelope;
 use crate::experiment::graph::limits::Feasible;
-use crate::experiment::{Candidate, EdgeKind, Obstacle, Origin, Status};
+use crate::experiment::{Candidate, EdgeKind, Obstacle, Status};
 
-/// The untested edges whose turn it is. A confounder waits until the parents of its ends are known.
-pub(crate) fn due(nodes: usize, candidates: &[Candidate<usize>]) -> impl Iterator<Item = &Candidate<usize>> {
-    let mut waiting = vec![false; nodes];
-    for arrow in candidates.iter().filter(|f| f.kind == EdgeKind::Arrow && f.origin != Origin::Reversal) {
-        waiting[arrow.b] |= arrow.obstacle == Some(Obstacle::NoExperiment);
+/// The experiments for one edge.
+pub(crate) struct Prospect {
+    pub needs: Vec<Need>,
+    /// Whether they leave the edge as the only explanation. If not, they are the nearest feasible ones.
+    pub is_decisive: bool,
+}
+
+impl Prospect {
+    /// With its possible parents set, a variable depends on its true ones alone. With the parents of a pair set, a hidden
+    /// cause makes it dependent or, under an arrow, makes seeing the cause differ from setting it.
+    pub fn of_each(
+        variables: &[Variable],
+        candidates: &[Candidate<usize>],
+        feasible: &Feasible,
+    ) -> Vec<Self> {
+        let envelope = Envelope::new(variables.len(), candidates, Candidate::is_kept);
+        let prospect = |&Candidate { kind, a, b, .. }: &Candidate<usize>| {
+            if kind == EdgeKind::Arrow {
+                let parents = envelope.for_arrow(a, b);
+                let is_decisive = feasible.allows(&parents);
+                let set = if is_decisive {
+                    parents
+                } else if feasible.allows(&[a]) {
+                    let is_mediator = |&w: &usize| envelope.ancestors([w], |u| u == b)[a];
+                    feasible.fill(&[a], &parents.into_iter().filter(is_mediator).collect_vec())
+                } else {
+                    feasible.fill(&[], &parents)
+                };
+                return Self { needs: vec![need(variables, set, &[b], Aim::Causes)], is_decisive };
+            }
+            let parents = envelope.for_confounder(a, b);
+            let mut needs = vec![need(variables, feasible.fill(&[], &parents), &[a, b], Aim::Confounder)];
+            for (u, v) in envelope.arrows_between(a, b).filter(|&(u, _)| feasible.allows(&[u])) {
+                needs.push(need(variables, feasible.fill(&[u], &envelope.parents[v]), &[v], Aim::Baseline));
+            }
+            let has_baselines =
+                envelope.arrows_between(a, b).all(|(_, v)| feasible.allows(&envelope.parents[v]));
+            Self { needs, is_decisive: has_baselines && feasible.allows(&parents) }
+        };
+        candidates.iter().map(prospect).collect()
     }
-    let is_due = move |f: &&Candidate<usize>| f.kind == EdgeKind::Arrow || !(waiting[f.a] || waiting[f.b]);
-    candidates.iter().filter(|candidate| candidate.status == Status::Untested).filter(is_due)
+}
+
+fn need(variables: &[Variable], mut set: Vec<usize>, free: &[usize], aim: Aim) -> Need {
+    set.sort_unstable();
+    let subject = free.iter().map(|&v| &variables[v].name).join(" with ");
+    Need { set, free: free.to_vec(), only: None, aim, subject }
 }
 
 /// What the next round should do. If it is nothing, no feasible experiment would settle any more.
@@ -25,52 +65,25 @@ pub(crate) fn needs(
     repeat: &[usize],
     feasible: &Feasible,
 ) -> Vec<Need> {
-    let nodes = variables.len();
-    let envelope = Envelope::new(nodes, candidates, Candidate::is_kept);
-    let asked = Envelope::new(nodes, candidates, |candidate| candidate.status != Status::NotFound);
-    let everything = Envelope::new(nodes, candidates, |_| true);
-    let mut needs = Vec::new();
-    let mut need = |mut set: Vec<usize>, free: &[usize], aim: Aim, about: &[usize]| {
-        set.sort_unstable();
-        let subject = about.iter().map(|&v| &variables[v].name).join(" with ");
-        needs.push(Need { set, free: free.to_vec(), only: None, aim, subject });
+    let everything = Envelope::new(variables.len(), candidates, |_| true);
+    let kept = Envelope::new(variables.len(), candidates, Candidate::is_kept);
+    let again = |&v: &usize| {
+        let parents = kept.parents[v].iter().chain(&everything.parents[v]).copied().unique();
+        need(variables, feasible.fill(&[], &parents.collect_vec()), &[v], Aim::Causes)
     };
-    for &v in repeat {
-        let parents = envelope.parents[v].iter().chain(&everything.parents[v]).copied().unique();
-        need(feasible.fill(&[], &parents.collect_vec()), &[v], Aim::Causes, &[v]);
+    // A confounder waits until experiments have said something of the parents of its ends.
+    let mut waiting = vec![false; variables.len()];
+    for arrow in candidates.iter().filter(|candidate| candidate.kind == EdgeKind::Arrow) {
+        waiting[arrow.b] |=
+            arrow.obstacle == Some(Obstacle::NoExperiment) && arrow.probability.is_none_or(|p| p > 0.3);
     }
-    for candidate in due(nodes, candidates) {
-        let (a, b) = (candidate.a, candidate.b);
-        // When the proper experiment is infeasible, the nearest one is run once.
-        let is_untried = candidate.obstacle != Some(Obstacle::Indirect);
-        if candidate.kind == EdgeKind::Arrow {
-            let proper = [asked.parents[b].clone(), envelope.for_arrow(a, b)]
-                .into_iter()
-                .find(|set| feasible.allows(set));
-            match proper {
-                Some(set) => need(set, &[b], Aim::Causes, &[b]),
-                None if is_untried && feasible.allows(&[a]) => {
-                    let is_mediator = |w: usize| envelope.ancestors([w], |u| u == b)[a];
-                    let mediators =
-                        envelope.parents[b].iter().copied().filter(|&w| is_mediator(w)).collect_vec();
-                    need(feasible.fill(&[a], &mediators), &[b], Aim::Causes, &[b]);
-                }
-                None if is_untried => need(feasible.fill(&[], &envelope.parents[b]), &[b], Aim::Causes, &[b]),
-                None => {}
-            }
-            continue;
-        }
-        let parents = envelope.for_confounder(a, b);
-        let arrows = envelope.arrows_between(a, b).collect_vec();
-        if is_untried
-            || (feasible.allows(&parents)
-                && arrows.iter().all(|&(_, v)| feasible.allows(&envelope.parents[v])))
-        {
-            need(feasible.fill(&[], &parents), &[a, b], Aim::Confounder, &[a, b]);
-            for (u, v) in arrows.into_iter().filter(|&(u, _)| feasible.allows(&[u])) {
-                need(feasible.fill(&[u], &envelope.parents[v]), &[v], Aim::Baseline, &[v]);
-            }
-        }
-    }
-    needs.into_iter().unique_by(|need| (need.set.clone(), need.free.clone())).collect()
+    // When the decisive experiment is infeasible, the nearest one is run once.
+    let is_due = |(edge, prospect): &(&Candidate<usize>, Prospect)| {
+        edge.status == Status::Untested
+            && (edge.kind == EdgeKind::Arrow || !(waiting[edge.a] || waiting[edge.b]))
+            && (prospect.is_decisive || edge.obstacle != Some(Obstacle::Indirect))
+    };
+    let due = candidates.iter().zip(Prospect::of_each(variables, candidates, feasible)).filter(is_due);
+    let needs = repeat.iter().map(again).chain(due.flat_map(|(_, prospect)| prospect.needs));
+    needs.unique_by(|need| (need.set.clone(), need.free.clone())).collect()
 }

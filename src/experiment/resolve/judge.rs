@@ -1,37 +1,40 @@
-//! The loop that judges the candidates, and reopens what the experiments contradict.
+//! From sampled graphs to a verdict on each edge.
+
+use std::f64::consts::E;
+use std::ops::Range;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rayon::prelude::*;
 
-use super::bench::{Bench, ENOUGH_ROWS, Indirect, Reading};
 use super::stored::Resolution;
 use crate::data::{Dataset, Variable};
-use crate::experiment::check::{THINNEST, check_samples};
-use crate::experiment::graph::candidate::kept_graph;
-use crate::experiment::graph::limits::Feasible;
+use crate::discover::DiscoverError;
+use crate::experiment::check::{check_samples, p_of_pair};
+use crate::experiment::graph::candidate::{Envelope, UNLIKELY, edges_of};
+use crate::experiment::graph::prior::Pair;
 use crate::experiment::graph::setup::Firmness;
-use crate::experiment::notes::{Contradiction, Note};
-use crate::experiment::plan::settle;
-use crate::experiment::tables::axes::names;
+use crate::experiment::notes::{Note, Overruled};
+use crate::experiment::plan::settle::{self, Prospect};
 use crate::experiment::tables::samples::Samples;
-use crate::experiment::{
-    Against, Candidate, Check, EdgeKind, Error, Limits, Obstacle, OpenGraph, Origin, Reopened, Status,
-};
-use crate::graph::{GraphError, NamedEdges};
-use crate::progress::{Cancelled, Watch};
+use crate::experiment::{Candidate, EdgeKind, Error, Limits, Obstacle, OpenGraph, Origin, Reopened, Status};
+use crate::graph::{CausalGraph, NamedEdges, reach};
+use crate::progress::{self, Stage};
 use crate::remedy::{Notes, Setting};
-use crate::stats::contingency::holm;
 
-/// An edge gets another round if its adjusted p-value is within this factor of alpha.
-const SUGGESTIVE: f64 = 10.0;
-/// Each pass can use more rows, as ruled-out edges no longer stand in the way.
-const MOST_PASSES: usize = 4;
+/// After its own experiments, an edge with such a probability gets one more round.
+const DOUBTFUL: Range<f64> = 0.1..0.95;
+/// A few hundred graphs cannot show more.
+const SUREST: f64 = 0.999;
+/// The odds of an edge that no test confirms. They keep it open until its own experiments have been run, and no longer.
+const CONFIRMING_ODDS: f64 = 0.1;
+/// An experiment with fewer rows has not been run.
+const ENOUGH_ROWS: usize = 100;
 
 /// How to resolve a graph.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(default)]
 pub struct ResolveOptions {
-    /// The chance of finding any false arrow, of finding any false confounder, and of a false rejection.
+    /// An edge with a probability of 1 - alpha needs no further round. It is also the level of the final check.
     pub alpha: f64,
     /// The feasible experiments. An edge that they cannot settle is kept, and holds nothing up.
     pub limits: Limits,
@@ -47,185 +50,181 @@ impl Default for ResolveOptions {
 pub fn resolve(open: &OpenGraph, tables: &[Dataset], options: &ResolveOptions) -> Result<Resolution, Error> {
     Error::check_fraction(Setting::Alpha, options.alpha)?;
     let variables = open.setup.completed(Firmness::Stored, tables)?;
-    let nodes = variables.len();
     let limits = open.setup.limits_or(&options.limits);
-    let samples = Samples::new(&variables, tables)?;
-    let had_a_verdict = |candidate: &&Candidate<usize>| match candidate.obstacle {
-        Some(Obstacle::Suggestive) => samples.rows() > open.rows,
-        obstacle => obstacle.is_none(),
-    };
-    let targets = || samples.regimes.iter().map(|regime| &regime.targets);
-    let bench = Bench {
-        samples: &samples,
-        alpha: options.alpha,
-        feasible: limits.bind(&variables)?,
-        watch: Watch::new(None),
-        reach: Feasible {
-            is_limited: true,
-            max_targets: targets().map(|targets| targets.count_ones(..)).max().unwrap_or(0),
-            settable: (0..nodes).map(|v| targets().any(|targets| targets[v])).collect(),
-        },
-        had_a_round: settle::due(nodes, &open.candidates).map(Candidate::key).collect(),
-        had_a_verdict: open.candidates.iter().filter(had_a_verdict).map(Candidate::key).collect(),
-    };
-    let (mut candidates, mut reopened) = (open.candidates.clone(), open.reopened.clone());
-    let (graph, check) = loop {
-        bench.judge(&mut candidates);
-        if bench.watch.was_stopped() {
-            return Err(Cancelled.into());
+    let (samples, feasible) = (Samples::new(&variables, tables)?, limits.bind(&variables)?);
+    let (graphs, sampling) = open.posterior(&variables, &samples)?;
+    let mut candidates = weighed(open, &graphs);
+    if samples.has_numbers() {
+        confirm(&variables, &samples, &mut candidates)?;
+    }
+    for candidate in &mut candidates {
+        match candidate.probability.unwrap_or_default() {
+            ..=UNLIKELY => candidate.decide(Status::NotFound),
+            p if p >= (1.0 - options.alpha).clamp(0.5, SUREST) => candidate.decide(Status::Found),
+            _ => {}
         }
-        if add_reversals(&mut candidates) {
-            continue;
-        }
-        let graph = kept_graph(nodes, &candidates);
-        // Untested confounders make huge blocks, whose thin tables cost much and show little.
-        let is_early = candidates.iter().any(|candidate| candidate.obstacle == Some(Obstacle::NoExperiment));
-        let thinnest = if is_early { ENOUGH_ROWS } else { THINNEST };
-        let check = |graph| check_samples(&variables, graph, &samples, options.alpha, thinnest);
-        let check = graph.as_ref().ok().map(check).transpose()?;
-        let known = reopened.len();
-        reopened.extend(contradictions(&variables, &candidates, check.as_ref()));
-        reopened = reopened.into_iter().unique_by(|entry| entry.variable.clone()).collect();
-        if reopened.len() <= known {
-            break (graph, check);
-        }
-        reopen(&variables, &reopened, &mut candidates);
+    }
+    let known = open.constraints().map_err(DiscoverError::from)?;
+    let is_testable = |u: usize, v: usize| {
+        feasible.allows(&[u]) && known.as_ref().is_none_or(|known| !known.non_parents[v][u])
     };
-    let cycle = |graph| {
-        if let Err(GraphError::Cycle(nodes)) = graph { names(&variables, &nodes) } else { Vec::new() }
-    };
-    let found =
-        candidates.iter().filter(|candidate| candidate.status == Status::Found).cloned().collect_vec();
-    let mut repeat = cycle(kept_graph(nodes, &found));
-    repeat.extend(check.iter().flat_map(|check| check.variables.clone()));
-    let is_settled = settle::needs(&variables, &candidates, &[], &bench.feasible).is_empty();
-    let edges = candidates
-        .iter()
-        .map(|f| f.with_ends(variables[f.a].name.clone(), variables[f.b].name.clone()))
-        .collect_vec();
-    let kept = |kind| {
-        edges.iter().filter(|e| e.kind == kind && e.is_kept()).map(|e| (e.a.clone(), e.b.clone())).collect()
-    };
+    ask_directions(&mut candidates, &samples, is_testable);
+    let prospects = Prospect::of_each(&variables, &candidates, &feasible);
+    for (candidate, prospect) in candidates.iter_mut().zip(prospects) {
+        let before = open
+            .candidates
+            .binary_search_by_key(&candidate.key(), Candidate::key)
+            .map(|at| &open.candidates[at]);
+        let was_warned = before.is_ok_and(|before| match before.obstacle {
+            Some(Obstacle::Suggestive) => samples.rows() > open.rows,
+            None => before.probability.is_some_and(|p| DOUBTFUL.contains(&p)),
+            _ => false,
+        });
+        judge(candidate, &prospect, &samples, was_warned);
+    }
+    let graph = likeliest_acyclic(variables.len(), &mut candidates);
+    let is_settled = settle::needs(&variables, &candidates, &[], &feasible).is_empty();
+    let check = is_settled.then(|| check_samples(&variables, &graph, &samples, options.alpha)).transpose()?;
+    let repeat = check.as_ref().map_or_else(Vec::new, |check| check.variables.clone());
+    let name = |v: usize| variables[v].name.clone();
+    let edges = candidates.iter().map(|edge| edge.with_ends(name(edge.a), name(edge.b))).collect_vec();
+    let mut notes = notes(open, &variables, &samples);
+    notes.extend((!sampling.converged).then_some(Note::Unconverged));
     Ok(Resolution {
-        resolved: is_settled && graph.is_ok() && repeat.is_empty() && samples.observed_rows() > 0,
-        graph: NamedEdges { directed: kept(EdgeKind::Arrow), bidirected: kept(EdgeKind::Confounder) },
+        resolved: is_settled && repeat.is_empty() && samples.observed_rows() > 0,
+        graph: NamedEdges::new(&variables, &graph),
+        reopened: edges.iter().flat_map(overruled).collect(),
         edges,
-        reopened,
-        cycle: cycle(graph),
+        cycle: Vec::new(),
         repeat,
         check,
         rows: samples.rows(),
         alpha: options.alpha,
         limits: limits.clone(),
-        notes: notes(open, &variables, &samples),
+        prior: open
+            .priors
+            .iter()
+            .map(|(&(a, b), &chances)| Pair { a: name(a), b: name(b), chances })
+            .collect(),
+        knowledge: open.knowledge.clone(),
+        notes,
         variables,
     })
 }
 
-impl Bench<'_> {
-    fn judge(&self, candidates: &mut [Candidate<usize>]) {
-        candidates.iter_mut().for_each(|f| *f = Candidate::open(f.kind, f.a, f.b, f.origin));
-        let until_stable = |candidates: &mut [Candidate<usize>], pass: &dyn Fn(&mut [Candidate<usize>])| {
-            for _ in 0..MOST_PASSES {
-                let before = candidates.iter().map(Candidate::is_kept).collect_vec();
-                pass(candidates);
-                if candidates.iter().map(Candidate::is_kept).eq(before) {
-                    break;
-                }
-            }
-        };
-        until_stable(candidates, &|candidates| {
-            self.record(self.read_arrows(candidates), candidates);
-            self.forbid_cycles(candidates);
-        });
-        until_stable(candidates, &|candidates| self.record(self.read_confounders(candidates), candidates));
-    }
-
-    /// Turns the readings of one kind of edge into verdicts, with Holm's correction.
-    fn record(&self, readings: Vec<(usize, Reading)>, candidates: &mut [Candidate<usize>]) {
-        let tests = readings.iter().filter_map(|(_, reading)| Some(reading.decisive?.p_or_one()));
-        let mut adjusted = holm(&tests.collect_vec()).into_iter();
-        let doubt = (SUGGESTIVE * self.alpha).min(0.1).max(self.alpha);
-        for (at, reading) in &readings {
-            let decisive = reading.decisive.and_then(|evidence| Some((adjusted.next()?, evidence.rows)));
-            let indirect = reading
-                .indirect
-                .and_then(Indirect::made)
-                .map(|e| ((e.p_or_one() * readings.len() as f64).min(1.0), e.rows));
-            let is_first = !self.had_a_verdict.contains(&candidates[*at].key());
-            let (status, obstacle, test) = match (decisive, indirect) {
-                (Some((p, _)), _) if p <= self.alpha => (Status::Found, None, decisive),
-                (Some((p, _)), _) if reading.is_enough && p <= doubt && is_first => {
-                    (Status::Untested, Some(Obstacle::Suggestive), decisive)
-                }
-                (Some(_), _) if reading.is_enough => (Status::NotFound, None, decisive),
-                (_, Some((p, _))) if p > doubt => (Status::NotFound, None, indirect),
-                // What an earlier pass ruled out stays so, unless a test now speaks for it.
-                _ if candidates[*at].status == Status::NotFound => continue,
-                _ if reading.indirect.is_some() => (Status::Untested, Some(Obstacle::Indirect), None),
-                _ => (Status::Untested, Some(Obstacle::NoExperiment), None),
-            };
-            let (p, rows) = test.unzip();
-            candidates[*at] = Candidate { status, obstacle, p, rows: rows.unwrap_or(0), ..candidates[*at] };
-        }
-    }
+fn rounded(p: f64) -> f64 {
+    ((p * 1e3).round() / 1e3).clamp(0.001, SUREST)
 }
 
-/// Where the first graph joins a pair and no arrow remains, asks about both directions. A reversed arrow would
-/// otherwise pass for a confounder. Returns whether anything was added.
-fn add_reversals(candidates: &mut Vec<Candidate<usize>>) -> bool {
-    let arrows = candidates.iter().filter(|f| f.kind == EdgeKind::Arrow && f.is_kept());
-    let joined: FxHashSet<_> = arrows.flat_map(|f| [(f.a, f.b), (f.b, f.a)]).collect();
-    let unexplained =
-        candidates.iter().filter(|f| !joined.contains(&(f.a, f.b)) && f.origin != Origin::Reopened);
-    let both_ways = unexplained.flat_map(|f| [(f.a, f.b), (f.b, f.a)]);
-    let added = both_ways.map(|(a, b)| Candidate::open(EdgeKind::Arrow, a, b, Origin::Reversal)).collect();
-    merge(candidates, added)
-}
-
-fn reopen(variables: &[Variable], reopened: &[Reopened], candidates: &mut Vec<Candidate<usize>>) {
-    let is_reopened = |v: usize| reopened.iter().any(|entry| entry.variable == variables[v].name);
-    candidates.retain(|candidate| candidate.origin != Origin::Reversal || !is_reopened(candidate.b));
-    let pairs = (0..variables.len()).filter(|&v| is_reopened(v)).cartesian_product(0..variables.len());
-    let edges = pairs.filter(|(v, u)| u != v).cartesian_product([EdgeKind::Arrow, EdgeKind::Confounder]);
-    merge(candidates, edges.map(|((v, u), kind)| Candidate::open(kind, u, v, Origin::Reopened)).collect());
-}
-
-/// Adds the edges that are new, and returns whether any was.
-fn merge(candidates: &mut Vec<Candidate<usize>>, added: Vec<Candidate<usize>>) -> bool {
-    let before = candidates.len();
-    candidates.extend(added);
-    candidates.sort_by_key(Candidate::key);
-    candidates.dedup_by_key(|candidate| candidate.key());
-    candidates.len() > before
-}
-
-/// The variables at which the experiments contradict the first graph.
-fn contradictions(
-    variables: &[Variable],
-    candidates: &[Candidate<usize>],
-    check: Option<&Check>,
-) -> Vec<Reopened> {
-    let mut found = Vec::new();
-    let mut add = |variable: &String, reason: &Contradiction| {
-        found.push(Reopened { variable: variable.clone(), reason: reason.to_string() })
+/// The candidates so far and any edge that has become plausible, each with its share of the graphs.
+fn weighed(open: &OpenGraph, graphs: &[CausalGraph]) -> Vec<Candidate<usize>> {
+    let counts = graphs.iter().flat_map(edges_of).counts();
+    let share = |key| rounded(counts.get(&key).map_or(0.0, |&count| count as f64 / graphs.len() as f64));
+    let plausible =
+        counts.keys().filter(|&&key| share(key) >= DOUBTFUL.start).map(|&key| (key, Origin::Reopened));
+    let all = open.candidates.iter().map(|old| (old.key(), old.origin)).chain(plausible);
+    let weigh = |(key @ (kind, a, b), origin)| Candidate {
+        probability: Some(share(key)),
+        ..Candidate::open(kind, a, b, origin)
     };
-    for candidate in
-        candidates.iter().filter(|f| f.origin == Origin::Expected && f.status == Status::NotFound)
+    all.unique_by(|edge| edge.0).sorted_by_key(|edge| edge.0).map(weigh).collect()
+}
+
+/// With numbers, many rows make an edge of any misfit in the score's curves. So each likely edge is also tested as the
+/// check would, had it been left out, and gets no more probability than that p-value allows (Sellke et al. 2001).
+fn confirm(
+    variables: &[Variable],
+    samples: &Samples,
+    candidates: &mut [Candidate<usize>],
+) -> Result<(), Error> {
+    Error::check_levels(variables)?;
+    let mut likely = candidates.iter().filter(|edge| edge.probability > Some(0.5)).cloned().collect_vec();
+    let graph = likeliest_acyclic(variables.len(), &mut likely);
+    let steps = progress::begin(Stage::Checking, likely.len());
+    candidates.par_iter_mut().filter(|edge| edge.probability > Some(0.5)).try_for_each(|edge| {
+        steps.take(1)?;
+        let key = edge.key();
+        let is_other = |kind| move |a, b| key != (kind, a, b);
+        let without = graph.keeping(is_other(EdgeKind::Arrow), is_other(EdgeKind::Confounder));
+        if let Some(p) =
+            p_of_pair(variables, &without, samples, [edge.a, edge.b]).map(|p| p.clamp(1e-300, 1.0 / E))
+        {
+            let odds = CONFIRMING_ODDS / (-E * p * p.ln());
+            edge.probability = edge.probability.map(|own| own.min(rounded(odds / (1.0 + odds))));
+        }
+        Ok(())
+    })
+}
+
+/// Effects that cancel can make an arrow pass for a hidden cause, however many rows there are. So a pair with a hidden
+/// cause alone stays open until each has been set with the other free, unless that could show nothing.
+fn ask_directions(
+    candidates: &mut Vec<Candidate<usize>>,
+    samples: &Samples,
+    is_testable: impl Fn(usize, usize) -> bool,
+) {
+    let kept = Envelope::new(samples.sizes.len(), candidates, Candidate::is_kept);
+    let is_untried = |&(u, v): &(usize, usize)| {
+        kept.arrows_between(u, v).next().is_none()
+            && is_testable(u, v)
+            && !kept.ancestors([u], |_| false)[v]
+            && samples.rows_that(&[u], &[v]) < ENOUGH_ROWS
+    };
+    let pairs =
+        candidates.iter().filter(|edge| edge.kind == EdgeKind::Confounder && edge.probability > Some(0.5));
+    for (u, v) in pairs.flat_map(|edge| [(edge.a, edge.b), (edge.b, edge.a)]).filter(is_untried).collect_vec()
     {
-        let (a, b) = (&variables[candidate.a].name, &variables[candidate.b].name);
-        let reason = Contradiction::Absent(a, b);
-        [a, b].into_iter().for_each(|end| add(end, &reason));
-    }
-    // One missing edge makes a variable depend on many others, so only its clearest failure counts.
-    for failure in check.iter().flat_map(|check| &check.failures).unique_by(|failure| &failure.variable) {
-        let reason = Contradiction::Failed(failure);
-        add(&failure.variable, &reason);
-        if let Against::Value(other) = &failure.against {
-            add(other, &reason);
+        let arrow = Candidate {
+            probability: Some(rounded(0.0)),
+            ..Candidate::open(EdgeKind::Arrow, u, v, Origin::Reversal)
+        };
+        match candidates.binary_search_by_key(&arrow.key(), Candidate::key) {
+            Ok(at) => (candidates[at].status, candidates[at].obstacle) = (arrow.status, arrow.obstacle),
+            Err(at) => candidates.insert(at, arrow),
         }
     }
-    found
+}
+
+/// An edge that `was_warned` has had its further round.
+fn judge(candidate: &mut Candidate<usize>, prospect: &Prospect, samples: &Samples, was_warned: bool) {
+    candidate.rows =
+        prospect.needs.iter().map(|need| samples.rows_that(&need.set, &need.free)).min().unwrap_or(0);
+    match candidate.probability.unwrap_or_default() {
+        _ if candidate.status != Status::Untested || candidate.rows < ENOUGH_ROWS => {}
+        _ if !prospect.is_decisive => candidate.obstacle = Some(Obstacle::Indirect),
+        p if DOUBTFUL.contains(&p) && !was_warned => candidate.obstacle = Some(Obstacle::Suggestive),
+        p => candidate.decide(if p > 0.5 { Status::Found } else { Status::NotFound }),
+    }
+}
+
+/// The kept edges, the likeliest first, but for those that their own experiments leave unlikely, and for any arrow that
+/// would close a cycle. Such a one stays untested.
+fn likeliest_acyclic(nodes: usize, candidates: &mut [Candidate<usize>]) -> CausalGraph {
+    let (mut children, mut confounders) = (vec![Vec::new(); nodes], Vec::new());
+    let is_unlikely =
+        |edge: &Candidate<usize>| edge.obstacle == Some(Obstacle::Suggestive) && edge.probability < Some(0.5);
+    let kept = candidates.iter_mut().filter(|edge| edge.is_kept() && !is_unlikely(edge));
+    for edge in kept.sorted_by(|a, b| b.probability.unwrap_or(0.0).total_cmp(&a.probability.unwrap_or(0.0))) {
+        if edge.kind == EdgeKind::Confounder {
+            confounders.push((edge.a, edge.b));
+        } else if !reach(nodes, [edge.b], |v| children[v].iter().copied())[edge.a] {
+            children[edge.a].push(edge.b);
+        } else if edge.status == Status::Found {
+            (edge.status, edge.obstacle) = (Status::Untested, Some(Obstacle::Suggestive));
+        }
+    }
+    let arrows = children.iter().enumerate().flat_map(|(a, own)| own.iter().map(move |&b| (a, b)));
+    CausalGraph::new(nodes, arrows, confounders).expect("no arrow that closes a cycle was added")
+}
+
+/// Both ends of an edge on which the experiments and the first graph disagree.
+fn overruled(edge: &Candidate) -> Vec<Reopened> {
+    let reason = match (edge.origin, edge.status) {
+        (Origin::Expected, Status::NotFound) => Overruled::Absent(edge),
+        (Origin::Reopened | Origin::Reversal, Status::Found) => Overruled::Present(edge),
+        _ => return Vec::new(),
+    };
+    [&edge.a, &edge.b].map(|end| Reopened { variable: end.clone(), reason: reason.to_string() }).into()
 }
 
 fn notes(before: &OpenGraph, variables: &[Variable], samples: &Samples) -> Notes {

@@ -1,11 +1,8 @@
-//! From a PAG to a causal graph, by experiments (after Kocaoglu, Shanmugam and Bareinboim 2017).
+//! From a PAG to a causal graph, by experiments.
 //!
-//! Every call judges every candidate edge afresh from all the tables. Where the outcome contradicts the first
-//! graph, more edges become candidates and the judging starts again.
+//! Every call samples causal graphs afresh from all the tables, with the first graph as the prior. An edge is decided
+//! once it is all but sure either way, or once the experiments that were planned for it have been run.
 
-mod arrows;
-mod bench;
-mod confounders;
 mod judge;
 mod stored;
 

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::data::Variable;
-use crate::experiment::{Belief, Candidate, Check, Error, Limits, OpenGraph, Reopened};
+use crate::discover::DiscoverError;
+use crate::experiment::{Belief, Candidate, Check, Error, Limits, OpenGraph, Pair, Reopened};
 use crate::graph::{NamedEdges, node_finder};
 use crate::remedy::Notes;
 
@@ -16,26 +17,31 @@ pub struct Resolution {
     pub resolved: bool,
     /// The variables, sorted by name.
     pub variables: Vec<Variable>,
-    /// The edges that were found, and the untested ones that are kept.
+    /// The edges that were found, and the untested ones. Where those would close a cycle, the likelier are taken.
     #[serde(flatten)]
     pub graph: NamedEdges,
     /// Every candidate edge.
     pub edges: Vec<Candidate>,
     /// The variables at which the experiments overruled the first graph.
     pub reopened: Vec<Reopened>,
-    /// The variables on a cycle of kept arrows, if there is one.
+    /// In graphs from version 0.1.0, the variables on a cycle of kept arrows. Later ones have no cycle.
     pub cycle: Vec<String>,
-    /// The variables whose experiments are to be repeated: those on a cycle of found arrows, and those that
-    /// fail the check although all their edges were reopened.
+    /// The variables that fail the check, whose experiments are to be repeated.
     pub repeat: Vec<String>,
-    /// The check of the kept edges. A graph with a cycle has none.
+    /// The check of the graph, once nothing else is left to settle.
     pub check: Option<Check>,
     /// The rows of all the tables.
     pub rows: usize,
-    /// The chance of finding any false arrow, of finding any false confounder, and of a false rejection.
+    /// See [`ResolveOptions::alpha`](super::ResolveOptions::alpha).
     pub alpha: f64,
     /// The experiments that were taken to be feasible.
     pub limits: Limits,
+    /// What the first graph says of each pair that it joins.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prior: Vec<Pair>,
+    /// The knowledge that was given to discovery, as the text of its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub knowledge: Option<String>,
     /// What else the reader should know.
     #[serde(flatten)]
     pub notes: Notes,
@@ -62,8 +68,15 @@ impl Belief {
         let settled = result.resolved.then(|| result.graph.bind(variables)).transpose()?;
         open.repeat =
             Some(result.repeat.iter().map(String::as_str).map(node_finder(variables)).try_collect()?);
-        (open.reopened, open.setup.limits, open.rows) =
-            (result.reopened.clone(), result.limits.clone(), result.rows);
+        for Pair { a, b, chances } in &result.prior {
+            let ends = [a, b].map(|end| variables.binary_search_by(|variable| variable.name.cmp(end)).ok());
+            let is_sound = chances.as_flattened().iter().all(|&chance| chance > 0.0 && chance < 1.0);
+            let pair = ends[0].zip(ends[1]).filter(|(a, b)| a < b && is_sound);
+            open.priors.insert(pair.ok_or_else(|| Error::BadPrior(a.clone(), b.clone()))?, *chances);
+        }
+        (open.knowledge, open.setup.limits, open.rows) =
+            (result.knowledge.clone(), result.limits.clone(), result.rows);
+        open.constraints().map_err(DiscoverError::from)?;
         Ok(Self { discovery: None, open, settled })
     }
 }

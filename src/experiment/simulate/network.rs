@@ -8,7 +8,8 @@ use crate::experiment::graph::setup::Firmness;
 use crate::experiment::tables::axes;
 use crate::experiment::tables::block::{Block, Blocks};
 use crate::experiment::tables::factor::{Elimination, Factor, normalise_rows, slice};
-use crate::experiment::{Error, Hypothesis, Query};
+use crate::experiment::{Equations, Error, Hypothesis, Query};
+use crate::formats::{GraphFileError, bif};
 use crate::graph::{CausalGraph, NamedEdges};
 use crate::remedy::Setting;
 
@@ -16,13 +17,43 @@ use crate::remedy::Setting;
 #[derive(Clone, Debug)]
 pub struct Network {
     pub(super) variables: Vec<Variable>,
-    /// Each variable's distribution given its parents, with the variable last in the scope.
-    pub(super) tables: Vec<Factor>,
+    pub(super) mechanisms: Mechanisms,
     pub(super) dag: CausalGraph,
     pub(super) hidden: Vec<bool>,
 }
 
+#[derive(Clone, Debug)]
+pub(super) enum Mechanisms {
+    /// Each variable's distribution given its parents, with the variable last in the scope.
+    Tables(Vec<Factor>),
+    Equations(Box<Equations>),
+}
+
 impl Network {
+    /// A network of equations. They must have one graph.
+    pub fn of_equations(equations: Equations) -> Result<Self, Error> {
+        let (variables, dag) =
+            (equations.variables.clone(), equations.graph().ok_or(Error::Averaged)?.clone());
+        Ok(Self {
+            hidden: vec![false; variables.len()],
+            variables,
+            dag,
+            mechanisms: Mechanisms::Equations(equations.into()),
+        })
+    }
+
+    /// Reads a file of equations, or else BIF.
+    pub fn parse(text: &str) -> Result<Self, GraphFileError> {
+        if !text.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
+            return bif::read(text);
+        }
+        Ok(Self::of_equations(Equations::from_json(text)?)?)
+    }
+
+    pub(crate) fn equations(&self) -> Option<&Equations> {
+        if let Mechanisms::Equations(equations) = &self.mechanisms { Some(equations) } else { None }
+    }
+
     /// A network from each variable's parents and table. A table has a row for each joint value of the
     /// parents, the last changing fastest, and each row gives the variable's levels their probabilities.
     pub fn new(variables: Vec<Variable>, families: Vec<(Vec<usize>, Vec<f64>)>) -> Result<Self, Error> {
@@ -49,7 +80,12 @@ impl Network {
             Ok(Factor { scope, values })
         };
         let tables = families.into_iter().enumerate().map(table).try_collect()?;
-        Ok(Self { hidden: vec![false; variables.len()], variables, tables, dag })
+        Ok(Self {
+            hidden: vec![false; variables.len()],
+            variables,
+            mechanisms: Mechanisms::Tables(tables),
+            dag,
+        })
     }
 
     /// Hides these variables too: they act as before, but cannot be seen or set.
@@ -72,11 +108,16 @@ impl Network {
     }
 
     /// The exact probability of each joint value of the query's outcomes, the last changing fastest.
+    ///
+    /// Equations are simulated instead, and the means of their continuous outcomes come first.
     pub fn distribution(&self, query: &Query) -> Result<Vec<f64>, Error> {
         UnknownNames::check(query.names(), &self.variables())?;
+        if let Some(equations) = self.equations() {
+            return equations.centres(query);
+        }
         let query = query.bind(&self.variables)?;
         let asked = query.outcomes.iter().chain(&query.given).copied().collect_vec();
-        let mut joint = self.marginal(&query.outcomes, &asked, &query.set, &query.fixed)?;
+        let mut joint = self.marginal(&query.outcomes, &asked, &query.set, &query.levels())?;
         let levels = joint.len();
         normalise_rows(&mut joint, levels);
         if joint[0].is_nan() { Err(Error::Impossible) } else { Ok(joint) }
@@ -129,11 +170,12 @@ impl Network {
         set: &[usize],
         fixed: &[Option<usize>],
     ) -> Result<Vec<f64>, Error> {
+        let Mechanisms::Tables(factors) = &self.mechanisms else { return Err(Error::NoTables) };
         let sizes = axes::sizes(&self.variables);
         let ancestors = self.dag.free_ancestors(asked.iter().copied(), |u| set.contains(&u));
         let restrict = |v: usize| {
-            let (scope, cells) = slice(&sizes, &self.tables[v].scope, fixed);
-            (scope, cells.into_iter().map(|cell| self.tables[v].values[cell]).collect_vec())
+            let (scope, cells) = slice(&sizes, &factors[v].scope, fixed);
+            (scope, cells.into_iter().map(|cell| factors[v].values[cell]).collect_vec())
         };
         let (scopes, tables) = ancestors.ones().map(restrict).unzip();
         Ok(Elimination::new(&sizes, scopes, keep)?.run(tables))

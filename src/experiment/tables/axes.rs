@@ -10,13 +10,22 @@ use crate::data::Variable;
 pub struct Assignment {
     /// The variable's name.
     pub variable: String,
-    /// The level.
+    /// The level, or the number.
     pub level: String,
 }
 
 impl Variable {
     pub(crate) fn at(&self, level: usize) -> Assignment {
         Assignment { variable: self.name.clone(), level: self.levels[level].clone() }
+    }
+
+    /// At a number, or at the level with this position.
+    pub(crate) fn taking(&self, cell: f64) -> Assignment {
+        if self.is_continuous() {
+            Assignment { variable: self.name.clone(), level: cell.to_string() }
+        } else {
+            self.at(cell as usize)
+        }
     }
 }
 

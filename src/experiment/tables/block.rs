@@ -13,11 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::axes::{self, Assignment, assignments, names};
-use super::factor::projection;
 use super::samples::{Regime, Samples};
 use super::strata::Rows;
 use crate::data::Variable;
-use crate::data::counting::cells;
+use crate::data::counting::{cells, projection};
 use crate::experiment::error::{Error, Excess};
 use crate::graph::{CausalGraph, reach};
 use crate::progress::{self, Cancelled, Stage};
@@ -104,6 +103,16 @@ impl Ordered {
         self.sorted(
             reach(self.rank.len(), [v], |w| self.graph.spouses(w).iter().copied().filter(keep)).ones(),
         )
+    }
+
+    /// The whole bidirected component of `v`.
+    pub fn district(&self, v: usize) -> Vec<usize> {
+        reach(self.rank.len(), [v], |w| self.graph.spouses(w).iter().copied()).ones().collect()
+    }
+
+    /// Whether `v` has a child in its own district.
+    pub fn is_inner_parent(&self, v: usize) -> bool {
+        self.district(v).iter().any(|w| self.graph.children(v).contains(w))
     }
 
     /// The nodes outside the block that share a bidirected edge with it and come before its last member.

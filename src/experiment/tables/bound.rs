@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use statrs::function::beta::beta_reg;
 
 use super::block::Blocks;
-use super::factor::projection;
+use crate::data::counting::projection;
 
 /// The least and the greatest that a probability can be.
 pub(crate) type Range = (f64, f64);

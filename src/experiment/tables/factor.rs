@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand_distr::{Distribution, Gamma};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::data::counting::cells;
+use crate::data::counting::{cells, projection, strides, walk};
 use crate::experiment::Error;
 
 /// The most cells that one step of an elimination may visit.
@@ -15,44 +15,6 @@ const MAX_STEP_CELLS: usize = 1 << 26;
 pub(crate) struct Factor {
     pub scope: Vec<usize>,
     pub values: Vec<f64>,
-}
-
-/// How far apart the levels of `v` are in the table of each scope: 0 in one that lacks it.
-fn strides(sizes: &[usize], scopes: &[&[usize]], v: Option<usize>) -> Vec<usize> {
-    let stride =
-        |scope: &&[usize]| Some(cells(sizes, &scope[scope.iter().position(|&w| Some(w) == v)? + 1..]));
-    scopes.iter().map(|scope| stride(scope).unwrap_or(0)).collect()
-}
-
-/// Calls `visit` for each joint value of `over`, with its index in the table of each scope.
-///
-/// A scope's variables outside `over` stay at their first level.
-pub(crate) fn walk(sizes: &[usize], over: &[usize], scopes: &[&[usize]], mut visit: impl FnMut(&[usize])) {
-    let strides = over.iter().map(|&v| strides(sizes, scopes, Some(v))).collect_vec();
-    let mut levels = vec![0; over.len()];
-    let mut indices = vec![0; scopes.len()];
-    loop {
-        visit(&indices);
-        let mut axis = over.len();
-        loop {
-            let Some(next) = axis.checked_sub(1) else { return };
-            axis = next;
-            if levels[axis] + 1 < sizes[over[axis]] {
-                levels[axis] += 1;
-                indices.iter_mut().zip(&strides[axis]).for_each(|(index, stride)| *index += stride);
-                break;
-            }
-            let level = std::mem::take(&mut levels[axis]);
-            indices.iter_mut().zip(&strides[axis]).for_each(|(index, stride)| *index -= level * stride);
-        }
-    }
-}
-
-/// For each joint value of `over`, its index in the table of `scope`.
-pub(crate) fn projection(sizes: &[usize], over: &[usize], scope: &[usize]) -> Vec<usize> {
-    let mut found = Vec::with_capacity(cells(sizes, over));
-    walk(sizes, over, &[scope], |indices| found.push(indices[0]));
-    found
 }
 
 /// The variables of `scope` that are not fixed, and the cells of its table that agree with those that are.

@@ -4,32 +4,75 @@ use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::axes;
-use crate::data::{Dataset, MISSING, UnknownNames, Variable};
+use crate::data::{Dataset, MISSING, Regimes, UnknownNames, Values, Variable};
 use crate::experiment::Error;
 use crate::experiment::notes::Note;
 use crate::remedy::Notes;
+use crate::score::mix;
+use crate::stats::contingency::{Divergence, homogeneity};
 
 /// The rows in which one set of variables was set, to whatever values.
 pub(crate) struct Regime {
     pub targets: FixedBitSet,
     pub rows: usize,
-    columns: Vec<Vec<u16>>,
+    /// Each variable's levels, or nothing if it is continuous.
+    codes: Vec<Vec<u16>>,
+    /// Each variable's numbers, or nothing if it is discrete.
+    numbers: Vec<Vec<f64>>,
 }
 
 impl Regime {
-    pub fn column(&self, v: usize) -> &[u16] {
-        &self.columns[v]
+    pub fn codes(&self, v: usize) -> &[u16] {
+        &self.codes[v]
+    }
+
+    /// A number, or the position of a level. NaN if the cell is missing.
+    pub fn cell(&self, v: usize, row: usize) -> f64 {
+        match self.codes[v].get(row) {
+            Some(&MISSING) => f64::NAN,
+            Some(&code) => code.into(),
+            None => self.numbers[v][row],
+        }
     }
 
     pub fn sets_all(&self, nodes: &[usize]) -> bool {
         nodes.iter().all(|&v| self.targets[v])
     }
+
+    fn extend(&mut self, columns: &[Values], rows: &[usize]) {
+        self.rows += rows.len();
+        for (v, column) in columns.iter().enumerate() {
+            match column {
+                Values::Discrete { codes, .. } => self.codes[v].extend(rows.iter().map(|&row| codes[row])),
+                Values::Continuous(numbers) => self.numbers[v].extend(rows.iter().map(|&row| numbers[row])),
+            }
+        }
+    }
+
+    /// Counts do not depend on the order of the rows, but sums of numbers and subsets of rows do.
+    fn shuffle_by_content(&mut self) {
+        let key = |row: usize| {
+            (0..self.codes.len()).fold(0, |key, v| mix(key, (self.cell(v, row) + 0.0).to_bits()))
+        };
+        // Equal rows are numbered, so that they do not stay together.
+        let keyed = (0..self.rows).map(|row| (key(row), row)).sorted_unstable().collect_vec();
+        let spread = keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|equal| equal.iter().zip(0..));
+        let order = spread.map(|(&(key, row), nth)| (mix(key, nth), row)).sorted_unstable().collect_vec();
+        for codes in self.codes.iter_mut().filter(|codes| !codes.is_empty()) {
+            *codes = order.iter().map(|&(_, row)| codes[row]).collect();
+        }
+        for numbers in self.numbers.iter_mut().filter(|numbers| !numbers.is_empty()) {
+            *numbers = order.iter().map(|&(_, row)| numbers[row]).collect();
+        }
+    }
 }
 
 /// Everything seen of one system.
 pub(crate) struct Samples {
+    /// Each variable's number of levels, which is 0 for a continuous one.
     pub sizes: Vec<usize>,
     /// Sorted by their targets, so that the order of the rows does not matter.
     pub regimes: Vec<Regime>,
@@ -40,7 +83,8 @@ impl Samples {
     pub fn new(variables: &[Variable], given: &[Dataset]) -> Result<Self, Error> {
         given.first().ok_or(Error::NoTable)?;
         let mut notes = Notes::default();
-        let mut regimes = BTreeMap::<FixedBitSet, Vec<Vec<u16>>>::new();
+        let mut regimes = BTreeMap::<FixedBitSet, Regime>::new();
+        let mut missing = 0;
         for (at, dataset) in given.iter().enumerate() {
             dataset.check_independent()?;
             let is_twin = |other: &&Dataset| {
@@ -56,24 +100,58 @@ impl Samples {
             notes.extend((!unused.is_empty()).then(|| note(dataset.name(), &unused)));
             let parts = rows_by_targets(variables, dataset)?;
             let columns: Vec<_> =
-                variables.iter().map(|variable| dataset.levels_of(variable)).try_collect()?;
+                variables.iter().map(|variable| dataset.values_of(variable)).try_collect()?;
+            missing += columns.iter().map(Values::missing).sum::<usize>();
             for (targets, rows) in parts {
-                let regime = regimes.entry(targets).or_insert_with(|| vec![Vec::new(); variables.len()]);
-                regime
-                    .iter_mut()
-                    .zip(&columns)
-                    .for_each(|(codes, all)| codes.extend(rows.iter().map(|&row| all[row])));
+                let (codes, numbers) = (vec![Vec::new(); variables.len()], vec![Vec::new(); variables.len()]);
+                regimes
+                    .entry(targets.clone())
+                    .or_insert(Regime { targets, rows: 0, codes, numbers })
+                    .extend(&columns, &rows);
             }
         }
-        let missing = regimes.values().flatten().flatten().filter(|&&code| code == MISSING).count();
         notes.extend((missing > 0).then_some(Note::Missing(missing)));
-        let regime =
-            |(targets, columns): (_, Vec<Vec<u16>>)| Regime { targets, rows: columns[0].len(), columns };
-        Ok(Self { sizes: axes::sizes(variables), regimes: regimes.into_iter().map(regime).collect(), notes })
+        let mut regimes = regimes.into_values().collect_vec();
+        regimes.par_iter_mut().for_each(Regime::shuffle_by_content);
+        Ok(Self { sizes: axes::sizes(variables), regimes, notes })
+    }
+
+    /// All the rows as one table.
+    pub fn to_dataset(&self, variables: &[Variable]) -> Dataset {
+        let column = |(v, variable): (usize, &Variable)| {
+            variable.column(
+                self.regimes.iter().flat_map(|regime| (0..regime.rows).map(move |row| regime.cell(v, row))),
+            )
+        };
+        let regimes = Regimes {
+            targets: self.regimes.iter().map(|regime| regime.targets.ones().collect()).collect(),
+            of_row: self.regimes.iter().zip(0..).flat_map(|(regime, at)| vec![at; regime.rows]).collect(),
+        };
+        Dataset::unchecked(variables.iter().enumerate().map(column).collect(), Some(regimes))
+    }
+
+    /// Whether some variable is continuous, so that mechanisms are equations rather than tables.
+    pub fn has_numbers(&self) -> bool {
+        self.sizes.contains(&0)
     }
 
     pub fn rows(&self) -> usize {
         self.regimes.iter().map(|regime| regime.rows).sum()
+    }
+
+    /// Whether both give each set of targets about the same share of their rows.
+    pub fn has_plan_of(&self, other: &Self) -> bool {
+        let pairs = self.regimes.iter().merge_join_by(&other.regimes, |a, b| a.targets.cmp(&b.targets));
+        let counts = pairs
+            .flat_map(|pair| <[_; 2]>::from(pair.left_and_right()).map(|r| r.map_or(0, |r| r.rows as u32)));
+        let counts = counts.collect_vec();
+        homogeneity(&counts, counts.len() / 2, 2, Divergence::G).is_none_or(|p| p > 0.001)
+    }
+
+    /// The rows that set these variables, and leave those free.
+    pub fn rows_that(&self, set: &[usize], free: &[usize]) -> usize {
+        let serves = |regime: &&Regime| regime.sets_all(set) && free.iter().all(|&v| !regime.targets[v]);
+        self.regimes.iter().filter(serves).map(|regime| regime.rows).sum()
     }
 
     pub fn observed_rows(&self) -> usize {

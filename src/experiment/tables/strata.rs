@@ -28,24 +28,19 @@ impl<'a> Rows<'a> {
 
     /// The rows by their level of `v`.
     pub fn level(&self, v: usize) -> Groups {
-        self.level_or(v, |_| None)
+        self.level_where(v, |_| true)
     }
 
-    /// The same, but a regime for which `instead` gives a group goes there whole: 0 to K, or [`LEFT_OUT`].
-    pub fn level_or(&self, v: usize, instead: impl Fn(&Regime) -> Option<u32>) -> Groups {
-        let mut groups = Groups { ids: Vec::with_capacity(self.len()), count: self.sizes[v] };
+    /// The same, but the rows of a regime that is not `usable` are left out.
+    pub fn level_where(&self, v: usize, usable: impl Fn(&Regime) -> bool) -> Groups {
+        let mut ids = Vec::with_capacity(self.len());
         for regime in &self.regimes {
-            match instead(regime) {
-                Some(id) => {
-                    groups.ids.resize(groups.ids.len() + regime.rows, id);
-                    groups.count = groups.count.max(id.wrapping_add(1) as usize);
-                }
-                None => groups
-                    .ids
-                    .extend(regime.column(v).iter().map(|&c| if c == MISSING { LEFT_OUT } else { c.into() })),
-            }
+            let is_usable = usable(regime);
+            ids.extend(
+                regime.codes(v).iter().map(|&c| if is_usable && c != MISSING { c.into() } else { LEFT_OUT }),
+            );
         }
-        groups
+        Groups { ids, count: self.sizes[v] }
     }
 
     /// The rows by their joint value of these variables.
@@ -77,28 +72,11 @@ pub(crate) struct Dependence {
     pub p: Option<f64>,
     /// The G statistic.
     pub strength: f64,
-    /// The rows that took part.
-    pub rows: usize,
-    /// Those among them outside the largest group of their stratum: what the comparison rests on.
-    pub contrast: usize,
-}
-
-impl Dependence {
-    pub fn p_or_one(self) -> f64 {
-        self.p.unwrap_or(1.0)
-    }
 }
 
 /// Tests whether the outcome depends on the groups within the strata.
 pub(crate) fn dependence(outcome: &Groups, groups: &Groups, strata: &Groups) -> Dependence {
     let Some(counts) = tabulate(outcome, groups, strata) else { return Dependence::default() };
-    let (mut rows, mut contrast) = (0, 0);
-    for table in counts.chunks(groups.count * outcome.count) {
-        let margins = table.chunks(outcome.count).map(|row| row.iter().sum::<u32>() as usize);
-        let (total, largest) =
-            margins.fold((0, 0), |(total, largest), rows| (total + rows, rows.max(largest)));
-        (rows, contrast) = (rows + total, contrast + total - largest);
-    }
     let (p, strength) = g_test(&counts, groups.count, outcome.count);
-    Dependence { p, strength, rows, contrast }
+    Dependence { p, strength }
 }

@@ -4,7 +4,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Dataset, Variable};
-use crate::experiment::{Assignment, Limits, Method, Model, Network, Starved};
+use crate::experiment::notes::Note;
+use crate::experiment::tables::axes::names;
+use crate::experiment::tables::block::Block;
+use crate::experiment::{Assignment, Limits, Method, Model, Network, Starved, check};
 use crate::graph::NamedEdges;
 use crate::remedy::Notes;
 
@@ -62,11 +65,22 @@ impl Default for TestOptions {
 pub enum TestVerdict {
     /// Some mechanism differs.
     Differ,
-    /// The guaranteed bound is within epsilon.
+    /// The guaranteed bound is within epsilon or, where equations were compared, the estimated one.
     Equal,
     /// Neither is shown.
     #[default]
     Inconclusive,
+}
+
+/// What was compared of each variable, at like values of its causes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Compared {
+    /// Its whole distribution, at every value of its causes.
+    #[default]
+    Tables,
+    /// Its mean and spread, or the chances of its levels, and how those move with each cause over the rows' range.
+    Equations,
 }
 
 /// The result of comparing two systems.
@@ -75,13 +89,17 @@ pub enum TestVerdict {
 pub struct Comparison {
     /// The verdict.
     pub verdict: TestVerdict,
+    /// What it rests on.
+    #[serde(default)]
+    pub compared: Compared,
     /// The variables whose mechanism differs.
     pub variables: Vec<String>,
     /// The local tables that differ, the clearest first.
     pub differences: Vec<Difference>,
     /// With probability 1 - alpha, no intervention sets the systems further apart than this, in total variation.
     pub bound: Option<f64>,
-    /// An approximate and tighter bound from posterior draws. Only small systems have one.
+    /// An approximate and tighter bound from posterior draws. Only small systems of tables have one. For equations it is
+    /// the only bound, and is that which normal noise would give over the rows' range.
     pub estimated_bound: Option<f64>,
     /// If inconclusive: about how many rows of each system would prove equality, once no table is starved.
     pub rows_needed: Option<u64>,
@@ -106,8 +124,39 @@ pub struct Comparison {
 
 crate::json::stored!(Comparison, "bccd-test/1");
 
-/// A local table on which the systems disagree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+impl Comparison {
+    /// Takes note that the check rejects the graph.
+    pub(super) fn doubt_graph(&mut self, rejected_at: Vec<String>, ran_alike: bool) {
+        self.notes.extend(check::warning(&rejected_at.into_iter().unique().collect_vec()));
+        if !ran_alike {
+            (self.differences, self.variables) = (Vec::new(), Vec::new());
+            self.notes.push(Note::OtherPlans);
+        } else if !self.differences.is_empty() {
+            self.notes.push(Note::PlaceOnWrongGraph);
+        }
+    }
+}
+
+/// The last members of the blocks that differ. A changed mechanism also shifts the later members of its component,
+/// given it, and those are left out.
+pub(super) fn changed_variables(variables: &[Variable], differing: &[&Block]) -> Vec<String> {
+    let is_knock_on = |block: &Block| {
+        let within = |other: &Block| other.members.iter().all(|v| block.members.contains(v));
+        differing.iter().any(|other| other.last() != block.last() && within(other))
+    };
+    names(
+        variables,
+        &differing
+            .iter()
+            .filter(|block| !is_knock_on(block))
+            .map(|block| block.last())
+            .unique()
+            .collect_vec(),
+    )
+}
+
+/// A local table or an equation on which the systems disagree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     /// The variable whose table it is.
     pub variable: String,
@@ -121,6 +170,55 @@ pub struct Difference {
     pub rows: Vec<RowDifference>,
     /// What to set in order to see the first of them.
     pub experiment: Vec<Assignment>,
+    /// For an equation, the variables that were held alike.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
+    /// For an equation, how it differs, the clearest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+}
+
+/// One way in which an equation differs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// What differs.
+    pub of: Moment,
+    /// For a chance, the level whose it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<String>,
+    /// If it is the response to a cause that differs, and not the average.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub along: Option<Along>,
+    /// The second system's less the first's. For a spread, as a share of that of both together.
+    pub difference: f64,
+    /// A 95% interval, which does not allow for the search.
+    pub interval: [f64; 2],
+}
+
+/// What can differ about a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Moment {
+    /// A number's mean.
+    Mean,
+    /// Its mean distance from that.
+    Spread,
+    /// The chance of a level.
+    Chance,
+}
+
+/// A response to one cause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "the fields name the cause and its level")]
+pub enum Along {
+    /// For each unit of a number.
+    Slope { variable: String },
+    /// The rise of that slope from the number's low end to its high end.
+    Bend { variable: String },
+    /// For a level, against the first.
+    Level { variable: String, level: String },
 }
 
 /// One row of a local table in both systems.

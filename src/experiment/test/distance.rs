@@ -6,11 +6,11 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::data::counting::cells;
+use crate::data::counting::projection;
 use crate::experiment::graph::limits::Feasible;
 use crate::experiment::tables::block::Blocks;
 use crate::experiment::tables::bound::{distance_bound, points};
-use crate::experiment::tables::factor::projection;
-use crate::experiment::{Error, Hypothesis, Method, Model, Network};
+use crate::experiment::{Error, Hypothesis, Method, Network, Tables};
 
 /// The most pairs of a set of targets and a joint value: nine binary variables.
 const MAX_TERMS: usize = 1 << 18;
@@ -128,9 +128,9 @@ impl Network {
     }
 }
 
-impl Model {
+impl Tables {
     /// The model's true error: its [`Network::distance`] from the network that it was learned from.
-    pub fn distance(&self, truth: &Network) -> Result<Option<f64>, Error> {
+    pub(crate) fn distance(&self, truth: &Network) -> Result<Option<f64>, Error> {
         let Some(interventions) = Interventions::new(&self.blocks.sizes, None) else { return Ok(None) };
         let true_blocks = Blocks::tabulated(&self.variables, &truth.graph_over(&self.variables)?)?;
         let true_kernels = truth.kernels(&self.variables, &true_blocks)?;

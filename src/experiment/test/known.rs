@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::comparison::{
-    Comparison, Difference, Reference, Side, TestOptions, clearest_rows, outcome_labels, rows_needed,
+    Comparison, Difference, Side, TestOptions, changed_variables, clearest_rows, outcome_labels, rows_needed,
 };
 use super::distance::estimated_bound;
 use crate::data::counting::cells;
@@ -12,11 +12,11 @@ use crate::data::{Dataset, Variable};
 use crate::experiment::graph::limits::Feasible;
 use crate::experiment::notes::Note;
 use crate::experiment::tables::axes::{assignments, names};
-use crate::experiment::tables::block::{Block, Blocks};
+use crate::experiment::tables::block::Blocks;
 use crate::experiment::tables::bound::{self, Range, total_variation};
 use crate::experiment::tables::factor::{draw_kernel, normalise_rows};
 use crate::experiment::tables::samples::Samples;
-use crate::experiment::{Error, GraphBounds, Hypothesis, Method, Starved, check};
+use crate::experiment::{Error, GraphBounds, Hypothesis, Method, Network, Starved, check, learn};
 use crate::graph::NamedEdges;
 use crate::progress::{self, Cancelled, Stage};
 use crate::stats::contingency::{Divergence, goodness_of_fit, holm, homogeneity};
@@ -37,56 +37,44 @@ struct Tables<'a> {
     second: Second,
 }
 
-pub(crate) fn compare(
+/// What the first system is compared with.
+pub(super) enum Other<'a> {
+    Rows(&'a [Dataset]),
+    Learned(&'a learn::Tables),
+    Exact(&'a Network),
+}
+
+pub(super) fn compare(
     hypothesis: &Hypothesis,
+    variables: &[Variable],
     first: &[Dataset],
-    reference: Reference,
+    other: Other,
     options: &TestOptions,
     mut result: Comparison,
 ) -> Result<Comparison, Error> {
-    let mut graph = hypothesis.graph.clone();
-    let method = options.method;
-    let variables = &match reference {
-        Reference::Tables(second) => hypothesis.setup.variables_for(first.iter().chain(second))?,
-        Reference::Network(network) => {
-            let added;
-            (graph, added) = hypothesis.widened_for(network)?;
-            let edges = added.in_words();
-            result.notes.extend((!edges.is_empty()).then_some(Note::Widened(&edges)));
-            let mut setup = hypothesis.setup.clone();
-            setup.set_levels(&network.variables())?;
-            setup.variables
-        }
-        Reference::Model(model) => {
-            let same_names = model.variables.iter().map(|v| &v.name).eq(&result.names);
-            if !same_names || model.blocks.order.graph != graph || model.method != method {
-                return Err(Error::OtherModel);
-            }
-            model.variables.clone()
-        }
-    };
-    let blocks = &Blocks::tabulated(variables, &graph)?;
+    let (graph, method) = (&hypothesis.graph, options.method);
+    let blocks = &Blocks::tabulated(variables, graph)?;
     let samples = Samples::new(variables, first)?;
-    let mut rejected_at = check::guard(variables, &graph, &samples)?;
+    let mut rejected_at = check::guard(variables, graph, &samples)?;
     let mut ran_alike = true;
     result.rows[0] = samples.rows();
     result.notes.append(&samples.notes);
-    let second = match reference {
-        Reference::Tables(second) => {
+    let second = match other {
+        Other::Rows(second) => {
             let second = Samples::new(variables, second)?;
-            rejected_at.extend(check::guard(variables, &graph, &second)?);
+            rejected_at.extend(check::guard(variables, graph, &second)?);
             result.rows[1] = second.rows();
             result.notes.append(&second.notes);
-            ran_alike = rejected_at.is_empty() || same_plan(&samples, &second);
+            ran_alike = rejected_at.is_empty() || samples.has_plan_of(&second);
             Second::Counts(blocks.count(&second, method)?)
         }
-        Reference::Model(model) => {
+        Other::Learned(model) => {
             result.rows[1] = model.rows;
             rejected_at.extend_from_slice(&model.rejected_at);
             ran_alike = model.rejected_at.is_empty();
             Second::Counts(model.counts.clone())
         }
-        Reference::Network(network) => Second::Exact(network.local_joints(variables, blocks)?),
+        Other::Exact(network) => Second::Exact(network.local_joints(variables, blocks)?),
     };
     let first = blocks.count(&samples, method)?;
     let feasible = hypothesis.setup.feasible(&options.limits)?;
@@ -102,29 +90,14 @@ pub(crate) fn compare(
     let mut tables = Tables { variables, blocks, method, first, second };
     tables.arrange();
     tables.find_differences(options.alpha, &mut result)?;
-    result.graph = Some(NamedEdges::new(variables, &graph));
+    result.graph = Some(NamedEdges::new(variables, graph));
     if rejected_at.is_empty() {
         tables.bound(options, &used, &feasible, &mut result);
         result.notes.extend(feasible.is_limited.then_some(Note::FeasibleOnly));
     } else {
-        result.notes.extend(check::warning(&rejected_at.into_iter().unique().collect_vec()));
-        if !ran_alike {
-            (result.differences, result.variables) = (Vec::new(), Vec::new());
-            result.notes.push(Note::OtherPlans);
-        } else if !result.differences.is_empty() {
-            result.notes.push(Note::PlaceOnWrongGraph);
-        }
+        result.doubt_graph(rejected_at, ran_alike);
     }
     Ok(result)
-}
-
-/// Whether both samples give each set of targets about the same share of their rows.
-fn same_plan(first: &Samples, second: &Samples) -> bool {
-    let pairs = first.regimes.iter().merge_join_by(&second.regimes, |a, b| a.targets.cmp(&b.targets));
-    let counts =
-        pairs.flat_map(|pair| <[_; 2]>::from(pair.left_and_right()).map(|r| r.map_or(0, |r| r.rows as u32)));
-    let counts = counts.collect_vec();
-    homogeneity(&counts, counts.len() / 2, 2, Divergence::G).is_none_or(|p| p > 0.001)
 }
 
 impl Tables<'_> {
@@ -196,13 +169,8 @@ impl Tables<'_> {
         result.tests = tested.len();
         let rejected = tested.into_iter().zip(holm(&p_values)).filter(|test| test.1 <= alpha);
         let rejected = rejected.sorted_by(|a, b| a.1.total_cmp(&b.1)).unique_by(|test| test.0).collect_vec();
-        // A changed mechanism also shifts the later members of its component, given it.
-        let is_knock_on = |block: &Block| {
-            let within = |other: &Block| other.members.iter().all(|v| block.members.contains(v));
-            rejected.iter().any(|&(other, _)| list[other].last() != block.last() && within(&list[other]))
-        };
-        let changed = rejected.iter().map(|&(at, _)| &list[at]).filter(|block| !is_knock_on(block));
-        result.variables = names(self.variables, &changed.map(Block::last).unique().collect_vec());
+        result.variables =
+            changed_variables(self.variables, &rejected.iter().map(|test| &list[test.0]).collect_vec());
         result.differences = rejected.iter().map(|&(at, p)| self.difference(at, p)).collect();
         steps.take(0)
     }
@@ -220,6 +188,7 @@ impl Tables<'_> {
             p,
             outcomes: outcome_labels(self.variables, outcome),
             rows,
+            ..Difference::default()
         }
     }
 

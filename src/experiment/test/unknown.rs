@@ -165,11 +165,13 @@ impl Tester<'_> {
         let setting = |(shared, id): (&Shared, u32)| -> Vec<Assignment> {
             let (regime, row) =
                 (shared.rows.regimes[0], shared.experiment.ids.iter().position(|&other| other == id));
-            let value = |v: usize| Some(self.variables[v].at(usize::from(*regime.column(v).get(row?)?)));
+            let value = |v: usize| Some(self.variables[v].at(usize::from(*regime.codes(v).get(row?)?)));
             regime.targets.ones().filter_map(value).collect()
         };
         let rows = clearest_rows(&first, Side::Counts(&second), levels, |row| setting(experiments[row]));
         Difference {
+            given: Vec::new(),
+            changes: Vec::new(),
             variable: self.variables[set[set.len() - 1]].name.clone(),
             block: names(self.variables, set),
             p,

@@ -147,18 +147,18 @@ fn origin(edge: &Candidate) -> &'static str {
         Origin::Expected => "the first graph has it",
         Origin::Possible => "the first graph allows it",
         Origin::Reversal => "nothing else explains the link",
-        Origin::Reopened => "experiments contradicted the first graph here",
+        Origin::Reopened => "the experiments speak for it",
     }
 }
 
 fn in_words(edge: &Candidate) -> String {
-    let test =
-        edge.p.map(|p| format!(" (adjusted p-value {}, from {})", p_value(p), count(edge.rows, "row")));
+    let strength = if edge.probability.is_some() { "Its probability is" } else { "Its test gave" };
+    let strength = edge.probability.or(edge.p).map(|_| format!(" {strength} {}.", edge.strength()));
     format!(
-        "It was a candidate because {}. In the experiments it is {}{}.",
+        "It was a candidate because {}. In the experiments it is {}.{}",
         origin(edge),
         status(edge),
-        test.unwrap_or_default()
+        strength.unwrap_or_default()
     )
 }
 
@@ -166,16 +166,24 @@ fn candidates(result: &Resolution, explanations: &[Explanation]) -> Section {
     let rows = result.edges.iter().sorted_by_key(|edge| status(edge)).map(|edge| {
         let title = title(edge_of(edge));
         let index = explanations.iter().position(|drawn| drawn.title == title);
-        let p = Cell::Number(edge.p.unwrap_or(2.0), edge.p.map(p_value).unwrap_or_default());
+        let p = Cell::Number(edge.probability.or(edge.p).unwrap_or(2.0), edge.strength());
         let [status, origin] = [status(edge), origin(edge)].map(Cell::text);
         [Cell::Explained(title, index), status, p, Cell::count(edge.rows), origin]
     });
-    let about = "An edge that is not found may still be there, if it is weak. The p-values are adjusted for all \
-                 tests of their kind.";
-    Section::table("Candidate edges", about, ["Edge", "Status", "p-value", "Rows", "Why a candidate"], rows)
+    let about = "An edge that is not found may still be there, if it is weak. The rows are those of the edge's own \
+                 experiments; all others count too.";
+    Section::table(
+        "Candidate edges",
+        about,
+        ["Edge", "Status", "Probability", "Rows", "Why a candidate"],
+        rows,
+    )
 }
 
 fn differences(differences: &[Difference]) -> Section {
+    if differences.iter().any(|difference| !difference.changes.is_empty()) {
+        return changes(differences);
+    }
     let mut rows = Vec::new();
     for Difference { variable, outcomes, rows: cases, p, .. } in differences {
         for case in cases {
@@ -194,4 +202,23 @@ fn differences(differences: &[Difference]) -> Section {
     let about = "The rows that differ most clearly, in each local table that differs. The p-value is the whole table's.";
     let titles = ["Variable", "When", "Chance of", "First", "Second", "Gap", "p-value"];
     Section::table("Differences", about, titles, rows.into_iter())
+}
+
+fn changes(differences: &[Difference]) -> Section {
+    let rows = differences.iter().flat_map(|Difference { variable, changes, p, .. }| {
+        changes.iter().map(move |change| {
+            let [by, low, high] = change.amounts();
+            let [variable, subject, interval] =
+                [variable, &change.subject(), &format!("{low} to {high}")].map(Cell::text);
+            [variable, subject, Cell::Number(change.difference, by), interval, Cell::Number(*p, p_value(*p))]
+        })
+    });
+    let about =
+        "How each equation differs, at like values of its causes. The p-value is the whole equation's.";
+    Section::table(
+        "Differences",
+        about,
+        ["Variable", "What differs", "Second less first", "95% interval", "p-value"],
+        rows,
+    )
 }

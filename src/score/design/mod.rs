@@ -26,7 +26,7 @@ pub(crate) use term::Term;
 
 use super::encoded::Encoded;
 use super::scatter::Scatter;
-use crate::data::{MISSING, Values, Variable};
+use crate::data::{Values, Variable};
 use crate::progress::{Stage, Watch};
 use crate::stats::polychoric::Hermite;
 use crate::tuning;
@@ -71,7 +71,9 @@ impl Design {
         add_up: impl FnOnce(&[Encoded], &[Vec<usize>]) -> bool,
     ) -> Self {
         let steps = watch.begin(Stage::Design, variables.len());
-        let values = izip!(sample.columns(), variables).map(typed).collect_vec();
+        let values = izip!(sample.columns(), variables)
+            .map(|(cells, own)| own.column(cells.into_iter()).values)
+            .collect_vec();
         let ranked = encode(&values.iter().collect_vec(), &vec![Scale::Ranks; values.len()]);
         let Neighbours { associated, chosen } = Neighbours::of(&ranked, &steps);
 
@@ -82,12 +84,7 @@ impl Design {
             && grades.iter().flatten().count() as f64 <= tuning::GRADED_SHARE * related as f64
             && !add_up(&ranked, &candidates(&chosen, &associated, &ranked))
         {
-            return Self {
-                scales: vec![Scale::Categories; variables.len()],
-                is_counted: true,
-                values,
-                ..Self::default()
-            };
+            return Self { values, ..Self::counted(variables.len()) };
         }
         let options = |(v, values): (usize, &Values)| match (values, grades[v].take()) {
             (Values::Continuous(numbers), _) => {
@@ -148,6 +145,11 @@ impl Design {
         }
     }
 
+    /// That of so many columns of categories, scored by their counts.
+    pub fn counted(columns: usize) -> Self {
+        Self { scales: vec![Scale::Categories; columns], is_counted: true, ..Self::default() }
+    }
+
     pub fn has_continuum(&self, v: usize) -> bool {
         self.continua.get(v).is_some_and(Option::is_some)
     }
@@ -182,14 +184,6 @@ impl Design {
 /// The coordinates that a curve may have: 5 at 200 rows, 7 at 2,000 and 10 from 50,000.
 fn most_degree(rows: u64) -> usize {
     ((0.8 * (rows as f64).ln() + 1.0).round() as usize).clamp(2, 10)
-}
-
-fn typed((cells, variable): (Vec<f64>, &Variable)) -> Values {
-    if variable.is_continuous() {
-        return Values::Continuous(cells);
-    }
-    let codes = cells.into_iter().map(|cell| if cell.is_nan() { MISSING } else { cell as u16 }).collect();
-    Values::Discrete { levels: variable.levels.clone(), codes }
 }
 
 /// Each column's neighbours, and then the columns whose terms help it most.

@@ -9,6 +9,7 @@ mod counts;
 mod moments;
 #[cfg(test)]
 mod tests;
+mod weak_cause;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,6 +25,8 @@ use super::cached::SetScores;
 use super::family::{FamilyScore, Member, Scores};
 use super::heads::heads;
 use super::set::{Set, SetScore, bits, sorted};
+use crate::tuning;
+use weak_cause::{Covariation, Side};
 
 /// The regimes of a table, and the variables that only record them.
 #[derive(Clone, Debug)]
@@ -34,6 +37,9 @@ pub(crate) struct Settings {
     pub sources: FixedBitSet,
     /// The latter alone. The regimes already say all that they do, so they are no one's parents here.
     pub switches: FixedBitSet,
+    /// Whether a pair's hidden cause may also be scored as a weak one. That finds it in fewer rows, but equivalent graphs
+    /// then no longer tie, so it is for experiments that were planned to tell them apart.
+    pub has_weak_causes: bool,
 }
 
 impl Settings {
@@ -47,6 +53,10 @@ impl Settings {
 pub(crate) trait Pooled: Send + Sync {
     /// f of a sorted set that is not empty. Only differences that condition on the same rows mean anything.
     fn log_evidence(&self, regimes: &[usize], set: &[usize]) -> f64;
+
+    /// Of two families, the second of which is no ancestor of the first, in the regimes that leave `both` free.
+    /// `None` if their table is too large for the rows.
+    fn covariation(&self, first: &Side, second: &Side, both: &[usize]) -> Option<Covariation>;
 }
 
 struct Regimed<'a> {
@@ -89,6 +99,24 @@ impl Regimed<'_> {
         (0..1 << head.len()).map(signed).sum()
     }
 
+    /// The evidence for two members as families whose residuals are correlated.
+    fn weakly_joined(&self, members: &[Member]) -> Option<f64> {
+        let ([a, b], true) = (members, self.settings.has_weak_causes) else { return None };
+        let pair = if a.ancestors & 0b10 == 0 { [a, b] } else { [b, a] };
+        let parents = pair.map(|member| sorted(self.causes(&member.parents)));
+        let [first, second] = [0, 1].map(|at| {
+            let variable = pair[at].variable;
+            Side { variable, parents: &parents[at], regimes: self.settings.leaving_free(variable) }
+        });
+        let both =
+            first.regimes.iter().copied().filter(|regime| second.regimes.contains(regime)).collect_vec();
+        let gain = self.pooled.covariation(&first, &second, &both)?.log_bayes_factor()?;
+        // Far from no correlation the score is rough. An arrow that took over part of the dependence would gain by that.
+        let has_arrow = second.parents.contains(&first.variable);
+        let gain = gain - if has_arrow { tuning::ROUGHNESS * (gain - tuning::CERTAIN).max(0.0) } else { 0.0 };
+        Some(gain + members.iter().map(|member| self.family(member.variable, &member.parents)).sum::<f64>())
+    }
+
     fn causes<'p>(&self, parents: &'p [usize]) -> impl Iterator<Item = usize> + use<'_, 'p> {
         parents.iter().copied().filter(|&parent| !self.settings.switches[parent])
     }
@@ -122,7 +150,9 @@ impl FamilyScore for Regimed<'_> {
             regimes.sort_unstable();
             self.term(&regimes, &head, &tail)
         };
-        terms.into_iter().map(term).sum()
+        let general: f64 = terms.into_iter().map(term).sum();
+        // The better account counts. Their mean would break the tie of a strong hidden cause with an arrow.
+        self.weakly_joined(members).map_or(general, |weak| general.max(weak))
     }
 
     fn with_hidden<'a>(&'a self, _: SetScores<'a>) -> Option<Arc<dyn FamilyScore + 'a>> {

@@ -5,16 +5,23 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Pooled, Regimed, Settings};
+use super::{Covariation, Pooled, RegimeCounts, RegimeMoments, Regimed, Settings, Side};
 use crate::score::cache::Cache;
 use crate::score::family::{FamilyScore, Member};
 use crate::score::set::bits;
+use crate::score::{DiscreteScore, Encoded, Scatter};
 
 /// Each regime's rows, whose bits are the values of yes-or-no variables. f is the greatest log likelihood.
 struct Rows(Vec<Vec<u8>>);
 
 impl Pooled for Rows {
+    fn covariation(&self, _: &Side, _: &Side, _: &[usize]) -> Option<Covariation> {
+        None
+    }
+
     fn log_evidence(&self, regimes: &[usize], set: &[usize]) -> f64 {
         let mask: u8 = set.iter().map(|v| 1 << v).sum();
         let cells = regimes.iter().flat_map(|&regime| &self.0[regime]).map(|row| row & mask).counts();
@@ -30,6 +37,7 @@ fn score(rows: &[Vec<u8>], targets: &[u8]) -> Regimed<'static> {
         targets: targets.iter().map(|&mask| set(mask)).collect(),
         sources: set(0),
         switches: set(0),
+        has_weak_causes: false,
     };
     Regimed { settings, pooled: Arc::new(Rows(rows.to_vec())), cache: Cache::new(4, 64) }
 }
@@ -76,4 +84,48 @@ proptest! {
         let dependence = conditional(&both, 3, 12) - conditional(&both, 1, 12) - conditional(&both, 2, 12);
         prop_assert!((found - margins - dependence).abs() < 1e-9);
     }
+}
+
+/// 0 -> 1 -> 2, with 1 set in the second regime and a hidden cause of this strength behind 1 and 2.
+fn chain(strength: f64, seed: u64) -> Vec<Vec<Encoded<'static>>> {
+    let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+    let regime = |is_set: bool| {
+        let mut row = || {
+            let (first, hidden) =
+                (random.random_range(0..2u16), strength * f64::from(random.random_range(-1..=1)));
+            let chance = if is_set { 0.5 } else { 0.3 + 0.3 * f64::from(first) + hidden };
+            let second = u16::from(random.random_bool(chance));
+            [first, second, u16::from(random.random_bool(0.3 + 0.4 * f64::from(second) + hidden))]
+        };
+        let rows = (0..600).map(|_| row()).collect_vec();
+        (0..3)
+            .map(|v| Encoded::Discrete { codes: rows.iter().map(|row| row[v]).collect(), levels: 2 })
+            .collect()
+    };
+    [false, true].map(regime).into()
+}
+
+#[test]
+fn a_covariation_is_standard_normal_without_a_hidden_cause_and_large_with_one() {
+    let mean_squares = |strength: f64| {
+        let squares = |seed| {
+            let regimes = chain(strength, seed);
+            let sums = regimes.iter().map(|columns| Scatter::of(columns).sums()).collect_vec();
+            let scores: [&dyn Pooled; 2] =
+                [&RegimeMoments::new(&sums, &[1; 3]), &RegimeCounts::new(regimes, DiscreteScore::Qnml)];
+            let (cause, effect) = (
+                Side { variable: 1, parents: &[0], regimes: vec![0] },
+                Side { variable: 2, parents: &[1], regimes: vec![0, 1] },
+            );
+            scores.map(|score| {
+                score
+                    .covariation(&cause, &effect, &[0])
+                    .map(|own| own.sum[0].powi(2) / own.information[0])
+                    .unwrap()
+            })
+        };
+        (0..400).map(squares).fold([0.0; 2], |sums, own| [0, 1].map(|at| sums[at] + own[at] / 400.0))
+    };
+    assert!(mean_squares(0.0).iter().all(|mean| (mean - 1.0).abs() < 0.15), "{:?}", mean_squares(0.0));
+    assert!(mean_squares(0.28).iter().all(|&mean| mean > 10.0), "{:?}", mean_squares(0.28));
 }

@@ -6,7 +6,7 @@ use super::{LISTED, many, p_is};
 use crate::experiment::{Candidate, Check, CheckVerdict, Obstacle, Resolution, Status};
 use crate::remedy::Command;
 use crate::report::{Page, Summary};
-use crate::words::short_list;
+use crate::words::{probability, short_list};
 
 impl Summary for Check {
     fn summarise(&self, page: &mut Page) {
@@ -18,7 +18,7 @@ impl Summary for Check {
             let causes =
                 "An edge is missing or reversed, or an experiment had side effects, or batches differ.";
             let resolve = page.dialect.command(Command::Resolve);
-            page.heading(&format!("{causes} {resolve} reopens the edges at these variables."));
+            page.heading(&format!("{causes} {resolve} weighs other graphs against this one."));
         } else {
             page.heading(&format!("Not rejected ({basis})."));
             page.paragraph(0, "The experiments do not contradict the graph, which does not prove it.");
@@ -45,63 +45,53 @@ impl Summary for Resolution {
             many(self.rows, "row")
         ));
         let mut table = |heading: &str, status: Status| {
-            let rows = with(status).map(|edge| vec![edge.to_string(), remark(edge)]).collect_vec();
+            let rows = with(status)
+                .map(|edge| vec![edge.to_string(), edge.strength(), remark(edge).into()])
+                .collect_vec();
             if !rows.is_empty() {
                 page.heading(heading);
-                page.table("<<", &rows[..rows.len().min(5 * LISTED)]);
+                page.table("<><", &rows[..rows.len().min(5 * LISTED)]);
                 page.rest(rows.len().saturating_sub(5 * LISTED));
             }
         };
-        table("Found (-> a direct cause, <-> a hidden common cause)", Status::Found);
+        table("Found, with probabilities (-> a direct cause, <-> a hidden common cause)", Status::Found);
         table("Untested", Status::Untested);
         if absent > 0 {
             page.heading("Not found (a weak edge may still be there)");
             page.entries(&with(Status::NotFound).map(Candidate::to_string).collect_vec(), LISTED);
         }
-        let by_reason = self.reopened.iter().chunk_by(|entry| &entry.reason);
-        let reopened = by_reason
-            .into_iter()
-            .map(|(reason, entries)| format!("{}: {reason}", entries.map(|e| &e.variable).join(", ")));
-        page.bullets("Reopened, with every possible parent and confounder", reopened, LISTED);
+        let reopened = self.reopened.iter().map(|entry| entry.reason.clone()).unique();
+        page.bullets("Where the experiments overrule the first graph", reopened, LISTED);
         match &self.check {
             Some(check) if check.verdict == CheckVerdict::Rejected => failures(page, check),
             Some(check) => page.heading(&format!(
                 "The check does not reject the kept edges ({}).",
                 many(check.tests, "test")
             )),
-            None => page.heading(&format!(
-                "The kept arrows still form a cycle through {}.",
-                short_list(&self.cycle, 8)
-            )),
+            None => {}
         }
         page.notes(&self.notes);
-        let is_stuck = self.repeat.is_empty()
-            && !self.limits.is_unlimited()
-            && !self.cycle.is_empty()
-            && with(Status::Untested).all(|edge| edge.obstacle == Some(Obstacle::Indirect));
         let [plan, learn, test] =
             [Command::Plan, Command::Learn, Command::Test].map(|c| page.dialect.command(c));
-        let stuck =
-            "No feasible experiment breaks the cycle. Choose its directions in a dagitty file, and use that.";
-        page.heading(&match (self.resolved, is_stuck) {
-            (true, _) => format!("Next: {plan} on this graph gives the experiments for {learn} and {test}."),
-            (_, true) => stuck.into(),
-            _ => format!("Next: {plan} on this graph gives another round."),
+        page.heading(&match self.resolved {
+            true => format!("Next: {plan} on this graph gives the experiments for {learn} and {test}."),
+            false => format!("Next: {plan} on this graph gives another round."),
         });
     }
 }
 
-fn remark(edge: &Candidate) -> String {
-    let p = edge.p.map(p_is).unwrap_or_default();
+impl Candidate {
+    /// Its probability, or else its p-value.
+    pub(in crate::report) fn strength(&self) -> String {
+        self.probability.map(probability).or(self.p.map(p_is)).unwrap_or_default()
+    }
+}
+
+fn remark(edge: &Candidate) -> &'static str {
     match edge.obstacle {
-        None => p,
-        Some(Obstacle::NoExperiment) => "awaits its experiment".into(),
-        Some(Obstacle::Suggestive) => format!("suggestive, {p}"),
-        Some(Obstacle::Indirect) if edge.is_kept() => {
-            "kept: experiments like these cannot rule it out".into()
-        }
-        Some(Obstacle::Indirect) => {
-            "left out, as the first graph says: experiments like these cannot decide it".into()
-        }
+        None => "",
+        Some(Obstacle::NoExperiment) => "awaits its experiment",
+        Some(Obstacle::Suggestive) => "in doubt, and gets another round",
+        Some(Obstacle::Indirect) => "experiments within the limits cannot decide it",
     }
 }

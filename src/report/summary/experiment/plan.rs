@@ -67,13 +67,14 @@ impl Summary for Proposal {
 
 fn action(variables: &[Variable], experiment: &Experiment) -> String {
     let (fixed, random): (Vec<_>, Vec<_>) =
-        experiment.set.iter().partition_map(|target| match target.level {
-            Some(level) => itertools::Either::Left(variables[target.variable].at(level).to_string()),
+        experiment.set.iter().partition_map(|target| match target.cell() {
+            Some(cell) => itertools::Either::Left(variables[target.variable].taking(cell).to_string()),
             None => itertools::Either::Right(&variables[target.variable].name),
         });
     match (&fixed[..], &random[..]) {
         ([], []) => "Observe".into(),
         ([], _) => format!("Randomise {}", short_list(&random, 12)),
-        _ => format!("Set {}", short_list(&fixed, 12)),
+        (_, []) => format!("Set {}", short_list(&fixed, 12)),
+        _ => format!("Set {}, and randomise {}", short_list(&fixed, 12), short_list(&random, 12)),
     }
 }

@@ -57,9 +57,12 @@ impl Summary for Rehearsal {
         if let Some(WorstQuery { outcome, set, error, queries }) = &self.worst_query {
             let set = set.as_ref().map_or(String::new(), |set| format!(" | do({set})"));
             let queries = grouped(queries);
+            let is_number =
+                self.study.resolution.variables.iter().any(|own| own.name == *outcome && own.is_continuous());
+            let unit = if is_number { " of its usual range, in the mean" } else { "" };
             page.paragraph(
                 1,
-                &format!("The worst of {queries} queries is P({outcome}{set}), off by {error:.3}."),
+                &format!("The worst of {queries} queries is P({outcome}{set}), off by {error:.3}{unit}."),
             );
         }
         if let Some(most) = self.distance.map(upper) {

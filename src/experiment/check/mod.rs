@@ -3,7 +3,9 @@
 //! If the graph is right, then within a row of a block's kernel its last variable depends neither on the
 //! experiment nor on any other variable that is earlier or was set.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod trial;
+
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -16,18 +18,15 @@ use super::notes::Note;
 use super::tables::axes::names;
 use super::tables::block::Ordered;
 use super::tables::samples::{Regime, Samples};
-use super::tables::strata::{Rows, dependence};
-use crate::data::counting::{Groups, LEFT_OUT};
 use crate::data::{Dataset, Variable};
 use crate::graph::CausalGraph;
-use crate::progress::{self, Cancelled, Stage};
+use crate::progress::{self, Stage};
 use crate::remedy::{Notes, Setting};
 use crate::stats::contingency::holm;
+use trial::{Test, Trial, precedes};
 
 /// The level at which `learn` and `test` check the graph in passing.
 const GUARD_ALPHA: f64 = 0.005;
-/// A table with fewer samples a row than this can show next to nothing.
-pub(crate) const THINNEST: usize = 4;
 /// The most failures that are kept for one variable.
 const KEPT_FAILURES: usize = 5;
 
@@ -69,7 +68,7 @@ pub fn check(hypothesis: &Hypothesis, tables: &[Dataset], alpha: f64) -> Result<
     Error::check_fraction(Setting::Alpha, alpha)?;
     let variables = hypothesis.setup.variables_for(tables)?;
     let samples = Samples::new(&variables, tables)?;
-    let mut check = check_samples(&variables, &hypothesis.graph, &samples, alpha, THINNEST)?;
+    let mut check = check_samples(&variables, &hypothesis.graph, &samples, alpha)?;
     check.notes.extend((samples.observed_rows() == 0).then_some(Note::NoObservation));
     check.notes.extend((samples.observed_rows() == samples.rows()).then_some(Note::NoExperiment));
     check.notes.append(&samples.notes);
@@ -81,8 +80,8 @@ pub(super) fn guard(
     variables: &[Variable],
     graph: &CausalGraph,
     samples: &Samples,
-) -> Result<Vec<String>, Cancelled> {
-    Ok(check_samples(variables, graph, samples, GUARD_ALPHA, THINNEST)?.variables)
+) -> Result<Vec<String>, Error> {
+    Ok(check_samples(variables, graph, samples, GUARD_ALPHA)?.variables)
 }
 
 /// What a rejection means for results that rest on the graph.
@@ -90,23 +89,25 @@ pub(super) fn warning(rejected_at: &[String]) -> Option<Note<'_>> {
     (!rejected_at.is_empty()).then_some(Note::Rejected(rejected_at))
 }
 
-/// Tables with fewer than `thinnest` samples a row are not tested.
 pub(crate) fn check_samples(
     variables: &[Variable],
     graph: &CausalGraph,
     samples: &Samples,
     alpha: f64,
-    thinnest: usize,
-) -> Result<Check, Cancelled> {
+) -> Result<Check, Error> {
+    if samples.has_numbers() {
+        Error::check_levels(variables)?;
+    }
     let (order, steps) = (Ordered::new(graph), progress::begin(Stage::Checking, variables.len()));
-    let at = |v| steps.take(1).map(|()| tests_at(v, &order, samples, thinnest));
+    let at = |v| steps.take(1).map(|()| trials_at(v, None, variables, &order, samples));
     let at_each: Vec<_> = (0..variables.len()).into_par_iter().map(at).collect::<Result<_, _>>()?;
-    let skipped = at_each.iter().positions(|found| found.too_sparse).collect_vec();
-    let tests = at_each.into_iter().flat_map(|found| found.tests).collect_vec();
+    let skipped = at_each.iter().positions(|trials| trials.iter().any(Option::is_none)).collect_vec();
+    let tests = at_each.into_iter().flatten().flatten().flatten().collect_vec();
     let adjusted = holm(&tests.iter().map(|test| test.p).collect_vec());
     let failed = tests.iter().zip(adjusted).filter(|(_, p)| *p <= alpha);
     // Of p-values that underflow to 0, the test with the greater excess dependence comes first.
     let failed = failed.sorted_by(|a, b| a.0.p.total_cmp(&b.0.p).then(b.0.strength.total_cmp(&a.0.strength)));
+    let failed = failed.unique_by(|(test, _)| (test.v, &test.against, &test.given));
     let (name, mut kept) = (|v: usize| variables[v].name.clone(), vec![0; variables.len()]);
     let mut failures = Vec::new();
     for (test, p) in failed {
@@ -130,63 +131,60 @@ pub(crate) fn check_samples(
     })
 }
 
-struct Test {
+/// The adjusted p-value of the hypothesis that the graph lacks nothing between a pair, if any rows can test that.
+pub(super) fn p_of_pair(
+    variables: &[Variable],
+    graph: &CausalGraph,
+    samples: &Samples,
+    [a, b]: [usize; 2],
+) -> Option<f64> {
+    let order = Ordered::new(graph);
+    let trials = [(a, b), (b, a)]
+        .into_iter()
+        .flat_map(|(v, other)| trials_at(v, Some(other), variables, &order, samples));
+    holm(&trials.flatten().flatten().map(|test| test.p).collect_vec()).into_iter().reduce(f64::min)
+}
+
+/// The trials of each block that ends in `v`: against everything, or more closely against one `suspect`.
+fn trials_at(
     v: usize,
-    against: Against<usize>,
-    given: Vec<usize>,
-    p: f64,
-    strength: f64,
-}
-
-#[derive(Default)]
-struct Tests {
-    tests: Vec<Test>,
-    too_sparse: bool,
-}
-
-fn tests_at(v: usize, order: &Ordered, samples: &Samples, thinnest: usize) -> Tests {
-    let nodes = samples.sizes.len();
+    suspect: Option<usize>,
+    variables: &[Variable],
+    order: &Ordered,
+    samples: &Samples,
+) -> Vec<Option<Vec<Test>>> {
     // Only the blocks that the regimes use are built, so a large component costs nothing here.
     let mut own = BTreeMap::<Vec<usize>, Vec<&Regime>>::new();
-    let mut blocks = BTreeSet::new();
     for regime in samples.regimes.iter().filter(|regime| !regime.targets[v]) {
         let members = order.component(v, |w| !regime.targets[w]);
         if members.len() > 1 {
             let ancestors = order.graph.free_ancestors([v], |u| regime.targets[u]);
-            blocks.insert(order.component(v, |w| ancestors[w]));
+            own.entry(order.component(v, |w| ancestors[w])).or_default();
         }
-        blocks.insert(members.clone());
         own.entry(members).or_default().push(regime);
     }
-    let mut found = Tests::default();
-    for block in blocks.into_iter().map(|members| order.block(members)) {
-        let given = block.context();
-        let mut run = |rows: &Rows, trials: &mut dyn Iterator<Item = (Against<usize>, Groups)>| {
-            let levels = given.iter().map(|&w| rows.level(w));
-            let Some(strata) = rows.label(|_| ()).split_within(64.max(rows.len() / thinnest), levels) else {
-                found.too_sparse = true;
-                return;
-            };
-            let outcome = rows.level(v);
-            for (against, groups) in trials {
-                let evidence = dependence(&outcome, &groups, &strata);
-                let test = |p| Test { v, against, given: given.to_vec(), p, strength: evidence.strength };
-                found.tests.extend(evidence.p.map(test));
-            }
+    let mut trials = Vec::new();
+    for (members, own) in own {
+        let block = order.block(members);
+        let mut run = |regimes, mut against: Vec<Against<usize>>| {
+            against
+                .retain(|own| suspect.is_none_or(|w| [Against::Setting(w), Against::Value(w)].contains(own)));
+            let (given, is_close) = (block.context(), suspect.is_some());
+            trials.push(Trial { variables, samples, order, v, given, regimes, against, is_close }.run());
         };
-        let rows = Rows::new(samples, order.informing(&block, samples));
+        let informing = order.informing(&block, samples);
         // A hidden cause shared with a parent shows best when only that parent's setting is compared.
-        let parents = block.parents.iter().filter(|_| rows.regimes.len() > 2);
-        let settings = parents.map(|&u| (Against::Setting(u), rows.label(|regime| regime.targets[u])));
-        run(&rows, &mut settings.chain([(Against::Experiment, rows.label(|regime| regime.targets.clone()))]));
-        if let Some(regimes) = own.remove(&block.members) {
-            let rows = Rows::new(samples, regimes);
-            let usable = |w: usize, regime: &Regime| order.rank[w] < order.rank[v] || regime.targets[w];
-            let others =
-                (0..nodes).filter(|w| !block.scope.contains(w) && rows.regimes.iter().any(|r| usable(*w, r)));
-            let values = |w| rows.level_or(w, |regime| (!usable(w, regime)).then_some(LEFT_OUT));
-            run(&rows, &mut others.map(|w| (Against::Value(w), values(w))));
+        let is_apart = informing.len() > 2 || samples.has_numbers();
+        let parents = block.parents.iter().filter(|_| is_apart);
+        let settings = parents.map(|&u| Against::Setting(u)).chain([Against::Experiment]);
+        let is_other = |w: &usize| !block.scope.contains(w) && own.iter().any(|r| precedes(order, *w, v, r));
+        let others = (0..variables.len()).filter(is_other).map(Against::Value).collect_vec();
+        if own.len() == informing.len() {
+            run(own, settings.chain(others).collect());
+        } else {
+            run(informing, settings.collect());
+            run(own, others);
         }
     }
-    found
+    trials
 }

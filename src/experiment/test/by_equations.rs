@@ -1,0 +1,280 @@
+//! Testing systems with continuous variables: does any block's regression tell which system a row is from?
+
+use itertools::{Itertools, izip};
+use nalgebra::DMatrix;
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+use super::comparison::{
+    Along, Change, Compared, Comparison, Difference, Moment, TestOptions, changed_variables, rows_needed,
+};
+use crate::data::{Dataset, Regimes, Variable, find_name};
+use crate::experiment::equations::dependence::{Aspect, Baseline, Shift};
+use crate::experiment::equations::frame::Frame;
+use crate::experiment::equations::term::Factor;
+use crate::experiment::equations::{Equations, SMALL_DISTRICT, useful_blocks};
+use crate::experiment::notes::Note;
+use crate::experiment::plan::cover::block_name;
+use crate::experiment::tables::axes::names;
+use crate::experiment::tables::block::{Block, Ordered};
+use crate::experiment::tables::bound::total_variation;
+use crate::experiment::tables::samples::{Regime, Samples};
+use crate::experiment::{Error, Hypothesis, Method, check};
+use crate::graph::NamedEdges;
+use crate::progress::{self, Stage};
+use crate::remedy::Setting;
+use crate::stats::contingency::holm;
+use crate::stats::least_squares::{Vector, gram};
+
+/// A model repeats the first system's experiments so many times, unless that makes more than the second number of rows.
+const REPLAYS: (usize, usize) = (10, 50_000);
+/// A comparison needs so many rows of each system.
+const FEWEST_ROWS: f64 = 10.0;
+/// A change is described if it is so many standard errors from none.
+const CLEAR: f64 = 3.0;
+
+/// One regression on the rows of both systems.
+struct Task<'a> {
+    block: Block,
+    /// The first system's regimes come first.
+    regimes: Vec<&'a Regime>,
+    of_first: usize,
+}
+
+struct Finding {
+    p_values: Vec<f64>,
+    changes: Vec<Change>,
+    /// About the most that the squared Hellinger distance between the kernels can be, on average over the rows.
+    distance: f64,
+}
+
+/// The second system is the tables or else the model.
+pub(super) fn compare(
+    hypothesis: &Hypothesis,
+    variables: &[Variable],
+    [first, second]: [&[Dataset]; 2],
+    model: Option<&Equations>,
+    options: &TestOptions,
+    mut result: Comparison,
+) -> Result<Comparison, Error> {
+    if options.method == Method::Paper {
+        return Err(Error::NeedsTables(Setting::Method));
+    }
+    Error::check_levels(variables)?;
+    let (first, order) = (Samples::new(variables, first)?, Ordered::new(&hypothesis.graph));
+    let replayed = model.map(|model| replay(model, variables, &first)).transpose()?;
+    let second = Samples::new(variables, replayed.as_ref().map_or(second, std::slice::from_ref))?;
+    result.compared = Compared::Equations;
+    result.rows = [first.rows(), model.map_or(second.rows(), |model| model.rows)];
+    result.notes.append(&first.notes);
+    result.notes.append(&second.notes);
+    let tasks = if options.unknown_graph {
+        without_graph(variables.len(), &first, &second)
+    } else {
+        on_graph(&order, &first, &second)
+    };
+    let steps = progress::begin(Stage::Comparing, tasks.len());
+    let find =
+        |task: &Task| steps.take(1).map(|()| task.run(variables, model, options.alpha / tasks.len() as f64));
+    let findings: Vec<_> = tasks.par_iter().map(find).collect::<Result<_, _>>()?;
+
+    let tests = findings
+        .iter()
+        .enumerate()
+        .flat_map(|(at, own)| own.iter().flat_map(move |own| own.p_values.iter().map(move |&p| (at, p))));
+    let (tested, p_values): (Vec<usize>, Vec<f64>) = tests.unzip();
+    result.tests = tested.len();
+    let rejected = izip!(tested, holm(&p_values)).filter(|test| test.1 <= options.alpha);
+    let rejected =
+        rejected.sorted_by(|a, b| a.1.total_cmp(&b.1)).unique_by(|test| &tasks[test.0].block).collect_vec();
+    result.variables =
+        changed_variables(variables, &rejected.iter().map(|test| &tasks[test.0].block).collect_vec());
+    let difference = |&(at, p): &(usize, f64)| Difference {
+        variable: variables[tasks[at].block.last()].name.clone(),
+        block: names(variables, &tasks[at].block.members),
+        p,
+        changes: findings[at].iter().flat_map(|finding| finding.changes.clone()).collect(),
+        given: names(variables, tasks[at].block.context()),
+        ..Difference::default()
+    };
+    result.differences = rejected.iter().map(difference).collect();
+    if options.unknown_graph {
+        result.notes.extend((result.tests == 0).then_some(Note::NothingShared));
+        result.notes.extend((!rejected.is_empty()).then_some(Note::PlaceAmongNeighbours));
+        return Ok(result);
+    }
+
+    result.graph = Some(NamedEdges::new(variables, &order.graph));
+    let mut rejected_at = check::guard(variables, &order.graph, &first)?;
+    rejected_at.extend(match model {
+        Some(model) => model.rejected_at.clone(),
+        None => check::guard(variables, &order.graph, &second)?,
+    });
+    if !rejected_at.is_empty() {
+        let ran_alike =
+            model.map_or_else(|| first.has_plan_of(&second), |model| model.rejected_at.is_empty());
+        result.doubt_graph(rejected_at, ran_alike);
+        return Ok(result);
+    }
+    let feasible = hypothesis.setup.feasible(&options.limits)?;
+    let (mut worst, mut lacking) = (vec![0.0f64; variables.len()], Vec::new());
+    for (Task { block, .. }, finding) in
+        izip!(&tasks, &findings).filter(|(task, _)| feasible.allows(&order.earlier_spouses(&task.block)))
+    {
+        match finding.as_ref().filter(|finding| finding.distance.is_finite()) {
+            Some(finding) => worst[block.last()] = worst[block.last()].max(finding.distance),
+            None => lacking.push(block_name(variables, &block.members)),
+        }
+    }
+    result.notes.extend((!lacking.is_empty()).then_some(Note::NotCompared(&lacking)));
+    if order.graph.districts().iter().any(|district| district.len() > SMALL_DISTRICT) {
+        result.notes.push(Note::LargeDistrict(SMALL_DISTRICT));
+    } else if lacking.is_empty() {
+        result.estimated_bound = Some(total_variation(worst.iter().sum()));
+        result.rows_needed = rows_needed(result.rows, worst.iter().sum(), options.epsilon);
+        result.notes.extend(feasible.is_limited.then_some(Note::FeasibleOnly));
+    }
+    Ok(result)
+}
+
+fn on_graph<'a>(order: &Ordered, first: &'a Samples, second: &'a Samples) -> Vec<Task<'a>> {
+    let task = |block: Block| {
+        let [own, other] = [first, second].map(|samples| order.informing(&block, samples));
+        Task { block, of_first: own.len(), regimes: [own, other].concat() }
+    };
+    (0..order.rank.len()).flat_map(|v| useful_blocks(order, v)).map(task).collect()
+}
+
+/// In each experiment that both ran, each free variable given all the others. Together those fix the joint distribution.
+fn without_graph<'a>(nodes: usize, first: &'a Samples, second: &'a Samples) -> Vec<Task<'a>> {
+    let pairs = first
+        .regimes
+        .iter()
+        .merge_join_by(&second.regimes, |a, b| a.targets.cmp(&b.targets))
+        .filter_map(|pair| pair.both());
+    let task = |((own, other), v): ((&'a Regime, &'a Regime), usize)| {
+        let parents = (0..nodes).filter(|&u| u != v).collect_vec();
+        let block = Block { members: vec![v], scope: [&parents[..], &[v]].concat(), parents };
+        (!own.targets[v]).then(|| Task { block, regimes: vec![own, other], of_first: 1 })
+    };
+    pairs.cartesian_product(0..nodes).filter_map(task).collect()
+}
+
+/// What the model does when its variables are set as they were in the samples.
+fn replay(model: &Equations, variables: &[Variable], samples: &Samples) -> Result<Dataset, Error> {
+    let nodes: Vec<usize> =
+        variables.iter().map(|own| find_name(&own.name, &model.variables)).try_collect()?;
+    let (times, random) =
+        ((REPLAYS.1 / samples.rows()).clamp(1, REPLAYS.0), &mut Xoshiro256PlusPlus::seed_from_u64(0));
+    let (mut cells, mut regimes) =
+        (vec![Vec::new(); nodes.len()], Regimes { targets: Vec::new(), of_row: Vec::new() });
+    for regime in &samples.regimes {
+        let is_whole = |&row: &usize| regime.targets.ones().all(|v| !regime.cell(v, row).is_nan());
+        let (rows, mut set) = (
+            (0..regime.rows).filter(is_whole).collect_vec().repeat(times),
+            vec![None; model.variables.len()],
+        );
+        regime
+            .targets
+            .ones()
+            .for_each(|v| set[nodes[v]] = Some(rows.iter().map(|&row| regime.cell(v, row)).collect()));
+        let drawn = match model.sample(rows.len(), set, random) {
+            // What a learned model lacks is reported as not compared.
+            Err(Error::Unanswerable(..)) => continue,
+            drawn => drawn?,
+        };
+        izip!(&mut cells, &nodes).for_each(|(cells, &node)| cells.extend(&drawn[node]));
+        regimes.of_row.resize(cells[0].len(), regimes.targets.len() as u32);
+        regimes.targets.push(regime.targets.ones().collect());
+    }
+    let columns = izip!(variables, cells).map(|(variable, cells)| variable.column(cells.into_iter()));
+    Ok(Dataset::unchecked(columns.collect(), Some(regimes)))
+}
+
+impl Task<'_> {
+    /// `None` if either system has too few rows, or the causes alone tell the systems apart.
+    fn run(&self, variables: &[Variable], model: Option<&Equations>, error: f64) -> Option<Finding> {
+        let frame = Frame::new(variables, &self.regimes, self.block.last(), self.block.context())?;
+        let is_second = [frame.indicator(|at, _| at >= self.of_first)];
+        let rows = [frame.rows() as f64 - is_second[0].sum(), is_second[0].sum()];
+        if rows[0].min(rows[1]) < FEWEST_ROWS {
+            return None;
+        }
+        // A learned equation has the error of its own rows besides.
+        let own =
+            model.iter().flat_map(|model| &model.equations).filter(|own| own.variable == frame.variable.name);
+        let learned = own.filter_map(|equation| equation.rows).min();
+        let widening = 1.0
+            + learned.map_or(0.0, |learned| (learned as f64 * (rows[0].recip() + rows[1].recip())).recip());
+        let baseline = Baseline::new(frame);
+        let (fit, modifiers) = (baseline.allowing_for(&is_second), baseline.modifiers());
+        let columns = modifiers.iter().map(|modifier| &modifier.1).collect_vec();
+        let shifts = |modifiers: &[&Vector]| {
+            baseline
+                .shifts(&fit, &is_second, modifiers)
+                .into_iter()
+                .map(|shift| shift.widened(widening))
+                .collect_vec()
+        };
+        let whole = shifts(&columns);
+        if whole.is_empty() && !baseline.is_exact() {
+            return None;
+        }
+        // A plain shift is the commonest change, and is found soonest by itself.
+        let plain = if columns.len() > 1 { shifts(&[]) } else { Vec::new() };
+        let squares = gram(&DMatrix::from_columns(&columns.into_iter().cloned().collect_vec()), |_| 1.0)
+            / (rows[0] + rows[1]);
+        let changes = whole
+            .iter()
+            .flat_map(|shift| changes(shift, baseline.frame.variable, &modifiers))
+            .sorted_by(|a, b| b.0.total_cmp(&a.0));
+        Some(Finding {
+            p_values: whole.iter().chain(&plain).map(Shift::p).collect(),
+            changes: changes
+                .enumerate()
+                .take_while(|(nth, change)| *nth == 0 || change.0 >= CLEAR)
+                .map(|(_, change)| change.1)
+                .collect(),
+            distance: whole
+                .iter()
+                .map(|shift| distance(shift, &squares, error).unwrap_or(f64::INFINITY))
+                .sum(),
+        })
+    }
+}
+
+/// Each weight in words, with its distance from 0 in standard errors.
+fn changes(shift: &Shift, variable: &Variable, modifiers: &[(Option<Factor>, Vector)]) -> Vec<(f64, Change)> {
+    let unit = if shift.aspect == Aspect::Spread { shift.unit } else { 1.0 };
+    let change = |(at, (factor, _)): (usize, &(Option<Factor>, Vector))| {
+        let (weight, error) = (
+            shift.weights[at] / unit,
+            Some(shift.covariance[(at, at)].sqrt() / unit).filter(|&error| error > 0.0)?,
+        );
+        let (of, level) = match shift.aspect {
+            Aspect::Mean => (Moment::Mean, None),
+            Aspect::Spread => (Moment::Spread, None),
+            Aspect::Chance(level) => (Moment::Chance, Some(variable.levels[level].clone())),
+        };
+        let along = factor.as_ref().map(|factor| match factor {
+            Factor::Level { variable, is } => Along::Level { variable: variable.clone(), level: is.clone() },
+            Factor::Bend { variable, .. } => Along::Bend { variable: variable.clone() },
+            line => Along::Slope { variable: line.variable().clone() },
+        });
+        let interval = [weight - 1.96 * error, weight + 1.96 * error];
+        Some(((weight / error).abs(), Change { of, level, along, difference: weight, interval }))
+    };
+    modifiers.iter().enumerate().filter_map(change).collect()
+}
+
+/// An upper limit on the squared Hellinger distance, as it would be under normal noise. It fails with chance `error`.
+/// `squares` are the modifiers' mean products. `None` if the rows say nothing of some weight.
+fn distance(shift: &Shift, squares: &DMatrix<f64>, error: f64) -> Option<f64> {
+    let root = squares.clone().cholesky().filter(|_| shift.covariance.diagonal().min() > 0.0)?.l();
+    let widest = (root.transpose() * &shift.covariance * &root).symmetric_eigenvalues().max();
+    let reach = ChiSquared::new(shift.weights.len() as f64).ok()?.inverse_cdf(1.0 - error);
+    let most = (root.tr_mul(&shift.weights).norm() + (reach * widest).sqrt()) / shift.unit;
+    Some(most * most / if shift.aspect == Aspect::Spread { 4.0 } else { 8.0 })
+}
