@@ -74,7 +74,7 @@ def light_tunnel(desk: Desk, folder: Path) -> None:
             errors.append(abs((number["mean"] - seen) / (seen - mean(number["variable"], "reference"))))
     desk.expect(
         max(errors) <= 0.1,
-        f"light tunnel: {len(errors)} means miss {fmean(errors):.1%} of their shift, at most {max(errors):.1%}",
+        f"light tunnel: {len(errors)} means miss {fmean(errors):.1%} of their shift, up to {max(errors):.1%}",
     )
 
 

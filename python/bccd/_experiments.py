@@ -27,6 +27,7 @@ class GraphOptions(Layout, total=False):
     """How tables are matched to a graph, and how the work is followed."""
 
     levels: "Levels | Network | Table"
+    continuous: Names
     bins: int
     do_column: str
     progress: Watch
@@ -37,6 +38,7 @@ class Graph:
     text: str
     levels: list[tuple[str, list[str]]] | None
     levels_of: Source | None
+    continuous: list[str]
     bins: int | None
     do_column: str
     job: Job
@@ -59,6 +61,7 @@ def _has_suffix(value: object, suffix: str) -> bool:
 def _graph(graph: GraphLike, options: GraphOptions) -> Iterator[tuple[Graph, Reading]]:
     levels: Any = options.pop("levels", graph if isinstance(graph, Network) else None)
     bins, do_column = options.pop("bins", None), options.pop("do_column", "do")
+    continuous = listed(options.pop("continuous", ()))
     check_whole("bins", bins, 0)
     with running(options.pop("progress", None)) as job:
         how = reading(**cast(Layout, options))
@@ -66,7 +69,7 @@ def _graph(graph: GraphLike, options: GraphOptions) -> Iterator[tuple[Graph, Rea
             levels = network(levels, ()).levels
         named = spell_levels(levels) if isinstance(levels, Mapping) else None
         table = None if levels is None or named is not None else source(levels, how, "levels")
-        yield Graph(graph_text(graph), named, table, bins, do_column, job), how
+        yield Graph(graph_text(graph), named, table, continuous, bins, do_column, job), how
 
 
 def plan(
@@ -106,7 +109,8 @@ def plan(
         **options: `levels` gives the variables' levels, as a dict of lists (empty for a number), a table or
             a network. `bins` cuts each continuous column into that many bins. `do_column` names the column
             that lists what each row set. `missing`, `separator`, `decimal`, `encoding`, `sheet` and `header`
-            describe a file. `progress` is as for `discover`.
+            describe a file. `continuous` names variables that are numbers, however few values they have.
+            `progress` is as for `discover`.
     """
     bounds = _bounds(unknown_graph, max_component, max_parents)
     if unknown_graph and (max_component is None or max_parents is None):

@@ -151,6 +151,7 @@ pub struct Graph {
     text: String,
     levels: Option<Levels>,
     levels_of: Option<Source>,
+    continuous: Vec<String>,
     bins: Option<usize>,
     do_column: String,
     job: Job,
@@ -168,6 +169,7 @@ impl Graph {
             let mut belief = GraphFile::parse(&self.text)?.belief()?;
             let setup = &mut belief.open.setup;
             self.bins.map(|bins| setup.set_bins(bins)).transpose()?;
+            setup.set_continuous(&self.continuous)?;
             self.levels.map(|levels| setup.set_levels(&variables(levels))).transpose()?;
             if let Some(source) = self.levels_of {
                 setup.add_levels_of(&source.read_text()?.with_regimes(&self.do_column)?)?;

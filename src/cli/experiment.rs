@@ -22,6 +22,10 @@ pub struct GraphArgs {
     #[arg(long, value_name = "TABLE_OR_BIF", help_heading = "Tables")]
     levels: Option<PathBuf>,
 
+    /// Take these variables as numbers, however few values they have
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Tables")]
+    continuous: Vec<String>,
+
     /// Cut each continuous column into K bins, at the quantiles of its observed rows, in place of fitting equations
     #[arg(long, value_name = "K", help_heading = "Tables")]
     bins: Option<usize>,
@@ -44,6 +48,7 @@ impl GraphArgs {
         let mut belief = read_graph(&self.graph, GraphFile::belief)?;
         let setup = &mut belief.open.setup;
         self.bins.map(|bins| setup.set_bins(bins)).transpose()?;
+        setup.set_continuous(&trimmed(&self.continuous))?;
         match &self.levels {
             Some(path) if has_extension(path, "bif") || has_extension(path, "json") => {
                 setup.set_levels(&read_network(path, &[])?.variables())?

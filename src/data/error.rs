@@ -208,6 +208,7 @@ impl Problem for DataError {
             | Fault::MissingEntry(..)
             | Fault::Indefinite(_) => vec![Give(Ignore)],
             Fault::NoSuchLevel { .. } if self.line.is_some() => vec![Give(Levels)],
+            Fault::NoNumber(..) if self.line.is_some() => vec![Give(Missing), Give(Decimal)],
             Fault::NothingToCut(_) => vec![Give(Levels)],
             Fault::NamesTargets(_) => vec![Give(DoColumn), Give(Context), Give(Discrete)],
             Fault::NotInEveryTable(_) => vec![Give(Ignore), Give(DoColumn), Give(Context)],

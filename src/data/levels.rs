@@ -77,7 +77,7 @@ impl<'a> Spellings<'a> {
         })
     }
 
-    fn present(&self) -> impl Iterator<Item = (usize, &Spelling)> {
+    fn present(&self) -> impl Iterator<Item = (usize, &Spelling)> + Clone {
         self.cells.iter().enumerate().filter(|(_, cell)| !cell.looks_missing)
     }
 
@@ -105,11 +105,7 @@ impl Dataset {
             let number = |(at, cell): (usize, &Spelling)| match cell.number {
                 _ if cell.looks_missing || cell.rows == 0 => Ok(f64::NAN),
                 Some(number) => Ok(number),
-                None => {
-                    let (name, cell) = (variable.name.clone(), cell.text.clone());
-                    Err(column
-                        .error(at, DataFault::NotANumber { column: name, cell, may_be_category: false }))
-                }
+                None => Err(column.error(at, variable.no_such_level(&cell.text))),
             };
             return Ok(Values::Continuous(column.by_row(number, f64::NAN)?));
         }
@@ -136,7 +132,15 @@ impl Variable {
         let numbers = columns.iter().flat_map(Spellings::present).filter_map(|(_, cell)| cell.number);
         // With a bin for every value, there is nothing to cut.
         let most = MOST_NUMERIC_LEVELS.max(bins.unwrap_or(0));
-        if self.levels.is_empty() && numbers.map(f64::to_bits).unique().nth(most).is_some() {
+        // In a small table, fractions that never recur are no codes either.
+        let are_measured = || {
+            bins.is_none()
+                && numbers.clone().any(|x| x.fract() != 0.0)
+                && columns.iter().flat_map(Spellings::present).all(|(_, cell)| cell.rows == 1)
+        };
+        if self.levels.is_empty()
+            && (numbers.clone().map(f64::to_bits).unique().nth(most).is_some() || are_measured())
+        {
             return bins.map_or_else(|| Ok(Self::continuous(&self.name)), |bins| self.cut(&columns, bins));
         }
         let mut variable = Self::new(&self.name, &self.levels);

@@ -60,7 +60,7 @@ pub enum Error {
     NoTable,
     #[error("no table has the column {}", quote(.0))]
     NoDoColumn(String),
-    #[error("a variable that was set is not in the graph: {0}")]
+    #[error("a variable that was set is not in the graph: {0}; add it there, or leave out those rows")]
     StrayTarget(UnknownNames),
     #[error("the model lacks a variable of the graph: {0}")]
     NotInModel(UnknownNames),
@@ -135,6 +135,8 @@ pub enum Error {
     Unanswerable(Vec<String>, Vec<String>),
     #[error("no rows tell what {} does at such a value of {}; add an experiment that varies it", quote(.0), quote(.1))]
     NeverSeen(String, String),
+    #[error("no rows tell what {} does when {} come apart; add an experiment that sets one of them", quote(.0), short_list(.1, 6))]
+    NeverApart(String, Vec<String>),
     #[error("the system returned no `do` column; list in it what each row set")]
     UnrecordedRegimes,
     #[error("the system set variables when asked only to observe")]

@@ -8,7 +8,7 @@ use super::error::Error;
 use super::failure::{Against, Failure};
 use super::graph::candidate::Candidate;
 use crate::remedy::{Command, Problem, Remedy, Setting};
-use crate::words::{count, short_list};
+use crate::words::{count, short_list, significant};
 
 /// What else the reader of a result should know.
 #[derive(Display)]
@@ -22,6 +22,11 @@ pub(super) enum Note<'a> {
     #[display("{} {} missing. That does no harm if \
                cells go missing for reasons unrelated to the values.", count(*_0, "cell"), if *_0 == 1 { "is" } else { "are" })]
     Missing(usize),
+    #[display("In {table}, {} of {column} counted as missing for lying far beyond all the others: see {} on line {line}. \
+               If that is no slip, use logarithms.", count(*cells, "cell"), significant(*first))]
+    Wild { table: &'a str, column: &'a str, cells: usize, first: f64, line: u64 },
+    #[display("Taken as categories, since they have few different numbers: {}.", short_list(_0, 6))]
+    FewNumbers(&'a [String]),
     #[display("{_0} has levels that were not seen before: {}.", short_list(_1, 6))]
     NewLevels(&'a str, &'a [String]),
     #[display(
@@ -84,6 +89,12 @@ pub(super) enum Note<'a> {
     )]
     NoRowsFor(&'a [String]),
     #[display(
+        "The equations of {} do not wholly reproduce their own rows, so take the answers as rough. A test cannot \
+               tell a change there from that misfit; compare with the rows themselves.",
+        short_list(_0, 6)
+    )]
+    Misfit(&'a [String]),
+    #[display(
         "The graph is open. The answer averages over {_0} plausible graphs, and its interval spans their disagreement."
     )]
     Averaged(usize),
@@ -92,8 +103,8 @@ pub(super) enum Note<'a> {
     )]
     LeftOut(f64, &'a Error),
     #[display(
-        "This takes {} beyond the rows that were learned from. Each relation is taken to go on straight, and the \
-               interval does not allow for a bend out there.",
+        "This takes {} to values near which there were no rows. Each relation is taken to go on as it did, and the \
+               interval cannot allow for every bend there.",
         short_list(_0, 6)
     )]
     Extrapolated(&'a [String]),
@@ -125,6 +136,7 @@ impl Problem for Note<'_> {
             Self::UnusedWithoutRegimes(..) => Remedy::Give(Setting::DoColumn),
             Self::Rejected(_) => Remedy::Run(Command::Check),
             Self::NoRowsFor(_) => Remedy::Run(Command::Plan),
+            Self::FewNumbers(_) => Remedy::Give(Setting::Continuous),
             Self::NoBounds => Remedy::BothBounds,
             Self::Uncovered => Remedy::CoverUnknownGraph,
             Self::Unsettleable => Remedy::SameLimits(Command::Resolve),

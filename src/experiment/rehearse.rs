@@ -124,8 +124,9 @@ fn worst_query(model: &Model, network: &Network, limits: &Limits) -> Result<Opti
         Ok(WorstQuery { outcome, set, error, queries: count })
     };
     // Under limits, some answers are beyond any feasible experiment.
-    let is_answered =
-        |scored: &Result<_, Error>| !matches!(scored, Err(Error::Unanswerable(..) | Error::NeverSeen(..)));
+    let is_answered = |scored: &Result<_, Error>| {
+        !matches!(scored, Err(Error::Unanswerable(..) | Error::NeverSeen(..) | Error::NeverApart(..)))
+    };
     let scored: Vec<WorstQuery> =
         queries.into_par_iter().step_by(step).map(score).filter(is_answered).collect::<Result<_, Error>>()?;
     Ok(scored.into_iter().max_by(|a, b| a.error.total_cmp(&b.error)))

@@ -1,6 +1,8 @@
 //! Continuous and mixed systems, against what their equations give on paper.
 
 use itertools::Itertools;
+use rand::RngExt;
+use rand_distr::StandardNormal;
 use serde_json::{Value, json};
 
 use crate::support::{Desk, dataset};
@@ -96,7 +98,7 @@ fn a_confounded_arrow_takes_an_experiment_that_varies_its_cause() {
     assert!(
         holds(&answer["interval"], 1.0) && !holds(&answer["interval"], 1.3) && answer["notes"] == json!([])
     );
-    assert!(desk.line("query m.json Y --do X=20").contains("beyond the rows"));
+    assert!(desk.line("query m.json Y --do X=20").contains("no rows"));
     assert_eq!(desk.json("check g.txt set.csv")["verdict"], "not_rejected");
     desk.write("wrong.txt", "dag { X -> Y }");
     assert_eq!(desk.json("check wrong.txt set.csv")["variables"], json!(["Y"]));
@@ -254,4 +256,83 @@ fn faulty_equations_and_numbers_are_refused_by_name() {
         let message = desk.refused(line);
         assert!(message.contains(expected), "{line}: {message}");
     }
+}
+
+/// A table of a, b, c and `do`, from each row's position and three standard normal numbers.
+fn write_rows(
+    desk: &Desk,
+    name: &str,
+    rows: usize,
+    row: impl Fn(usize, [f64; 3]) -> ([f64; 3], &'static str),
+) {
+    let random = &mut crate::systems::rng(rows as u64);
+    let line = |at| {
+        let (cells, set) = row(at, [(); 3].map(|()| random.sample(StandardNormal)));
+        format!("{},{set}\n", cells.iter().join(","))
+    };
+    desk.write(name, format!("a,b,c,do\n{}", (0..rows).map(line).join("")));
+}
+
+#[test]
+fn a_slip_or_a_code_of_nines_does_not_decide_a_regression() {
+    let desk = lab(&bow(), "dag { a -> b -> c }");
+    write_rows(&desk, "t.csv", 1000, |at, [a, e, f]| {
+        let slipped = if at == 7 {
+            4000.0
+        } else if at % 10 == 9 {
+            -999.0
+        } else {
+            a + e
+        };
+        ([a, slipped, a + e + f], "")
+    });
+    assert!(desk.line("learn g.txt t.csv -o m.json").contains("101 cells of b"));
+    assert_near(&desk.json("query m.json c --do a=1")["mean"], 1.0, 0.15);
+    // A long tail is no slip.
+    write_rows(&desk, "t.csv", 5000, |_, cells| (cells.map(|x| (1.5 * x).exp()), ""));
+    assert!(!desk.line("learn g.txt t.csv -o m.json").contains("counted as missing"));
+}
+
+#[test]
+fn causes_that_never_came_apart_or_doses_never_given_are_named() {
+    let desk = lab(&bow(), "dag { a -> b -> c  a -> c }");
+    write_rows(&desk, "t.csv", 500, |_, [a, _, f]| ([a, 2.0 * a + 1.0, a + f], ""));
+    desk.line("learn g.txt t.csv -o m.json");
+    assert_near(&desk.json("query m.json c --do a=1")["mean"], 1.0, 0.2);
+    assert!(desk.refused("query m.json c --do b=1").contains("when a and b come apart"));
+    assert_near(&desk.json("query m.json a --given b=3")["mean"], 1.0, 0.02);
+
+    write_rows(&desk, "t.csv", 500, |at, [_, e, f]| ([[0.0, 1.0, 2.0, 10.0][at % 4], e, f], "a"));
+    assert!(desk.line("learn g.txt t.csv -o m.json").contains("--continuous"));
+    desk.line("learn g.txt t.csv --continuous a -o m.json");
+    assert!(
+        desk.line("query m.json b --do a=6").contains("no rows")
+            && !desk.line("query m.json b --do a=1.5").contains("no rows")
+    );
+}
+
+#[test]
+fn a_knock_out_that_silences_its_effect_makes_no_hidden_cause_and_no_alarm() {
+    let desk = lab(&bow(), "dag { a -> b -> c }");
+    for (name, rows) in [("t.csv", 3000), ("again.csv", 3001)] {
+        write_rows(&desk, name, rows, |at, [a, e, f]| {
+            let a = if at % 3 == 0 { 0.0 } else { (a / 2.0).exp() };
+            let b = if at % 3 == 1 { 0.0 } else { 10.0 * a / (1.0 + a) * (e / 3.0).exp() };
+            ([a, b, 3.0 * f64::from(b > 0.0) + f], ["a", "b", ""][at % 3])
+        });
+    }
+    desk.write("open.txt", "pag { a @-@ b  b @-@ c }");
+    let edges = desk.json("resolve open.txt t.csv")["edges"].as_array().unwrap().clone();
+    assert!(
+        edges.iter().all(|edge| edge["kind"] == "arrow" || edge["probability"].as_f64() < Some(0.5)),
+        "{edges:?}"
+    );
+    let found = edges.iter().filter(|edge| edge["status"] == "found");
+    assert_eq!(
+        found.map(|edge| json!([edge["a"], edge["b"]])).collect::<Value>(),
+        json!([["a", "b"], ["b", "c"]])
+    );
+    assert_eq!(desk.json("check g.txt t.csv")["verdict"], "not_rejected");
+    desk.line("learn g.txt t.csv -o m.json");
+    assert_eq!(desk.json("test g.txt again.csv --model m.json")["verdict"], "inconclusive");
 }

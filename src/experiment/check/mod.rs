@@ -166,9 +166,7 @@ fn trials_at(
     let mut trials = Vec::new();
     for (members, own) in own {
         let block = order.block(members);
-        let mut run = |regimes, mut against: Vec<Against<usize>>| {
-            against
-                .retain(|own| suspect.is_none_or(|w| [Against::Setting(w), Against::Value(w)].contains(own)));
+        let mut run = |regimes, against| {
             let (given, is_close) = (block.context(), suspect.is_some());
             trials.push(Trial { variables, samples, order, v, given, regimes, against, is_close }.run());
         };
@@ -176,13 +174,20 @@ fn trials_at(
         // A hidden cause shared with a parent shows best when only that parent's setting is compared.
         let is_apart = informing.len() > 2 || samples.has_numbers();
         let parents = block.parents.iter().filter(|_| is_apart);
-        let settings = parents.map(|&u| Against::Setting(u)).chain([Against::Experiment]);
+        let settings = match suspect {
+            Some(w) => vec![Against::Setting(w)],
+            None => parents.map(|&u| Against::Setting(u)).chain([Against::Experiment]).collect(),
+        };
         let is_other = |w: &usize| !block.scope.contains(w) && own.iter().any(|r| precedes(order, *w, v, r));
-        let others = (0..variables.len()).filter(is_other).map(Against::Value).collect_vec();
+        let others = suspect
+            .map_or(0..variables.len(), |w| w..w + 1)
+            .filter(is_other)
+            .map(Against::Value)
+            .collect_vec();
         if own.len() == informing.len() {
-            run(own, settings.chain(others).collect());
+            run(own, [settings, others].concat());
         } else {
-            run(informing, settings.collect());
+            run(informing, settings);
             run(own, others);
         }
     }

@@ -17,7 +17,7 @@ const CHOOSING_ROWS: usize = 1 << 14;
 /// What the causes leave of something must be this share of its variance. With less, the two cannot be told apart.
 const LEAST_LEFT: f64 = 0.01;
 /// An outcome with less than this share left is an exact function, and what is left is rounding.
-const ROUNDING: f64 = 1e-14;
+const ROUNDING: f64 = 1e-6;
 
 /// What about a variable is compared.
 #[derive(Clone, Copy, PartialEq)]

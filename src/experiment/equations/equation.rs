@@ -15,6 +15,9 @@ use crate::stats::logistic::chance;
 /// A table of noise spans the normal scores from minus this to this, evenly.
 pub(super) const NOISE_REACH: f64 = 3.0;
 
+/// The rows that are to count when a number is given.
+const NEAREST: usize = 10;
+
 /// A number is its mean plus its spread times noise. A category has log odds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,14 +38,17 @@ pub(crate) struct Equation {
     /// The rows that it was fitted to, if it was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<usize>,
-    /// What they showed of each other variable: its least and greatest number, or the positions of its levels.
+    /// What they showed of each other variable: the two ends of each stretch of its numbers, or the positions of its levels.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub seen: BTreeMap<String, Vec<f64>>,
+    /// Sums of the causes that were 0 in all of them, in units of one cause's spread. Their effects were never apart.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ties: Vec<Vec<Term>>,
 }
 
 impl Equation {
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
-        chain!(&self.mean, &self.spread, self.log_odds.iter().flatten())
+        chain!(&self.mean, &self.spread, self.log_odds.iter().chain(&self.ties).flatten())
     }
 
     /// The variables that it reads.
@@ -95,9 +101,20 @@ impl Equation {
     /// The density or the chance of this value in each row, up to a common factor.
     pub fn likelihood(&self, variable: &Variable, value: f64, rows: usize, columns: &Columns) -> Vec<f64> {
         if variable.is_continuous() {
-            let parts = izip!(sum(&self.mean, rows, columns), self.spreads(rows, columns));
-            let density = |(mean, spread): (f64, f64)| self.noise_density((value - mean) / spread) / spread;
-            return parts.map(|part| if part.1 > 0.0 { density(part) } else { 0.0 }).collect();
+            let means = sum(&self.mean, rows, columns);
+            // Where the noise is so small that hardly a row would count, the nearest ones do.
+            let is_within = means.iter().any(|&mean| mean < value) && means.iter().any(|&mean| mean > value);
+            let nearest =
+                means.iter().map(|mean| (mean - value).abs()).k_smallest_by(NEAREST, f64::total_cmp).last();
+            let blur = nearest
+                .filter(|_| is_within)
+                .map_or(0.0, |distance| distance / 2.0 + f64::MIN_POSITIVE.sqrt());
+            let density = |(mean, spread): (f64, f64)| match spread > blur {
+                true => self.noise_density((value - mean) / spread) / spread,
+                false if is_within => bell((value - mean) / blur) / blur,
+                false => 0.0,
+            };
+            return izip!(means, self.spreads(rows, columns)).map(density).collect();
         }
         let (below, level) = (self.chances_up_to(rows, columns), value as usize);
         (0..rows)
@@ -106,8 +123,8 @@ impl Equation {
     }
 
     pub(super) fn spreads(&self, rows: usize, columns: &Columns) -> Vec<f64> {
-        let least = self.least_spread.unwrap_or(0.0).max(0.0);
-        sum(&self.spread, rows, columns).into_iter().map(|spread| spread.max(least)).collect()
+        let floored = |spread: f64| self.least_spread.map_or(spread, |least| spread.max(least)).abs();
+        sum(&self.spread, rows, columns).into_iter().map(floored).collect()
     }
 
     /// For each level and row, the chance of that level or an earlier one.
@@ -129,13 +146,17 @@ impl Equation {
     }
 
     fn noise_density(&self, noise: f64) -> f64 {
-        let Some(pieces) = self.noise.len().checked_sub(1) else { return (-noise * noise / 2.0).exp() };
+        let Some(pieces) = self.noise.len().checked_sub(1) else { return bell(noise) };
         let piece = self.noise.partition_point(|&knot| knot <= noise).clamp(1, pieces) - 1;
         // Ties make a piece of no width.
         let least = (self.noise[pieces] - self.noise[0]) / 1000.0 + f64::MIN_POSITIVE;
         let width = (self.noise[piece + 1] - self.noise[piece]).max(least);
         let place = piece as f64 + (noise - self.noise[piece]) / width;
         let score = (2.0 * place / pieces as f64 - 1.0) * NOISE_REACH;
-        (-score * score / 2.0).exp() / width
+        bell(score) * 2.0 * NOISE_REACH / (pieces as f64 * width)
     }
+}
+
+fn bell(score: f64) -> f64 {
+    (-score * score / 2.0).exp()
 }

@@ -25,6 +25,7 @@ pub(super) fn fit(frame: &Frame, most_rows: usize) -> Equation {
         variable: frame.variable.name.clone(),
         rows: Some(frame.rows()),
         seen,
+        ties: ties(frame),
         ..Equation::default()
     };
     if !frame.variable.is_continuous() {
@@ -53,6 +54,23 @@ pub(super) fn fit(frame: &Frame, most_rows: usize) -> Equation {
     let shift = scores.iter().map(|&score| equation.noise_at(score)).sum::<f64>() / scores.len() as f64;
     equation.noise.iter_mut().for_each(|quantile| *quantile -= shift);
     equation
+}
+
+/// Each line that varies but follows from the others, less what they make of it.
+fn ties(frame: &Frame) -> Vec<Vec<Term>> {
+    let lines = alone(&frame.lines());
+    let columns = lines.iter().map(|line| frame.evaluate(line)).collect_vec();
+    let straight = LeastSquares::new(frame.rows(), &columns);
+    let tie = |tied: usize| {
+        let (mut weights, spread) = (straight.coefficients(&columns[tied]), columns[tied].variance().sqrt());
+        weights[tied] = -1.0;
+        let constant = -izip!(&weights, &columns).map(|(weight, column)| weight * column.mean()).sum::<f64>();
+        let parts = izip!(weights, &lines, &columns)
+            .filter(|(weight, _, column)| weight.abs() * column.variance().sqrt() > 1e-6 * spread);
+        let parts = parts.map(|(weight, line, _)| (weight, line.clone())).chain([(constant, Vec::new())]);
+        parts.map(|(weight, of)| Term { weight: weight / spread, of, error: Vec::new() }).collect()
+    };
+    (0..lines.len()).filter(|&at| !straight.keeps(at) && !columns[at].iter().all_equal()).map(tie).collect()
 }
 
 /// The terms that are plainly needed; and those followed by the doubtful ones, and by some bends of each number.
@@ -116,10 +134,11 @@ fn damping(frame: &Frame, mean: &[Term]) -> Vec<Term> {
             sum(mean, frame.rows(), &with_fixed).into_iter().sum::<f64>() / frame.rows() as f64
         };
         for (end, step) in [(least, least - most), (most, most - least)] {
-            let last = (mean_at(end + step) - mean_at(end)) / step;
+            // Just past the end, since a pile there has its own level.
+            let start = mean_at(end + 1e-9 * step);
+            let last = (mean_at(end + step) - start) / step;
             let level = frame.outcome.mean() + slope * (end + step - centre);
-            let change =
-                ((level - mean_at(end)) / step).max(last.min(last / 2.0)).min(last.max(last / 2.0)) - last;
+            let change = ((level - start) / step).max(last.min(last / 2.0)).min(last.max(last / 2.0)) - last;
             let term = |sign: f64, factor| Term {
                 weight: sign * change,
                 of: vec![factor],

@@ -10,6 +10,9 @@ use crate::stats::least_squares::Vector;
 /// A regression needs so many rows beyond one for each cause's line.
 const SPARE_ROWS: usize = 10;
 
+/// A share of a range in which a curve could do much, unseen.
+const WIDE_GAP: f64 = 0.2;
+
 /// The rows of some regimes that have a variable and all that it is to be regressed on.
 #[derive(Clone)]
 pub(crate) struct Frame<'a> {
@@ -86,10 +89,12 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// The least and the greatest of some numbers, or the positions of the levels that occur.
+/// The two ends of each stretch that some numbers fill, or the positions of the levels that occur.
 pub(super) fn seen(variable: &Variable, cells: &Vector) -> Vec<f64> {
     if variable.is_continuous() {
-        return vec![cells.min(), cells.max()];
+        let sorted = cells.iter().copied().sorted_by(f64::total_cmp).collect_vec();
+        let stretches = sorted.chunk_by(|a, b| b - a <= WIDE_GAP * (sorted[sorted.len() - 1] - sorted[0]));
+        return stretches.flat_map(|own| [own[0], own[own.len() - 1]]).collect();
     }
     let mut occurs = vec![false; variable.levels.len()];
     cells.iter().for_each(|&cell| occurs[cell as usize] = true);

@@ -99,6 +99,7 @@ pub(crate) fn learn(
         wirings,
         rows: samples.rows(),
         rejected_at,
+        misfit_at: Vec::new(),
         notes: samples.notes.clone(),
     })
 }
@@ -113,6 +114,7 @@ impl Equations {
             let lacking = lacking.map(|block| block_name(&self.variables, &block.members)).collect_vec();
             notes.extend((!lacking.is_empty()).then_some(Note::NoRowsFor(&lacking)));
         }
+        notes.extend((!self.misfit_at.is_empty()).then_some(Note::Misfit(&self.misfit_at)));
         notes.append(&self.notes);
         Learned {
             rows: self.rows,

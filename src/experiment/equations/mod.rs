@@ -16,5 +16,4 @@ pub(super) mod term;
 
 pub(super) use learn::{SMALL_DISTRICT, learn, useful_blocks};
 pub use model::Equations;
-pub(super) use model::FORMAT;
 pub use query::{Quantile, Quantity};

@@ -5,15 +5,17 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::equation::Equation;
+use super::term::Factor;
 use crate::data::{Variable, VariableKind, find_name};
 use crate::experiment::Error;
 use crate::experiment::tables::axes::names;
 use crate::experiment::tables::block::Ordered;
 use crate::graph::{CausalGraph, NamedEdges};
-use crate::json::{self, JsonError};
+use crate::json::{self, JsonError, JsonFault};
 use crate::remedy::Notes;
 
-pub(crate) const FORMAT: &str = "bccd-equations/1";
+const FORMAT: &str = "bccd-equations/1";
+const SHAPE: &str = r#"`mean` and `spread` are lists such as [{"weight": 2, "of": ["x"]}], and `log_odds` is a list of such lists"#;
 
 /// Continuous and discrete variables, each with an equation.
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ pub struct Equations {
     pub(crate) rows: usize,
     /// The variables at which those reject the graph.
     pub(crate) rejected_at: Vec<String>,
+    /// Those whose equations do not reproduce them.
+    pub(crate) misfit_at: Vec<String>,
     pub(super) notes: Notes,
 }
 
@@ -46,6 +50,8 @@ struct Stored {
     variables: Vec<Variable>,
     #[serde(default)]
     rejected_at: Vec<String>,
+    #[serde(default)]
+    misfit_at: Vec<String>,
     equations: Vec<Equation>,
     /// Without any, each variable has one equation, whose inputs are its causes.
     #[serde(default)]
@@ -95,6 +101,7 @@ impl Equations {
             rows: self.rows,
             variables: self.variables.clone(),
             rejected_at: self.rejected_at.clone(),
+            misfit_at: self.misfit_at.clone(),
             equations: self.equations.clone(),
             graphs: self.wirings.iter().map(stored).collect(),
         })
@@ -102,11 +109,15 @@ impl Equations {
 
     /// Reads a file of the format `bccd-equations/1`, and checks that its parts fit together.
     pub fn from_json(text: &str) -> Result<Self, JsonError> {
-        Self::from_stored(json::parse(text, FORMAT, None)?).map_err(|cause| JsonError::damaged(None, cause))
+        let stored = json::parse(text, FORMAT, None).map_err(|error| match error.fault {
+            JsonFault::Damaged(cause) => JsonError::damaged(None, format!("{cause}. {SHAPE}")),
+            _ => error,
+        })?;
+        Self::from_stored(stored).map_err(|cause| JsonError::damaged(None, cause))
     }
 
     fn from_stored(
-        Stored { rows, mut variables, rejected_at, equations, graphs, .. }: Stored,
+        Stored { rows, mut variables, rejected_at, misfit_at, equations, graphs, .. }: Stored,
     ) -> Result<Self, Error> {
         variables.first().ok_or(Error::NoVariables)?;
         for variable in variables.iter_mut().filter(|variable| variable.levels.is_empty()) {
@@ -119,7 +130,12 @@ impl Equations {
                 return Err(Error::BadEquation(equation.variable.clone()));
             }
             for factor in equation.terms().flat_map(|term| &term.of) {
-                if !factor.fits(&variables[node(factor.variable())?]) {
+                let cause = &variables[node(factor.variable())?];
+                if let (Factor::Level { is, .. }, false) =
+                    (factor, factor.fits(cause) || cause.is_continuous())
+                {
+                    return Err(cause.no_such_level(is).into());
+                } else if !factor.fits(cause) {
                     return Err(Error::BadFactor(equation.variable.clone(), factor.variable().clone()));
                 }
             }
@@ -128,7 +144,7 @@ impl Equations {
             [] => vec![Wiring::of_equations(&variables, &equations)?],
             _ => graphs.iter().map(|stored| Wiring::read(stored, &variables, &equations)).try_collect()?,
         };
-        Ok(Self { variables, equations, wirings, rows, rejected_at, notes: Notes::default() })
+        Ok(Self { variables, equations, wirings, rows, rejected_at, misfit_at, notes: Notes::default() })
     }
 }
 

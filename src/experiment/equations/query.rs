@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::Equations;
 use super::run::{Run, Step};
+use super::term::sum;
 use crate::data::counting::cells;
 use crate::experiment::learn::query::{BoundQuery, MAX_OUTCOMES};
 use crate::experiment::notes::Note;
@@ -27,9 +28,11 @@ const DRAWS: usize = 400;
 const FEW_DRAWS: usize = 16;
 const QUANTILES: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 /// What is given must leave a run this many effective rows, on average.
-const FEWEST_EFFECTIVE: f64 = 10.0;
+const FEWEST_EFFECTIVE: f64 = 5.0;
 /// An equation is used beyond its rows if this share of a run lies outside them.
 const BEYOND: f64 = 0.05;
+/// A number is near some rows within this share of their range.
+const NEAR: f64 = 0.02;
 /// The graphs that can answer must have this share.
 const LEAST_SHARE: f64 = 0.5;
 
@@ -172,6 +175,9 @@ impl Equations {
         );
         graphs.iter_mut().for_each(|graph| graph.0 /= answered);
         let mut notes = Notes::from_iter(check::warning(&self.rejected_at));
+        let used = graphs.iter().flat_map(|graph| &graph.1).map(|step| &step.equation.variable);
+        let rough = used.filter(|name| self.misfit_at.contains(name)).unique().cloned().collect_vec();
+        notes.extend((!rough.is_empty()).then_some(Note::Misfit(&rough)));
         notes.extend((self.wirings.len() > 1).then_some(Note::Averaged(graphs.len())));
         match refusals.into_iter().next() {
             Some(refusal) if answered < LEAST_SHARE * all => return Err(refusal),
@@ -188,23 +194,33 @@ impl Equations {
     /// they held constant, cannot be answered at all.
     fn beyond_rows(&self, steps: &[Step], query: &BoundQuery) -> Result<Vec<String>, Error> {
         let (run, mut beyond) = (self.run_evenly(steps, &query.set, &query.fixed, 0)?, Vec::new());
+        let is_often = |cells: &[f64], holds: &dyn Fn(f64) -> bool| {
+            izip!(cells, &run.weights).filter(|(x, _)| holds(**x)).map(|(_, weight)| weight).sum::<f64>()
+                > BEYOND
+        };
         for Step { block, equation } in steps {
+            for tie in &equation.ties {
+                if is_often(&sum(tie, run.weights.len(), &self.columns(&run, block)), &|x| x.abs() > NEAR) {
+                    let causes = tie.iter().flat_map(|term| &term.of).map(|factor| factor.variable().clone());
+                    return Err(Error::NeverApart(equation.variable.clone(), causes.unique().collect()));
+                }
+            }
             for &u in block.context() {
                 let variable = &self.variables[u];
                 let Some(seen) = equation.seen.get(&variable.name) else { continue };
-                let range = seen
-                    .iter()
-                    .collect_tuple()
-                    .filter(|(least, most)| variable.is_continuous() && least < most);
-                let is_outside =
-                    |x: &f64| range.map_or_else(|| !seen.contains(x), |(least, most)| x < least || x > most);
-                let outside = izip!(run.input(block, u), &run.weights).filter(|(x, _)| is_outside(x));
-                match (outside.map(|(_, weight)| weight).sum::<f64>() > BEYOND, range) {
-                    (true, None) => {
+                let span = seen.last().zip(seen.first()).map_or(0.0, |(most, least)| most - least);
+                let is_near = |x: f64| match variable.is_continuous() {
+                    true => seen
+                        .iter()
+                        .tuples()
+                        .any(|(from, to)| from - NEAR * span <= x && x <= to + NEAR * span),
+                    false => seen.contains(&x),
+                };
+                if is_often(run.input(block, u), &|x| !is_near(x)) {
+                    if !variable.is_continuous() || span == 0.0 {
                         return Err(Error::NeverSeen(equation.variable.clone(), variable.name.clone()));
                     }
-                    (true, Some(_)) => beyond.push(variable.name.clone()),
-                    _ => {}
+                    beyond.push(variable.name.clone());
                 }
             }
         }

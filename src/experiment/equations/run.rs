@@ -12,6 +12,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::equation::Equation;
 use super::model::{Equations, Wiring};
+use crate::data::Variable;
 use crate::experiment::Error;
 use crate::experiment::tables::axes::names;
 use crate::experiment::tables::block::Block;
@@ -108,14 +109,7 @@ impl Equations {
             (Run { natural: vec![Vec::new(); set.len()], set, weights: Vec::new() }, vec![1.0; rows]);
         for Step { block, equation } in steps {
             let (v, variable) = (block.last(), &self.variables[block.last()]);
-            let columns = |name: &str| {
-                let &input = block
-                    .scope
-                    .iter()
-                    .find(|&&u| self.variables[u].name == name)
-                    .expect("inputs are checked on reading");
-                (&self.variables[input], run.input(block, input))
-            };
+            let columns = self.columns(&run, block);
             let values = match given.get(v).copied().flatten().filter(|_| run.set[v].is_none()) {
                 Some(value) => {
                     izip!(&mut weights, equation.likelihood(variable, value, rows, &columns))
@@ -128,10 +122,27 @@ impl Equations {
             if values.iter().any(|value| !value.is_finite()) {
                 return Err(Error::Overflow(variable.name.clone()));
             }
+            drop(columns);
             run.natural[v] = values;
         }
         normalise(&mut weights);
         Ok(Run { weights, ..run })
+    }
+
+    /// What a block's equation reads.
+    pub(super) fn columns<'a>(
+        &'a self,
+        run: &'a Run,
+        block: &'a Block,
+    ) -> impl Fn(&str) -> (&'a Variable, &'a [f64]) {
+        |name| {
+            let &input = block
+                .scope
+                .iter()
+                .find(|&&u| self.variables[u].name == name)
+                .expect("inputs are checked on reading");
+            (&self.variables[input], run.input(block, input))
+        }
     }
 
     /// A run on evenly spaced noise, in an order that depends on the seed and the variable alone.

@@ -64,10 +64,12 @@ pub(super) fn select(
 
     let lines = frame.lines();
     let partners = &lines[..lines.len().min(MOST_PARTNERS)];
-    let singles = lines
-        .iter()
-        .cloned()
-        .chain(frame.given.iter().flat_map(|(own, cells)| bends(own, cells, &[1, 2, 4])));
+    let singles = lines.iter().cloned().chain(
+        frame
+            .given
+            .iter()
+            .flat_map(|(own, cells)| [bends(own, cells, &[1, 2, 4]), piles(own, cells)].concat()),
+    );
     let pairs = partners
         .iter()
         .enumerate()
@@ -100,6 +102,15 @@ pub(super) fn bends(variable: &Variable, cells: &Vector, counts: &[u32]) -> Vec<
         (0..pieces).map(move |nth| [nth, nth + 1].map(|end| f64::from(end) / f64::from(pieces)))
     });
     pieces.map(|ends| Factor::Bend { variable: variable.name.clone(), bend: ends.map(knot) }).collect()
+}
+
+/// Each end of a number's range at which rows pile up. None at all often acts unlike a little.
+fn piles(variable: &Variable, cells: &Vector) -> Vec<Factor> {
+    let is_pile = |end: &f64| {
+        cells.iter().filter(|cell| *cell == end).count() as f64 > (2.0 * TAIL * cells.len() as f64).max(4.0)
+    };
+    let ends = [cells.min(), cells.max()].into_iter().filter(|end| variable.is_continuous() && is_pile(end));
+    ends.map(|at| Factor::Point { variable: variable.name.clone(), at }).collect()
 }
 
 /// The product times each partner of another variable.

@@ -9,7 +9,7 @@ use crate::data::Variable;
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "a factor must be a name, or have `variable` and one of `minus`, `bend` and `is`"
+    expecting = "a factor must be a name, or have `variable` and one of `minus`, `bend`, `at` and `is`"
 )]
 pub(crate) enum Factor {
     Value(String),
@@ -21,6 +21,11 @@ pub(crate) enum Factor {
     Bend {
         variable: String,
         bend: [f64; 2],
+    },
+    /// 1 at exactly this number, and else 0.
+    Point {
+        variable: String,
+        at: f64,
     },
     Level {
         variable: String,
@@ -39,6 +44,7 @@ impl Factor {
             Self::Value(variable)
             | Self::Line { variable, .. }
             | Self::Bend { variable, .. }
+            | Self::Point { variable, .. }
             | Self::Level { variable, .. } => variable,
         }
     }
@@ -65,6 +71,7 @@ impl Factor {
                     _ => (x - from) / (to - from) * (x - from) / 2.0,
                 }
             }),
+            Self::Point { at, .. } => pairs.for_each(|(product, &x)| *product *= f64::from(x == at)),
             Self::Level { ref is, .. } => {
                 let level = variable.levels.iter().position(|level| level == is).map(|level| level as f64);
                 pairs.for_each(|(product, &x)| *product *= f64::from(Some(x) == level));

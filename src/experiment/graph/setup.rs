@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::limits::{Feasible, Limits};
 use crate::data::limits::MAX_LEVELS;
-use crate::data::{DO_COLUMN, Dataset, Variable, find_name};
+use crate::data::{DO_COLUMN, Dataset, UnknownNames, Variable, find_name};
 use crate::experiment::Error;
 use crate::remedy::Setting;
 
@@ -48,6 +48,16 @@ impl Setup {
     pub fn set_bins(&mut self, bins: usize) -> Result<(), Error> {
         self.bins = Some(bins).filter(|bins| (2..=MAX_LEVELS).contains(bins));
         self.bins.map(drop).ok_or(Error::OutOfRange(Setting::Bins, bins as f64))
+    }
+
+    /// Takes these variables as numbers, however few values they have.
+    pub fn set_continuous(&mut self, names: &[String]) -> Result<(), Error> {
+        UnknownNames::check(names, &self.variables)
+            .map_err(|names| Error::Unknown(Setting::Continuous, names))?;
+        for variable in self.variables.iter_mut().filter(|variable| names.contains(&variable.name)) {
+            *variable = Variable::continuous(&variable.name);
+        }
+        Ok(())
     }
 
     /// Takes every variable's levels from this list, such as a model's.

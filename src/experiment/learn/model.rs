@@ -7,9 +7,13 @@ use super::query::{Answer, Query};
 use super::tables::Tables;
 use crate::data::{Dataset, Variable};
 use crate::experiment::graph::open::discovered_graphs;
+use crate::experiment::notes::Note;
 use crate::experiment::tables::axes::names;
 use crate::experiment::tables::samples::Samples;
-use crate::experiment::{Belief, Equations, Error, Hypothesis, Method, Network, Starved, check, equations};
+use crate::experiment::test::misfits;
+use crate::experiment::{
+    Belief, Equations, Error, Hypothesis, Method, Network, Setup, Starved, check, equations,
+};
 use crate::graph::NamedEdges;
 use crate::json::{self, JsonError};
 use crate::remedy::{Notes, Setting};
@@ -54,7 +58,7 @@ pub struct Learned {
 /// Learns a model of the system behind the tables, on one causal graph.
 pub fn learn(hypothesis: &Hypothesis, tables: &[Dataset], method: Method) -> Result<Model, Error> {
     let (graph, variables) = (&hypothesis.graph, hypothesis.setup.variables_for(tables)?);
-    let samples = Samples::new(&variables, tables)?;
+    let samples = hypothesis.setup.samples_to_learn(&variables, tables)?;
     if !samples.has_numbers() {
         return Ok(Model::Tables(Tables::learn(variables, graph, samples, method)?));
     }
@@ -62,7 +66,30 @@ pub fn learn(hypothesis: &Hypothesis, tables: &[Dataset], method: Method) -> Res
         return Err(Error::NeedsTables(Setting::Method));
     }
     let rejected_at = check::guard(&variables, graph, &samples)?;
-    Ok(Model::Equations(equations::learn(variables, std::slice::from_ref(graph), &samples, rejected_at)?))
+    let mut model = equations::learn(variables, std::slice::from_ref(graph), &samples, rejected_at)?;
+    model.misfit_at = misfits(&model, graph, &samples)?;
+    Ok(Model::Equations(model))
+}
+
+impl Setup {
+    /// The samples, with a note on any numbers that were guessed to be categories. A query would refuse those between.
+    fn samples_to_learn(&self, variables: &[Variable], tables: &[Dataset]) -> Result<Samples, Error> {
+        let mut samples = Samples::new(variables, tables)?;
+        let is_guessed = |(before, now): &(&Variable, &Variable)| {
+            before.levels.is_empty()
+                && now.levels.len() > 3
+                && now.levels.iter().all(|level| level.parse::<f64>().is_ok())
+        };
+        let guessed = self
+            .variables
+            .iter()
+            .zip(variables)
+            .filter(is_guessed)
+            .map(|(_, now)| now.name.clone())
+            .collect_vec();
+        samples.notes.extend((!guessed.is_empty()).then_some(Note::FewNumbers(&guessed)));
+        Ok(samples)
+    }
 }
 
 impl Belief {
@@ -74,7 +101,7 @@ impl Belief {
             _ => {}
         }
         let variables = self.open.setup.variables_for(tables)?;
-        let samples = Samples::new(&variables, tables)?;
+        let samples = self.open.setup.samples_to_learn(&variables, tables)?;
         // Observations can tell little that discovery has not weighed already, and they are often its very rows.
         let discovery = self.discovery.as_deref().filter(|_| samples.observed_rows() == samples.rows());
         let graphs = match discovery.map(discovered_graphs).transpose()? {
@@ -146,10 +173,12 @@ impl Model {
 
     /// Reads a file of the format `bccd-model/1` or `bccd-equations/1`, and checks that its parts fit together.
     pub fn from_json(text: &str) -> Result<Self, JsonError> {
+        // Equations are typed by hand, so a slip in the JSON must not be blamed on `learn`.
         match json::format_of(text) {
-            Ok(format) if format.split('/').next() == equations::FORMAT.split('/').next() => {
+            Ok(format) if format.starts_with("bccd-equations/") => {
                 Equations::from_json(text).map(Self::Equations)
             }
+            Err(_) if text.contains("\"equations\"") => Equations::from_json(text).map(Self::Equations),
             _ => Tables::from_json(text).map(Self::Tables),
         }
     }

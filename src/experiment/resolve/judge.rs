@@ -27,6 +27,8 @@ const DOUBTFUL: Range<f64> = 0.1..0.95;
 const SUREST: f64 = 0.999;
 /// The odds of an edge that no test confirms. They keep it open until its own experiments have been run, and no longer.
 const CONFIRMING_ODDS: f64 = 0.1;
+/// The probability of one that no test could, as when a knock-out lies far from all that was seen. It earns a round.
+const UNTESTABLE: f64 = 0.3;
 /// An experiment with fewer rows has not been run.
 const ENOUGH_ROWS: usize = 100;
 
@@ -146,12 +148,11 @@ fn confirm(
         let key = edge.key();
         let is_other = |kind| move |a, b| key != (kind, a, b);
         let without = graph.keeping(is_other(EdgeKind::Arrow), is_other(EdgeKind::Confounder));
-        if let Some(p) =
-            p_of_pair(variables, &without, samples, [edge.a, edge.b]).map(|p| p.clamp(1e-300, 1.0 / E))
-        {
-            let odds = CONFIRMING_ODDS / (-E * p * p.ln());
-            edge.probability = edge.probability.map(|own| own.min(rounded(odds / (1.0 + odds))));
-        }
+        let most = p_of_pair(variables, &without, samples, [edge.a, edge.b]).map_or(UNTESTABLE, |p| {
+            let p = p.clamp(1e-300, 1.0 / E);
+            rounded(CONFIRMING_ODDS / (CONFIRMING_ODDS - E * p * p.ln()))
+        });
+        edge.probability = edge.probability.map(|own| own.min(most));
         Ok(())
     })
 }

@@ -6,3 +6,4 @@ pub(super) mod bound;
 pub(super) mod factor;
 pub(super) mod samples;
 pub(super) mod strata;
+mod wild;

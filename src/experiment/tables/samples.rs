@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::axes;
+use super::wild::wild_rows;
 use crate::data::{Dataset, MISSING, Regimes, UnknownNames, Values, Variable};
 use crate::experiment::Error;
 use crate::experiment::notes::Note;
@@ -99,9 +100,22 @@ impl Samples {
             let note = if dataset.regimes().is_some() { Note::Unused } else { Note::UnusedWithoutRegimes };
             notes.extend((!unused.is_empty()).then(|| note(dataset.name(), &unused)));
             let parts = rows_by_targets(variables, dataset)?;
-            let columns: Vec<_> =
+            let mut columns: Vec<_> =
                 variables.iter().map(|variable| dataset.values_of(variable)).try_collect()?;
             missing += columns.iter().map(Values::missing).sum::<usize>();
+            for (v, column) in columns.iter_mut().enumerate() {
+                let Values::Continuous(numbers) = column else { continue };
+                let free = parts.iter().filter(|(targets, _)| !targets[v]);
+                let wild = free.flat_map(|(_, rows)| wild_rows(numbers, rows)).sorted().collect_vec();
+                notes.extend(wild.first().map(|&row| Note::Wild {
+                    table: dataset.name(),
+                    column: &variables[v].name,
+                    cells: wild.len(),
+                    first: numbers[row],
+                    line: dataset.line(row),
+                }));
+                wild.into_iter().for_each(|row| numbers[row] = f64::NAN);
+            }
             for (targets, rows) in parts {
                 let (codes, numbers) = (vec![Vec::new(); variables.len()], vec![Vec::new(); variables.len()]);
                 regimes

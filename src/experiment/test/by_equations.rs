@@ -22,7 +22,7 @@ use crate::experiment::tables::block::{Block, Ordered};
 use crate::experiment::tables::bound::total_variation;
 use crate::experiment::tables::samples::{Regime, Samples};
 use crate::experiment::{Error, Hypothesis, Method, check};
-use crate::graph::NamedEdges;
+use crate::graph::{CausalGraph, NamedEdges};
 use crate::progress::{self, Stage};
 use crate::remedy::Setting;
 use crate::stats::contingency::holm;
@@ -34,6 +34,9 @@ const REPLAYS: (usize, usize) = (10, 50_000);
 const FEWEST_ROWS: f64 = 10.0;
 /// A change is described if it is so many standard errors from none.
 const CLEAR: f64 = 3.0;
+
+/// The level of an equation's test against its own rows.
+const MISFIT: f64 = 0.01;
 
 /// One regression on the rows of both systems.
 struct Task<'a> {
@@ -69,7 +72,12 @@ pub(super) fn compare(
     result.compared = Compared::Equations;
     result.rows = [first.rows(), model.map_or(second.rows(), |model| model.rows)];
     result.notes.append(&first.notes);
-    result.notes.append(&second.notes);
+    match model {
+        Some(model) => {
+            result.notes.extend((!model.misfit_at.is_empty()).then_some(Note::Misfit(&model.misfit_at)))
+        }
+        None => result.notes.append(&second.notes),
+    }
     let tasks = if options.unknown_graph {
         without_graph(variables.len(), &first, &second)
     } else {
@@ -128,6 +136,7 @@ pub(super) fn compare(
             None => lacking.push(block_name(variables, &block.members)),
         }
     }
+    lacking.dedup();
     result.notes.extend((!lacking.is_empty()).then_some(Note::NotCompared(&lacking)));
     if order.graph.districts().iter().any(|district| district.len() > SMALL_DISTRICT) {
         result.notes.push(Note::LargeDistrict(SMALL_DISTRICT));
@@ -137,6 +146,24 @@ pub(super) fn compare(
         result.notes.extend(feasible.is_limited.then_some(Note::FeasibleOnly));
     }
     Ok(result)
+}
+
+/// The variables at which a model differs from the very rows that it was learned from.
+pub(crate) fn misfits(
+    model: &Equations,
+    graph: &CausalGraph,
+    samples: &Samples,
+) -> Result<Vec<String>, Error> {
+    let replayed = Samples::new(&model.variables, &[replay(model, &model.variables, samples)?])?;
+    let tasks = on_graph(&Ordered::new(graph), samples, &replayed);
+    let steps = progress::begin(Stage::Comparing, tasks.len());
+    let is_misfit = |task: &&Task| {
+        let finding = steps.proceed().then(|| task.run(&model.variables, None, MISFIT)).flatten();
+        finding.is_some_and(|own| holm(&own.p_values).iter().any(|&p| p <= MISFIT))
+    };
+    let found: Vec<usize> = tasks.par_iter().filter(is_misfit).map(|task| task.block.last()).collect();
+    steps.take(0)?;
+    Ok(names(&model.variables, &found.into_iter().dedup().collect_vec()))
 }
 
 fn on_graph<'a>(order: &Ordered, first: &'a Samples, second: &'a Samples) -> Vec<Task<'a>> {
@@ -194,8 +221,11 @@ fn replay(model: &Equations, variables: &[Variable], samples: &Samples) -> Resul
 }
 
 impl Task<'_> {
-    /// `None` if either system has too few rows, or the causes alone tell the systems apart.
+    /// `None` if either system has too few rows, the causes alone tell the systems apart, or the model misfits.
     fn run(&self, variables: &[Variable], model: Option<&Equations>, error: f64) -> Option<Finding> {
+        if model.is_some_and(|model| model.misfit_at.contains(&variables[self.block.last()].name)) {
+            return None;
+        }
         let frame = Frame::new(variables, &self.regimes, self.block.last(), self.block.context())?;
         let is_second = [frame.indicator(|at, _| at >= self.of_first)];
         let rows = [frame.rows() as f64 - is_second[0].sum(), is_second[0].sum()];

@@ -6,6 +6,7 @@ mod distance;
 mod known;
 mod unknown;
 
+pub(super) use by_equations::misfits;
 pub use comparison::{
     Along, Change, Compared, Comparison, Difference, Moment, Reference, RowDifference, TestOptions,
     TestVerdict,

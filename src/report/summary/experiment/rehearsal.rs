@@ -3,7 +3,7 @@
 use itertools::{Itertools, chain};
 
 use super::{LISTED, grouped, many, upper};
-use crate::experiment::{Phase, Rehearsal, Round, Study, WorstQuery};
+use crate::experiment::{Phase, Rehearsal, Round, Status, Study, WorstQuery};
 use crate::remedy::Setting;
 use crate::report::{Page, Summary};
 
@@ -23,6 +23,16 @@ impl Summary for Study {
         let edges = self.resolution.graph.in_words();
         page.heading(&format!("Graph ({})", many(edges.len(), "edge")));
         page.entries(&edges, 5 * LISTED);
+        let untested = self
+            .resolution
+            .edges
+            .iter()
+            .filter(|edge| edge.status == Status::Untested)
+            .map(ToString::to_string)
+            .collect_vec();
+        if !untested.is_empty() {
+            page.paragraph(1, &format!("Still untested: {}.", crate::words::short_list(&untested, LISTED)));
+        }
         match &self.test {
             Some(test) => {
                 page.heading("Fresh experiments against the learned model");
@@ -34,7 +44,7 @@ impl Summary for Study {
                 let [rows, rounds] =
                     [Setting::Rows, Setting::MaxRounds].map(|s| page.dialect.setting(s, None));
                 page.heading(&format!(
-                    "Nothing was learned from an open graph. Give more {rows} or {rounds}."
+                    "The study ended before its graph was resolved, so it has no model. Give more {rows} or {rounds}."
                 ));
             }
         }

@@ -46,7 +46,9 @@ impl Summary for Comparison {
         });
         self.differences.iter().take(SHOWN_TABLES).for_each(|difference| describe(page, difference));
         page.rest(self.differences.len().saturating_sub(SHOWN_TABLES));
-        if let (None, Some(bound)) = (self.bound, self.estimated_bound.map(upper)) {
+        if let (None, Some(bound)) =
+            (self.bound, self.estimated_bound.filter(|&bound| bound < 1.0).map(upper))
+        {
             page.heading(&format!("In that range, they are at most about {bound} apart in total variation."));
         }
         if let Some(bound) = self.bound {
@@ -73,6 +75,7 @@ impl Change {
     pub(in crate::report) fn subject(&self) -> String {
         let what = self.level.as_ref().map_or(self.of.to_string(), |level| format!("{} of {level}", self.of));
         match &self.along {
+            None if self.of == Moment::Spread => "the spread, against that of both".into(),
             None => format!("the {what}"),
             Some(Along::Slope { variable }) => format!("the slope of the {what} along {variable}"),
             Some(Along::Bend { variable }) => format!("the bend of the {what} along {variable}"),

@@ -1,0 +1,43 @@
+//! Cells that can hardly be measurements. One of them would decide a whole regression.
+
+use itertools::Itertools;
+
+/// A wild cell lies so many times the range of the others beyond them.
+const GAP: f64 = 5.0;
+/// One cell may be a slip, and one more in so many rows. More are a part of the system.
+const ROWS_EACH: usize = 500;
+const FEWEST_ROWS: usize = 20;
+
+/// Those of these rows whose number is a slip of the pen, or a code of nines for a missing cell.
+pub(super) fn wild_rows(numbers: &[f64], rows: &[usize]) -> Vec<usize> {
+    let mut sorted = rows.iter().map(|&row| numbers[row]).filter(|x| !x.is_nan()).collect_vec();
+    radsort::sort(&mut sorted);
+    let slips = if sorted.len() < FEWEST_ROWS { return Vec::new() } else { 1 + sorted.len() / ROWS_EACH };
+    let is_code = |x: &&f64| x.abs() >= 99.0 && (x.abs() + 1.0).log10().fract() == 0.0;
+    let below = slips + sorted.iter().take(sorted.len() / 3).take_while(is_code).count();
+    let above = slips + sorted.iter().rev().take(sorted.len() / 3).take_while(is_code).count();
+    let (mut least, mut most) = (below, sorted.len() - 1 - above);
+    // The rest grows by each next number that lies within its reach.
+    while sorted[least] < sorted[most] {
+        let reach = GAP * (sorted[most] - sorted[least]);
+        // Amounts with a long tail may go on by as large a factor as they have come.
+        let median = sorted[least.midpoint(most)];
+        let tail = if sorted[least] >= 0.0 && median > 0.0 {
+            sorted[most] * (sorted[most] / median - 1.0)
+        } else {
+            0.0
+        };
+        if least > 0 && sorted[least] - sorted[least - 1] <= reach {
+            least -= 1;
+        } else if sorted.get(most + 1).is_some_and(|next| next - sorted[most] <= reach.max(tail)) {
+            most += 1;
+        } else {
+            return rows
+                .iter()
+                .copied()
+                .filter(|&row| numbers[row] < sorted[least] || numbers[row] > sorted[most])
+                .collect();
+        }
+    }
+    Vec::new()
+}
