@@ -131,18 +131,18 @@ pub(crate) fn check_samples(
     })
 }
 
-/// The adjusted p-value of the hypothesis that the graph lacks nothing between a pair, if any rows can test that.
+/// The adjusted p-value of the hypothesis that the graph lacks nothing between a pair. It is 1 if no rows can test that.
 pub(super) fn p_of_pair(
     variables: &[Variable],
     graph: &CausalGraph,
     samples: &Samples,
     [a, b]: [usize; 2],
-) -> Option<f64> {
+) -> f64 {
     let order = Ordered::new(graph);
     let trials = [(a, b), (b, a)]
         .into_iter()
         .flat_map(|(v, other)| trials_at(v, Some(other), variables, &order, samples));
-    holm(&trials.flatten().flatten().map(|test| test.p).collect_vec()).into_iter().reduce(f64::min)
+    holm(&trials.flatten().flatten().map(|test| test.p).collect_vec()).into_iter().fold(1.0, f64::min)
 }
 
 /// The trials of each block that ends in `v`: against everything, or more closely against one `suspect`.

@@ -15,7 +15,7 @@ use crate::experiment::graph::prior::Pair;
 use crate::experiment::graph::setup::Firmness;
 use crate::experiment::notes::{Note, Overruled};
 use crate::experiment::plan::settle::{self, Prospect};
-use crate::experiment::tables::samples::Samples;
+use crate::experiment::tables::samples::{Regime, Samples};
 use crate::experiment::{Candidate, EdgeKind, Error, Limits, Obstacle, OpenGraph, Origin, Reopened, Status};
 use crate::graph::{CausalGraph, NamedEdges, reach};
 use crate::progress::{self, Stage};
@@ -27,8 +27,6 @@ const DOUBTFUL: Range<f64> = 0.1..0.95;
 const SUREST: f64 = 0.999;
 /// The odds of an edge that no test confirms. They keep it open until its own experiments have been run, and no longer.
 const CONFIRMING_ODDS: f64 = 0.1;
-/// The probability of one that no test could, as when a knock-out lies far from all that was seen. It earns a round.
-const UNTESTABLE: f64 = 0.3;
 /// An experiment with fewer rows has not been run.
 const ENOUGH_ROWS: usize = 100;
 
@@ -148,10 +146,8 @@ fn confirm(
         let key = edge.key();
         let is_other = |kind| move |a, b| key != (kind, a, b);
         let without = graph.keeping(is_other(EdgeKind::Arrow), is_other(EdgeKind::Confounder));
-        let most = p_of_pair(variables, &without, samples, [edge.a, edge.b]).map_or(UNTESTABLE, |p| {
-            let p = p.clamp(1e-300, 1.0 / E);
-            rounded(CONFIRMING_ODDS / (CONFIRMING_ODDS - E * p * p.ln()))
-        });
+        let p = p_of_pair(variables, &without, samples, [edge.a, edge.b]).clamp(1e-300, 1.0 / E);
+        let most = rounded(CONFIRMING_ODDS / (CONFIRMING_ODDS - E * p * p.ln()));
         edge.probability = edge.probability.map(|own| own.min(most));
         Ok(())
     })
@@ -169,7 +165,7 @@ fn ask_directions(
         kept.arrows_between(u, v).next().is_none()
             && is_testable(u, v)
             && !kept.ancestors([u], |_| false)[v]
-            && samples.rows_that(&[u], &[v]) < ENOUGH_ROWS
+            && samples.regimes_that(&[u], &[v]).map(|regime| regime.rows).sum::<usize>() < ENOUGH_ROWS
     };
     let pairs =
         candidates.iter().filter(|edge| edge.kind == EdgeKind::Confounder && edge.probability > Some(0.5));
@@ -188,8 +184,17 @@ fn ask_directions(
 
 /// An edge that `was_warned` has had its further round.
 fn judge(candidate: &mut Candidate<usize>, prospect: &Prospect, samples: &Samples, was_warned: bool) {
-    candidate.rows =
-        prospect.needs.iter().map(|need| samples.rows_that(&need.set, &need.free)).min().unwrap_or(0);
+    // A number that was set to one value, as in a knock-out, may lie far from all that was seen.
+    let varies = |regime: &Regime, v: usize| {
+        samples.sizes[v] > 0 || !(0..regime.rows).map(|row| regime.cell(v, row)).all_equal()
+    };
+    let rows = prospect.needs.iter().map(|need| {
+        let serving = samples
+            .regimes_that(&need.set, &need.free)
+            .filter(|regime| need.set.iter().all(|&v| varies(regime, v)));
+        serving.map(|regime| regime.rows).sum()
+    });
+    candidate.rows = rows.min().unwrap_or(0);
     match candidate.probability.unwrap_or_default() {
         _ if candidate.status != Status::Untested || candidate.rows < ENOUGH_ROWS => {}
         _ if !prospect.is_decisive => candidate.obstacle = Some(Obstacle::Indirect),

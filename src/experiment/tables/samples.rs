@@ -162,10 +162,9 @@ impl Samples {
         homogeneity(&counts, counts.len() / 2, 2, Divergence::G).is_none_or(|p| p > 0.001)
     }
 
-    /// The rows that set these variables, and leave those free.
-    pub fn rows_that(&self, set: &[usize], free: &[usize]) -> usize {
-        let serves = |regime: &&Regime| regime.sets_all(set) && free.iter().all(|&v| !regime.targets[v]);
-        self.regimes.iter().filter(serves).map(|regime| regime.rows).sum()
+    /// The regimes that set these variables, and leave those free.
+    pub fn regimes_that(&self, set: &[usize], free: &[usize]) -> impl Iterator<Item = &Regime> {
+        self.regimes.iter().filter(|regime| regime.sets_all(set) && free.iter().all(|&v| !regime.targets[v]))
     }
 
     pub fn observed_rows(&self) -> usize {
