@@ -3,6 +3,7 @@
 //! The blocks and their pooling rule are those of the tables. Only each kernel differs: it is a regression, with the
 //! curves and products that its rows call for.
 
+mod beyond;
 pub(super) mod dependence;
 pub(super) mod equation;
 mod fit;

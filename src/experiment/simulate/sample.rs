@@ -14,8 +14,8 @@ use crate::experiment::tables::factor::Factor;
 use crate::experiment::{Equations, Error, Plan, Target};
 use crate::progress::{self, Stage, Steps};
 
-/// The most cells that one simulation may draw.
-const MAX_SIMULATED_CELLS: usize = 500_000_000;
+/// The most cells that one simulation may draw: from tables, and from equations.
+const MAX_SIMULATED_CELLS: [usize; 2] = [500_000_000, 100_000_000];
 
 impl Network {
     /// Observed rows, without a `do` column.
@@ -30,8 +30,9 @@ impl Network {
 
     fn sample(&self, plan: &Plan, seed: u64, has_regimes: bool) -> Result<Dataset, Error> {
         let rows = plan.rows();
-        if rows == 0 || rows.saturating_mul(self.variables.len()) > MAX_SIMULATED_CELLS {
-            return Err(Error::LargeSample { rows, most: MAX_SIMULATED_CELLS / self.variables.len() });
+        let most = MAX_SIMULATED_CELLS[usize::from(self.equations().is_some())] / self.variables.len();
+        if rows == 0 || rows > most {
+            return Err(Error::LargeSample { rows, most });
         }
         let settings = self.settings(plan)?;
         let bits = |&(v, cell): &(usize, Option<f64>)| {

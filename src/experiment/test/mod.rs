@@ -4,6 +4,7 @@ mod by_equations;
 mod comparison;
 mod distance;
 mod known;
+mod task;
 mod unknown;
 
 pub(super) use by_equations::misfits;
