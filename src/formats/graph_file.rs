@@ -5,7 +5,7 @@ use super::{GraphFileError, tetrad};
 use crate::data::Variable;
 use crate::discover::Discovery;
 use crate::effect::Premises;
-use crate::experiment::{Belief, OpenGraph, Resolution};
+use crate::experiment::{Belief, Hypothesis, OpenGraph, Resolution};
 use crate::graph::{AnyGraph, Mark, MixedGraph, NamedGraph};
 use crate::json::format_of;
 
@@ -77,8 +77,9 @@ impl GraphFile {
             }
             // An edge that is still open counts as present, which is safe unless such edges close a cycle.
             Self::Resolution(result) => {
-                Belief::from_resolution(&result)?.with_every_kept_edge()?;
-                Premises::of_graph(Self::Resolution(result).named()?)?
+                let Hypothesis { setup, graph } = Belief::from_resolution(&result)?.with_every_kept_edge()?;
+                let names = setup.variables.into_iter().map(|variable| variable.name).collect();
+                Premises::of_graph(NamedGraph { names, graph: AnyGraph::Causal(graph) })?
             }
             other => Premises::of_graph(other.named()?)?,
         })

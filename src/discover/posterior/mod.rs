@@ -92,6 +92,7 @@ pub(super) fn sample_under_own_prior<'a>(
     let starts = search.starts(tables).0;
     let mut ladders: Vec<_> =
         starts.par_iter().filter_map(|start| start.ladder(&search, &[], None)).collect();
+    sampler::share_best(&mut ladders, candidates.len(), watch);
     let (draws, sampling) = sampler::sample(&mut ladders, candidates.len(), |_| {}, watch)?;
     Some((draws.into_iter().map(|draw| draw.graph).collect(), sampling))
 }

@@ -57,6 +57,16 @@ pub fn sample(
     best
 }
 
+/// Lets each ladder take over what another has found better. Planned experiments leave one graph far above the rest,
+/// and a ladder that is stuck short of it would pass for doubt.
+pub fn share_best(ladders: &mut [Ladder], variables: usize, watch: &Watch) {
+    let sweeps = (tuning::LEAST_WORK / tuning::LADDERS).div_ceil(variables).min(FIRST_SWEEPS);
+    let steps = watch.begin(Stage::Search, ladders.len() * sweeps);
+    ladders.par_iter_mut().for_each(|ladder| advance(ladder, sweeps, &steps));
+    let found = ladders.iter().map(|ladder| ladder.coldest().graph().clone()).collect_vec();
+    ladders.par_iter_mut().for_each(|ladder| found.iter().for_each(|other| ladder.adopt(other)));
+}
+
 fn advance(ladder: &mut Ladder, sweeps: usize, steps: &Steps) {
     (0..sweeps).take_while(|_| steps.proceed()).for_each(|_| ladder.sweep(STEPS_PER_VARIABLE));
 }

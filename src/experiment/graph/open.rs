@@ -117,6 +117,11 @@ impl OpenGraph {
         Ok(open)
     }
 
+    /// What it has of the same edge.
+    pub(crate) fn verdict_on(&self, edge: &Candidate<usize>) -> Option<&Candidate<usize>> {
+        self.candidates.binary_search_by_key(&edge.key(), Candidate::key).ok().map(|at| &self.candidates[at])
+    }
+
     pub(crate) fn constraints(&self) -> Result<Option<Constraints>, KnowledgeError> {
         let names = self.setup.variables.iter().map(|variable| variable.name.clone()).collect_vec();
         self.knowledge.as_ref().map(|text| Knowledge::parse(text)?.resolve(&names, &[])).transpose()

@@ -58,8 +58,10 @@ pub fn resolve(open: &OpenGraph, tables: &[Dataset], options: &ResolveOptions) -
         confirm(&variables, &samples, &mut candidates)?;
     }
     for candidate in &mut candidates {
+        // Noise in the sampling must not reopen an edge.
+        let was_absent = open.verdict_on(candidate).is_some_and(|before| before.status == Status::NotFound);
         match candidate.probability.unwrap_or_default() {
-            ..=UNLIKELY => candidate.decide(Status::NotFound),
+            p if p <= UNLIKELY || was_absent && p < DOUBTFUL.start => candidate.decide(Status::NotFound),
             p if p >= (1.0 - options.alpha).clamp(0.5, SUREST) => candidate.decide(Status::Found),
             _ => {}
         }
@@ -71,11 +73,7 @@ pub fn resolve(open: &OpenGraph, tables: &[Dataset], options: &ResolveOptions) -
     ask_directions(&mut candidates, &samples, is_testable);
     let prospects = Prospect::of_each(&variables, &candidates, &feasible);
     for (candidate, prospect) in candidates.iter_mut().zip(prospects) {
-        let before = open
-            .candidates
-            .binary_search_by_key(&candidate.key(), Candidate::key)
-            .map(|at| &open.candidates[at]);
-        let was_warned = before.is_ok_and(|before| match before.obstacle {
+        let was_warned = open.verdict_on(candidate).is_some_and(|before| match before.obstacle {
             Some(Obstacle::Suggestive) => samples.rows() > open.rows,
             None => before.probability.is_some_and(|p| DOUBTFUL.contains(&p)),
             _ => false,
