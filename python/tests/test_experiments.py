@@ -55,7 +55,7 @@ def test_every_step_is_the_commands(result, town, beach, datasets, command, tmp_
     for second, flags in (
         (town, ["--model", *bif]),
         (model, ["--model", "model.json"]),
-        (tables[1], [files[1]]),
+        (beach, [datasets / "beach.csv"]),
     ):
         assert bccd.test(graph, tables[0], second).to_json() == command(
             "test", after, files[0], *flags, *as_json
@@ -117,8 +117,8 @@ def test_plans_as_frames(town):
 def test_refusals_give_the_commands_cause_and_a_remedy_in_python(result, beach, datasets, command, tmp_path):
     result.save(tmp_path / "pag.json")
     with pytest.raises(bccd.ExperimentError) as raised:
-        bccd.learn(result, beach)
-    message = command("learn", "pag.json", datasets / "beach.csv", fails=True)
+        bccd.test(result, beach, beach)
+    message = command("test", "pag.json", *[datasets / "beach.csv"] * 2, fails=True)
     assert "help: get experiments from `bccd plan`" in message
     assert str(raised.value) == message.replace("help:", "Help:").replace("`bccd ", "`bccd.")
     with pytest.raises(bccd.Error, match="either `rows` to observe, or a `plan`"):
