@@ -99,16 +99,12 @@ fn worst_query(model: &Model, network: &Network, limits: &Limits) -> Result<Opti
         }
         None => (0..variables[v].levels.len()).map(|level| variables[v].at(level)).collect(),
     };
-    let (mut queries, found) = ((0..variables.len()).map(|v| (v, None)).collect_vec(), model.graph());
-    // The graphs that a model averages over may disagree on a direction.
-    let found = found.bind(variables).ok();
+    let (mut queries, found) =
+        ((0..variables.len()).map(|v| (v, None)).collect_vec(), model.graph().bind(variables)?);
     for u in (0..variables.len()).filter(|&u| feasible.allows(&[u])) {
-        let is_reached = |&v: &usize| {
-            v != u && (truth.descendants([u])[v] || found.as_ref().is_none_or(|own| own.descendants([u])[v]))
-        };
-        queries.extend(
-            (0..variables.len()).filter(is_reached).cartesian_product(settings(u).into_iter().map(Some)),
-        );
+        let reached = &truth.descendants([u]) | &found.descendants([u]);
+        queries
+            .extend(reached.ones().filter(|&v| v != u).cartesian_product(settings(u).into_iter().map(Some)));
     }
     let step = queries.len().div_ceil(MOST_QUERIES);
     let count = queries.len().div_ceil(step);

@@ -9,10 +9,8 @@ use crate::stats::least_squares::LeastSquares;
 /// Terms that act only beyond the rows. A curve that steepens towards its end seldom goes on so, and few rows decide its
 /// last slope. So it heads back to meet the straight fit one range further on, but keeps at least half that slope. The
 /// interval keeps the whole slope within reach.
-pub(super) fn damping(frame: &Frame, mean: &[Term]) -> Vec<Term> {
+pub(super) fn damping(frame: &Frame, straight: &LeastSquares, mean: &[Term]) -> Vec<Term> {
     let lines = frame.lines();
-    let straight =
-        LeastSquares::new(frame.rows(), lines.iter().map(|line| frame.evaluate(std::slice::from_ref(line))));
     let (mut terms, errors) = (Vec::new(), mean.iter().map(|term| term.error.len()).max().unwrap_or(0));
     for (line, slope) in izip!(&lines, straight.coefficients(&frame.outcome)) {
         let is_bend =

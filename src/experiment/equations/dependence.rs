@@ -71,10 +71,10 @@ impl<'a> Baseline<'a> {
         let mut terms =
             with_terms_for(&frame, alone(&frame.lines()), outcomes.iter().map(|outcome| &outcome.1));
         if frame.variable.is_continuous() {
-            let sizes = regression(&frame, &terms).residuals(&frame.outcome).abs();
+            let sizes = frame.regression(&terms).residuals(&frame.outcome).abs();
             terms = with_terms_for(&frame, terms, [&sizes]);
         }
-        Self { fit: regression(&frame, &terms), frame, outcomes, terms }
+        Self { fit: frame.regression(&terms), frame, outcomes, terms }
     }
 
     /// Whether the causes leave nothing to test.
@@ -84,7 +84,7 @@ impl<'a> Baseline<'a> {
 
     /// The regression with the terms that these features call for too.
     pub fn allowing_for(&self, features: &[Vector]) -> LeastSquares {
-        regression(&self.frame, &with_terms_for(&self.frame, self.terms.clone(), features))
+        self.frame.regression(&with_terms_for(&self.frame, self.terms.clone(), features))
     }
 
     /// What a change of mechanism may be a multiple of: 1, each cause's line, and the bend of each that is a number.
@@ -159,10 +159,6 @@ fn with_terms_for<'v>(
         }
     }
     terms
-}
-
-fn regression(frame: &Frame, terms: &[Product]) -> LeastSquares {
-    LeastSquares::new(frame.rows(), terms.iter().map(|product| frame.evaluate(product)))
 }
 
 /// The score test, with even noise or with the rows' own, whichever finds less. Each alone is fooled by skewed noise in

@@ -22,11 +22,12 @@ const NOISE_PIECES: usize = 12;
 /// Each cause has its line. Curves and products are chosen on at most `most_rows`.
 pub(super) fn fit(frame: &Frame, most_rows: usize) -> Equation {
     let seen = frame.given.iter().map(|(own, cells)| (own.name.clone(), seen(own, cells))).collect();
+    let straight = frame.regression(&alone(&frame.lines()));
     let blank = Equation {
         variable: frame.variable.name.clone(),
         rows: Some(frame.rows()),
         seen,
-        ties: ties(frame),
+        ties: ties(frame, &straight),
         ..Equation::default()
     };
     if !frame.variable.is_continuous() {
@@ -36,7 +37,7 @@ pub(super) fn fit(frame: &Frame, most_rows: usize) -> Equation {
     let [plain, rich] = candidates(frame, &frame.outcome, None, &frame.lines(), most_rows);
     let (mean, residuals) = regress(frame, &frame.outcome, plain);
     let mut mean = with_doubt(&mean, regress(frame, &frame.outcome, rich).0);
-    mean.extend(damping(frame, &mean));
+    mean.extend(damping(frame, &straight, &mean));
     let sizes = residuals.abs();
     let [plain, _] = candidates(frame, &sizes, None, &[], most_rows);
     let spread = regress(frame, &sizes, plain).0;
@@ -58,10 +59,9 @@ pub(super) fn fit(frame: &Frame, most_rows: usize) -> Equation {
 }
 
 /// Each line that varies but follows from the others, less what they make of it.
-fn ties(frame: &Frame) -> Vec<Vec<Term>> {
+fn ties(frame: &Frame, straight: &LeastSquares) -> Vec<Vec<Term>> {
     let lines = alone(&frame.lines());
-    let columns = lines.iter().map(|line| frame.evaluate(line)).collect_vec();
-    let straight = LeastSquares::new(frame.rows(), &columns);
+    let columns = frame.evaluate_each(&lines);
     let tie = |tied: usize| {
         let (mut weights, spread) = (straight.coefficients(&columns[tied]), columns[tied].variance().sqrt());
         weights[tied] = -1.0;
@@ -112,8 +112,7 @@ fn shortened(error: f64) -> f64 {
 
 /// The terms, with errors that allow for uneven noise, and the residuals at the size of fresh ones.
 fn regress(frame: &Frame, outcome: &Vector, products: Vec<Product>) -> (Vec<Term>, Vector) {
-    let (rows, columns) =
-        (frame.rows() as f64, products.iter().map(|product| frame.evaluate(product)).collect_vec());
+    let (rows, columns) = (frame.rows() as f64, frame.evaluate_each(&products));
     let fit = LeastSquares::new(frame.rows(), &columns);
     let (residuals, errors) = (fit.residuals(outcome), fit.errors(outcome));
     let mut to_terms = fit.recipe.clone().insert_column(0, 0.0).insert_row(0, 0.0);
@@ -129,20 +128,18 @@ fn log_odds(all: &Frame, level: f64, most_rows: usize) -> Vec<Term> {
     let frame = &all.select(&all.outcome.iter().positions(|&cell| cell <= level).collect_vec());
     let outcome = frame.outcome.map(|cell| f64::from(cell == level));
     let lines = frame.lines();
-    let fitted = logistic::fit(lines.iter().map(|line| frame.evaluate(std::slice::from_ref(line))), &outcome)
-        .and_then(|plain| {
-            // One step of reweighted least squares from the plain fit shows what a further term would earn.
-            let chances = plain.log_odds.map(|odds| logistic::chance(odds).clamp(1e-3, 1.0 - 1e-3));
-            let weights = chances.map(|p| p * (1.0 - p));
-            let working = plain.log_odds + (&outcome - chances).component_div(&weights);
-            let [plain, rich] =
-                candidates(frame, &working, Some(&weights), &lines, most_rows).map(|products| {
-                    let columns = products.iter().map(|product| frame.evaluate(product)).collect_vec();
-                    logistic::fit(&columns, &outcome)
-                        .map(|fit| terms(products, &columns, &fit.coefficients, &fit.covariance))
-                });
-            Some(with_doubt(&plain?, rich?))
+    let fitted = logistic::fit(frame.evaluate_each(&alone(&lines)), &outcome).and_then(|plain| {
+        // One step of reweighted least squares from the plain fit shows what a further term would earn.
+        let chances = plain.log_odds.map(|odds| logistic::chance(odds).clamp(1e-3, 1.0 - 1e-3));
+        let weights = chances.map(|p| p * (1.0 - p));
+        let working = plain.log_odds + (&outcome - chances).component_div(&weights);
+        let [plain, rich] = candidates(frame, &working, Some(&weights), &lines, most_rows).map(|products| {
+            let columns = frame.evaluate_each(&products);
+            logistic::fit(&columns, &outcome)
+                .map(|fit| terms(products, &columns, &fit.coefficients, &fit.covariance))
         });
+        Some(with_doubt(&plain?, rich?))
+    });
     // Without both outcomes, half a row of each.
     fitted.unwrap_or_else(|| {
         let [hits, misses] = [outcome.sum(), frame.rows() as f64 - outcome.sum()].map(|rows| rows + 0.5);

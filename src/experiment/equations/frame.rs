@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::term::{Factor, evaluate};
+use super::term::{Factor, Product, evaluate};
 use crate::data::Variable;
 use crate::experiment::tables::samples::Regime;
-use crate::stats::least_squares::Vector;
+use crate::stats::least_squares::{LeastSquares, Vector};
 
 /// A regression needs so many rows beyond one for each cause's line.
 const SPARE_ROWS: usize = 10;
@@ -86,6 +86,14 @@ impl<'a> Frame<'a> {
 
     pub fn evaluate(&self, product: &[Factor]) -> Vector {
         evaluate(product, self.rows(), &self.columns()).into()
+    }
+
+    pub fn evaluate_each(&self, products: &[Product]) -> Vec<Vector> {
+        products.iter().map(|product| self.evaluate(product)).collect()
+    }
+
+    pub fn regression(&self, products: &[Product]) -> LeastSquares {
+        LeastSquares::new(self.rows(), products.iter().map(|product| self.evaluate(product)))
     }
 }
 

@@ -15,7 +15,7 @@ use super::model::Equations;
 use super::run::{Run, Step};
 use super::term::sum;
 use crate::data::counting::cells;
-use crate::experiment::learn::query::{BoundQuery, MAX_OUTCOMES};
+use crate::experiment::learn::query::{BoundQuery, MAX_OUTCOMES, interval};
 use crate::experiment::notes::Note;
 use crate::experiment::tables::axes;
 use crate::experiment::{Answer, Error, Outcome, Query, check};
@@ -98,18 +98,15 @@ impl Equations {
         let (centres, shaken) =
             (mean(&draws), draws.chunk_by(|a, b| a.graph == b.graph).flat_map(of_graph).collect_vec());
         let interval = |at: usize| {
-            let sorted = shaken.iter().map(|draw| draw[at]).sorted_by(f64::total_cmp).collect_vec();
-            [sorted[DRAWS / 40 - 1].min(centres[at]), sorted[DRAWS - DRAWS / 40].max(centres[at])]
+            let [low, high] = interval(shaken.iter().map(|draw| draw[at]).collect());
+            [low.min(centres[at]), high.max(centres[at])]
         };
         let quantity = |(at, &v): (usize, &usize)| {
             let mut values = draws.iter().flat_map(|draw| draw.values[at].iter().copied()).collect_vec();
             radsort::sort_by_key(&mut values, |value| value.0);
             let variance = values.iter().map(|(x, weight)| weight * (x - centres[at]).powi(2)).sum::<f64>()
                 / DRAWS as f64;
-            let below = values
-                .iter()
-                .scan(0.0, |below, value| Some(*below + value.1).inspect(|sum| *below = *sum))
-                .collect_vec();
+            let below = running_sums(values.iter().map(|value| value.1));
             let quantile = |p: f64| Quantile {
                 p,
                 value: values[below.partition_point(|&sum| sum < p * DRAWS as f64)].0,
@@ -232,14 +229,10 @@ impl Prepared<'_> {
     /// Each graph gets its share of so many draws.
     fn draws(&self, count: usize) -> Result<Vec<Draw>, Error> {
         let progress = progress::begin(Stage::Querying, count);
+        let ends = running_sums(self.graphs.iter().map(|graph| graph.0));
         let draw = |nth: usize| {
             progress.take(1)?;
-            let mut left = (nth as f64 + 0.5) / count as f64;
-            let graph = self
-                .graphs
-                .iter()
-                .take_while(|graph| Some(left - graph.0).inspect(|rest| left = *rest) > Some(0.0))
-                .count();
+            let graph = ends.partition_point(|&end| end < (nth as f64 + 0.5) / count as f64);
             let (steps, random) = (&self.graphs[graph].1, &mut Xoshiro256PlusPlus::seed_from_u64(nth as u64));
             let shake = |step: &Step| Step {
                 equation: Cow::Owned(step.equation.shaken(random)),
@@ -279,4 +272,12 @@ impl Prepared<'_> {
         }
         centres.into()
     }
+}
+
+fn running_sums(shares: impl Iterator<Item = f64>) -> Vec<f64> {
+    let add = |sum: &mut f64, share: f64| {
+        *sum += share;
+        Some(*sum)
+    };
+    shares.scan(0.0, add).collect()
 }

@@ -4,10 +4,8 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use statrs::distribution::{ContinuousCDF, StudentsT};
-use statrs::statistics::Statistics;
 
-use super::query::{Answer, BoundQuery, MAX_OUTCOMES, Outcome, Query, Unseen};
+use super::query::{Answer, BoundQuery, MAX_OUTCOMES, Outcome, Query, Unseen, interval};
 use super::tables::Tables;
 use crate::data::counting::{cells, projection};
 use crate::experiment::tables::axes::{assignments, names};
@@ -109,18 +107,4 @@ impl Tables {
             set_to_fill: names(&self.variables, &block.parents),
         })
     }
-}
-
-/// The central 95% of the draws or, when they are too few for that, of a normal law fitted to their logits.
-fn interval(mut draws: Vec<f64>) -> [f64; 2] {
-    if draws.len() >= 200 {
-        draws.sort_by(f64::total_cmp);
-        let tail = draws.len() / 40;
-        return [draws[tail - 1], draws[draws.len() - tail]];
-    }
-    let logits =
-        draws.iter().map(|p| p.clamp(1e-12, 1.0 - 1e-12)).map(|p| (p / (1.0 - p)).ln()).collect_vec();
-    let quantile =
-        StudentsT::new(0.0, 1.0, draws.len() as f64 - 1.0).map_or(2.0, |law| law.inverse_cdf(0.975));
-    [-1.0, 1.0].map(|side| 1.0 / (1.0 + (-(&logits).mean() - side * quantile * (&logits).std_dev()).exp()))
 }

@@ -162,6 +162,12 @@ impl Samples {
         homogeneity(&counts, counts.len() / 2, 2, Divergence::G).is_none_or(|p| p > 0.001)
     }
 
+    /// The regimes of both that have the same targets.
+    pub fn shared_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Regime, &'a Regime)> {
+        let pairs = self.regimes.iter().merge_join_by(&other.regimes, |a, b| a.targets.cmp(&b.targets));
+        pairs.filter_map(|pair| pair.both())
+    }
+
     /// The regimes that set these variables, and leave those free.
     pub fn regimes_that(&self, set: &[usize], free: &[usize]) -> impl Iterator<Item = &Regime> {
         self.regimes.iter().filter(|regime| regime.sets_all(set) && free.iter().all(|&v| !regime.targets[v]))

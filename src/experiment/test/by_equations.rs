@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::comparison::{Compared, Comparison, Difference, TestOptions, changed_variables, rows_needed};
+use super::comparison::{Compared, Comparison, Difference, TestOptions, rows_needed};
 use super::task::Task;
 use crate::data::{Dataset, Regimes, Variable, find_name};
 use crate::experiment::equations::{Equations, SMALL_DISTRICT, useful_blocks};
@@ -65,13 +65,7 @@ pub(super) fn compare(
         .iter()
         .enumerate()
         .flat_map(|(at, own)| own.iter().flat_map(move |own| own.p_values.iter().map(move |&p| (at, p))));
-    let (tested, p_values): (Vec<usize>, Vec<f64>) = tests.unzip();
-    result.tests = tested.len();
-    let rejected = izip!(tested, holm(&p_values)).filter(|test| test.1 <= options.alpha);
-    let rejected =
-        rejected.sorted_by(|a, b| a.1.total_cmp(&b.1)).unique_by(|test| &tasks[test.0].block).collect_vec();
-    result.variables =
-        changed_variables(variables, &rejected.iter().map(|test| &tasks[test.0].block).collect_vec());
+    let rejected = result.reject(tests.collect(), variables, |at| &tasks[at].block);
     let difference = |&(at, p): &(usize, f64)| Difference {
         variable: variables[tasks[at].block.last()].name.clone(),
         block: names(variables, &tasks[at].block.members),
@@ -149,17 +143,12 @@ fn on_graph<'a>(order: &Ordered, first: &'a Samples, second: &'a Samples) -> Vec
 
 /// In each experiment that both ran, each free variable given all the others. Together those fix the joint distribution.
 fn without_graph<'a>(nodes: usize, first: &'a Samples, second: &'a Samples) -> Vec<Task<'a>> {
-    let pairs = first
-        .regimes
-        .iter()
-        .merge_join_by(&second.regimes, |a, b| a.targets.cmp(&b.targets))
-        .filter_map(|pair| pair.both());
     let task = |((own, other), v): ((&'a Regime, &'a Regime), usize)| {
         let parents = (0..nodes).filter(|&u| u != v).collect_vec();
         let block = Block { members: vec![v], scope: [&parents[..], &[v]].concat(), parents };
         (!own.targets[v]).then(|| Task { block, regimes: vec![own, other], of_first: 1 })
     };
-    pairs.cartesian_product(0..nodes).filter_map(task).collect()
+    first.shared_with(second).cartesian_product(0..nodes).filter_map(task).collect()
 }
 
 /// What the model does when its variables are set as they were in the samples.

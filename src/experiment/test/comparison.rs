@@ -10,6 +10,7 @@ use crate::experiment::tables::block::Block;
 use crate::experiment::{Assignment, Limits, Method, Model, Network, Starved, check};
 use crate::graph::NamedEdges;
 use crate::remedy::Notes;
+use crate::stats::contingency::holm;
 
 /// What the first system is compared with.
 #[derive(Clone, Copy, Debug)]
@@ -135,11 +136,29 @@ impl Comparison {
             self.notes.push(Note::PlaceOnWrongGraph);
         }
     }
+
+    /// Corrects the tests, each given as its block's position and its p-value, and notes the variables that changed.
+    /// Returns the clearest rejection of each block, the clearest first.
+    pub(super) fn reject<'a>(
+        &mut self,
+        tests: Vec<(usize, f64)>,
+        variables: &[Variable],
+        block: impl Fn(usize) -> &'a Block,
+    ) -> Vec<(usize, f64)> {
+        let (tested, p_values): (Vec<usize>, Vec<f64>) = tests.into_iter().unzip();
+        self.tests = tested.len();
+        let rejected = tested.into_iter().zip(holm(&p_values)).filter(|test| test.1 <= self.alpha);
+        let rejected =
+            rejected.sorted_by(|a, b| a.1.total_cmp(&b.1)).unique_by(|test| block(test.0)).collect_vec();
+        self.variables =
+            changed_variables(variables, &rejected.iter().map(|test| block(test.0)).collect_vec());
+        rejected
+    }
 }
 
 /// The last members of the blocks that differ. A changed mechanism also shifts the later members of its component,
 /// given it, and those are left out.
-pub(super) fn changed_variables(variables: &[Variable], differing: &[&Block]) -> Vec<String> {
+fn changed_variables(variables: &[Variable], differing: &[&Block]) -> Vec<String> {
     let is_knock_on = |block: &Block| {
         let within = |other: &Block| other.members.iter().all(|v| block.members.contains(v));
         differing.iter().any(|other| other.last() != block.last() && within(other))

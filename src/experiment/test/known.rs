@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::comparison::{
-    Comparison, Difference, Side, TestOptions, changed_variables, clearest_rows, outcome_labels, rows_needed,
+    Comparison, Difference, Side, TestOptions, clearest_rows, outcome_labels, rows_needed,
 };
 use super::distance::estimated_bound;
 use crate::data::counting::cells;
@@ -19,7 +19,7 @@ use crate::experiment::tables::samples::Samples;
 use crate::experiment::{Error, GraphBounds, Hypothesis, Method, Network, Starved, check, learn};
 use crate::graph::NamedEdges;
 use crate::progress::{self, Cancelled, Stage};
-use crate::stats::contingency::{Divergence, goodness_of_fit, holm, homogeneity};
+use crate::stats::contingency::{Divergence, goodness_of_fit, homogeneity};
 
 /// The second system's tables.
 enum Second {
@@ -89,7 +89,7 @@ pub(super) fn compare(
     }
     let mut tables = Tables { variables, blocks, method, first, second };
     tables.arrange();
-    tables.find_differences(options.alpha, &mut result)?;
+    tables.find_differences(&mut result)?;
     result.graph = Some(NamedEdges::new(variables, graph));
     if rejected_at.is_empty() {
         tables.bound(options, &used, &feasible, &mut result);
@@ -159,18 +159,13 @@ impl Tables<'_> {
         (0..first.len()).step_by(span).filter_map(test).collect()
     }
 
-    fn find_differences(&self, alpha: f64, result: &mut Comparison) -> Result<(), Cancelled> {
+    fn find_differences(&self, result: &mut Comparison) -> Result<(), Cancelled> {
         let (list, steps) = (&self.blocks.list, progress::begin(Stage::Comparing, self.blocks.list.len()));
         let tests = (0..list.len())
             .into_par_iter()
             .filter(|_| steps.proceed())
             .flat_map_iter(|at| self.p_values(at).into_iter().map(move |p| (at, p)));
-        let (tested, p_values): (Vec<usize>, Vec<f64>) = tests.unzip();
-        result.tests = tested.len();
-        let rejected = tested.into_iter().zip(holm(&p_values)).filter(|test| test.1 <= alpha);
-        let rejected = rejected.sorted_by(|a, b| a.1.total_cmp(&b.1)).unique_by(|test| test.0).collect_vec();
-        result.variables =
-            changed_variables(self.variables, &rejected.iter().map(|test| &list[test.0]).collect_vec());
+        let rejected = result.reject(tests.collect(), self.variables, |at| &list[at]);
         result.differences = rejected.iter().map(|&(at, p)| self.difference(at, p)).collect();
         steps.take(0)
     }

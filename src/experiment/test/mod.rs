@@ -53,7 +53,7 @@ fn compare(
             if variables.iter().any(Variable::is_continuous) {
                 by_equations::compare(hypothesis, variables, [first, second], None, options, result)
             } else if options.unknown_graph {
-                unknown::compare(hypothesis, first, second, options, result)
+                unknown::compare(variables, first, second, options, result)
             } else {
                 known::compare(hypothesis, variables, first, known::Other::Rows(second), options, result)
             }

@@ -18,7 +18,7 @@ use crate::experiment::tables::axes::names;
 use crate::experiment::tables::bound::{intervals, row_distances, total_variation};
 use crate::experiment::tables::samples::{Regime, Samples};
 use crate::experiment::tables::strata::Rows;
-use crate::experiment::{Assignment, Error, GraphBounds, Hypothesis, Limits};
+use crate::experiment::{Assignment, Error, GraphBounds, Limits};
 use crate::progress::{self, Stage};
 use crate::stats::contingency::{Divergence, chi_square_tail, holm, homogeneity};
 
@@ -38,13 +38,12 @@ struct Shared<'a> {
 }
 
 pub(crate) fn compare(
-    hypothesis: &Hypothesis,
+    variables: &[Variable],
     first: &[Dataset],
     second: &[Dataset],
     options: &TestOptions,
     mut result: Comparison,
 ) -> Result<Comparison, Error> {
-    let variables = &hypothesis.setup.variables_for(first.iter().chain(second))?;
     let nodes = variables.len();
     let [first, second] = [Samples::new(variables, first)?, Samples::new(variables, second)?];
     result.rows = [first.rows(), second.rows()];
@@ -59,14 +58,13 @@ pub(crate) fn compare(
     if set_count(bounds.max_component) > MOST_SETS {
         return Err(Error::ManySets(MOST_SETS));
     }
-    let pairs = first.regimes.iter().merge_join_by(&second.regimes, |a, b| a.targets.cmp(&b.targets));
     let share = |(a, b)| {
         let (a, b): (&Regime, &Regime) = (a, b);
         let rows = Rows::new(&first, vec![a, b]);
         let system = Groups { ids: [vec![0; a.rows], vec![1; b.rows]].concat(), count: 2 };
         Shared { experiment: rows.values(a.targets.ones()), system, rows }
     };
-    let shared = pairs.filter_map(|pair| pair.both()).map(share).collect_vec();
+    let shared = first.shared_with(&second).map(share).collect_vec();
     let tester = Tester { variables, sizes: &first.sizes, shared };
     let sets = (1..=bounds.max_component).flat_map(|size| (0..nodes).combinations(size));
     let sets = sets.filter(|set| cells(tester.sizes, set) <= MOST_SET_CELLS).collect_vec();
