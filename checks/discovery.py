@@ -139,6 +139,15 @@ def benchmark(desk: Desk, data: Path | None) -> None:
             desk.expect(error <= peer + margin, f"{family}: error is {error:.3f}, the best peer's {peer}")
 
 
+def dependent_rows(desk: Desk) -> None:
+    script(desk, "suites.py", "rows", "worlds", "--only", "r-*")
+    found = figures(desk, "rows/worlds", "dependent")
+    for family, limit in ("r-series", 0.16), ("r-sites", 0.37), ("r-visits", 0.35), ("r-selected", 0.45):
+        loss, false = found[family]["loss"], found[family]["false"]
+        desk.expect(loss <= limit, f"{family}: loss is {loss:.3f}, at most {limit}")
+        desk.expect(false <= 0.08, f"{family}: {false:.1%} of the marks are false, at most 8%")
+
+
 def main() -> None:
     data = Path(sys.argv[2]).resolve() / "data" if len(sys.argv) > 2 else None
     with open_desk(sys.argv[1]) as desk:
@@ -147,6 +156,7 @@ def main() -> None:
             light_tunnel(desk, data)
             conditions(desk, data)
         benchmark(desk, data)
+        dependent_rows(desk)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ pub mod remedy;
 pub mod report;
 pub mod rules;
 pub mod score;
+mod series;
 mod stats;
 mod tuning;
 mod words;

@@ -28,11 +28,14 @@ impl Audit {
     /// Runs the audit, which takes some seconds.
     pub fn run(with_unsound: bool) -> Result<Self, Cancelled> {
         let (sound, unsound) = (audit::sound_rules(), audit::unsound_readings());
-        let (split, further) = (sound.len(), if with_unsound { unsound.len() } else { 0 });
+        let selected = audit::under_selection();
+        let (split, further) = (sound.len() + selected.len(), if with_unsound { unsound.len() } else { 0 });
         let steps = progress::begin(Stage::Auditing, split + further);
-        let audits = sound.chain(unsound.take(further)).map(|found| steps.take(1).map(|()| found));
+        let audits =
+            sound.chain(selected).chain(unsound.take(further)).map(|found| steps.take(1).map(|()| found));
         let mut rules: Vec<_> = audits.try_collect()?;
-        let (unsound_readings, table) = (rules.split_off(split), audit::coverage());
+        let (mut unsound_readings, table) = (rules.split_off(split), audit::coverage());
+        unsound_readings.extend(with_unsound.then(audit::ignoring_selection));
         let sound = rules.iter().all(|rule| rule.violations == 0) && table.iter().all(|row| row.errors == 0);
         Ok(Self { sound, rules, table, unsound_readings })
     }
@@ -64,6 +67,9 @@ pub struct Entailment {
     pub from: String,
     /// The other, or the two alternatives.
     pub to: Vec<String>,
+    /// Whether `from` may instead be a cause of the selection, if that is allowed for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub or_selection: bool,
     /// Its own step.
     #[serde(flatten)]
     pub step: Derived,

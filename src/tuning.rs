@@ -3,6 +3,20 @@
 //! `benches/ablate.py` takes each away in turn, and `docs/tuning.md` has what that costs. Limits, sizes of buffers
 //! and guards against rounding stay beside the code that needs them.
 
+// Groups and time
+
+/// Rows are plainly alike, by their group or their time, from so many standard deviations.
+pub const PLAIN_DEVIATIONS: f64 = 4.0;
+/// A column that could be a variable is taken for groups only if they hold this share of other columns' variance.
+pub const ALIKE: f64 = 0.1;
+/// A bare order is time if the distance to the last row is under the first share of that to a far one in two columns,
+/// or under the second in half of them. Those are autocorrelations of 0.75 and 0.5.
+pub const FADING: [f64; 2] = [0.5, 0.7];
+/// A series wanders if its ranks are correlated by more than this with those of its last step.
+pub const WANDERING: f64 = 0.95;
+/// What a trend must gain beyond its parameters. A random walk seems to gain 3 or so.
+pub const TREND_TOLL: f64 = 5.0;
+
 // Scales
 
 /// A column's neighbours are chosen among so many of those that it is most correlated with.
@@ -173,6 +187,15 @@ pub const TOLERANCE: f64 = 0.08;
 /// Twice the sweeps halve a disagreement that is noise. If this share of it is left, the ladders sit in modes
 /// that do not mix, and more sweeps would not help.
 pub const STUCK: f64 = 0.8;
+
+// Selection
+
+/// If the rows may be selected: the chance that this is by no variable, by one, and so on.
+pub const SELECTING_CAUSES: [f64; 5] = [0.2; 5];
+/// The spread of the correlation that selection leaves between two variables, over the product of theirs with its causes.
+pub const FAINT: f64 = 0.25;
+/// The log odds of selection if the user has said nothing.
+pub const UNSAID_SELECTION: f64 = -3.0;
 
 // Pooling
 

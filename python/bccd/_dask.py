@@ -50,6 +50,12 @@ Part: TypeAlias = NDArray[np.int16]
 def discover(frame: dd.DataFrame, how: Reading, search: Search, job: Job) -> _native.Discovery:
     if how.rows is not None:
         raise Error("`rows` marks a covariance matrix, which needs no cluster; give it as a pandas frame")
+    is_dated = isinstance(frame._meta.index, pd.DatetimeIndex | pd.PeriodIndex) and not how.independent_rows
+    if is_dated or how.group or how.time or how.lags is not None:
+        raise Error(
+            "groups and time cannot be allowed for in a Dask frame; bring it into memory with `compute()`, "
+            "or take the rows as independent with `independent_rows=True`"
+        )
     started, follow = time.monotonic(), partial(_follow, job.progress or (lambda *_: None))
 
     def remaining() -> Search:

@@ -22,6 +22,7 @@ def discover(
     ignore: Names = (),
     discrete: Names = (),
     continuous: Names = (),
+    selection: bool = False,
     refine: bool = True,
     score: Score = "pooled",
     seed: int = 1,
@@ -46,6 +47,7 @@ def discover(
         ignore: Columns to leave out.
         discrete: Columns to take as categories.
         continuous: Columns to take as numbers. Ordered categories become a scale.
+        selection: Whether the variables may affect which rows were recorded.
         refine: False stops after local evidence and ranked logic, as the BCCD paper does: quicker, with more
             errors.
         score: The score of a table whose columns are all discrete.
@@ -59,6 +61,8 @@ def discover(
             with this sample size. `separator`, `decimal`, `encoding`, `sheet` and `header` describe a file.
             `do_column` names the column that lists the variables set in each row, if that is not `do`.
             `context` names a column of conditions whose targets are unknown or inexact.
+            Groups and time are recognised unless `independent_rows` is true. `group` and `time` name their
+            columns, or levels of a pandas index, and `lags` is the longest delay of a cause in steps.
 
     Raises:
         DataError: The table cannot be read or analysed.
@@ -66,7 +70,7 @@ def discover(
     """
     check_time_limit(time_limit)
     how = reading(ignore, discrete, continuous, **options)
-    search = Search(Known(knowledge, randomised), refine, score, seed, time_limit)
+    search = Search(Known(knowledge, randomised), refine, score, seed, bool(selection), time_limit)
     with running(progress, threads) as job:
         notes: list[str] = []
         if is_dask(data):

@@ -3,6 +3,7 @@
 import base64
 import html
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Unpack
 
@@ -10,10 +11,11 @@ import pandas as pd
 
 from . import _native
 from ._columns import spell
+from ._errors import Error
 from ._jobs import Watch, running
 from ._knowledge import KnowledgeLike, Known
 from ._report import Report, frame
-from ._tables import Names, Table, TableOptions, listed, reading, source
+from ._tables import Names, Table, TableOptions, is_dask, listed, reading, source
 
 
 class Effect(Report):
@@ -60,14 +62,20 @@ class Effect(Report):
         rows = _with_ends(self._fields.get("dose_response", {}).get("points", []))
         return frame(rows, dose=float, mean=float, low=float, high=float)
 
+    @property
+    def response(self) -> pd.DataFrame:
+        """In a time series, the change in the outcome so many steps (`lag`) after the cause is set once."""
+        rows = _with_ends(self._fields.get("response", []))
+        return frame(rows, lag=int, estimate=float, low=float, high=float, identified=bool, p_cause=float)
+
     def _repr_svg_(self) -> None:
         """The picture alone would lack the notes."""
 
     def _repr_html_(self) -> str | None:
-        if "dose_response" not in self._fields:
+        if not self._fields.keys() & {"dose_response", "response"}:
             return None
         picture = f"data:image/svg+xml;base64,{base64.b64encode(self._forms['svg'].encode()).decode()}"
-        return f'<pre>{html.escape(repr(self))}</pre><img src="{picture}" alt="The dose-response curve">'
+        return f'<pre>{html.escape(repr(self))}</pre><img src="{picture}" alt="The response curve">'
 
 
 def _with_ends(entries: Iterable[Mapping[str, Any]]) -> Iterable[dict[str, Any]]:
@@ -129,7 +137,10 @@ def estimate(
         needed, optional, scales = inquiry.columns()
         is_whole = how.rows is not None or inquiry.is_of_matrix()
         typed = replace(how, continuous=[*how.continuous, *scales])
-        table = source(
-            data, typed, only=None if is_whole else [*needed, *optional, *how.discrete, *how.continuous]
-        )
+        named = [*how.discrete, *how.continuous, *how.group, *how.time]
+        table = source(data, typed, only=None if is_whole else [*needed, *optional, *named])
+        if inquiry.is_open_to_groups() and not is_dask(data):
+            # A column that cannot be read is no group, and must not be in the way.
+            with suppress(Error):
+                table = source(data, typed)
         return Effect(inquiry.answer(replace(table, reading=how), job))

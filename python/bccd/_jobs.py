@@ -23,6 +23,7 @@ class Search:
     refine: bool
     score: Score
     seed: int
+    selection: bool = False
     time_limit: float | None = None
 
     def __post_init__(self) -> None:

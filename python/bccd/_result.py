@@ -69,8 +69,13 @@ class Discovery(Stored):
 
     @property
     def edges(self) -> pd.DataFrame:
-        """A row for each edge: its marks, their probabilities, and what backs them."""
+        """A row for each edge: its marks, their probabilities, and what backs them.
 
+        In a time series each edge holds at every step, and is listed with its later end in the present.
+        """
+        lags = self.time["lags"] if self.time else 0
+        past = tuple(f"[t-{lag + 1}]" for lag in range(lags))
+        edges = (edge for edge in self._fields["edges"] if not all(edge[end].endswith(past) for end in "ab"))
         stated = {
             (each["kind"], each["from"], each["to"][0]): each["p"] for each in self._fields["statements"]
         }
@@ -89,7 +94,7 @@ class Discovery(Stored):
             return edge | chances | {"edge": symbol(edge["mark_a"], edge["mark_b"])}
 
         return frame(
-            map(row, self._fields["edges"]),
+            map(row, edges),
             **dict.fromkeys(["a", "edge", "b", "mark_a", "mark_b"], str),
             **dict.fromkeys(["p_adjacent", "p_mark_a", "p_mark_b"], float),
             **dict.fromkeys(["basis_a", "basis_b"], str),
@@ -128,6 +133,16 @@ class Discovery(Stored):
         contexts = self._fields.get("contexts", [])
         rows = ({"context": each["name"]} | action for each in contexts for action in each["acts_on"])
         return frame(rows, context=str, variable=str, p=float, strength=float)
+
+    @property
+    def groups(self) -> dict[str, Any] | None:
+        """How the rows were grouped, if they were: the fields of docs/result-format.md."""
+        return dict(self._fields["groups"]) if "groups" in self._fields else None
+
+    @property
+    def time(self) -> dict[str, Any] | None:
+        """How they were placed in time, if they were, with the `lags`."""
+        return dict(self._fields["time"]) if "time" in self._fields else None
 
     @property
     def next_experiments(self) -> pd.DataFrame:

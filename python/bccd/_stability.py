@@ -84,6 +84,7 @@ def stability(
     ignore: Names = (),
     discrete: Names = (),
     continuous: Names = (),
+    selection: bool = False,
     refine: bool = True,
     score: Score = "pooled",
     seed: int = 1,
@@ -94,7 +95,8 @@ def stability(
     """Repeats discovery on bootstrap resamples, and reports how often each edge and mark recurs.
 
     A row that a resample draws several times counts once, since repeats would pass for evidence and turn
-    noise into edges. The answer depends on the data, the options and the seed, never on the executor.
+    noise into edges. Grouped rows are drawn as whole groups, and a time series in blocks.
+    The answer depends on the data, the options and the seed, never on the executor.
 
     Args:
         data: As for `discover`, as are the other arguments. Each resample needs the table in memory, so a
@@ -106,7 +108,7 @@ def stability(
     check_whole("resamples", resamples, 1, 100_000)
     how, search = (
         reading(ignore, discrete, continuous, **options),
-        Search(Known(knowledge, randomised), refine, score, seed),
+        Search(Known(knowledge, randomised), refine, score, seed, bool(selection)),
     )
     if is_instance(executor, "distributed", "Client"):
         executor = executor.get_executor(pure=False)  # type: ignore[union-attr]

@@ -50,6 +50,10 @@ class TableOptions(Layout, total=False):
     rows: int
     do_column: Hashable
     context: Hashable
+    group: Names
+    time: Names
+    lags: int
+    independent_rows: bool
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,10 @@ class Reading:
     rows: int | None = None
     do_column: str | None = None
     context: str | None = None
+    group: list[str] = field(default_factory=list)
+    time: list[str] = field(default_factory=list)
+    lags: int | None = None
+    independent_rows: bool = False
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -95,7 +103,7 @@ def reading(
     if unknown := options.keys() - TableOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    given |= {name: listed(given[name]) for name in given.keys() & {"missing", "names"}}
+    given |= {name: listed(given[name]) for name in given.keys() & {"missing", "names", "group", "time"}}
     given |= {name: spell(given[name]) for name in given.keys() & {"do_column", "context"}}
     given |= {name: _ALIASES[name].get(given[name], given[name]) for name in given.keys() & _ALIASES.keys()}
     found = Reading(listed(ignore), listed(discrete), listed(continuous), **given)
@@ -104,6 +112,7 @@ def reading(
     if found.decimal not in (None, "point", "comma"):
         raise Error(f"decimal is {found.decimal!r}; give 'point' or 'comma'")
     check_whole("rows", found.rows, 0)
+    check_whole("lags", found.lags, 0)
     check_whole("header", found.header, 0)
     return found
 
@@ -135,9 +144,29 @@ def source(data: Table, how: Reading, label: str = "the table", only: Sequence[s
     elif is_instance(data, "polars", "LazyFrame"):
         table = table.collect()
     cells = named_cells(table, how.names)
+    cells += _placing_levels(table, how, [name for name, _ in cells], only or ())
     if only is not None:
         cells = [(name, column) for name, column in cells if tidy(name) in only]
     return Source(label, columns(cells, how), how)
+
+
+def _placing_levels(
+    table: object, how: Reading, taken: list[str], asked: Sequence[str]
+) -> list[tuple[str, Any]]:
+    """The levels of a pandas index that may give the rows' time or groups: dates, and those of a panel."""
+    if not isinstance(table, pd.DataFrame) or how.independent_rows or how.rows is not None:
+        return []
+    levels = [table.index.get_level_values(at) for at in range(table.index.nlevels)]
+    named = [("date" if level.name is None else spell(level.name), level) for level in levels]
+    wanted = {*how.group, *how.time, *asked}
+
+    def is_placing(name: str, level: "pd.Index[Any]") -> bool:
+        is_dated = isinstance(level, pd.DatetimeIndex | pd.PeriodIndex)
+        return is_dated or (level.name is not None and (len(levels) > 1 or name in wanted))
+
+    return [
+        (name, pd.Series(level)) for name, level in named if name not in taken and is_placing(name, level)
+    ]
 
 
 def columns(cells: Iterable[tuple[str, Any]], how: Reading) -> list[Column]:

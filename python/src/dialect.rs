@@ -10,6 +10,9 @@ impl Dialect for Keywords {
         match value {
             Some(value) if value.parse::<f64>().is_ok() => format!("`{setting}={value}`"),
             Some(value) => format!("`{setting}={value:?}`"),
+            None if matches!(setting, Setting::IndependentRows | Setting::Selection) => {
+                format!("`{setting}=True`")
+            }
             None => format!("`{setting}`"),
         }
     }

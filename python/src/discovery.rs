@@ -61,6 +61,7 @@ pub struct Search {
     refine: bool,
     score: Parsed<DiscreteScore>,
     seed: u64,
+    selection: bool,
     time_limit: Option<f64>,
 }
 
@@ -70,6 +71,7 @@ impl Search {
             refine: self.refine,
             discrete_score: self.score.0,
             knowledge: self.knowledge.read()?,
+            selection: self.selection,
             seed: self.seed,
             time_limit: self
                 .time_limit

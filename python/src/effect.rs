@@ -62,6 +62,10 @@ impl Inquiry {
         [needed, optional, scales.map(|variable| variable.name.clone()).collect()]
     }
 
+    fn is_open_to_groups(&self) -> bool {
+        self.0.is_open_to_groups()
+    }
+
     /// Whether the graph was found from a covariance matrix.
     fn is_of_matrix(&self) -> bool {
         self.0.reading().rows.is_some()

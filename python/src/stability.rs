@@ -23,6 +23,7 @@ pub struct Resampling {
     refine: bool,
     score: bccd::score::DiscreteScore,
     seed: u64,
+    selection: bool,
 }
 
 picklable!(Bootstrap(Resampling) {
@@ -30,9 +31,10 @@ picklable!(Bootstrap(Resampling) {
     fn run(&self, py: Python<'_>, index: u64, job: Job) -> PyResult<String> {
         let shared = Arc::clone(&self.0);
         job.run(py, move |_| {
-            let Resampling { resampler, knowledge, refine, score, seed } = &*shared;
+            let Resampling { resampler, knowledge, refine, score, seed, selection } = &*shared;
             let (knowledge, discrete_score) = (Knowledge::parse(knowledge)?, *score);
-            let options = Options { refine: *refine, discrete_score, knowledge, seed: *seed, time_limit: None };
+            let (refine, seed, selection) = (*refine, *seed, *selection);
+            let options = Options { refine, discrete_score, knowledge, selection, seed, time_limit: None };
             Ok(bccd::json::to_lines(&resampler.discover(index, &options)?))
         })
     }
@@ -54,11 +56,12 @@ pub fn prepare_bootstrap(
         let result = discover(&data, &options)?;
         let knowledge = result.knowledge.as_ref().map(|known| known.text.clone()).unwrap_or_default();
         let resampling = Resampling {
-            resampler: Resampler::new(table)?,
+            resampler: Resampler::new(table, &result)?,
             knowledge,
             refine: options.refine,
             score: options.discrete_score,
             seed: options.seed,
+            selection: options.selection,
         };
         Ok((resampling.into(), result.into(), skipped(&data)))
     })

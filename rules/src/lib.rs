@@ -38,4 +38,4 @@ pub use fact::{Fact, Premise};
 pub use graph::{CiQuery, MAX_NODES, NodeSet, Path, SmallDag};
 pub use rule::Rule;
 pub use statement::{Statement, StatementSet};
-pub use table::{Class, classes, optimal_udags, rule_behind};
+pub use table::{Class, classes, may_cause_selection, optimal_udags, rule_behind};

@@ -139,18 +139,26 @@ impl StatementSet {
     pub(crate) fn true_of(mag: SmallMag) -> Self {
         let dag = mag.directed;
         let ancestors: [_; MAX_NODES] = std::array::from_fn(|v| dag.ancestors(dag.parents[v]));
-        let ancestors = |v: u8| ancestors[usize::from(v)];
+        Self::given(dag.len(), |v| ancestors[usize::from(v)], |a, b| mag.adjacent(a, b))
+    }
+
+    /// Those that hold if each of so many nodes has these ancestors.
+    pub(crate) fn given(
+        nodes: usize,
+        ancestors: impl Fn(u8) -> NodeSet,
+        adjacent: impl Fn(u8, u8) -> bool,
+    ) -> Self {
         let ancestry =
             |from, to| if ancestors(to).contains(from) { Cause(from, to) } else { NotCause(from, to) };
         let of_pair = |(a, b)| {
             let causes = (ancestors(a) | ancestors(b)).without(a).without(b).iter();
-            let absence = (!mag.adjacent(a, b)).then_some(NonAdjacent(a, b));
+            let absence = (!adjacent(a, b)).then_some(NonAdjacent(a, b));
             causes
                 .map(move |from| CauseEither(from, a, b))
                 .chain(absence)
                 .chain([ancestry(a, b), ancestry(b, a)])
         };
-        pairs(dag.len()).flat_map(of_pair).collect()
+        pairs(nodes).flat_map(of_pair).collect()
     }
 }
 

@@ -50,6 +50,13 @@ pub fn rule_behind(dag: &SmallDag, statement: Statement) -> Option<Rule> {
     RULES[usize::from(entry)][statement.relabelled(relabelling).index()]
 }
 
+/// Whether the DAG's class leaves open that `node` affects which rows are recorded. A compelled arrow into it does not.
+///
+/// If the rows may be selected, its `Cause` and `CauseEither` statements then end in "or the selection".
+pub fn may_cause_selection(dag: &SmallDag, node: u8) -> bool {
+    dag.equivalents().iter().fold(u8::MAX, |shared, member| shared & member.parents(node.into())) == 0
+}
+
 /// The optimal uDAG classes of a model: the cheapest of those that claim no separation that it lacks.
 ///
 /// `separated(x, y, given)` answers for the model, with `given` a bit mask. `cost` counts parameters:

@@ -27,6 +27,10 @@ pub struct Args {
     #[arg(long)]
     no_refine: bool,
 
+    /// Allow for selection: the variables may affect which rows were recorded
+    #[arg(long, help_heading = "Rows")]
+    selection: bool,
+
     /// The score of a table whose columns are all discrete
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     score: DiscreteScore,
@@ -60,6 +64,7 @@ impl Args {
             refine: !self.no_refine,
             discrete_score: self.score,
             knowledge,
+            selection: self.selection,
             seed: self.seed,
             time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())),
         };

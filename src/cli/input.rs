@@ -133,6 +133,18 @@ pub struct TableArgs {
     /// The column that names conditions whose targets are unknown or inexact, such as drugs or sites
     #[arg(long, value_name = "COLUMN", help_heading = "Columns")]
     context: Option<String>,
+    /// The column that groups the rows, such as a patient, or several such as site,plot [default: detected]
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',', help_heading = "Rows")]
+    group: Vec<String>,
+    /// The column of times, or several such as year,month [default: detected]
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',', help_heading = "Rows")]
+    time: Vec<String>,
+    /// The longest delay, in steps, after which a cause acts; without a column of times, the rows are in order [default: from the data]
+    #[arg(long, value_name = "N", help_heading = "Rows")]
+    lags: Option<usize>,
+    /// Look for no groups and no time
+    #[arg(long, help_heading = "Rows")]
+    independent_rows: bool,
     /// Read the file as a covariance or correlation matrix with this sample size
     #[arg(long, value_name = "N", help_heading = "File layout")]
     rows: Option<usize>,
@@ -143,13 +155,29 @@ pub struct TableArgs {
 impl TableArgs {
     /// The options that these flags set.
     pub fn options(&self) -> ReadOptions {
-        let Self { ignore, discrete, continuous, do_column, context, rows, file } = self.clone();
+        let Self {
+            ignore,
+            discrete,
+            continuous,
+            do_column,
+            context,
+            group,
+            time,
+            lags,
+            independent_rows,
+            rows,
+            file,
+        } = self.clone();
         ReadOptions {
             ignore,
             discrete,
             continuous,
             do_column,
             context,
+            group,
+            time,
+            lags,
+            independent_rows,
             rows,
             file: file.options(),
             ..ReadOptions::default()

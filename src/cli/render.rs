@@ -70,6 +70,7 @@ impl RenderArgs {
             named @ (None | Some(Format::Tetrad)) => {
                 self.format.or(named).or((path == "-").then_some(Format::Text))
             }
+            Some(Format::Svg) if self.format == Some(Format::Unrolled) => self.format,
             named => named,
         }
     }

@@ -31,6 +31,10 @@ enum Command {
         #[arg(long, value_name = "EDGES")]
         dag: String,
 
+        /// Allow for selection: the variables may affect which rows were recorded
+        #[arg(long)]
+        selection: bool,
+
         #[command(flatten)]
         answer: AnswerArgs,
     },
@@ -49,12 +53,12 @@ impl Args {
     pub fn run(self) -> Result {
         const NO_INPUTS: &[&str] = &[];
         match &self.command {
-            Command::Statements { nodes, dag, answer } => {
+            Command::Statements { nodes, dag, selection, answer } => {
                 let out = answer.check(NO_INPUTS)?;
                 let names =
                     nodes.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).collect_vec();
                 check_names(&names)?;
-                out.emit(&Entailments::new(parse_dag(dag, &names)?, &names))
+                out.emit(&Entailments::new(parse_dag(dag, &names)?, &names, *selection))
             }
             Command::Audit { unsound, answer } => answer.check(NO_INPUTS)?.emit(&Audit::run(*unsound)?),
         }

@@ -12,6 +12,13 @@ use super::variable::Variable;
 /// The code of a missing cell in a discrete column.
 pub const MISSING: u16 = u16::MAX;
 
+/// A whole number that sorts as `x` does.
+pub(crate) fn sort_key(x: f64) -> u64 {
+    // Adding zero turns -0 into 0.
+    let bits = (x + 0.0).to_bits();
+    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
+}
+
 /// The cells of one column.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Values {
@@ -38,6 +45,15 @@ impl Values {
         match self {
             Self::Continuous(numbers) => numbers[row].is_nan(),
             Self::Discrete { codes, .. } => codes[row] == MISSING,
+        }
+    }
+
+    /// A number that sorts as the cell does, with a missing one last.
+    pub(crate) fn sort_key(&self, row: usize) -> u64 {
+        match self {
+            Self::Continuous(numbers) if numbers[row].is_nan() => u64::MAX,
+            Self::Continuous(numbers) => sort_key(numbers[row]),
+            Self::Discrete { codes, .. } => codes[row].into(),
         }
     }
 

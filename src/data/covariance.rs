@@ -44,6 +44,9 @@ impl Covariance {
     ) -> Result<Self, DataError> {
         let names = names.iter().map(|name| tidy(name)).collect_vec();
         check_size(&names, &matrix, rows)?;
+        if options.reading().says_dependent() {
+            return Err(DataFault::MatrixOfSeries.into());
+        }
         let mut set_aside = Vec::new();
         for (variable, (name, choice)) in names.iter().zip(choices(&names, options)?).enumerate() {
             // The correlations of a constant are undefined.

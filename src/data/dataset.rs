@@ -8,7 +8,9 @@ use super::error::{DataError, DataFault};
 use super::limits::{Limit, check_shape};
 use super::names::nearest_name;
 use super::notes::{SetAside, Unusable};
+use super::options::Reading;
 use super::origin::Origin;
+use super::panel::Panel;
 use super::regimes::{Regimes, TargetNames};
 use crate::remedy::Notes;
 
@@ -18,8 +20,7 @@ pub struct Dataset {
     columns: Vec<Column>,
     regimes: Option<Regimes>,
     contexts: Option<Column>,
-    groups: Option<Column>,
-    times: Option<Column>,
+    panel: Option<Panel>,
     set_aside: Vec<SetAside>,
     notes: Notes,
     pub(super) origin: Origin,
@@ -48,7 +49,7 @@ impl Dataset {
         notes: Notes,
         origin: Origin,
     ) -> Self {
-        Self { columns, regimes: None, contexts: None, groups: None, times: None, set_aside, notes, origin }
+        Self { columns, regimes: None, contexts: None, panel: None, set_aside, notes, origin }
     }
 
     /// The columns that vary, with the others added to those set aside.
@@ -123,14 +124,24 @@ impl Dataset {
         self.clone().retaining(&(0..self.rows()).filter(|&row| self.is_observed(row)).collect_vec())
     }
 
-    /// Takes each row's group from this column, which is then no variable.
-    pub fn with_groups(mut self, column: &str) -> Result<Self, DataError> {
-        Ok(Self { groups: Some(self.take(column)?), ..self })
+    /// The rows must be in its order.
+    pub(crate) fn with_panel(self, panel: Option<Panel>) -> Self {
+        Self { panel, ..self }
     }
 
-    /// Takes each row's time from this column, which is then no variable.
-    pub fn with_times(mut self, column: &str) -> Result<Self, DataError> {
-        Ok(Self { times: Some(self.take(column)?), ..self })
+    pub(crate) fn with_lags(mut self, lags: Option<usize>) -> Self {
+        self.origin.reading.lags = lags;
+        self
+    }
+
+    /// The same account of the columns, for other rows of them or of their past.
+    pub(crate) fn replacing(
+        &self,
+        columns: Vec<Column>,
+        set_aside: impl IntoIterator<Item = SetAside>,
+    ) -> Self {
+        let set_aside = self.set_aside.iter().cloned().chain(set_aside).sorted_by(|a, b| a.name.cmp(&b.name));
+        Self::screened(columns, set_aside.collect(), self.notes.clone(), self.origin.clone())
     }
 
     /// The columns that take part.
@@ -153,14 +164,14 @@ impl Dataset {
         self.contexts.as_ref()
     }
 
-    /// Each row's group, if it has one.
-    pub fn groups(&self) -> Option<&Column> {
-        self.groups.as_ref()
+    /// The rows' groups and times, unless they are independent.
+    pub fn panel(&self) -> Option<&Panel> {
+        self.panel.as_ref()
     }
 
-    /// Each row's time, if it has one.
-    pub fn times(&self) -> Option<&Column> {
-        self.times.as_ref()
+    /// What was said or found about its layout.
+    pub fn reading(&self) -> &Reading {
+        &self.origin.reading
     }
 
     /// The columns that were left out, with the reasons.
@@ -226,19 +237,15 @@ impl Dataset {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
-    /// Refuses rows that have groups or times, which no analysis allows for yet.
+    /// Refuses rows that have groups or times.
     pub(crate) fn check_independent(&self) -> Result<(), DataError> {
-        if self.groups.is_some() || self.times.is_some() {
-            Err(self.origin.error(None, DataFault::NotIndependent))
-        } else {
-            Ok(())
-        }
+        if self.panel.is_some() { Err(self.origin.error(None, DataFault::NotIndependent)) } else { Ok(()) }
     }
 
-    /// Refuses those too in which something was set, or which have contexts.
+    /// Refuses rows in which something was set, or which have contexts.
     pub(crate) fn check_observed(&self) -> Result<(), DataError> {
         match self.contexts.is_none() && (0..self.rows()).all(|row| self.is_observed(row)) {
-            true => self.check_independent(),
+            true => Ok(()),
             false => Err(self.origin.error(None, DataFault::NotObserved)),
         }
     }
@@ -278,9 +285,8 @@ impl Dataset {
     pub(crate) fn retaining(mut self, rows: &[usize]) -> Self {
         let lines = std::mem::take(&mut self.origin.lines);
         rows.iter().for_each(|&row| self.origin.lines.push(lines.line(row)));
-        let columns =
-            itertools::chain!(&mut self.columns, &mut self.contexts, &mut self.groups, &mut self.times);
-        columns.for_each(|column| *column = column.select(rows));
+        self.columns.iter_mut().chain(&mut self.contexts).for_each(|column| *column = column.select(rows));
+        self.panel = self.panel.map(|panel| panel.select(rows));
         self.regimes
             .iter_mut()
             .for_each(|all| all.of_row = rows.iter().map(|&row| all.of_row[row]).collect());

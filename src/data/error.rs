@@ -125,6 +125,21 @@ pub enum DataFault {
     NotInEveryTable(String),
     #[error("the rows have groups or times, and this command needs independent rows")]
     NotIndependent,
+    #[error("no cell of the column {} recurs, or all do, so it makes no groups", quote(.0))]
+    NoGroups(String),
+    #[error("the column {} gives no times; write numbers, or dates such as 2024-01-31", quote(.0))]
+    NoTimes(String),
+    #[error("this row has the same {} as an earlier one of its series", quote_all(.0))]
+    SameTime(Vec<String>),
+    #[error("the rows are said to be independent, and to have groups or times")]
+    BothIndependent,
+    #[error("the rows depend on each other by {}, which cannot be allowed for in a table held in parts; bring it into \
+             memory", if .0.is_empty() { "their order".into() } else { quote_all(.0) })]
+    DependentParts(Vec<String>),
+    #[error(
+        "groups and times cannot be allowed for together with experiments or contexts; analyse one condition at a time"
+    )]
+    DependentConditions,
     #[error("in column {}, {}; join the names or column numbers of the variables that were set by `+`", quote(.0), .1)]
     UnknownTarget(String, UnknownNames),
     #[error("in column {}, {} can be read in two ways; put each name in double quotes", quote(.0), quote(.1))]
@@ -144,6 +159,8 @@ pub enum DataFault {
     MatrixOfCategories,
     #[error("a covariance matrix has no rows to resample; give the observations")]
     MatrixWithoutRows,
+    #[error("a covariance matrix has no groups or times; give the observations")]
+    MatrixOfSeries,
     #[error("a matrix needs a row that names its variables")]
     MatrixWithoutNames,
     #[error("a covariance matrix is a square of numbers, with a row and a column for each name")]
@@ -212,6 +229,13 @@ impl Problem for DataError {
             Fault::NothingToCut(_) => vec![Give(Levels)],
             Fault::NamesTargets(_) => vec![Give(DoColumn), Give(Context), Give(Discrete)],
             Fault::NotInEveryTable(_) => vec![Give(Ignore), Give(DoColumn), Give(Context)],
+            Fault::NotIndependent | Fault::DependentConditions | Fault::DependentParts(_) => {
+                vec![Give(IndependentRows)]
+            }
+            Fault::NoGroups(_) => vec![Correct(Group)],
+            Fault::NoTimes(_) => vec![Correct(Time)],
+            Fault::SameTime(_) => vec![Give(Group), Give(Time)],
+            Fault::BothIndependent => vec![Omit(IndependentRows)],
             Fault::DoColumnTaken(_) => vec![Correct(DoColumn)],
             Fault::LooksLikeMatrix => vec![Give(Rows)],
             Fault::OtherSampleSize(..) => vec![Omit(Rows)],

@@ -19,12 +19,14 @@ mod notation;
 mod notes;
 mod options;
 mod origin;
+mod panel;
 mod read;
 mod regimes;
 mod screen;
 mod variable;
 
 pub(crate) use choices::rejoin;
+pub(crate) use column::sort_key;
 pub use column::{Column, MISSING, Values};
 pub use covariance::{Covariance, Data};
 pub use dataset::{Dataset, Table};
@@ -37,7 +39,9 @@ pub use knowledge::{
 pub(crate) use knowledge::{MagSearch, find_mag};
 pub use names::{UnknownNames, find_name, tidy};
 pub use notes::SetAside;
+pub(crate) use notes::Unusable;
 pub use options::{Choice, DecimalMark, FileOptions, ReadOptions, Reading, Selection};
+pub use panel::{Panel, Times};
 pub use read::{read, read_text, stack};
 pub use regimes::{DO_COLUMN, Regimes};
 pub(crate) use screen::Rounding;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::names::{quote, quote_all};
 use crate::remedy::{Problem, Remedy, Setting};
+use crate::words::count;
 
 /// A part of a file that was passed over.
 #[derive(Display)]
@@ -80,6 +81,44 @@ impl Problem for Guessed<'_> {
     }
 }
 
+/// What was made of rows that are not independent.
+#[derive(Display)]
+pub(super) enum Dependence<'a> {
+    #[display("Rows with the same {} are alike, so they are taken as a group.", quote_all(*_0))]
+    Groups(&'a [String]),
+    #[display("Rows that follow each other in {} are related, so that is taken as their time.", quote_all(*_0))]
+    Time(&'a [String]),
+    #[display(
+        "Each row is like the last few, and no column explains that, so their order is taken as time, the first being the earliest."
+    )]
+    Order,
+    #[display(
+        "What rises at nearly every step is taken as a running total, and its rise is analysed: {}.",
+        quote_all(_0)
+    )]
+    Totals(Vec<String>),
+    #[display("Left out for lack of a group or a time: {}.", count(*_0, "row"))]
+    Unplaced(usize),
+    #[display(
+        "Rows that are near in {} are alike. With experiments or contexts that is not allowed for, so some edges may \
+         be false.",
+        if _0.is_empty() { "the file".into() } else { quote_all(_0) }
+    )]
+    Ignored(Vec<String>),
+}
+
+impl Problem for Dependence<'_> {
+    fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::Groups(_) => vec![Remedy::Give(Setting::Group), Remedy::Give(Setting::IndependentRows)],
+            Self::Time(_) | Self::Order => {
+                vec![Remedy::Give(Setting::Time), Remedy::Give(Setting::IndependentRows)]
+            }
+            Self::Totals(_) | Self::Unplaced(_) | Self::Ignored(_) => Vec::new(),
+        }
+    }
+}
+
 /// A column that takes no part in the analysis.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SetAside {
@@ -98,7 +137,7 @@ impl SetAside {
 
 /// Why a column is set aside.
 #[derive(Clone, Copy, Display)]
-pub(super) enum Unusable<'a> {
+pub(crate) enum Unusable<'a> {
     #[display("ignored on request")]
     Ignored,
     #[display("empty")]
@@ -107,6 +146,18 @@ pub(super) enum Unusable<'a> {
     Constant,
     #[display("dates or times")]
     Dates,
+    #[display("a part of the date")]
+    Calendar,
+    #[display(
+        "constant in each series, so that it is part of the series' own level; with 0 lags it is analysed"
+    )]
+    Level,
+    #[display("the rows' group or time")]
+    Placing,
+    #[display("fixed by the group and the time")]
+    Scheduled,
+    #[display("the same as {}", quote(_0))]
+    Past(&'a str),
     #[display("an identifier, by its name and its values")]
     Identifier,
     #[display("an identifier: it numbers the rows")]
@@ -127,7 +178,7 @@ impl Unusable<'_> {
 
 /// In what way two columns are one.
 #[derive(Clone, Copy, Display)]
-pub(super) enum Likeness {
+pub(crate) enum Likeness {
     #[display("")]
     Same,
     #[display(", on another scale")]

@@ -50,6 +50,17 @@ pub struct ReadOptions {
     pub do_column: Option<String>,
     /// The column that names each row's condition, where it is not known what that acts on.
     pub context: Option<String>,
+    /// The column that names each row's group, or several such as a site and a plot in it.
+    #[serde(default)]
+    pub group: Vec<String>,
+    /// The column that gives each row's time, or several such as a date and an hour.
+    #[serde(default)]
+    pub time: Vec<String>,
+    /// The longest delay, in steps, after which a cause acts. Without a column of times, the rows' order gives them.
+    pub lags: Option<usize>,
+    /// Whether to look for no groups and no time.
+    #[serde(default)]
+    pub independent_rows: bool,
     /// What an earlier reading made of some columns. They may be absent now.
     #[serde(skip)]
     pub remembered: Vec<(String, Choice)>,
@@ -72,7 +83,7 @@ pub struct Selection {
     pub optional: Vec<String>,
 }
 
-/// What the user said about the layout of a table, as a result remembers it.
+/// What was said or found about the layout of a table, as a result remembers it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reading {
     /// The sample size of a matrix.
@@ -84,6 +95,18 @@ pub struct Reading {
     /// The column that names the contexts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
+    /// The columns that name the groups.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub group: Vec<String>,
+    /// The columns that give the time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub time: Vec<String>,
+    /// The longest delay, if the rows are in time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lags: Option<usize>,
+    /// Whether the rows were said to be independent. Without groups or a time they are, so this is not stored.
+    #[serde(skip)]
+    pub independent_rows: bool,
     /// The rest.
     #[serde(flatten)]
     pub file: FileOptions,
@@ -92,18 +115,37 @@ pub struct Reading {
 impl Reading {
     /// Whether nothing was said.
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        *self == Self { independent_rows: self.independent_rows, ..Self::default() }
+    }
+
+    /// Whether the rows are said to have groups or times.
+    pub(crate) fn says_dependent(&self) -> bool {
+        self.row_columns().next().is_some() || self.lags.is_some()
+    }
+
+    /// The columns that give the rows' groups and times.
+    pub fn row_columns(&self) -> impl Iterator<Item = &String> {
+        self.group.iter().chain(&self.time)
     }
 }
 
 impl ReadOptions {
     pub(crate) fn reading(&self) -> Reading {
-        let Self { rows, do_column, context, file, .. } = self.clone();
-        Reading { rows, do_column, context, file }
+        let Self { rows, do_column, context, group, time, lags, independent_rows, file, .. } = self.clone();
+        Reading { rows, do_column, context, group, time, lags, independent_rows, file }
     }
 
     /// These options, with whatever they leave unset as it was in an earlier reading.
-    pub(crate) fn or(self, Reading { rows, do_column, context, file: earlier }: Reading) -> Self {
+    pub(crate) fn or(self, reading: Reading) -> Self {
+        let Reading { rows, do_column, context, group, time, lags, file: earlier, .. } = reading;
+        let (group, time, lags) = match self.independent_rows {
+            true => (self.group, self.time, self.lags),
+            false => (
+                if self.group.is_empty() { group } else { self.group },
+                if self.time.is_empty() { time } else { self.time },
+                self.lags.or(lags),
+            ),
+        };
         let FileOptions { separator, decimal, encoding, sheet, header, missing } = self.file;
         let file = FileOptions {
             separator: separator.or(earlier.separator),
@@ -114,7 +156,7 @@ impl ReadOptions {
             missing: [missing, earlier.missing].concat(),
         };
         let (do_column, context) = (self.do_column.or(do_column), self.context.or(context));
-        Self { rows: self.rows.or(rows), do_column, context, file, ..self }
+        Self { rows: self.rows.or(rows), do_column, context, group, time, lags, file, ..self }
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) struct Origin {
     pub notation: Notation,
     pub blanks: Blanks,
     pub reading: Reading,
+    /// Whether only the columns of an earlier result were read.
+    pub is_partial: bool,
     /// What was passed over.
     pub skipped: Notes,
 }

@@ -13,8 +13,14 @@ const FEWEST_IN_GROUP: usize = 10;
 /// A smaller table gets fewer groups, so that their means are steady.
 const USUAL_GROUP: usize = 30;
 
-pub(super) fn models(names: &[String], design: &Design, fitted: &[Fitted]) -> Vec<ColumnModel> {
-    let (name, unfitted) = (|&v: &usize| names[v].clone(), Fitted::default());
+/// `designed` are the variables that the design is of.
+pub(super) fn models(
+    names: &[String],
+    designed: &[usize],
+    design: &Design,
+    fitted: &[Fitted],
+) -> Vec<ColumnModel> {
+    let (name, unfitted) = (|&v: &usize| names[designed[v]].clone(), Fitted::default());
     let model = |(v, scale): (usize, &Scale)| {
         let own = fitted.get(v).unwrap_or(&unfitted);
         let Fitted { parents, terms, is_function, is_computed, .. } = own;
@@ -40,13 +46,20 @@ pub(super) fn models(names: &[String], design: &Design, fitted: &[Fitted]) -> Ve
 }
 
 /// An arrowhead faces the variable that is averaged. Where that does not decide, the clearer view is taken.
-pub(super) fn relations(names: &[String], sample: &[Values], graph: &MixedGraph) -> Vec<Relation> {
+pub(super) fn relations(
+    names: &[String],
+    designed: &[usize],
+    sample: &[Values],
+    graph: &MixedGraph,
+) -> Vec<Relation> {
     let grouped: Vec<_> = sample.par_iter().map(groups).collect();
     let of_edge = |(a, b, at_a, at_b): (usize, usize, Mark, Mark)| {
+        let (a, b) = (designed.binary_search(&a).ok()?, designed.binary_search(&b).ok()?);
         let ways =
             [(a, b, at_a), (b, a, at_b)].into_iter().filter(|way| way.2 != Mark::Arrow || at_a == at_b);
-        let views =
-            ways.filter_map(|(x, y, _)| view([&names[x], &names[y]], [&sample[x], &sample[y]], &grouped[x]));
+        let views = ways.filter_map(|(x, y, _)| {
+            view([x, y].map(|v| &names[designed[v]]), [&sample[x], &sample[y]], &grouped[x])
+        });
         views.max_by(|p, q| p.0.total_cmp(&q.0)).map(|best| best.1)
     };
     graph.edges().collect_vec().into_par_iter().filter_map(of_edge).collect()

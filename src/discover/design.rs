@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::posterior::{OrderSearch, Work, has_factor};
 use crate::data::{Column, MISSING, Variable};
 use crate::progress::{Stage, Watch};
-use crate::score::{self, Design, DiscreteScore, Encoded, Link, RowSample, Scatter, Scores, held_out};
+use crate::score::{self, Design, DiscreteScore, Encoded, Link, Roles, RowSample, Scatter, Scores, held_out};
 use crate::tuning;
 
 /// `switches` are the columns that say in which rows a variable was set.
@@ -19,9 +19,10 @@ pub(super) fn choose(
     sample: &RowSample,
     variables: &[Variable],
     switches: &[usize],
+    roles: &Roles,
     watch: &Watch,
 ) -> Design {
-    let mut design = Design::choose(sample, variables, watch, |columns, candidates| {
+    let mut design = Design::choose(sample, variables, roles, watch, |columns, candidates| {
         if !switches.is_empty() {
             // Regimes split the rows that counts are short of, so sums need only do as well. Only a table fits a
             // variable that is sometimes set, so they are compared within one regime.
@@ -44,7 +45,13 @@ pub(super) fn for_experiments(columns: &[&Column], watch: &Watch) -> Design {
     if !variables.iter().any(Variable::is_continuous) {
         return Design::counted(columns.len());
     }
-    choose(&RowSample::of(&columns.iter().map(|column| &column.values).collect_vec()), &variables, &[], watch)
+    choose(
+        &RowSample::of(&columns.iter().map(|column| &column.values).collect_vec()),
+        &variables,
+        &[],
+        &Roles::default(),
+        watch,
+    )
 }
 
 fn largest_regime(columns: &[Encoded], switches: &[usize]) -> Vec<usize> {

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
+use itertools::Either;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::inducing;
 use crate::data::Constraints;
-use crate::graph::CausalGraph;
+use crate::graph::{CausalGraph, Window};
 
 /// The edges between two variables, as seen from the first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -106,8 +107,7 @@ impl<'a> Draft<'a> {
             scratch: empty,
         };
         let witness = constraints.map_or(&[][..], |known| &known.witness);
-        witness.iter().for_each(|&(a, b)| draft.set_link(a, b, Link::FORWARD));
-        draft.update_ancestry(witness.iter().map(|arrow| arrow.1), |_| {});
+        witness.iter().for_each(|&(a, b)| drop(draft.relink(a, b, Link::FORWARD)));
         let mut joined = FxHashSet::default();
         for (a, b, link) in wanted {
             joined.extend([(a, b), (b, a)]);
@@ -123,6 +123,29 @@ impl<'a> Draft<'a> {
 
     pub fn variables(&self) -> usize {
         self.links.len()
+    }
+
+    pub fn constraints(&self) -> Option<&'a Constraints> {
+        self.constraints
+    }
+
+    pub fn window(&self) -> Option<&'a Window> {
+        self.constraints?.window.as_ref()
+    }
+
+    /// Whether the pair has a link of its own, and not a copy of a later pair's.
+    pub fn is_current(&self, a: usize, b: usize) -> bool {
+        self.window().is_none_or(|window| window.is_current(a, b))
+    }
+
+    /// Whether it is a variable's past, whose causes only repeat those of its present.
+    pub fn is_past(&self, v: usize) -> bool {
+        !self.is_current(v, v)
+    }
+
+    /// The pairs that must have the same link, this one among them.
+    pub fn copies(&self, a: usize, b: usize) -> impl Iterator<Item = (usize, usize)> + use<'a> {
+        self.window().map_or(Either::Left([(a, b)].into_iter()), |window| Either::Right(window.copies(a, b)))
     }
 
     pub fn links(&self, v: usize) -> impl ExactSizeIterator<Item = (usize, Link)> + Clone + '_ {
@@ -175,6 +198,7 @@ impl<'a> Draft<'a> {
             allowed(known, a, b, link.has(Link::FORWARD))
                 && allowed(known, b, a, link.has(Link::BACKWARD))
                 && (!link.has(Link::HIDDEN) || known.may_confound(a, b))
+                && known.window.as_ref().is_none_or(|window| window.may_link(a, b))
         })
     }
 
@@ -239,15 +263,20 @@ impl<'a> Draft<'a> {
             return false;
         }
         let old = self.link(a, b);
-        let mut changed = Vec::new();
-        self.set_link(a, b, link);
-        self.update_ancestry([a, b], |v| changed.push(v));
+        let changed = self.relink(a, b, link);
         let obeys = self.obeys(&changed);
         if !obeys {
-            self.set_link(a, b, old);
-            self.update_ancestry([a, b], |_| {});
+            self.relink(a, b, old);
         }
         obeys
+    }
+
+    /// Gives a pair and its copies a link that closes no cycle, and returns the variables whose ancestors change.
+    fn relink(&mut self, a: usize, b: usize, link: Link) -> Vec<usize> {
+        let mut changed = Vec::new();
+        self.copies(a, b).for_each(|(a, b)| self.set_link(a, b, link));
+        self.update_ancestry(self.copies(a, b).flat_map(<[usize; 2]>::from), |v| changed.push(v));
+        changed
     }
 
     pub fn to_causal(&self) -> CausalGraph {

@@ -2,7 +2,8 @@
 
 use crate::data::{DataError, KnowledgeError};
 use crate::graph::GraphError;
-use crate::remedy::{Command, Problem, Remedy};
+use crate::remedy::{Command, Problem, Remedy, Setting};
+use crate::words::count;
 
 /// Why discovery could not run.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +23,16 @@ pub enum DiscoverError {
         "no experiment has whole rows, nor enough cells to fill its gaps; leave out the columns that it lacks"
     )]
     NoWholeRows,
+    #[error("the column `{0}` is named as the past of a series is; rename it")]
+    NamedAsPast(String),
+    #[error("{0} series with {1} lags are past the limit of {2} variables")]
+    ManyLags(usize, usize, usize),
+    #[error("too few rows are left once the groups{} are allowed for", if *.0 > 0 { format!(" and {} of the past", count(*.0, "step")) } else { String::new() })]
+    ShortSeries(usize),
+    #[error("selection cannot be allowed for in a time series")]
+    SelectedSeries,
+    #[error("selection cannot be allowed for together with experiments or contexts")]
+    SelectedConditions,
     #[error("a part needs a column for each variable, all of one length")]
     MisshapenPart,
     #[error(transparent)]
@@ -33,6 +44,12 @@ pub enum DiscoverError {
 impl Problem for DiscoverError {
     fn remedies(&self) -> Vec<Remedy> {
         match self {
+            Self::NamedAsPast(_) | Self::ShortSeries(0) => vec![Remedy::Give(Setting::IndependentRows)],
+            Self::ManyLags(..) | Self::ShortSeries(_) => vec![Remedy::Lower(Setting::Lags)],
+            Self::SelectedSeries => {
+                vec![Remedy::Omit(Setting::Selection), Remedy::Give(Setting::IndependentRows)]
+            }
+            Self::SelectedConditions => vec![Remedy::Omit(Setting::Selection)],
             Self::Data(error) => error.remedies(),
             Self::Knowledge(error) => error.remedies(),
             _ => Vec::new(),
@@ -54,6 +71,10 @@ pub enum ResultError {
     Sample(#[from] GraphError),
     #[error("a statement is malformed, or refers to evidence that is not there")]
     StrayStatement,
+    #[error("in a sampled graph, an undirected edge does not join two variables without arrowheads")]
+    StraySelection,
+    #[error("its variables are not the steps of its series")]
+    StrayLag,
     #[error("its knowledge does not fit its variables: {0}")]
     Knowledge(#[from] KnowledgeError),
 }

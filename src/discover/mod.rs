@@ -5,6 +5,7 @@
 //! ```
 
 mod caveats;
+mod class;
 mod conditions;
 mod describe;
 mod design;
@@ -19,12 +20,14 @@ mod model;
 mod non_edges;
 mod notes;
 mod options;
+mod panel;
 pub mod parts;
 mod pool;
 mod posterior;
 mod prepare;
 mod result;
 mod rivals;
+mod selection;
 mod shown;
 pub mod stability;
 mod statements;
@@ -35,6 +38,8 @@ mod without_sources;
 use std::sync::Arc;
 use std::time::Instant;
 
+use itertools::{Itertools, izip};
+
 pub use error::{DiscoverError, ResultError};
 pub(crate) use given_graph::{Links, PairPriors, graphs_given};
 pub use model::{ColumnModel, ColumnScale, Relation};
@@ -43,22 +48,24 @@ pub use prepare::Subject;
 pub use result::*;
 pub(crate) use shown::CUT_SHORT;
 
-use crate::data::{Constraints, Data, MagSearch, find_mag, shared_marks};
-use crate::graph::{MixedGraph, Pag};
+use crate::data::{Constraints, Data};
+use crate::graph::Window;
 use crate::progress::Watch;
 use crate::score::SetScore;
+use class::{Candidates, Class};
 use conditions::{Conditions, Reach};
 use local::{Bayesian, Logic, Skeleton};
 use pool::Pool;
 use posterior::{Draw, MarkCounts, Refined};
 use prepare::Prepared;
 use rivals::Rivals;
+use selection::Selector;
 use statements::Found;
 
 /// A result stores this many of the sampled graphs.
 const STORED_SAMPLES: usize = 100;
 
-/// Finds the PAG of `data`, whose rows may come from experiments and from several contexts.
+/// Finds the PAG of `data`, whose rows may come from experiments and contexts, or have groups and times.
 ///
 /// It runs on the threads of the current rayon pool. Their number never changes the result.
 pub fn discover(data: &Data, options: &Options) -> Result<Discovery, DiscoverError> {
@@ -72,7 +79,20 @@ enum Reasons {
     WithoutRivals,
 }
 
+/// What some of the variables are, besides columns of the table.
+#[derive(Clone, Copy)]
+enum Setting<'a> {
+    Plain,
+    Conditions(&'a Conditions),
+    Series(&'a Window),
+}
+
 fn run_on_data(data: &Data, options: &Options, reasons: Reasons) -> Result<Discovery, DiscoverError> {
+    if let Data::Table(table) = data
+        && let Some(panel) = table.panel()
+    {
+        return panel::discover(table, panel, options, reasons);
+    }
     if let Data::Table(table) = data
         && let Some(kept) = conditions::without_unfillable_rows(table)
     {
@@ -102,16 +122,22 @@ fn run_with_sources(
 ) -> Result<Discovery, DiscoverError> {
     let mut conditioned = None;
     if let Data::Table(table) = data {
-        table.check_independent()?;
         conditioned =
             Conditions::of(table, reach)?.map(|(whole, conditions)| (Data::Table(whole), conditions));
     }
     let (whole, conditions) =
         conditioned.as_ref().map_or((data, None), |(whole, conditions)| (whole, Some(conditions)));
     let regimes = conditions.and_then(|conditions| conditions.regimes.as_ref());
-    run(Subject::of(whole), options, reasons, conditions, |constraints, watch| {
-        Prepared::new(whole, regimes, options, constraints, watch)
-    })
+    if options.selection && conditions.is_some() {
+        return Err(DiscoverError::SelectedConditions);
+    }
+    run(
+        Subject::of(whole),
+        options,
+        reasons,
+        conditions.map_or(Setting::Plain, Setting::Conditions),
+        |constraints, watch| Prepared::new(whole, regimes, options, constraints, watch),
+    )
 }
 
 /// Discovery from a score alone, for rows that are summarised or counted elsewhere.
@@ -124,17 +150,19 @@ pub fn discover_scored(
     {
         return Err(DiscoverError::MismatchedVariables);
     }
-    run(subject, options, Reasons::WithRivals, None, |_, _| Prepared::from_score(score))
+    run(subject, options, Reasons::WithRivals, Setting::Plain, |_, _| Prepared::from_score(score))
 }
 
 fn run<'a>(
     mut subject: Subject,
     options: &Options,
     reasons: Reasons,
-    conditions: Option<&Conditions>,
+    setting: Setting,
     prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
 ) -> Result<Discovery, DiscoverError> {
-    let watch = &Watch::new(options.time_limit.and_then(|limit| Instant::now().checked_add(limit)));
+    let watch = &options.watch();
+    let conditions = if let Setting::Conditions(conditions) = setting { Some(conditions) } else { None };
+    let window = if let Setting::Series(window) = setting { Some(window) } else { None };
     let names = subject.names();
     if names.len() < 2 {
         return Err(DiscoverError::TooFewVariables(names.len()));
@@ -150,37 +178,50 @@ fn run<'a>(
     let stated = stated.or_else(|| conditions.map(|_| Constraints::none(own.len())));
     let with_sources =
         conditions.zip(stated.as_ref()).map(|(conditions, stated)| conditions.constraints(stated));
-    let constraints = with_sources.as_ref().or(stated.as_ref());
+    let in_time = window.map(|window| options.knowledge.resolve_in_time(window)).transpose()?;
+    let constraints = with_sources.as_ref().or(in_time.as_ref()).or(stated.as_ref());
+    let about_marks = constraints.filter(|_| options.selection).map(Constraints::allowing_selection);
+    let about_marks = about_marks.as_ref().or(constraints);
     let prepared = prepare(constraints, watch);
 
     let model = Bayesian::new(&prepared.overall);
     let skeleton = Skeleton::search(&model, constraints, watch);
     let is_examined = !watch.was_stopped();
-    let mut logic = Logic::rank(local::supported(&model, &skeleton, watch), &skeleton, constraints);
+    let mut logic = Logic::rank(local::supported(&model, &skeleton, watch), &skeleton, about_marks);
     let by_logic = local::complete(&skeleton, &logic, constraints);
     let refine =
         || posterior::refine(&prepared.tables, &skeleton, &by_logic, constraints, options.seed, watch);
-    let Refined { draws, udags, summits, sampling, factors } =
+    let Refined { mut draws, udags, summits, sampling, factors } =
         options.refine.then(refine).flatten().unwrap_or_default();
 
-    let sampled = MarkCounts::of(&draws);
-    let counts = Pool { draws: &draws, counts: &sampled, logic: &logic, udags: &udags }.marks();
-    let admissible =
-        |pag: &Pag| constraints.is_none_or(|known| matches!(find_mag(pag, known), MagSearch::Found(_)));
-    let pag = posterior::consensus(&draws, &counts, &admissible, watch)
-        .unwrap_or_else(|| by_logic.to_mag().to_pag());
-    let shown = constraints.map_or_else(|| MixedGraph::clone(&pag), |known| shared_marks(&pag, known));
+    let selector = Selector { scores: &prepared.overall, is_expected: options.selection, seed: options.seed };
+    let may_select = matches!(setting, Setting::Plain) && (options.selection || constraints.is_none());
+    let mut selected = if may_select { selector.redraw(&draws) } else { vec![None; draws.len()] };
+    // Unless selection is expected, it only casts doubt on edges, and the result is a graph without any.
+    if options.selection {
+        izip!(&mut draws, &mut selected)
+            .for_each(|(draw, new)| new.take().into_iter().for_each(|new| *draw = new));
+    }
+    let sampled = MarkCounts::of(izip!(&draws, &selected).map(|(draw, new)| new.as_ref().unwrap_or(draw)));
+    let pool = Pool { draws: &draws, counts: &sampled, logic: &logic, udags: &udags };
+    let mut counts = pool.marks();
+    let candidates = Candidates { draws: &draws, counts: &counts, by_logic: &by_logic, constraints, watch };
+    let Class { pag, shown, by_time } = candidates.best(options.selection);
+    window.inspect(|window| counts.repeat(window));
     // An edge of the result need not be one of the skeleton, which the logic has been asked about.
     for (a, b, ..) in shown.edges() {
         logic.decide(a, b);
         logic.decide(b, a);
     }
     let summits = if reasons == Reasons::WithRivals { summits } else { Vec::new() };
-    let rivals = Rivals { names: &names, scores: &prepared.overall, constraints, seed: options.seed }
-        .of(&pag, summits, watch);
+    let rivals = Rivals { names: &names, scores: &prepared.overall, constraints, seed: options.seed }.of(
+        by_time.as_ref().unwrap_or(&pag),
+        summits,
+        watch,
+    );
     let found = Found {
         names: &names,
-        constraints,
+        constraints: about_marks,
         skeleton: &skeleton,
         logic: &logic,
         pool: Pool { draws: &draws, counts: &sampled, logic: &logic, udags: &udags },
@@ -188,6 +229,7 @@ fn run<'a>(
         counts: &counts,
         pag: &pag,
         shown: &shown,
+        by_time: by_time.as_ref(),
     };
 
     let complete = !watch.was_stopped();
@@ -197,12 +239,16 @@ fn run<'a>(
         &factors,
         sampling.as_ref().filter(|_| complete),
     ));
+    subject.notes.extend(caveats::ring(&names, &shown, &selected));
     let design = prepared.design.as_deref();
-    let is_counted = design.map_or(subject.continuous() == 0, |design| design.is_counted);
+    let designed = (0..names.len()).filter(|v| !prepared.constants.1.contains(v)).collect_vec();
+    let is_counted = design
+        .map_or(subject.continuous() == 0 && subject.reading.group.is_empty(), |design| design.is_counted);
     let score = notes::score_name(is_counted.then_some(options.discrete_score), sampling.is_some()).into();
     let sample = |draw: &Draw| Sample {
-        directed: draw.graph.directed().collect(),
-        bidirected: draw.graph.bidirected().collect(),
+        directed: draw.causes.graph.directed().collect(),
+        bidirected: draw.causes.graph.bidirected().collect(),
+        undirected: draw.causes.undirected.clone(),
     };
     let record = |(text, known)| KnowledgeRecord { text, contradicted: caveats::objections(&found, known) };
     let result = Discovery {
@@ -210,9 +256,11 @@ fn run<'a>(
         statements: found.statements(rivals),
         complete,
         rows: prepared.rows,
-        assumptions: caveats::assumptions(&prepared, is_counted, sampling.is_some()),
-        model: design.map_or_else(Vec::new, |design| describe::models(&names, design, &prepared.fitted)),
-        relations: design.map_or_else(Vec::new, |design| describe::relations(&names, &design.values, &shown)),
+        assumptions: caveats::assumptions(&prepared, is_counted, sampling.is_some(), options.selection),
+        model: design
+            .map_or_else(Vec::new, |design| describe::models(&names, &designed, design, &prepared.fitted)),
+        relations: design
+            .map_or_else(Vec::new, |design| describe::relations(&names, &designed, &design.values, &shown)),
         non_edges: non_edges::non_edges(&found, &prepared, conditions, is_examined),
         evidence: found.evidence(),
         knowledge: knowledge_text.zip(constraints).map(record),
@@ -224,6 +272,9 @@ fn run<'a>(
         reading: subject.reading,
         targets: Vec::new(),
         contexts: Vec::new(),
+        groups: None,
+        time: None,
+        selection: options.selection,
     };
     let (Some(conditions), Some(known), Some(stated)) = (conditions, &with_sources, &stated) else {
         return Ok(result);

@@ -29,12 +29,12 @@ pub(super) fn non_edges(
     let is_blind =
         |a, b| conditions.is_some_and(|all| all.blind.contains(&(a, b)) || all.blind.contains(&(b, a)));
     let describe = |(a, b): (usize, usize)| {
-        let separator = graph.separator(a, b)?;
+        let separator = graph.separator(a, b).or_else(|| found.pag.ring_separator(a, b))?;
         let p_adjacent = found.p_adjacent(a, b);
         // Sources exclude each other, which the graph does not show, so those that act on the pair are held fixed too.
         let acting = [a, b].into_iter().flat_map(|v| graph.parents(v)).filter(|v| sources.contains(v));
         let given = separator.iter().chain(acting).copied().unique().collect_vec();
-        let rows = if is_blind(a, b) { 0 } else { data.observed_together(a, b) };
+        let rows = if is_blind(a, b) { 0 } else { data.evidence_about(a, b) };
         let largest_effect = rounded(largest_effect(&data.overall, (a, b), &given, rows));
         let verdict = match () {
             () if !is_examined => Absence::Unknown,
@@ -55,6 +55,7 @@ pub(super) fn non_edges(
     listed_pairs(found)
         .into_par_iter()
         .filter(|(a, b)| !sources.contains(a) && !sources.contains(b))
+        .filter(|&(a, b)| found.window().is_none_or(|window| window.may_link(a, b)))
         .filter_map(describe)
         .collect()
 }
@@ -63,13 +64,13 @@ fn listed_pairs(found: &Found) -> Vec<(usize, usize)> {
     let (pag, variables) = (found.pag, found.names.len());
     let all = (0..variables).array_combinations().map(|[a, b]| (a, b));
     let mut pairs = match () {
-        () if variables <= SMALL_TABLE => all.collect_vec(),
+        () if found.is_small() => all.collect_vec(),
         () if found.draws.is_empty() => {
             all.filter(|&(a, b)| f64::from(found.skeleton.p_adjacent(a, b)) >= NEAR_MISS).collect()
         }
         () => found.counts.pairs().filter(|&(a, b)| found.p_adjacent(a, b) >= NEAR_MISS).collect(),
     };
-    if pairs.len() > SMALL_TABLE * variables {
+    if !found.is_small() && pairs.len() > SMALL_TABLE * variables {
         pairs
             .sort_by(|x, y| found.p_adjacent(y.0, y.1).total_cmp(&found.p_adjacent(x.0, x.1)).then(x.cmp(y)));
         pairs.truncate(SMALL_TABLE * variables);

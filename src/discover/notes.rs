@@ -4,7 +4,7 @@ use derive_more::Display;
 
 use super::model::{ColumnModel, ColumnScale};
 use super::result::{Claim, Kind};
-use crate::remedy::Problem;
+use crate::remedy::{Problem, Remedy, Setting};
 use crate::score::DiscreteScore;
 use crate::words::{count, list, probability, short_list};
 use itertools::Itertools;
@@ -12,8 +12,25 @@ use itertools::Itertools;
 /// What a result takes for granted.
 #[derive(Display)]
 pub(super) enum Assumption {
-    #[display("The rows are independent, and were not selected by the values of the variables.")]
+    #[display("The rows are independent.")]
     IndependentRows,
+    #[display("The groups are independent. They differ in their levels, and not in how their variables act.")]
+    IndependentGroups,
+    #[display("Causes act in the same way at every step, and within {}.", if *_0 == 0 { "that step".into() } else { count(*_0, "step") })]
+    Stationary(usize),
+    #[display("No variable affects which rows were recorded.")]
+    NotSelected,
+    #[display(
+        "The variables may affect which rows were recorded. So \"A causes B\" means that A causes B or that selection, \
+         unless some arrowhead points to A."
+    )]
+    Selected,
+    #[display(
+        "There is no feedback within one step. Feedback over time and hidden common causes are allowed."
+    )]
+    AcyclicInStep,
+    #[display("On the scales that were chosen, relations are straight lines.")]
+    Straight,
     #[display("There are no feedback loops. Hidden common causes are allowed.")]
     Acyclic,
     #[display(
@@ -74,9 +91,18 @@ pub(super) enum Caveat<'a> {
         100.0 * _0
     )]
     ChainsDiffer(f64),
+    #[display(
+        "The edge between {} may be none. If the rows were selected, the variables around it form a ring without it.",
+        _0.iter().take(4).join(", or that between ") + if _0.len() > 1 { "," } else { "" }
+    )]
+    Ring(Vec<String>),
 }
 
-impl Problem for Caveat<'_> {}
+impl Problem for Caveat<'_> {
+    fn remedies(&self) -> Vec<Remedy> {
+        Vec::from_iter(matches!(self, Self::Ring(_)).then_some(Remedy::Give(Setting::Selection)))
+    }
+}
 
 /// A piece of knowledge, and what the data say against it with the probability `p`.
 #[derive(Display)]

@@ -1,8 +1,9 @@
 //! The settings of a run.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::data::Knowledge;
+use crate::progress::Watch;
 use crate::score::DiscreteScore;
 
 /// How to run discovery.
@@ -14,10 +15,19 @@ pub struct Options {
     pub discrete_score: DiscreteScore,
     /// What is known beforehand. It is obeyed in every stage.
     pub knowledge: Knowledge,
+    /// Whether the variables may affect which rows were recorded.
+    pub selection: bool,
     /// The seed of every random choice.
     pub seed: u64,
     /// After this long, return the best result so far, marked incomplete.
     pub time_limit: Option<Duration>,
+}
+
+impl Options {
+    /// Starts the clock.
+    pub(super) fn watch(&self) -> Watch {
+        Watch::new(self.time_limit.and_then(|limit| Instant::now().checked_add(limit)))
+    }
 }
 
 impl Default for Options {
@@ -26,6 +36,7 @@ impl Default for Options {
             refine: true,
             discrete_score: DiscreteScore::default(),
             knowledge: Knowledge::default(),
+            selection: false,
             seed: 1,
             time_limit: None,
         }

@@ -110,7 +110,7 @@ impl Pool<'_> {
     /// The number of draws in which each proposition holds.
     fn draws_with(&self, asked: &[Proposition]) -> Vec<u32> {
         let count = |mut counts: Vec<u32>, draw: &Draw| {
-            let ancestors = draw.graph.ancestor_sets();
+            let ancestors = draw.causes.anterior_sets();
             for (count, proposition) in counts.iter_mut().zip(asked) {
                 *count += u32::from(proposition.holds(&ancestors));
             }

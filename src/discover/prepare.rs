@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::options::Options;
 use super::{design, mechanisms, missing};
 use crate::data::{
-    Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, Reading, SetAside, Variable,
+    Column, Constraints, Covariance, Data, Knowledge, KnowledgeError, Reading, SetAside, Values, Variable,
     VariableKind,
 };
 use crate::progress::Watch;
 use crate::remedy::Notes;
 use crate::score::{
-    self, Design, Encoded, Fitted, Gaussian, RegimeCounts, RowSample, Scatter, Scores, SetScore, SetScores,
-    Settings,
+    self, Design, Encoded, Fitted, Gaussian, RegimeCounts, Roles, RowSample, Scatter, Scores, SetScore,
+    SetScores, Settings,
 };
 
 /// What a result says about the data that it came from.
@@ -79,6 +79,8 @@ pub(super) struct Prepared<'a> {
     pub design: Option<Cow<'a, Design>>,
     /// The mechanisms that fit best, if any were fitted.
     pub fitted: Vec<Fitted>,
+    /// The number of groups, with the variables that are constant in each and so have no part in the design.
+    pub constants: (usize, Vec<usize>),
 }
 
 impl<'a> Prepared<'a> {
@@ -98,7 +100,7 @@ impl<'a> Prepared<'a> {
         let values = columns.iter().map(|column| &column.values).collect_vec();
         let variables = columns.iter().map(|column| column.variable()).collect_vec();
         let switches = regimes.map_or_else(Vec::new, |(settings, _)| settings.switches.ones().collect());
-        let design = design::choose(&RowSample::of(&values), &variables, &switches, watch);
+        let design = design::choose(&RowSample::of(&values), &variables, &switches, &Roles::default(), watch);
         Self::by_design(&columns, design, regimes, options, constraints, watch)
     }
 
@@ -112,10 +114,8 @@ impl<'a> Prepared<'a> {
         watch: &Watch,
     ) -> Self {
         let values = columns.iter().map(|column| &column.values).collect_vec();
-        let (encoded, seed, rows) = (score::encode(&values, &design.scales), options.seed, values[0].len());
+        let (encoded, seed) = (score::encode(&values, &design.scales), options.seed);
         let has_missing = encoded.iter().any(Encoded::has_missing);
-        let missing = |column: &Encoded| (0..rows).filter(|&row| column.is_missing(row)).collect();
-        let holes = if has_missing { encoded.iter().map(missing).collect() } else { Vec::new() };
         let prepared = if let Some((settings, rows)) = regimes {
             let completions = missing::regime_completions(&encoded, rows, &design, constraints, seed, watch);
             if design.is_counted {
@@ -145,7 +145,22 @@ impl<'a> Prepared<'a> {
                 Self::from_scatters(&design, &scatters, constraints, seed, watch)
             }
         };
-        Self { holes, rows, ..prepared }.with_design(Cow::Owned(design))
+        prepared.of_columns(&values).with_design(Cow::Owned(design))
+    }
+
+    /// Takes note of the rows and the missing cells of the columns that were scored.
+    pub fn of_columns(self, columns: &[&Values]) -> Self {
+        let rows = columns[0].len();
+        let missing = |column: &&Values| (0..rows).filter(|&row| column.is_missing(row)).collect();
+        let has_missing = columns.iter().any(|column| column.missing() > 0);
+        Self { holes: columns.iter().filter(|_| has_missing).map(missing).collect(), rows, ..self }
+    }
+
+    /// Each score of sets in another's place.
+    pub fn mapped(self, wrap: impl Fn(usize, Arc<dyn SetScore + 'a>) -> Arc<dyn SetScore + 'a>) -> Self {
+        let table = |(at, own): (usize, &Scores<'a>)| Scores::of_sets(wrap(at, own.sets.score.clone()));
+        let tables = self.tables.iter().enumerate().map(table).collect();
+        Self { tables, overall: SetScores::new(wrap(0, self.overall.score.clone())), ..self }
     }
 
     pub fn with_design(self, design: Cow<'a, Design>) -> Self {
@@ -169,7 +184,7 @@ impl<'a> Prepared<'a> {
         Self::from_tables(vec![Scores::of_sets(score)])
     }
 
-    fn from_tables(tables: Vec<Scores<'a>>) -> Self {
+    pub fn from_tables(tables: Vec<Scores<'a>>) -> Self {
         Self::from_opinions(tables.len(), |at, is_second| {
             let second = is_second.then(|| tables[at].sets.score.second_opinion()).flatten();
             second.map_or_else(|| tables[at].clone(), Scores::of_sets)
@@ -184,11 +199,30 @@ impl<'a> Prepared<'a> {
         let table =
             |at: usize| if at.is_multiple_of(2) { first[at].clone() } else { scores(at % count, true) };
         let tables = (0..count.max(2)).map(table).collect_vec();
-        Self { rows: tables[0].rows(), overall, tables, holes: Vec::new(), design: None, fitted: Vec::new() }
+        Self {
+            rows: tables[0].rows(),
+            overall,
+            tables,
+            holes: Vec::new(),
+            design: None,
+            fitted: Vec::new(),
+            constants: Default::default(),
+        }
     }
 
     pub fn missing_cells(&self) -> usize {
         self.holes.iter().map(|rows| rows.count_ones(..)).sum()
+    }
+
+    /// The rows that are evidence about the pair.
+    pub fn evidence_about(&self, a: usize, b: usize) -> usize {
+        let (groups, constants) = &self.constants;
+        let most = if constants.contains(&a) || constants.contains(&b) {
+            *groups
+        } else {
+            self.overall.score.rows()
+        };
+        self.observed_together(a, b).min(most)
     }
 
     pub fn observed_together(&self, a: usize, b: usize) -> usize {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::error::ResultError;
 use super::model::{ColumnModel, Relation};
 use crate::data::{Reading, SetAside, Variable};
-use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
+use crate::graph::{CausalGraph, Mark, MixedGraph, Pag, SelectedGraph, Window, series_and_lag};
 use crate::remedy::Notes;
 
 /// Four places are more than the sampling supports, and keep the files short.
@@ -20,7 +20,7 @@ pub(super) fn rounded(p: f64) -> f64 {
 pub struct Discovery {
     /// The variables, sorted by name. Node `i` of every graph is the `i`-th.
     pub variables: Vec<Variable>,
-    /// The PAG's edges, with any further marks that knowledge or experiments decide.
+    /// The PAG's edges, with any further marks that knowledge, experiments or time decide.
     pub edges: Vec<Edge>,
     /// Causal statements, the most probable first.
     #[serde(default)]
@@ -36,6 +36,15 @@ pub struct Discovery {
     /// The conditions whose targets were not given, each with what it acts on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub contexts: Vec<Context>,
+    /// How the rows were grouped, if they were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Grouping>,
+    /// How they were placed in time, if they were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Timing>,
+    /// Whether selection was allowed for. A cause is then one of its effect or of the selection.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub selection: bool,
     /// How the result was found.
     #[serde(default)]
     pub method: Diagnostics,
@@ -69,6 +78,38 @@ pub struct Discovery {
     /// Causal graphs drawn from the posterior, each of equal weight. Empty without refinement.
     #[serde(default)]
     pub samples: Vec<Sample>,
+}
+
+/// The groups of the rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grouping {
+    /// The columns that name them.
+    pub columns: Vec<String>,
+    /// Their number.
+    pub count: usize,
+    /// The variables that are constant in each, and count once for each.
+    pub constant: Vec<String>,
+    /// Whether each was given its own levels. Series of two steps are too short for that.
+    pub has_levels: bool,
+}
+
+/// The time of the rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// The columns that give it. Without any, the order of the rows does.
+    pub columns: Vec<String>,
+    /// The length of a step in words, unless each row counts as one.
+    pub step: Option<String>,
+    /// The variables reach so many steps back.
+    pub lags: usize,
+    /// Whether a trend was taken out.
+    pub has_trend: bool,
+    /// The lengths in steps of the seasons that were.
+    pub seasons: Vec<f64>,
+    /// Whether the mean of all series at each step was, in place of those.
+    pub has_step_levels: bool,
+    /// The rows that had enough of a past.
+    pub rows_used: usize,
 }
 
 /// A variable that was set.
@@ -188,6 +229,8 @@ pub enum Basis {
     Knowledge,
     /// The PAG has a circle here, and the experiments or the contexts decide it.
     Experiment,
+    /// The PAG has a circle here. Nothing causes its past, and an edge holds at every step, which decides it.
+    Time,
 }
 
 /// The kinds of logical causal statement. Cause means ancestor.
@@ -312,6 +355,8 @@ pub enum Source {
     },
     /// The user's background knowledge.
     Knowledge,
+    /// Nothing causes its past.
+    Time,
 }
 
 /// The laws of ancestry that deductions use.
@@ -376,6 +421,9 @@ pub struct Sample {
     pub directed: Vec<(usize, usize)>,
     /// Its bidirected edges.
     pub bidirected: Vec<(usize, usize)>,
+    /// The pairs that selection joins.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undirected: Vec<(usize, usize)>,
 }
 
 crate::json::stored!(Discovery, "bccd-result/1", Discover, Discovery::check);
@@ -386,29 +434,50 @@ impl Discovery {
         self.variables.iter().map(|variable| variable.name.clone()).collect()
     }
 
-    /// The edges as they are shown: the PAG together with the marks that knowledge and experiments add.
+    /// The edges as they are shown: the PAG together with the marks that knowledge, experiments and time add.
     pub fn graph(&self) -> Result<MixedGraph, ResultError> {
         self.graph_with(|mark, _| mark)
     }
 
-    /// The PAG alone, with circles where only knowledge or experiments decide.
+    /// The PAG alone, with circles where only those decide.
     pub fn pag(&self) -> Result<Pag, ResultError> {
         let graph = self.graph_with(|mark, basis| {
-            if matches!(basis, Basis::Knowledge | Basis::Experiment) { Mark::Circle } else { mark }
+            if matches!(basis, Basis::Knowledge | Basis::Experiment | Basis::Time) {
+                Mark::Circle
+            } else {
+                mark
+            }
         })?;
         Pag::new(&graph).ok_or(ResultError::NoPag)
     }
 
-    /// The stored samples as graphs.
+    /// The stored samples as graphs. Undirected edges become arrows, as [`SelectedGraph::to_causal`] says.
     pub fn sampled_graphs(&self) -> Result<Vec<CausalGraph>, ResultError> {
-        let graph = |sample: &Sample| {
-            CausalGraph::new(
-                self.variables.len(),
-                sample.directed.iter().copied(),
-                sample.bidirected.iter().copied(),
-            )
+        let graph = |Sample { directed, bidirected, undirected }: &Sample| {
+            let graph =
+                CausalGraph::new(self.variables.len(), directed.iter().copied(), bidirected.iter().copied())?;
+            Ok(SelectedGraph::new(graph, undirected.clone()).ok_or(ResultError::StraySelection)?.to_causal())
         };
-        Ok(self.samples.iter().map(graph).collect::<Result<_, _>>()?)
+        self.samples.iter().map(graph).collect()
+    }
+
+    /// Which of its variables are the past of which, if any are.
+    pub fn window(&self) -> Option<Window> {
+        let lags = self
+            .time
+            .as_ref()
+            .map(|time| time.lags)
+            .filter(|&lags| lags > 0 && lags < self.variables.len())?;
+        let series =
+            self.variables.iter().map(|variable| &variable.name).filter(|name| series_and_lag(name).1 == 0);
+        Some(Window::new(&series.collect::<Vec<_>>(), lags, lags))
+    }
+
+    /// Whether one of the two is in the present, so that what joins them is no copy from an earlier step.
+    pub fn is_current(&self, a: &str, b: &str) -> bool {
+        self.time
+            .as_ref()
+            .is_none_or(|time| time.lags == 0 || series_and_lag(a).1.min(series_and_lag(b).1) == 0)
     }
 
     /// The stored samples or, without any, one graph of the PAG.
@@ -446,6 +515,9 @@ impl Discovery {
     fn check(&self) -> Result<(), ResultError> {
         self.graph()?;
         self.sampled_graphs()?;
+        if self.window().is_some_and(|window| window.names() != self.names()) {
+            return Err(ResultError::StrayLag);
+        }
         let well_formed = |claim: &Claim| claim.to.len() == 1 + usize::from(claim.kind == Kind::CauseEither);
         let statements_fit = self.statements.iter().all(|statement| {
             let mut references = statement.evidence.iter().chain(&statement.opposed_by);
@@ -461,7 +533,7 @@ impl Discovery {
                     dag.iter().all(|&(a, b)| usize::from(a.max(b)) < variables.len())
                 }
                 Source::Deduced { premises, .. } => premises.iter().all(|&at| at < index),
-                Source::Knowledge => true,
+                Source::Knowledge | Source::Time => true,
             };
             well_formed(&step.claim) && source_fits && step.lost_to.iter().all(|&at| at < index)
         });

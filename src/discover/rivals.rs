@@ -8,7 +8,7 @@ use super::local::Proposition;
 use super::posterior::{Alternative, Summit, Work, with_room_for_factors};
 use super::result::{Rival, Sample, Tell, rounded};
 use crate::data::Constraints;
-use crate::graph::{CausalGraph, Mark, Pag};
+use crate::graph::{CausalGraph, Mark, MixedGraph, Window};
 use crate::progress::{Stage, Watch};
 use crate::score::SetScores;
 
@@ -24,9 +24,13 @@ pub(super) struct Rivals<'a> {
 
 impl Rivals<'_> {
     /// The rival of each tail and arrowhead, from the ladder that ended nearest to the PAG.
-    pub fn of(&self, pag: &Pag, summits: Vec<Summit>, watch: &Watch) -> FxHashMap<Proposition, Rival> {
+    pub fn of(&self, pag: &MixedGraph, summits: Vec<Summit>, watch: &Watch) -> FxHashMap<Proposition, Rival> {
         let ends = pag.edges().flat_map(|(a, b, x, y)| [(a, b, x), (b, a, y)]);
-        let marks = ends.filter(|end| end.2 != Mark::Circle).collect_vec();
+        let is_open = |at, other| {
+            self.window().is_none_or(|window| window.lag(other) == 0 && window.may_link(at, other))
+        };
+        let marks =
+            ends.filter(|&(at, other, mark)| mark != Mark::Circle && is_open(at, other)).collect_vec();
         let causes = |graph: &CausalGraph| {
             let ancestors = graph.ancestor_sets();
             marks.iter().map(|&(at, other, _)| ancestors[other][at]).collect_vec()
@@ -65,10 +69,32 @@ impl Rivals<'_> {
         marks.par_iter().enumerate().filter_map(rival).collect()
     }
 
+    fn window(&self) -> Option<&Window> {
+        self.constraints?.window.as_ref()
+    }
+
+    /// The edges that the first graph has and the second lacks, without their copies in the past.
+    fn beyond(&self, first: &CausalGraph, second: &CausalGraph) -> Sample {
+        let is_own = |&(a, b): &(usize, usize)| self.window().is_none_or(|window| window.is_current(a, b));
+        Sample {
+            directed: first
+                .directed()
+                .filter(is_own)
+                .filter(|&(a, b)| !second.parents(b).contains(&a))
+                .collect(),
+            bidirected: first
+                .bidirected()
+                .filter(is_own)
+                .filter(|&(a, b)| !second.spouses(b).contains(&a))
+                .collect(),
+            undirected: Vec::new(),
+        }
+    }
+
     fn describe(&self, holder: &Alternative, rival: &Alternative) -> Rival {
         let (log_odds, holder, rival) =
             (rounded(rival.shortfall - holder.shortfall), &holder.graph, &rival.graph);
-        let (adds, drops) = (beyond(rival, holder), beyond(holder, rival));
+        let (adds, drops) = (self.beyond(rival, holder), self.beyond(holder, rival));
         let changed =
             [&adds, &drops].into_iter().flat_map(|edges| edges.directed.iter().chain(&edges.bidirected));
         // A changed edge alters what separates its ends, and what separates each from the other's neighbours.
@@ -77,6 +103,7 @@ impl Rivals<'_> {
             neighbours.into_iter().chain([b]).filter(move |&v| v != a).map(move |v| (a.min(v), a.max(v)))
         };
         let pairs = changed.flat_map(|&(a, b)| [(a, b), (b, a)]).flat_map(across).sorted_unstable().dedup();
+        let pairs = pairs.filter(|&(a, b)| self.window().is_none_or(|window| window.is_current(a, b)));
         let tell = |((a, b), (apart, joined, sign)): ((usize, usize), (&CausalGraph, &CausalGraph, f64))| {
             let given = apart.separator(a, b).filter(|given| !joined.separated(a, b, given))?;
             let dependence = self.scores.dependence(a, b, &given);
@@ -92,13 +119,5 @@ impl Rivals<'_> {
                 dependence: rounded(dependence),
             });
         Rival { adds, drops, log_odds, tell }
-    }
-}
-
-/// The edges that the first graph has and the second lacks.
-fn beyond(first: &CausalGraph, second: &CausalGraph) -> Sample {
-    Sample {
-        directed: first.directed().filter(|&(a, b)| !second.parents(b).contains(&a)).collect(),
-        bidirected: first.bidirected().filter(|&(a, b)| !second.spouses(b).contains(&a)).collect(),
     }
 }

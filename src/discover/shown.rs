@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::result::{Basis, Discovery, Edge, Kind, MarkProbabilities};
+use super::result::{Basis, Claim, Discovery, Edge, Kind, MarkProbabilities};
 use crate::graph::Mark;
 
 /// What every export and command says of a run that was cut short.
@@ -33,6 +33,20 @@ impl Discovery {
             ];
             (edge, chances)
         })
+    }
+
+    /// The same without the copies in the past of a series.
+    pub(crate) fn current_edges(&self) -> impl Iterator<Item = (Edge, [Option<f64>; 2])> {
+        self.shown_edges().filter(|(edge, _)| self.is_current(&edge.a, &edge.b))
+    }
+
+    /// A claim, with the selection among its alternatives unless an arrowhead rules that out.
+    pub(crate) fn in_words(&self, claim: &Claim) -> String {
+        let points_to = |edge: &Edge| {
+            [(&edge.a, edge.mark_a), (&edge.b, edge.mark_b)].contains(&(&claim.from, Mark::Arrow))
+        };
+        let may_select = self.selection && claim.kind != Kind::NotCause && !self.edges.iter().any(points_to);
+        format!("{claim}{}", if may_select { " or the selection" } else { "" })
     }
 }
 

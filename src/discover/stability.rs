@@ -3,8 +3,11 @@
 //! A resample draws n of the n rows with replacement, and then keeps each drawn row *once*. A score takes
 //! every row for a new observation, so with the repeats left in, chance dependences would count about twice
 //! and turn into edges. What is kept, 63% of the rows, is a true sample from the same population.
+//!
+//! Rows that depend on each other are drawn together: as whole groups or, of a few long series, as blocks of time.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
@@ -12,10 +15,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Column, Data, DataError, Dataset, SetAside, Values};
+use crate::data::{Column, Data, DataError, Dataset, Panel, SetAside};
 use crate::discover::{DiscoverError, Discovery, MarkProbabilities, Options, Reasons, run_on_data};
 use crate::graph::Mark;
 use crate::score::mix;
+
+/// Fewer series than this are cut into blocks of time.
+const FEWEST_UNITS: usize = 15;
 
 /// One resample's edges: two names in sorted order, and the marks at each.
 pub type Edges = Vec<([String; 2], [Mark; 2])>;
@@ -27,33 +33,53 @@ pub struct Resampler {
     columns: Vec<Column>,
     rows: usize,
     set_aside: Vec<SetAside>,
+    panel: Option<Panel>,
+    /// Those that all rows called for.
+    lags: Option<usize>,
 }
 
 impl Resampler {
-    /// Copies a table of independent, observed rows. Every resample has its column types.
-    pub fn new(table: &Dataset) -> Result<Self, DataError> {
+    /// Copies a table of observed rows. Every resample has its column types, and the lags of its `result`.
+    pub fn new(table: &Dataset, result: &Discovery) -> Result<Self, DataError> {
         table.check_observed()?;
         let columns = table.columns().iter().sorted_by_key(|column| &column.name).collect_vec();
-        let cells = |row: usize| {
-            columns.iter().map(move |column| match &column.values {
-                Values::Continuous(numbers) if numbers[row].is_nan() => u64::MAX,
-                Values::Continuous(numbers) => crate::score::sort_key(numbers[row]),
-                Values::Discrete { codes, .. } => codes[row].into(),
-            })
-        };
+        let cells = |row: usize| columns.iter().map(move |column| column.values.sort_key(row));
         let mut order = (0..table.rows()).collect_vec();
-        order.par_sort_unstable_by(|&a, &b| cells(a).cmp(cells(b)));
-        let columns = columns.par_iter().map(|column| column.select(&order)).collect();
-        Ok(Self { columns, rows: table.rows(), set_aside: table.set_aside().to_vec() })
+        if table.panel().is_none() {
+            order.par_sort_unstable_by(|&a, &b| cells(a).cmp(cells(b)));
+        }
+        Ok(Self {
+            columns: columns.par_iter().map(|column| column.select(&order)).collect(),
+            rows: table.rows(),
+            set_aside: table.set_aside().to_vec(),
+            panel: table.panel().cloned(),
+            lags: result.reading.lags,
+        })
+    }
+
+    /// The runs of rows that are drawn as one.
+    fn units(&self) -> Vec<Range<usize>> {
+        let Some(panel) = &self.panel else { return (0..self.rows).map(|row| row..row + 1).collect() };
+        let groups = panel.groups();
+        let Some(lags) = self.lags.filter(|_| groups.len() < FEWEST_UNITS) else { return groups };
+        // A block that follows a gap loses the rows that have no past.
+        let length = (self.rows / (2 * FEWEST_UNITS)).max(5 * (lags + 1));
+        let blocks = |rows: Range<usize>| {
+            rows.clone().step_by(length).map(move |start| start..rows.end.min(start + length))
+        };
+        groups.into_iter().flat_map(blocks).collect()
     }
 
     /// The resample with this number. A column that is constant in it is set aside.
     pub fn resample(&self, seed: u64, index: u64) -> Dataset {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(mix(seed, index));
-        let mut is_drawn = vec![false; self.rows];
-        (0..self.rows).for_each(|_| is_drawn[random.random_range(0..self.rows)] = true);
-        let rows = is_drawn.into_iter().positions(|drawn| drawn).collect_vec();
+        let (mut random, units) = (Xoshiro256PlusPlus::seed_from_u64(mix(seed, index)), self.units());
+        let mut is_drawn = vec![false; units.len()];
+        (0..units.len()).for_each(|_| is_drawn[random.random_range(0..units.len())] = true);
+        let rows =
+            units.into_iter().zip(is_drawn).filter(|unit| unit.1).flat_map(|unit| unit.0).collect_vec();
         Dataset::of_varying(self.columns.iter().map(|column| column.select(&rows)), self.set_aside.clone())
+            .with_panel(self.panel.as_ref().map(|panel| panel.select(&rows)))
+            .with_lags(self.lags)
     }
 
     /// The edges of that resample, which depend on nothing but the table, the options and `index`.
@@ -68,7 +94,8 @@ impl Resampler {
 }
 
 fn edges(result: &Discovery) -> Edges {
-    result.edges.iter().map(|edge| ([edge.a.clone(), edge.b.clone()], [edge.mark_a, edge.mark_b])).collect()
+    let current = result.edges.iter().filter(|edge| result.is_current(&edge.a, &edge.b));
+    current.map(|edge| ([edge.a.clone(), edge.b.clone()], [edge.mark_a, edge.mark_b])).collect()
 }
 
 /// How often each edge and mark recurs. It prints as text for a terminal.

@@ -4,14 +4,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::local::Proposition::{self, Cause, CauseEither, NotCause};
-use super::local::{Logic, Skeleton, Warrant};
+use super::local::{Inference, Logic, Skeleton, Warrant};
 use super::pool::Pool;
 use super::posterior::{Draw, MarkCounts};
 use super::result::{
     Basis, Claim, Edge, Evidence, Finding, Kind, MarkProbabilities, Opinions, Rival, Source, rounded,
 };
 use crate::data::Constraints;
-use crate::graph::{Mark, MixedGraph, Pag};
+use crate::graph::{Mark, MixedGraph, Pag, Window};
 
 /// Up to this many variables, the result has a statement about every pair, and lists every missing edge.
 pub(super) const SMALL_TABLE: usize = 30;
@@ -28,11 +28,41 @@ pub(super) struct Found<'a> {
     /// The pooled marks.
     pub counts: &'a MarkCounts,
     pub pag: &'a Pag,
-    /// The PAG with the marks that knowledge adds.
+    /// The PAG with the marks that knowledge and time add, and with those of time alone.
     pub shown: &'a MixedGraph,
+    pub by_time: Option<&'a MixedGraph>,
 }
 
 impl Found<'_> {
+    pub fn window(&self) -> Option<&Window> {
+        self.constraints?.window.as_ref()
+    }
+
+    /// Whether it only says that nothing causes its past.
+    pub fn is_by_time(&self, proposition: Proposition) -> bool {
+        matches!((proposition, self.window()), (NotCause(a, b), Some(window)) if window.lag(a) < window.lag(b))
+    }
+
+    /// Of a series, only what bears on the present is listed, unless a mark needs it.
+    pub fn is_listed(&self, proposition: Proposition) -> bool {
+        let (Cause(a, b) | NotCause(a, b) | CauseEither(a, b, _)) = proposition;
+        self.window().is_none_or(|window| window.may_link(a, b)) && !self.is_by_time(proposition)
+    }
+
+    /// The same about the present, of which it is a copy.
+    fn current(&self, proposition: Proposition) -> Proposition {
+        let current = |a: usize, b: usize| self.window().map_or((a, b), |window| window.current(a, b));
+        match proposition {
+            Cause(a, b) => Cause(current(a, b).0, current(a, b).1),
+            NotCause(a, b) => NotCause(current(a, b).0, current(a, b).1),
+            CauseEither(..) => proposition,
+        }
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.names.len() / self.window().map_or(1, |window| window.depth() + 1) <= SMALL_TABLE
+    }
+
     pub fn p_adjacent(&self, a: usize, b: usize) -> f64 {
         rounded(if self.constraints.is_some_and(|known| !known.may_join(a, b)) {
             0.0
@@ -64,10 +94,11 @@ impl Found<'_> {
 
     fn basis(&self, at: usize, other: usize, mark: Mark) -> Basis {
         let backed = |proposition| self.logic.step_for(proposition).is_some();
+        let is_open =
+            |graph: &MixedGraph| graph.marks(at, other).is_some_and(|marks| marks.0 == Mark::Circle);
         match Proposition::of_mark(at, other, mark) {
-            Some(_) if self.pag.marks(at, other).is_some_and(|marks| marks.0 == Mark::Circle) => {
-                Basis::Knowledge
-            }
+            Some(_) if is_open(self.pag) && self.by_time.is_none_or(is_open) => Basis::Knowledge,
+            Some(_) if is_open(self.pag) => Basis::Time,
             Some(proposition) if backed(proposition) => Basis::Evidence,
             Some(_) if self.draws.is_empty() => Basis::Completion,
             Some(_) => Basis::Samples,
@@ -83,6 +114,7 @@ impl Found<'_> {
         let marked = ends.iter().filter_map(|&(a, b, mark)| Proposition::of_mark(a, b, mark));
         let standing =
             self.logic.steps.iter().filter(|step| step.lost_to.is_empty()).map(|step| step.proposition);
+        let standing = standing.filter(|&proposition| self.is_listed(proposition));
         let weighted: Vec<(Proposition, f64, Option<Opinions>)> = if self.draws.is_empty() {
             // A mark that only the completion gave has no evidence either way.
             let weight = |proposition| {
@@ -94,26 +126,28 @@ impl Found<'_> {
                 .map(|proposition| (proposition, weight(proposition), None))
                 .collect()
         } else {
-            let nodes = if self.names.len() <= SMALL_TABLE { self.names.len() } else { 0 };
+            let nodes = if self.is_small() { self.names.len() } else { 0 };
             let every_pair = (0..nodes).cartesian_product(0..nodes).filter(|(a, b)| a != b);
             let pairs = ends
                 .iter()
                 .map(|end| (end.0, end.1))
                 .chain(every_pair)
-                .flat_map(|(a, b)| [Cause(a, b), NotCause(a, b)]);
+                .flat_map(|(a, b)| [Cause(a, b), NotCause(a, b)])
+                .filter(|&proposition| self.is_listed(proposition));
             let asked = marked
                 .clone()
                 .chain(pairs)
                 .chain(standing.flat_map(|p| [Some(p), p.opposite()]).flatten())
                 .unique()
                 .collect_vec();
-            let required = marked.count();
+            let (required, current) =
+                (marked.count(), asked.iter().map(|&own| self.current(own)).collect_vec());
             let probability =
                 |(&proposition, opinions): (&Proposition, Opinions)| match self.known(proposition) {
                     Some(holds) => (proposition, f64::from(holds), None),
                     None => (proposition, rounded(opinions.pooled()), Some(opinions)),
                 };
-            let found = asked.iter().zip(self.pool.opinions(&asked)).map(probability).enumerate();
+            let found = asked.iter().zip(self.pool.opinions(&current)).map(probability).enumerate();
             let likelier = |(proposition, p, _): (Proposition, f64, _)| {
                 p > 0.5 || p == 0.5 && matches!(proposition, NotCause(..))
             };
@@ -148,7 +182,8 @@ impl Found<'_> {
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
-        let source = |warrant: &Warrant| match warrant {
+        let source = |step: &Inference| match &step.warrant {
+            Warrant::Knowledge if self.is_by_time(step.proposition) => Source::Time,
             Warrant::Knowledge => Source::Knowledge,
             Warrant::Deduced(rule, premises) => Source::Deduced { rule: *rule, premises: premises.clone() },
             Warrant::Scored(support) => {
@@ -169,7 +204,7 @@ impl Found<'_> {
         let steps = self.logic.steps.iter().map(|step| Evidence {
             claim: self.claim(step.proposition),
             weight: rounded(step.weight),
-            source: source(&step.warrant),
+            source: source(step),
             lost_to: step.lost_to.clone(),
         });
         steps.collect()

@@ -106,7 +106,7 @@ fn redraw_edges(
 
 impl Discovery {
     /// Drops all that speaks of the sources, and numbers the `kept` variables anew.
-    fn retain(&mut self, kept: &[usize], sources: &FxHashSet<&String>) {
+    pub(super) fn retain(&mut self, kept: &[usize], sources: &FxHashSet<&String>) {
         let is_own = |name: &String| !sources.contains(name);
         let is_about_own = |claim: &Claim| claim.to.iter().chain([&claim.from]).all(is_own);
         let renumber = |sample: &mut Sample| {
@@ -124,7 +124,7 @@ impl Discovery {
             let has_own_grounds = match &mut step.source {
                 Source::Scored { variables, .. } => variables.iter().all(is_own),
                 Source::Deduced { premises, .. } => renumbered(premises),
-                Source::Knowledge => true,
+                Source::Knowledge | Source::Time => true,
             };
             let is_kept = is_about_own(&step.claim) && has_own_grounds && renumbered(&mut step.lost_to);
             places.push(is_kept.then_some(self.evidence.len()));

@@ -51,6 +51,9 @@ pub struct Effect {
     /// For a continuous cause, the outcome at each of its values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dose_response: Option<DoseResponse>,
+    /// In a time series, the first contrast at each lag: the cause is set once, so many steps before the outcome.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub response: Vec<Response>,
     /// The hidden cause that would explain the first contrast away.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sensitivity: Option<Sensitivity>,
@@ -162,6 +165,22 @@ pub struct Possibility {
     /// The hidden cause that would explain it away.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sensitivity: Option<Sensitivity>,
+}
+
+/// The effect after some steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Response {
+    /// The steps.
+    pub lag: usize,
+    /// Whether the graph backs the estimate. If not, it assumes what the effect's first possibility does.
+    pub identified: bool,
+    /// The change in the outcome.
+    pub estimate: f64,
+    /// Its 95% interval.
+    pub interval: [f64; 2],
+    /// The share of the sampled graphs in which there is an effect after these steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_cause: Option<f64>,
 }
 
 /// Robustness values (Cinelli and Hazlett 2020): shares of the remaining variance of both the cause and the outcome.

@@ -42,6 +42,12 @@ pub enum EffectError {
         "something was set in every row; give rows that were only observed, or keep one experiment's rows without the column that lists its targets"
     )]
     NoObservations,
+    #[error("the graph is of a time series, and the rows were not read as one")]
+    NoTimes,
+    #[error("the lag is past the limit of {0} steps")]
+    LongLag(usize),
+    #[error("`{0}` comes after the cause, and cannot be adjusted for; name columns at the cause's own step")]
+    AdjustsForLater(String),
     #[error("the column `{}` cannot be used: {}; leave it out of the question", .0.name, .0.reason)]
     SetAside(SetAside),
     #[error("`{name}` is {} in the result but not in the data", if *kind == Continuous { "continuous" } else { "discrete" })]
@@ -55,7 +61,8 @@ impl Problem for EffectError {
             Self::Result(error) => error.remedies(),
             Self::Data(error) => error.remedies(),
             Self::Contradicted { is_class: true } => vec![Remedy::KnowledgeFor(Command::Discover)],
-            Self::AdjustsForItself(_) => vec![Remedy::Correct(Setting::Adjust)],
+            Self::NoTimes => vec![Remedy::Omit(Setting::IndependentRows)],
+            Self::AdjustsForItself(_) | Self::AdjustsForLater(_) => vec![Remedy::Correct(Setting::Adjust)],
             Self::NoLevels(_, setting) => vec![Remedy::Omit(*setting)],
             Self::WhichTreated(..) => vec![Remedy::Correct(Setting::OnTreated)],
             Self::OtherType { kind: Continuous, .. } => vec![Remedy::Give(Setting::Continuous)],

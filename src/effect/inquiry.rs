@@ -8,6 +8,7 @@ use super::estimate;
 use super::identify::{Findings, Plan};
 use super::notes::{self, EffectNote};
 use super::premises::{Premises, Structure};
+use super::series::SeriesPlan;
 use crate::data::{
     DO_COLUMN, Data, FileOptions, Knowledge, ReadOptions, Reading, Selection, Variable, rejoin,
 };
@@ -51,25 +52,46 @@ impl Question {
 pub struct Inquiry {
     premises: Premises,
     question: Question,
-    plan: Plan,
+    approach: Approach,
+}
+
+#[derive(Clone, Debug)]
+enum Approach {
+    Plain(Plan),
+    InTime(SeriesPlan),
 }
 
 impl Inquiry {
     /// Works out how the effect can be estimated.
     pub fn new(premises: Premises, mut question: Question) -> Result<Self, EffectError> {
         question.adjust = question.adjust.map(|set| rejoin(&set, &premises.names.iter().collect_vec()));
-        Ok(Self { plan: Plan::new(&premises, &question, &Findings::default())?, premises, question })
+        let approach = match premises.reading.lags {
+            Some(lags @ 1..) => Approach::InTime(SeriesPlan::new(&premises, &question, lags)?),
+            _ => Approach::Plain(Plan::new(&premises, &question, &Findings::default())?),
+        };
+        Ok(Self { approach, premises, question })
     }
 
     /// The answer without data.
     pub fn identified(&self) -> Effect {
-        self.plan.effect.clone()
+        match &self.approach {
+            Approach::Plain(Plan { effect, .. }) | Approach::InTime(SeriesPlan { effect, .. }) => {
+                effect.clone()
+            }
+        }
     }
 
     /// The columns that the answer needs, and those that it can use.
     pub fn columns(&self) -> Selection {
-        let (mut needed, mut optional) = self.plan.columns();
-        optional.extend(self.plan.further_columns());
+        let placing = self.reading().row_columns().cloned();
+        let plan = match &self.approach {
+            Approach::Plain(plan) => plan,
+            Approach::InTime(plan) => {
+                return Selection { needed: plan.series.clone(), optional: placing.collect() };
+            }
+        };
+        let (mut needed, mut optional) = plan.columns();
+        optional.extend(plan.further_columns());
         // Which of a causal graph's variables were measured decides how its effect is identified.
         if let Structure::Causal(_) = self.premises.structure {
             let Question { of, on, adjust, .. } = &self.question;
@@ -81,7 +103,8 @@ impl Inquiry {
             [DO_COLUMN.into()]
                 .into_iter()
                 .chain(self.reading().do_column.clone())
-                .chain(self.reading().context.clone()),
+                .chain(self.reading().context.clone())
+                .chain(placing),
         );
         Selection { needed, optional }
     }
@@ -96,6 +119,11 @@ impl Inquiry {
         &self.premises.reading
     }
 
+    /// Whether the graph says nothing about the rows, so that any column may turn out to give their groups or time.
+    pub fn is_open_to_groups(&self) -> bool {
+        self.variables().is_empty()
+    }
+
     /// Reads the [`columns`](Self::columns) as discovery read its table, but for what `options` set. Nothing in the
     /// other columns can be in the way.
     pub fn read<E>(
@@ -104,6 +132,19 @@ impl Inquiry {
         read: impl Fn(ReadOptions) -> Result<Data, E>,
     ) -> Result<Data, E> {
         options.remembered.extend(self.variables().iter().map(|known| (known.name.clone(), known.choice())));
+        if self.is_open_to_groups()
+            && !options.independent_rows
+            && let Ok(Data::Table(whole)) = read(options.clone().or(self.reading().clone()))
+            && whole.panel().is_some()
+        {
+            let Selection { needed, optional } = self.columns();
+            let lost = whole.set_aside().iter().map(|own| &own.name).chain(whole.reading().row_columns());
+            if !lost.into_iter().any(|name| optional.contains(name))
+                && needed.iter().all(|name| whole.names().any(|own| own == name))
+            {
+                return Ok(Data::Table(whole));
+            }
+        }
         options.selection = Some(self.columns());
         // New rows keep the codes for missing cells, but may come in another kind of file.
         let file = FileOptions { missing: self.reading().file.missing.clone(), ..FileOptions::default() };
@@ -116,26 +157,29 @@ impl Inquiry {
 
     /// The answer, with its estimates.
     pub fn answer(&self, data: &Data) -> Result<Effect, EffectError> {
+        let first = match &self.approach {
+            Approach::Plain(plan) => plan,
+            Approach::InTime(plan) => return plan.answer(&self.question, self.variables(), data),
+        };
         let mut observed = None;
         if let Data::Table(table) = data {
-            table.check_independent()?;
             observed = table.regimes().map(|_| Data::Table(table.observations()));
         }
         let (all, data) = (data.rows(), observed.as_ref().unwrap_or(data));
         if data.rows() == 0 {
             return Err(EffectError::NoObservations);
         }
-        let findings = self.findings(data);
+        let findings = self.findings(first, data);
         let mut plan = match findings == Findings::default() {
-            true => self.plan.clone(),
+            true => first.clone(),
             false => Plan::new(&self.premises, &self.question, &findings)?,
         };
         plan.effect.notes.extend((data.rows() < all).then(|| EffectNote::RowsSet(all - data.rows())));
         estimate::answer(plan, &self.question, self.variables(), data)
     }
 
-    fn findings(&self, data: &Data) -> Findings {
-        let Self { premises, question: Question { of, on, .. }, plan } = self;
+    fn findings(&self, plan: &Plan, data: &Data) -> Findings {
+        let Self { premises, question: Question { of, on, .. }, .. } = self;
         let is_unmeasured = |name: &&String| ![of, on].contains(name) && data.position(name).is_none();
         match (&premises.structure, data) {
             (Structure::Causal(_), _) => {

@@ -11,6 +11,7 @@ mod identify;
 mod inquiry;
 mod notes;
 mod premises;
+mod series;
 
 use crate::data::Data;
 use crate::discover::Discovery;
@@ -18,7 +19,7 @@ use crate::discover::Discovery;
 pub(crate) use answer::LITTLE_VARIANCE;
 pub use answer::{
     AdjustmentObstacle, Contrast, Dose, DoseResponse, Effect, Identifiability, Overlap, Possibility,
-    Sensitivity,
+    Response, Sensitivity,
 };
 pub use confounded::most_confounded;
 pub use error::EffectError;

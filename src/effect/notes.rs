@@ -110,6 +110,32 @@ pub(super) enum EffectNote<'a> {
         "There is no estimate: an instrument or the front door does not give the effect on the treated."
     )]
     NotForTreated,
+    #[display("There is no estimate: an instrument or the front door needs independent rows.")]
+    NeedsIndependence,
+    #[display("{SLOPE} within the groups of {}, so nothing that a group shares can bias it.", list(*_0))]
+    WithinGroups(&'a [String]),
+    #[display(
+        "{SLOPE} over the means of the {_1} groups of {}, since the cause or the outcome is constant in each.", list(*_0)
+    )]
+    BetweenGroups(&'a [String], usize),
+    #[display("{SLOPE}, with any trend and seasons taken out.")]
+    WithoutCycles,
+    #[display(
+        "{_0} is changed at one step only, and then runs free. The response follows from a linear regression of each \
+         series on the last {}, with any levels, trends and seasons taken out.", count(*_1, "step")
+    )]
+    Impulse(&'a str, usize),
+    #[display(
+        "The relations of {} bend, and the response follows straight lines, so it may be far off.",
+        list(_0)
+    )]
+    CurvedSeries(Vec<String>),
+    #[display("The rows may be selected, so this is the effect in rows like them.")]
+    SelectedRows,
+    #[display(
+        "{_0} may affect which rows were recorded. That can bias any estimate, and no adjustment mends it."
+    )]
+    MaySelect(&'a str),
 }
 
 impl EffectNote<'_> {
@@ -121,7 +147,7 @@ impl EffectNote<'_> {
                 self,
                 NoOverlap(..) | TooFewRows | Singular | NoVariation(_) | OneLevel(_) | WeakInstrument(_)
             )
-            || matches!(self, ManyLevels | NeedsRows | NotForTreated)
+            || matches!(self, ManyLevels | NeedsRows | NotForTreated | NeedsIndependence)
     }
 }
 
@@ -177,6 +203,11 @@ pub(super) enum Assumption<'a> {
         held(given)
     )]
     FrontDoor { x: &'a str, y: &'a str, through: Vec<String>, given: Vec<String> },
+    #[display("no hidden cause joins {x} to {y} or to its causes, once the past{} held fixed", match &given[..] {
+        [] => " is".into(),
+        given => format!(" and the same step of {} are", short_list(given, 6)),
+    })]
+    UnconfoundedStep { x: &'a str, y: &'a str, given: Vec<String> },
 }
 
 fn held(given: &[String]) -> String {
@@ -230,6 +261,10 @@ pub(super) enum Flaw<'a> {
     Descendant(&'a str, &'a str),
     #[display("the graph lacks this column, and so cannot say whether it is safe to adjust for.")]
     Unknown,
+    #[display(
+        "nothing in the graph rules out a common cause of the two, which the past does not hold fixed."
+    )]
+    SharedShock,
     #[display("the graph or the knowledge says that {_0} does not cause {_1}.")]
     Denied(&'a str, &'a str),
 }

@@ -6,7 +6,7 @@ use super::error::EffectError;
 use crate::data::{Constraints, Knowledge, MagSearch, Reading, SetAside, Variable, find_mag, shared_marks};
 use crate::discover::{Discovery, ResultError};
 use crate::graph::Mark::{Arrow, Circle, Tail};
-use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph, Pag};
+use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph, Pag, series_and_lag};
 
 /// A graph, with whatever else its file says about the variables.
 #[derive(Clone, Debug)]
@@ -23,6 +23,10 @@ pub struct Premises {
     /// The variables that experiments have set.
     pub(super) targets: Vec<String>,
     pub(super) complete: bool,
+    /// The variables that were fitted with curves or interactions.
+    pub(super) curved: Vec<String>,
+    /// If the rows may be selected: the variables that may cause that.
+    pub(super) selecting: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,13 +37,30 @@ pub(super) enum Structure {
     Class { pag: Pag, shown: MixedGraph },
 }
 
+impl Structure {
+    /// Undirected edges give way to a class without them that has no further independence.
+    fn class(pag: Pag, shown: MixedGraph) -> Self {
+        if !shown.shows_selection() {
+            return Self::Class { pag, shown };
+        }
+        let pag = pag.to_mag().to_causal().to_mag().to_pag();
+        Self::Class { shown: MixedGraph::clone(&pag), pag }
+    }
+}
+
+fn selecting(graph: &MixedGraph, names: &[String]) -> Vec<String> {
+    (0..names.len()).filter(|&v| graph.may_cause_selection(v)).map(|v| names[v].clone()).collect()
+}
+
 impl Premises {
     /// Those of a result of discovery.
     pub fn of_result(result: &Discovery) -> Result<Self, ResultError> {
         let knowledge = result.knowledge.as_ref().map(|record| Knowledge::parse(&record.text)).transpose()?;
+        let (names, shown) = (result.names(), result.graph()?);
         Ok(Self {
-            names: result.names(),
-            structure: Structure::Class { pag: result.pag()?, shown: result.graph()? },
+            selecting: result.selection.then(|| selecting(&shown, &names)),
+            names,
+            structure: Structure::class(result.pag()?, shown),
             samples: result.sampled_graphs()?,
             knowledge: knowledge.unwrap_or_default(),
             variables: result.variables.clone(),
@@ -47,21 +68,32 @@ impl Premises {
             reading: result.reading.clone(),
             targets: result.targets.iter().map(|target| target.variable.clone()).collect(),
             complete: result.complete,
+            curved: result
+                .model
+                .iter()
+                .filter(|own| own.curves.len() + own.interactions.len() > 0)
+                .map(|own| own.name.clone())
+                .collect(),
         })
     }
 
     /// Those of a graph alone. Marks must be those of a PAG, with any of its circles decided.
     pub fn of_graph(NamedGraph { names, graph }: NamedGraph) -> Result<Self, EffectError> {
         let order = (0..names.len()).sorted_by_key(|&v| &names[v]).collect_vec();
+        let selecting = match &graph {
+            AnyGraph::Marked(graph) if graph.shows_selection() => Some(selecting(graph, &names)),
+            _ => None,
+        };
         let structure = match graph {
             AnyGraph::Causal(graph) => Structure::Causal(graph.project(&order).map_err(ResultError::from)?),
             AnyGraph::Marked(graph) => {
                 let place = (0..names.len()).sorted_by_key(|&at| order[at]).collect_vec();
                 let mut shown = MixedGraph::new(names.len());
                 graph.edges().for_each(|(a, b, at_a, at_b)| shown.set_edge(place[a], place[b], at_a, at_b));
-                Structure::Class { pag: Pag::around(&shown).ok_or(EffectError::NoPag)?, shown }
+                Structure::class(Pag::around(&shown).ok_or(EffectError::NoPag)?, shown)
             }
         };
+        let lags = names.iter().map(|name| series_and_lag(name).1).max().filter(|&lags| lags > 0);
         Ok(Self {
             names: names.into_iter().sorted().collect(),
             structure,
@@ -69,9 +101,11 @@ impl Premises {
             knowledge: Knowledge::default(),
             variables: Vec::new(),
             set_aside: Vec::new(),
-            reading: Reading::default(),
+            reading: Reading { lags, ..Reading::default() },
+            selecting,
             targets: Vec::new(),
             complete: true,
+            curved: Vec::new(),
         })
     }
 

@@ -51,6 +51,12 @@ pub enum Error {
     #[error("the edge {} -- {} means selection bias, which experiments here do not allow for; write `@-@` in a `pag` if \
              its direction is only unknown", quote(.0), quote(.1))]
     Selection(String, String),
+    #[error(
+        "the result allows for selection, which experiments here do not; give one that was found without it"
+    )]
+    SelectedRows,
+    #[error("the result is of a time series, and experiments here need independent rows")]
+    TimeSeries,
     #[error("an edge joins {} to itself", quote(.0))]
     Loop(String),
     #[error("the prior of {} and {} needs two variables in sorted order, and chances between 0 and 1", quote(.0), quote(.1))]

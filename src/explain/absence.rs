@@ -1,12 +1,14 @@
 //! Why two variables have no edge, and what still follows about them.
 
+use itertools::Itertools;
+
 use super::answer::{Assertion, Explanation, Reason};
 use super::lookup::{Explainer, path_in_symbols, share};
 use super::notes::{Heading, Remark};
 use super::steps::Shown;
-use crate::discover::Absence;
+use crate::discover::{Absence, Edge};
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::graph::shortest_path;
+use crate::graph::{series_and_lag, shortest_path};
 
 impl Explainer<'_> {
     pub(super) fn absence(&self, a: usize, b: usize) -> Explanation {
@@ -49,9 +51,21 @@ impl Explainer<'_> {
         Explanation {
             title,
             complete,
-            meaning: Heading::NoEdgeMeans.to_string(),
+            meaning: [Heading::NoEdgeMeans].into_iter().chain(self.at_other_lags(x, y)).join(" "),
             findings: vec![separated, self.ancestry(a, b, &mut shown), self.ancestry(b, a, &mut shown)],
         }
+    }
+
+    /// The edges that join the two series all the same.
+    fn at_other_lags(&self, x: &str, y: &str) -> Option<Heading<'_>> {
+        let series = |ends: [&str; 2]| {
+            ends.map(|name| series_and_lag(name).0.to_owned()).into_iter().sorted().collect_vec()
+        };
+        let joins = |edge: &Edge| self.window.is_some() && series([&edge.a, &edge.b]) == series([x, y]);
+        let edges = self.result.current_edges().map(|own| own.0).filter(joins);
+        let edges = edges
+            .map(|edge| format!("{} {} {}", edge.a, Mark::edge_symbol(edge.mark_a, edge.mark_b), edge.b));
+        Some(edges.collect_vec()).filter(|edges| !edges.is_empty()).map(Heading::OtherLags)
     }
 
     fn ancestry(&self, from: usize, to: usize, shown: &mut Shown) -> Assertion {
@@ -61,12 +75,15 @@ impl Explainer<'_> {
             (Tail, Remark::Path(path))
         } else if let Some((mark, pieces)) = known(Tail).or_else(|| known(Arrow)) {
             (mark, Remark::Known(pieces))
-        } else if let Some(path) = self.path(from, to, |near, far| near != Arrow && far != Tail) {
+        } else if let Some(path) =
+            self.path(from, to, |near, far| near != Arrow && (far != Tail || self.may_select(from)))
+        {
             (Circle, Remark::PossiblePath(path))
         } else {
             (Arrow, Remark::NoPath(x, y))
         };
         let claim = match mark {
+            Tail if self.may_select(from) => Heading::AncestorOrSelection(x, y),
             Tail => Heading::Ancestor(x, y),
             Arrow => Heading::NoAncestor(x, y),
             Circle => Heading::MaybeAncestor(x, y),

@@ -19,7 +19,7 @@ pub struct Randomisation {
 
 /// The experiments on one variable that settle any circle, those that settle the most first.
 pub fn next_experiments(result: &Discovery) -> Vec<Randomisation> {
-    let ends = result.edges.iter().flat_map(|edge| {
+    let ends = result.edges.iter().filter(|edge| result.is_current(&edge.a, &edge.b)).flat_map(|edge| {
         [(&edge.a, edge.mark_a, &edge.b), (&edge.b, edge.mark_b, &edge.a)]
             .map(|(at, mark, other)| (mark == Mark::Circle).then_some((at, (other, edge.p_adjacent))))
     });

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::error::QuestionError;
 use crate::data::{Constraints, Grounds, Knowledge, KnowledgeError, SetAside, find_name};
 use crate::discover::{Claim, Discovery, Edge, Finding, Kind, NonEdge, ResultError};
-use crate::graph::{CausalGraph, Mark, MixedGraph, Pag};
+use crate::graph::{CausalGraph, Mark, MixedGraph, Pag, Window};
 
 type ByPair<'a, T> = FxHashMap<(&'a str, &'a str), T>;
 
@@ -16,6 +16,7 @@ pub struct Explainer<'a> {
     pub(super) names: Vec<String>,
     pub(super) graph: MixedGraph,
     pub(super) pag: Pag,
+    pub(super) window: Option<Window>,
     /// One graph of the class, for reading off separating sets.
     member: CausalGraph,
     pub(super) samples: Vec<CausalGraph>,
@@ -44,6 +45,7 @@ impl<'a> Explainer<'a> {
             graph: result.graph()?,
             member: pag.to_mag().to_causal(),
             pag,
+            window: result.window(),
             samples: result.sampled_graphs()?,
             knowledge: stored_knowledge(result, Knowledge::grounds)?,
             constraints: stored_knowledge(result, Knowledge::resolve)?,
@@ -71,10 +73,32 @@ impl<'a> Explainer<'a> {
             .or_else(|| share(&self.samples, |sample| sample.ancestors([to])[from]))
     }
 
+    /// Whether the rows may be selected, and `v` may cause that.
+    pub(super) fn may_select(&self, v: usize) -> bool {
+        self.result.selection && self.graph.may_cause_selection(v)
+    }
+
+    pub(super) fn is_later(&self, a: usize, b: usize) -> bool {
+        self.window.as_ref().is_some_and(|window| window.lag(a) < window.lag(b))
+    }
+
     /// The names of a set that separates the two in the graph, if one does.
     pub(super) fn separator(&self, a: usize, b: usize) -> Option<Vec<String>> {
-        Some(self.member.separator(a, b)?.into_iter().map(|v| self.names[v].clone()).collect())
+        let set = self.member.separator(a, b).or_else(|| self.pag.ring_separator(a, b))?;
+        Some(set.into_iter().map(|v| self.names[v].clone()).collect())
     }
+}
+
+/// The node with this name.
+pub(crate) fn node_named(
+    names: &[impl AsRef<str>],
+    set_aside: &[SetAside],
+    name: &str,
+) -> Result<usize, QuestionError> {
+    find_name(name, names).map_err(|unknown| {
+        let set_aside = set_aside.iter().find(|column| column.name == name);
+        set_aside.cloned().map_or(unknown.into(), QuestionError::SetAside)
+    })
 }
 
 /// The nodes with these two names.
@@ -84,12 +108,7 @@ pub(crate) fn pair(
     a: &str,
     b: &str,
 ) -> Result<(usize, usize), QuestionError> {
-    let node = |name: &str| {
-        find_name(name, names).map_err(|unknown| {
-            let set_aside = set_aside.iter().find(|column| column.name == name);
-            set_aside.cloned().map_or(unknown.into(), QuestionError::SetAside)
-        })
-    };
+    let node = |name: &str| node_named(names, set_aside, name);
     match (node(a)?, node(b)?) {
         (x, y) if x == y => Err(QuestionError::SameVariable(a.into())),
         nodes => Ok(nodes),

@@ -13,6 +13,9 @@ impl Explainer<'_> {
         let (x, y) = (&edge.a, &edge.b);
         let is_unconfounded = self.constraints.as_ref().is_some_and(|known| !known.may_confound(a, b));
         let meaning = match (edge.mark_a, edge.mark_b) {
+            (Tail, Tail) => Heading::Undirected(x, y),
+            (Tail, _) if self.may_select(a) => Heading::ArrowOrSelection(x, y),
+            (Circle, Circle) if self.may_select(a) => Heading::OpenOrSelection(x, y),
             (Circle, Circle) if is_unconfounded => Heading::EitherWay(x, y),
             (Tail, _) if is_unconfounded || self.graph.is_visible(a, b) => Heading::VisibleArrow(x, y),
             (Tail, _) => Heading::InvisibleArrow(x, y),
@@ -38,7 +41,8 @@ impl Explainer<'_> {
 
     /// How the pair's relation was fitted.
     fn fitted(&self, a: usize, b: usize) -> Vec<Remark<'_>> {
-        let (Some(x), Some(y)) = (self.result.model.get(a), self.result.model.get(b)) else {
+        let model = |v: usize| self.result.model.iter().find(|model| model.name == self.names[v]);
+        let (Some(x), Some(y)) = (model(a), model(b)) else {
             return Vec::new();
         };
         let mut remarks = vec![if x.scale == y.scale { Remark::OneScale(x) } else { Remark::Scales(x, y) }];
@@ -67,10 +71,18 @@ impl Explainer<'_> {
         let (at, other, mark) = end;
         let (x, y) = (&self.names[at], &self.names[other]);
         let claim = match mark {
+            Tail if self.may_select(at) => Heading::TailOrSelection(x, y),
             Tail => Heading::Tail(x, y),
             Arrow => Heading::Arrowhead(x, y),
             Circle => Heading::Circle(x, y),
         };
+        if self.is_later(at, other) {
+            return Assertion {
+                claim: claim.to_string(),
+                p: Some(1.0),
+                reasons: vec![Reason::remark(Remark::Later(x, y))],
+            };
+        }
         let stated = self.knowledge.as_ref().and_then(|knowledge| knowledge.stating(at, other, mark));
         let sampled_odds = || self.result.method.sampling.as_ref().and(self.p_cause(at, other));
         let mut remarks = Vec::from_iter(match basis {
@@ -82,6 +94,7 @@ impl Explainer<'_> {
                 let was_set = self.result.targets.iter().any(|target| target.variable == *x);
                 Some(if was_set { Remark::Response(x, y, mark == Tail) } else { Remark::ByConditions })
             }
+            Basis::Time => Some(Remark::ByTime),
             Basis::Samples => Some(Remark::SamplesOnly),
             Basis::Completion => Some(Remark::Completion),
             Basis::Evidence | Basis::Undecided => None,

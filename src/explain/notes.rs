@@ -35,6 +35,22 @@ pub(super) enum Heading<'a> {
     Open(&'a str, &'a str),
     #[display("{_0} causes {_1}, or {_1} causes {_0}. By your knowledge they share no hidden cause.")]
     EitherWay(&'a str, &'a str),
+    #[display(
+        "Both {_0} and {_1} affect which rows were recorded. Whether either also causes the other is unknown."
+    )]
+    Undirected(&'a str, &'a str),
+    #[display("{_0} causes {_1}, or affects which rows were recorded.")]
+    ArrowOrSelection(&'a str, &'a str),
+    #[display(
+        "{_0} may cause {_1}, {_1} may cause {_0}, they may share a hidden cause, or selection may join them."
+    )]
+    OpenOrSelection(&'a str, &'a str),
+    #[display("Tail at {_0}: {_0} causes {_1} or the selection")]
+    TailOrSelection(&'a str, &'a str),
+    #[display("{_0} causes {_1} indirectly, or causes the selection")]
+    AncestorOrSelection(&'a str, &'a str),
+    #[display("That is about these two steps only. At other lags the two series are joined: {}.", _0.join(", "))]
+    OtherLags(Vec<String>),
     #[display("{_0} and {_1} are adjacent")]
     Adjacent(&'a str, &'a str),
     #[display("{_0} and {_1} are not adjacent")]
@@ -111,6 +127,13 @@ pub(super) enum Remark<'a> {
         "Observation alone leaves a circle here. It follows from what did and did not change in the experiments or contexts."
     )]
     ByConditions,
+    #[display(
+        "The independences within these steps leave a circle here. It is decided because nothing causes its past, and \
+         every edge also holds one step earlier."
+    )]
+    ByTime,
+    #[display("{_0} comes after {_1}.")]
+    Later(&'a str, &'a str),
     #[display("The graph has the path {_0}.")]
     Path(String),
     #[display("The path {_0} would carry an effect if its circles were settled that way.")]
@@ -182,6 +205,8 @@ pub(super) enum Remark<'a> {
 pub(super) enum StepText<'a> {
     #[display("{_0}, by your knowledge.")]
     Known(&'a Claim),
+    #[display("{_0}, which comes before it.")]
+    Earlier(&'a Claim),
     #[display("{claim} (weight {}), from {premises}: {}.", probability(*weight), law_in_words(*law))]
     Deduced { claim: &'a Claim, weight: f64, premises: Cited, law: Law },
     #[display(

@@ -79,6 +79,7 @@ impl Explainer<'_> {
         let arrows;
         let text = match source {
             Source::Knowledge => StepText::Known(claim),
+            Source::Time => StepText::Earlier(claim),
             Source::Deduced { rule, premises } => {
                 numbers = cite(shown, premises).0;
                 StepText::Deduced { claim, weight, premises: Cited(numbers.clone()), law: *rule }

@@ -39,5 +39,5 @@ pub(crate) fn write(result: &Discovery) -> String {
             number => number.to_string(),
         })
     };
-    to_csv(header, result.shown_edges().map(row))
+    to_csv(header, result.current_edges().map(row))
 }

@@ -23,7 +23,7 @@ pub enum GraphFileError {
     Experiment(#[from] experiment::Error),
     #[error(transparent)]
     Effect(#[from] EffectError),
-    #[error("only a `dag` or a `mag` may have latent nodes; remove them")]
+    #[error("only a `dag` or a `mag` may have latent or selected nodes; remove them")]
     Latent,
     #[error(
         "this is no graph that bccd reads; give Tetrad's text, or dagitty's such as `dag {{ A -> B  A <-> C }}`"

@@ -41,14 +41,10 @@ impl GraphFile {
         }
         let file = dagitty::read(text)?;
         let is_oriented = file.edges.iter().all(|edge| [edge.2, edge.3] != [Mark::Tail; 2]);
-        let causal = || {
-            file.causal_graph()
-                .map(|graph| NamedGraph { names: file.observed_names(), graph: AnyGraph::Causal(graph) })
-        };
         Ok(match file.kind {
-            GraphKind::Dag if is_oriented => Self::Graph(causal()?),
-            GraphKind::Mag if is_oriented => Self::Ancestral(causal()?),
-            _ if !file.latent.is_empty() => return Err(GraphFileError::Latent),
+            GraphKind::Dag if is_oriented => Self::Graph(file.seen()?),
+            GraphKind::Mag if is_oriented => Self::Ancestral(file.seen()?),
+            _ if file.latent.len() + file.selected.len() > 0 => return Err(GraphFileError::Latent),
             _ => Self::Graph(NamedGraph { graph: AnyGraph::Marked(file.mixed_graph()), names: file.names }),
         })
     }

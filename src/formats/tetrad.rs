@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::GraphFileError;
 use crate::data::limits::MAX_COLUMNS;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph};
+use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph, Pag};
 use crate::words::quoted;
 
 /// The numbered, non-empty lines of the section with this title.
@@ -28,28 +28,33 @@ pub(super) fn is_graph(text: &str) -> bool {
     text.lines().any(|line| line.trim().eq_ignore_ascii_case("Graph Nodes:"))
 }
 
-/// The marks of `o->` and the like. `---` has an unknown direction, as in a CPDAG.
+/// The marks of `o->` and the like.
 fn marks(symbol: &str) -> Option<(Mark, Mark)> {
     let all = [Tail, Arrow, Circle].into_iter().cartesian_product([Tail, Arrow, Circle]);
-    let found = { all }.find(|&(a, b)| Mark::edge_symbol(a, b) == symbol)?;
-    Some(if found == (Tail, Tail) { (Circle, Circle) } else { found })
+    { all }.find(|&(a, b)| Mark::edge_symbol(a, b) == symbol)
 }
 
-/// Reads a graph. One without circles or cycles is a causal graph, and its `(latent)` nodes are projected out.
+/// Reads a graph. One without circles, cycles or `---` is a causal graph: its `(latent)` nodes are projected out, and
+/// its `[selected]` ones held fixed.
+///
+/// `---` has an unknown direction in a CPDAG. It means selection where the graph can be no CPDAG.
 pub fn read(text: &str) -> Result<NamedGraph, GraphFileError> {
-    let (mut names, mut observed, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let (mut names, mut latent, mut selected, mut nodes) =
+        (Vec::new(), Vec::new(), Vec::new(), FxHashMap::default());
     let fault = |line: usize, problem: &str| GraphFileError::Syntax { line, problem: problem.into() };
     for (line, listed) in section(text, "Graph Nodes:") {
         for entry in listed.split([';', ',']).map(str::trim).filter(|entry| !entry.is_empty()) {
-            let latent = entry.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-            let name = latent.unwrap_or(entry);
+            let [hidden, chosen] =
+                [('(', ')'), ('[', ']')].map(|(open, close)| entry.strip_prefix(open)?.strip_suffix(close));
+            let name = hidden.or(chosen).unwrap_or(entry);
             if nodes.insert(name, names.len()).is_some() {
                 return Err(fault(line, &format!("{} is listed twice; keep one", quoted(name))));
             }
             if names.len() == MAX_COLUMNS {
                 return Err(fault(line, &format!("the graph has more than {MAX_COLUMNS} variables")));
             }
-            observed.extend(latent.is_none().then_some(names.len()));
+            latent.extend(hidden.map(|_| names.len()));
+            selected.extend(chosen.map(|_| names.len()));
             names.push(name.to_owned());
         }
     }
@@ -71,11 +76,13 @@ pub fn read(text: &str) -> Result<NamedGraph, GraphFileError> {
         }
         edges.push((line, (node(a)?, node(b)?, mark_a, mark_b)));
     }
-    let has_circles = edges.iter().any(|(_, edge)| edge.2 == Circle || edge.3 == Circle);
+    let is_causal =
+        edges.iter().all(|(_, edge)| matches!([edge.2, edge.3], [Arrow, Arrow | Tail] | [Tail, Arrow]));
     let literal = CausalGraph::of_edges(names.len(), edges.iter().map(|edge| edge.1));
-    if let (false, Ok(graph)) = (has_circles, literal.and_then(|graph| graph.project(&observed))) {
-        let names = observed.iter().map(|&v| names[v].clone()).collect();
-        return Ok(NamedGraph { names, graph: AnyGraph::Causal(graph) });
+    if let (true, Ok(graph)) =
+        (is_causal, literal.and_then(|graph| NamedGraph::seen(&names, &graph, &latent, &selected)))
+    {
+        return Ok(graph);
     }
     let mut graph = MixedGraph::new(names.len());
     for (line, (a, b, mark_a, mark_b)) in edges {
@@ -83,6 +90,12 @@ pub fn read(text: &str) -> Result<NamedGraph, GraphFileError> {
             return Err(fault(line, "this is the pair's second edge; keep one"));
         }
         graph.set_edge(a, b, mark_a, mark_b);
+    }
+    // A CPDAG has no circles, no `<->`, and no ring of `---` without a chord.
+    let is_pattern = graph.edges().all(|edge| edge.2.min(edge.3) == Tail && edge.2.max(edge.3) != Circle)
+        && Pag::new(&graph).is_none();
+    for (a, b, ..) in graph.clone().edges().filter(|edge| is_pattern && [edge.2, edge.3] == [Tail; 2]) {
+        graph.set_edge(a, b, Circle, Circle);
     }
     Ok(NamedGraph { names, graph: AnyGraph::Marked(graph) })
 }

@@ -25,6 +25,34 @@ pub enum AnyGraph {
     Causal(CausalGraph),
 }
 
+impl NamedGraph {
+    /// What is seen of a causal graph in rows that were chosen by the `selected` nodes, without those and the `latent`.
+    pub(crate) fn seen(
+        names: &[String],
+        graph: &CausalGraph,
+        latent: &[usize],
+        selected: &[usize],
+    ) -> Result<Self, GraphError> {
+        let observed =
+            (0..names.len()).filter(|v| !latent.contains(v) && !selected.contains(v)).collect_vec();
+        let graph = graph.project(&[&observed, selected].concat())?;
+        let graph = match selected {
+            [] => AnyGraph::Causal(graph),
+            _ => {
+                let (mag, mut marks) = (
+                    graph.selected_by(observed.len()..graph.node_count()).to_mag(),
+                    MixedGraph::new(observed.len()),
+                );
+                mag.edges()
+                    .filter(|edge| edge.1 < observed.len())
+                    .for_each(|(a, b, x, y)| marks.set_edge(a, b, x, y));
+                AnyGraph::Marked(marks)
+            }
+        };
+        Ok(Self { names: observed.into_iter().map(|v| names[v].clone()).collect(), graph })
+    }
+}
+
 /// Why some edges are no causal graph.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each is described by its text")]

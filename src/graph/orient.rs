@@ -1,33 +1,68 @@
-//! Zhang's (2008) complete orientation rules, for MAGs without selection bias (so without rules 5 to 7).
+//! Zhang's (2008) complete orientation rules.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Mark::{Arrow, Circle, Tail};
-use super::{Mag, MixedGraph, Neighbour};
+use super::{Mag, Mark, MixedGraph, Neighbour, reach};
 
 /// The MAG's skeleton, with a circle wherever an equivalent MAG has another mark.
 pub(super) fn invariant_marks(mag: &Mag) -> MixedGraph {
     let mut graph = unshielded_colliders(mag);
-    let mut circles: Vec<(usize, usize)> = (0..graph.node_count())
-        .flat_map(|b| {
-            graph.neighbours(b).iter().filter(|edge| edge.near == Circle).map(move |edge| (b, edge.node))
-        })
-        .collect();
-    // Rules 8 to 10 add only tails, which never let rules 1 to 4 fire again.
-    apply_to_fixed_point(&mut graph, &mut circles, |graph, b, c| rules_1_to_4(graph, mag, b, c));
+    apply_rules(&mut graph, mag);
+    graph
+}
+
+/// The same, with the MAG's own mark at each end that `is_given` in the light of the marks so far.
+pub(super) fn marks_given(mag: &Mag, is_given: impl Fn(&MixedGraph, usize, usize) -> bool) -> MixedGraph {
+    let mut graph = unshielded_colliders(mag);
+    for round in 0.. {
+        let mut open = circles(&graph);
+        let before = open.len();
+        apply_to_fixed_point(&mut graph, &mut open, |graph, at, other| {
+            let found = mag.marks(at, other).filter(|_| is_given(graph, at, other));
+            found.inspect(|marks| set_mark(graph, at, other, marks.0)).is_some()
+        });
+        if round > 0 && open.len() == before {
+            break;
+        }
+        apply_rules(&mut graph, mag);
+    }
+    graph
+}
+
+fn circles(graph: &MixedGraph) -> Vec<(usize, usize)> {
+    let at = |b: usize| {
+        graph.neighbours(b).iter().filter(|edge| edge.near == Circle).map(move |edge| (b, edge.node))
+    };
+    (0..graph.node_count()).flat_map(at).collect()
+}
+
+fn set_mark(graph: &mut MixedGraph, at: usize, other: usize, mark: Mark) {
+    let far = graph.marks(at, other).map_or(Circle, |marks| marks.1);
+    graph.set_edge(at, other, mark, far);
+}
+
+fn apply_rules(graph: &mut MixedGraph, mag: &Mag) {
+    let mut circles = circles(graph);
+    // Rules 5 to 10 add only tails, which never let rules 1 to 4 fire again.
+    apply_to_fixed_point(graph, &mut circles, |graph, b, c| rules_1_to_4(graph, mag, b, c));
     // The rules are sound, so they can only find a tail where the MAG has one.
-    circles.retain(|&(a, c)| mag.is_directed(a, c) && graph.marks(a, c) == Some((Circle, Arrow)));
+    circles.retain(|&(a, c)| mag.marks(a, c).is_some_and(|marks| marks.0 == Tail));
+    let is_undirected = |&(a, b): &(usize, usize)| a < b && mag.marks(a, b) == Some((Tail, Tail));
+    let rings =
+        circles.iter().copied().filter(is_undirected).filter(|&(a, b)| rule_5(graph, a, b)).collect_vec();
+    rings.iter().for_each(|&(a, b)| graph.set_edge(a, b, Tail, Tail));
     let mut visited = FxHashSet::default();
-    apply_to_fixed_point(&mut graph, &mut circles, |graph, a, c| {
-        let found = rules_8_to_10(graph, a, c, &mut visited);
+    apply_to_fixed_point(graph, &mut circles, |graph, a, c| {
+        let found = !rings.is_empty() && rules_6_and_7(graph, a, c)
+            || graph.marks(a, c) == Some((Circle, Arrow)) && rules_8_to_10(graph, a, c, &mut visited);
         if found {
-            graph.set_edge(a, c, Tail, Arrow);
+            set_mark(graph, a, c, Tail);
         }
         found
     });
-    graph
 }
 
 fn apply_to_fixed_point(
@@ -114,6 +149,27 @@ pub(super) fn collider_path_leaves(
         }
     }
     false
+}
+
+/// Whether `a o-o b` lies on a ring of such edges in which no node's two neighbours are adjacent. An arrowhead
+/// anywhere on it would run all the way round.
+fn rule_5(graph: &MixedGraph, a: usize, b: usize) -> bool {
+    let ends: Vec<_> =
+        circles(graph).into_iter().filter(|&(u, v)| graph.marks(u, v) == Some((Circle, Circle))).collect();
+    let Ok(first) = ends.binary_search(&(a, b)) else { return false };
+    let onward = |step: usize| {
+        let (u, v) = ends[step];
+        let from_v = ends.partition_point(|end| end.0 < v)..ends.partition_point(|end| end.0 <= v);
+        let ends = &ends;
+        from_v.filter(move |&next| ends[next].1 != u && !graph.adjacent(u, ends[next].1))
+    };
+    reach(ends.len(), onward(first), onward)[first]
+}
+
+/// Whether the circle at `b` on the edge to `c` is a tail, since an edge without an arrowhead has a tail towards `b`.
+fn rules_6_and_7(graph: &MixedGraph, b: usize, c: usize) -> bool {
+    let mut tails = graph.neighbours(b).iter().filter(|a| a.far == Tail && a.near != Arrow);
+    tails.any(|a| a.near == Tail || a.node != c && !graph.adjacent(a.node, c))
 }
 
 /// Whether `a o-> c` is `a --> c`.

@@ -20,6 +20,11 @@ impl Mag {
 }
 
 impl Pag {
+    /// Its marks.
+    pub fn into_marks(self) -> MixedGraph {
+        self.0
+    }
+
     /// The graph as a PAG, if it is the PAG of some MAG.
     pub fn new(graph: &MixedGraph) -> Option<Pag> {
         Self::around(graph).filter(|pag| pag.0 == *graph)
@@ -67,9 +72,9 @@ impl MixedGraph {
     }
 }
 
-/// Zhang's (2008) Theorem 2: turn `o->` into `-->`, and orient the `o-o` part without new colliders,
+/// Zhang's (2008) Theorem 2: turn `o->` and `--o` into `-->`, and orient the `o-o` part without new colliders,
 /// here by maximum cardinality search.
-fn without_circles(graph: &MixedGraph) -> MixedGraph {
+pub(super) fn without_circles(graph: &MixedGraph) -> MixedGraph {
     let mut oriented = graph.clone();
     let mut visited = FixedBitSet::with_capacity(graph.node_count());
     let mut visited_neighbours = vec![0; graph.node_count()];
@@ -86,6 +91,8 @@ fn without_circles(graph: &MixedGraph) -> MixedGraph {
             }
             if undecided || edge.far == Arrow {
                 oriented.set_edge(v, edge.node, Tail, Arrow);
+            } else if edge.far == Tail {
+                oriented.set_edge(v, edge.node, Arrow, Tail);
             }
         }
     }

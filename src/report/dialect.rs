@@ -70,6 +70,12 @@ impl dyn Dialect + '_ {
             Remedy::Give(Context) => {
                 format!("if it names conditions whose targets are unsure, give {}", name(Context))
             }
+            Remedy::Give(Group) => format!("name the column of the groups with {}", name(Group)),
+            Remedy::Give(Time) => format!("name the columns of the time with {}", name(Time)),
+            Remedy::Give(IndependentRows) => {
+                format!("take the rows as independent with {}", name(IndependentRows))
+            }
+            Remedy::Give(Selection) => format!("{} allows for that", name(Selection)),
             Remedy::Give(Levels) => {
                 format!("give {} a table or a model that shows them all", name(Levels))
             }

@@ -65,8 +65,10 @@ pub enum Format {
     Json,
     /// Tetrad's text graph, which causal-learn reads too (.txt)
     Tetrad,
-    /// A picture (.svg)
+    /// A picture; of a time series, with one node for each series (.svg)
     Svg,
+    /// A picture of a time series with a row of nodes for each step (.unrolled.svg)
+    Unrolled,
     /// A report that works offline (.html)
     Html,
     /// Graphviz (.dot, .gv)
@@ -91,6 +93,7 @@ const ENDINGS: &[(&str, Format)] = &[
     (".dagitty.txt", Format::Dagitty),
     (".pcalg.txt", Format::Pcalg),
     (".causal-learn.txt", Format::CausalLearn),
+    (".unrolled.svg", Format::Unrolled),
     (".svg", Format::Svg),
     (".html", Format::Html),
     (".htm", Format::Html),
@@ -129,7 +132,8 @@ pub fn render(result: &Discovery, format: Format, dialect: &dyn Dialect) -> Resu
         Format::Text => result.to_text(dialect),
         Format::Json => result.to_json(),
         Format::Tetrad => flagged(tetrad::write(&result.names(), &result.graph()?), "\nGraph Attributes:\n"),
-        Format::Svg => Drawing::of_result(result)?.to_svg(),
+        Format::Svg => Drawing::summary(result)?.to_svg(),
+        Format::Unrolled => Drawing::of_result(result)?.to_svg(),
         Format::Html => html::discovery(result, dialect)?,
         Format::Dot => dot::write(result),
         Format::Dagitty => {

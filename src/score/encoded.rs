@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::MISSING;
 
 /// Consecutive ranges of coordinates, of these widths.
-pub(super) fn spans(widths: &[usize]) -> Vec<Range<usize>> {
+pub(crate) fn spans(widths: &[usize]) -> Vec<Range<usize>> {
     widths.iter().scan(0, |next, width| Some(std::mem::replace(next, *next + width)..*next)).collect()
 }
 
@@ -102,7 +102,21 @@ impl Encoded<'_> {
         }
     }
 
-    /// The same for every coordinate and row.
+    /// The same for every coordinate and row, in the units of a number's cell.
+    pub fn lines(&self) -> impl Iterator<Item = Vec<f64>> {
+        let unit = if matches!(self, Self::Continuous(_)) { 1.0 } else { Encoded::SCALE };
+        (0..self.width())
+            .map(move |within| (0..self.rows()).map(|row| unit * self.coordinate(within, row)).collect())
+    }
+
+    /// The column of one such line.
+    pub fn of_line(line: &[f64]) -> Encoded<'static> {
+        Encoded::Continuous(
+            line.iter().map(|&x| if x.is_nan() { Self::MISSING_NUMBER } else { Self::number(x) }).collect(),
+        )
+    }
+
+    /// Every coordinate in every row.
     pub fn coordinates(&self) -> Vec<Vec<f32>> {
         match self {
             Self::Continuous(scores) => {

@@ -41,6 +41,17 @@ impl FamilyScore for SetScores<'_> {
     }
 
     fn district(&self, members: &[Member]) -> f64 {
+        self.of_heads(members, u32::MAX)
+    }
+
+    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Option<Arc<dyn FamilyScore + 'a>> {
+        Some(Arc::new(filled))
+    }
+}
+
+impl SetScores<'_> {
+    /// The sum over the district's heads that hold one of the `counted` members.
+    pub(super) fn of_heads(&self, members: &[Member], counted: u32) -> f64 {
         // Bit i of a set stands for the i-th of the members and then of their other parents.
         let mut around: SmallVec<[usize; 64]> = members.iter().map(|member| member.variable).collect();
         let mut families = [0u64; MOST_MEMBERS];
@@ -71,11 +82,7 @@ impl FamilyScore for SetScores<'_> {
                 std::iter::successors(Some(head), |&dropped| (dropped != 0).then(|| (dropped - 1) & head));
             self.cache.remember(mix(whole_key, key(head.into())), || subsets.map(without).sum())
         };
-        heads.into_iter().map(term).sum()
-    }
-
-    fn with_hidden<'a>(&'a self, filled: SetScores<'a>) -> Option<Arc<dyn FamilyScore + 'a>> {
-        Some(Arc::new(filled))
+        heads.into_iter().filter(|(head, _)| head & counted != 0).map(term).sum()
     }
 }
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::encoded::Encoded;
+use crate::data::sort_key;
 
 /// A long column is dealt into ranges of about this many values, each of which is sorted within the cache.
 const RANGE_LENGTH: usize = 1 << 15;
@@ -36,13 +37,6 @@ pub(super) fn normal_quantiles(count: usize) -> Vec<i16> {
         .with_min_len(4096)
         .map(|rank| normal_score(rank as u64, count as u64))
         .collect()
-}
-
-/// A whole number that sorts as `x` does.
-pub fn sort_key(x: f64) -> u64 {
-    // Adding zero turns -0 into 0.
-    let bits = (x + 0.0).to_bits();
-    bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }
 
 /// Memory that serves one column after another: fresh pages cost as much as the sorting.

@@ -44,6 +44,17 @@ impl Scatter {
         Self { widths, sums: sums.into_iter().map(|sum| sum as i64).collect() }
     }
 
+    /// The same coordinates as those of variables with these widths.
+    pub(crate) fn spanning(self, widths: Vec<usize>) -> Self {
+        Self { widths, ..self }
+    }
+
+    /// The same centred coordinates, counting for so many rows.
+    pub(crate) fn worth(mut self, rows: usize) -> Self {
+        self.sums.last_mut().into_iter().for_each(|ones| *ones = rows as i64);
+        self
+    }
+
     /// That of both sets of rows.
     pub fn merge(&self, other: &Self) -> Self {
         let sums = self.sums.iter().zip(&other.sums).map(|(a, b)| a + b).collect();

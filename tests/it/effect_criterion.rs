@@ -240,7 +240,7 @@ proptest! {
     #[test]
     fn the_valid_share_counts_the_samples(samples in prop::collection::vec(causal_graphs(4, 0.5, 0.15), 10)) {
         let mut result = ideal_result(&numbered(4), &CausalGraph::dag(4, [(0, 2), (1, 2), (1, 3), (2, 3)]).unwrap());
-        let stored = |graph: &CausalGraph| Sample { directed: graph.directed().collect(), bidirected: graph.bidirected().collect() };
+        let stored = |graph: &CausalGraph| Sample { directed: graph.directed().collect(), bidirected: graph.bidirected().collect(), ..Sample::default() };
         result.samples = samples.iter().map(stored).collect();
         let effect = identify(&result, "v02", "v03").unwrap();
         let set = effect.adjustment.unwrap().iter().map(|name| result.names().binary_search(name).unwrap()).collect_vec();

@@ -442,7 +442,7 @@ fn poor_overlap_is_in_the_headline_with_whom_the_estimate_is_about() {
 fn graphs_that_deny_the_effect_widen_the_interval_unless_they_are_a_handful() {
     let data = sampled([0, 0, 0], 2000, linear_row)(&mut Random::seed_from_u64(1));
     let interval = |reversed: usize| {
-        let sample = |arrow| Sample { directed: vec![(0, 1), (3, 1), (3, 2), arrow], bidirected: Vec::new() };
+        let sample = |arrow| Sample { directed: vec![(0, 1), (3, 1), (3, 2), arrow], ..Sample::default() };
         let samples = (0..100).map(|at| sample(if at < reversed { (2, 1) } else { (1, 2) })).collect();
         effect(&Discovery { samples, ..result_for(&data) }, &data, "x", "y").unwrap().interval.unwrap()
     };
@@ -462,7 +462,7 @@ fn an_open_edge_lists_each_reading_with_its_share() {
         (2, vec![(2, 3), (3, 1), (2, 1)]),
     ];
     let mut result = ideal_result(&NAMES, &CausalGraph::dag(4, graphs[0].1.clone()).unwrap());
-    let copies = |(count, directed)| vec![Sample { directed, bidirected: Vec::new() }; count];
+    let copies = |(count, directed)| vec![Sample { directed, ..Sample::default() }; count];
     result.samples = graphs.into_iter().flat_map(copies).collect();
     let found = effect(&result, &data, "x", "y").unwrap();
     assert!(found.verdict == Identifiability::NotIdentified && found.interval.is_none());

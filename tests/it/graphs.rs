@@ -39,7 +39,7 @@ fn open_path(
     })
 }
 
-fn queries(nodes: usize) -> impl Iterator<Item = (usize, usize, Vec<usize>)> {
+pub fn queries(nodes: usize) -> impl Iterator<Item = (usize, usize, Vec<usize>)> {
     (0..nodes).array_combinations().map(|[a, b]| (a, b)).flat_map(move |(x, y)| {
         (0..nodes).filter(move |&v| v != x && v != y).powerset().map(move |given| (x, y, given))
     })
@@ -49,7 +49,7 @@ fn separations(graph: &CausalGraph) -> Vec<bool> {
     queries(graph.node_count()).map(|(x, y, given)| graph.separated(x, y, &given)).collect()
 }
 
-fn shared_marks(mags: &[Mag]) -> MixedGraph {
+pub fn shared_marks(mags: &[Mag]) -> MixedGraph {
     let mut shared = MixedGraph::new(mags[0].node_count());
     for (a, b, ..) in mags[0].edges() {
         let at = |a, b| mags.iter().map(|mag| mag.marks(a, b).unwrap().0).all_equal_value().unwrap_or(Circle);
@@ -58,7 +58,10 @@ fn shared_marks(mags: &[Mag]) -> MixedGraph {
     shared
 }
 
-fn orientations(skeleton: &MixedGraph, kinds: &[(bccd::graph::Mark, bccd::graph::Mark)]) -> Vec<MixedGraph> {
+pub fn orientations(
+    skeleton: &MixedGraph,
+    kinds: &[(bccd::graph::Mark, bccd::graph::Mark)],
+) -> Vec<MixedGraph> {
     let edges = skeleton.edges().collect_vec();
     let orient = |marks: Vec<&(_, _)>| {
         let mut graph = skeleton.clone();

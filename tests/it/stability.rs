@@ -11,7 +11,10 @@ use crate::linear;
 fn a_resample_holds_the_distinct_rows_of_a_bootstrap_draw() {
     let column = |sign: f64| Values::Continuous((0..1000).map(|row| sign * f64::from(row)).collect());
     let Data::Table(table) = linear::table_of([column(1.0), column(-1.0)]) else { unreachable!() };
-    let (resampler, mut times) = (Resampler::new(&table).unwrap(), [0u32; 1000]);
+    let result = linear::run(&linear::table_of(
+        linear::sample(&linear::confounded(), 50, 1).into_iter().map(Values::Continuous),
+    ));
+    let (resampler, mut times) = (Resampler::new(&table, &result).unwrap(), [0u32; 1000]);
     for index in 0..200 {
         let resample = resampler.resample(1, index);
         let [Values::Continuous(a), Values::Continuous(b)] = [0, 1].map(|v| &resample.columns()[v].values)

@@ -9,6 +9,7 @@ mod check;
 mod combined;
 mod coverage;
 mod readings;
+mod selection;
 mod table_text;
 #[cfg(test)]
 mod tests;
@@ -27,4 +28,16 @@ pub fn sound_rules() -> impl ExactSizeIterator<Item = RuleAudit> {
 /// The same for the readings of the printed lemmas that are unsound. None of them is used for anything else.
 pub fn unsound_readings() -> impl ExactSizeIterator<Item = RuleAudit> {
     readings::unsound().into_iter().map(check::Reading::audit)
+}
+
+/// Audits the table's statements as they are meant if the rows may be selected.
+pub fn under_selection() -> impl ExactSizeIterator<Item = RuleAudit> {
+    [selection::Reading::OrSelection, selection::Reading::WhereShown]
+        .into_iter()
+        .map(selection::Reading::audit)
+}
+
+/// The same with every cause meant plainly, which is unsound.
+pub fn ignoring_selection() -> RuleAudit {
+    selection::Reading::Plain.audit()
 }

@@ -18,6 +18,10 @@ pub(crate) struct MagClass {
 }
 
 impl MagClass {
+    pub fn new(members: Vec<SmallMag>, separations: QuerySet, truths: Facts) -> Self {
+        Self { members, separations, truths, udags: OnceLock::new() }
+    }
+
     /// A member of each DAG class that is a uDAG of this one.
     pub fn udags(&self) -> &[SmallDag] {
         self.udags.get_or_init(|| {
@@ -112,7 +116,7 @@ fn mag_classes(dags: &[SmallDag]) -> Vec<MagClass> {
         let shared = members.iter().copied().map(StatementSet::true_of).reduce(StatementSet::bitand);
         let dependences = separations.complement(members[0].directed.len());
         let truths = Facts { dependences, statements: shared.unwrap_or_default() };
-        MagClass { members, separations, truths, udags: OnceLock::new() }
+        MagClass::new(members, separations, truths)
     };
     let mut classes: Vec<_> = by_separations.into_iter().map(class).collect();
     classes.sort_by_cached_key(|class| class.members[0].edge_count());

@@ -160,7 +160,7 @@ impl SmallDag {
     }
 
     pub(crate) fn separates(self, query: CiQuery) -> bool {
-        m_separated(&self.parents, &[NodeSet::EMPTY; MAX_NODES], query)
+        m_separated(&self.parents, &[NodeSet::EMPTY; MAX_NODES], &[], query)
     }
 
     /// I(G): every d-separation.

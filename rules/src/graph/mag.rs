@@ -33,11 +33,23 @@ impl SmallMag {
 
     fn separations_if_maximal(self) -> Option<QuerySet> {
         let (nodes, none) = (self.directed.len(), QuerySet::default());
-        let separates = |&query: &CiQuery| m_separated(&self.directed.parents, &self.spouses, query);
+        let separates = |&query: &CiQuery| m_separated(&self.directed.parents, &self.spouses, &[], query);
         pairs(nodes).filter(|&(x, y)| !self.adjacent(x, y)).try_fold(none, |all, (x, y)| {
             let of_pair: QuerySet = CiQuery::about(x, y, nodes).filter(separates).collect();
             (of_pair != none).then(|| all | of_pair)
         })
+    }
+
+    /// Whether no edge has an arrowhead at `v`.
+    pub(crate) fn is_root(self, v: u8) -> bool {
+        (self.directed.parents[usize::from(v)] | self.spouses[usize::from(v)]).is_empty()
+    }
+
+    /// The separations once undirected edges join each root to its `neighbours`.
+    pub(crate) fn separations_with(self, neighbours: &[NodeSet; MAX_NODES]) -> QuerySet {
+        let separates =
+            |&query: &CiQuery| m_separated(&self.directed.parents, &self.spouses, neighbours, query);
+        CiQuery::all(self.directed.len()).filter(separates).collect()
     }
 
     pub(crate) fn are_spouses(self, a: u8, b: u8) -> bool {

@@ -93,8 +93,14 @@ impl FromIterator<CiQuery> for QuerySet {
 }
 
 /// Whether no walk joins the pair on which exactly the colliders are given. Such a walk exists just when
-/// an open path does: it goes down from a collider to its given descendant, and comes back.
-pub(super) fn m_separated(parents: &[NodeSet], spouses: &[NodeSet], query: CiQuery) -> bool {
+/// an open path does: it goes down from a collider to its given descendant, and comes back. Undirected edges
+/// lead to the `neighbours`.
+pub(super) fn m_separated(
+    parents: &[NodeSet],
+    spouses: &[NodeSet],
+    neighbours: &[NodeSet],
+    query: CiQuery,
+) -> bool {
     // The nodes that a walk has entered at an edge's tail, and at an arrowhead.
     let (mut at_tail, mut at_head) = (NodeSet::only(query.x), NodeSet::EMPTY);
     loop {
@@ -109,6 +115,9 @@ pub(super) fn m_separated(parents: &[NodeSet], spouses: &[NodeSet], query: CiQue
             if !(parents & leave_by_tail).is_empty() {
                 at_head = at_head.with(v);
             }
+        }
+        for (_, &neighbours) in (0..).zip(neighbours).filter(|&(v, _)| leave_by_tail.contains(v)) {
+            at_tail = at_tail | neighbours;
         }
         if (at_tail | at_head).contains(query.y) {
             return false;

@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::cells::{Cells, FEW_NUMBERS};
 use super::codes;
 use super::conditions::Conditions;
 use super::kind::{self, Judged, Typed};
-use super::labels::Label;
+use super::labels::{Label, are_dates};
+use super::panel::{Columns, Found};
 use super::sheet::{Draft, Sheet};
 use crate::data::dataset::{check_distinct, check_enough};
-use crate::data::notes::{Guess, Guessed, SetAside, Skipped, Unusable};
-use crate::data::{Column, DataError, Dataset, screen};
+use crate::data::notes::{Dependence, Guess, Guessed, SetAside, Skipped, Unusable};
+use crate::data::{Column, DataError, DataFault, Dataset, Reading, Values, screen};
 use crate::remedy::Notes;
 
 impl Sheet {
@@ -27,6 +29,20 @@ impl Sheet {
         drafts.retain(|draft| !draft.name.is_empty());
         check_distinct(drafts.iter().filter(|draft| draft.cells.is_some()).map(|draft| &draft.name))?;
 
+        let said = origin.reading.clone();
+        let is_wordy = |name: &String, cells: &Cells| {
+            let words = cells.words().take(FEW_NUMBERS + 1).collect_vec();
+            words.len() > FEW_NUMBERS
+                || are_dates(&words)
+                || !words.is_empty() && said.row_columns().contains(name)
+        };
+        let texts = drafts.par_iter().filter(|_| !said.independent_rows).filter_map(
+            |Draft { name, cells, .. }| {
+                Some((name.clone(), cells.as_ref().filter(|cells| is_wordy(name, cells))?.to_texts()))
+            },
+        );
+        let texts: Vec<_> = texts.collect();
+
         let judge = |Draft { name, choice, cells }| {
             let verdict = cells
                 .map_or(Ok(Judged::SetAside(Unusable::Ignored)), |cells| kind::judge(&name, cells, choice));
@@ -37,11 +53,38 @@ impl Sheet {
             match verdict {
                 Ok(Judged::Keep(typed)) => kept.push((name, typed)),
                 Ok(Judged::SetAside(reason)) => set_aside.push(reason.of(&name)),
+                Err(_) if said.row_columns().contains(&name) => {}
                 Err((row, fault)) => faults.push((row, name, fault)),
             }
         }
         if let Some((row, _, fault)) = faults.into_iter().min_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1))) {
             return Err(origin.error(row, fault));
+        }
+        let rows = kept.first().map_or(0, |column| column.1.values.len());
+        let has_conditions =
+            contexts.is_some() || regimes.iter().flat_map(|all| &all.targets).any(|set| !set.is_empty());
+        if said.says_dependent() && (said.independent_rows || has_conditions) {
+            return Err(if has_conditions {
+                DataFault::DependentConditions
+            } else {
+                DataFault::BothIndependent
+            }
+            .into());
+        }
+        let columns = Columns { typed: &kept, texts: &texts, rows };
+        // New rows for an earlier result are read as that was.
+        let found = (!said.independent_rows && rows > 0).then(|| columns.find(&said, origin.is_partial));
+        let mut found = found.transpose().map_err(|(row, fault)| origin.error(row, fault))?.flatten();
+        let mut dependence = Notes::default();
+        if let Some(found) = found.take_if(|_| has_conditions) {
+            dependence.push(Dependence::Ignored(found.columns().cloned().collect()));
+        }
+        if let Some(found) = &found {
+            dependence.extend(found.guesses(&said));
+            dependence
+                .extend((found.order.len() < rows).then(|| Dependence::Unplaced(rows - found.order.len())));
+            take_panel(found, &mut kept, &mut set_aside, &mut origin.reading);
+            dependence.extend(take_totals(found, &mut kept));
         }
         set_aside.extend(take_labels(&mut kept));
 
@@ -51,15 +94,51 @@ impl Sheet {
         set_aside.extend(copies);
         set_aside.sort_by(|a, b| a.name.cmp(&b.name));
         set_aside.dedup();
-        check_enough(kept.len(), &set_aside)?;
+        let placing = found.iter().flat_map(Found::columns).map(|name| Unusable::Placing.of(name));
+        check_enough(kept.len(), &set_aside.iter().cloned().chain(placing).collect_vec())?;
 
         codes::settle(&mut kept);
-        let notes = notes(&kept);
+        let mut notes = notes(&kept);
+        notes.append(&dependence);
         let columns =
             kept.into_iter().map(|(name, typed)| Column { name, values: typed.values }).collect_vec();
         let table = Dataset::screened(columns, set_aside, notes, origin);
-        Ok(table.with_conditions(regimes, &names, contexts)?.without_empty_rows())
+        let table = table.with_conditions(regimes, &names, contexts)?;
+        Ok(match found {
+            Some(Found { order, panel, .. }) => table.retaining(&order).with_panel(Some(panel)),
+            None => table,
+        }
+        .without_empty_rows())
     }
+}
+
+/// Removes the columns that place the rows, and remembers them for the next reading.
+fn take_panel(
+    found: &Found,
+    kept: &mut Vec<(String, Typed)>,
+    set_aside: &mut Vec<SetAside>,
+    reading: &mut Reading,
+) {
+    kept.retain(|column| !found.columns().chain(&found.calendar).contains(&column.0));
+    set_aside.retain(|column| !found.columns().contains(&column.name));
+    set_aside.extend(found.calendar.iter().map(|name| Unusable::Calendar.of(name)));
+    reading.group.clone_from(&found.panel.group);
+    reading.time = found.panel.times.iter().flat_map(|times| times.columns.clone()).collect();
+}
+
+/// Puts their rises in place of running totals, which are all nearly functions of the time and so of each other.
+fn take_totals(found: &Found, kept: &mut [(String, Typed)]) -> Option<Dependence<'static>> {
+    let mut names = Vec::new();
+    for (name, typed) in
+        kept.iter_mut().filter(|column| matches!(column.1.label, None | Some(Label::RowNumber)))
+    {
+        if let Some(rises) = found.rises(&typed.values) {
+            (typed.values, typed.label) = (Values::Continuous(rises), None);
+            names.push(name.clone());
+        }
+    }
+    names.sort();
+    (!names.is_empty()).then_some(Dependence::Totals(names))
 }
 
 /// Removes the identifiers and dates among the columns of numbers.

@@ -1,13 +1,15 @@
 //! One column's cells as they arrive, packed before its type is known.
 
+use itertools::Either;
 use rustc_hash::FxHashMap;
 
+use super::texts::Texts;
 use crate::data::limits::{Limit, MAX_TEXTS};
 use crate::data::names::tidy;
 use crate::data::notation::{Blanks, Notation};
 use crate::data::{MISSING, Values};
 
-/// A column with more distinct words is free text, and its cells are let go.
+/// A column with more distinct words has no categories, and its words are let go.
 pub(super) const MAX_WORDS: usize = 2_048;
 
 /// Up to this many distinct numbers, a column may be a code or a scale.
@@ -27,7 +29,7 @@ pub(super) enum Store {
     Coded(Vec<u16>),
     /// Each cell's number, or a NaN whose low bits are its entry.
     Dense(Vec<f64>),
-    Overflowed,
+    Overflowed(Texts),
 }
 
 impl Default for Store {
@@ -85,11 +87,10 @@ impl Cells {
                 {
                     numbers.push(number)
                 }
-                Store::Overflowed => break,
                 _ => self.push_text(cell)?,
             }
         }
-        if let Store::Overflowed = self.store {
+        if let Store::Overflowed(_) = self.store {
             self.last_words.extend(cells.clone().skip(cells.len().saturating_sub(LAST_WORDS)).map(tidy));
             self.last_words.drain(..self.last_words.len().saturating_sub(LAST_WORDS));
         }
@@ -140,7 +141,10 @@ impl Cells {
     pub(super) fn push_number(&mut self, number: f64) -> Result<Option<u16>, Limit> {
         let code = match &mut self.store {
             _ if number.is_nan() || self.blanks.has_number(number) => 0,
-            Store::Overflowed => return Ok(None),
+            Store::Overflowed(texts) => {
+                texts.push(&Entry::Number(number));
+                return Ok(None);
+            }
             Store::Dense(numbers) => {
                 numbers.push(number);
                 return Ok(None);
@@ -165,13 +169,13 @@ impl Cells {
         match &mut self.store {
             Store::Coded(codes) => codes.push(code),
             Store::Dense(numbers) => numbers.push(dense(&self.entries, code)),
-            Store::Overflowed => {}
+            Store::Overflowed(texts) => texts.push(&self.entries[usize::from(code)]),
         }
     }
 
     /// The last cells, from the end, for as long as each is a word that no earlier cell has.
     pub fn closing_words(&self) -> Vec<&str> {
-        if let Store::Overflowed = self.store {
+        if let Store::Overflowed(_) = self.store {
             return self.last_words.iter().rev().map(String::as_str).collect();
         }
         let rows = self.entries.iter().rev().zip((0..self.len()).rev());
@@ -187,7 +191,7 @@ impl Cells {
         match &mut self.store {
             Store::Coded(codes) => drop(codes.pop()),
             Store::Dense(numbers) => drop(numbers.pop()),
-            Store::Overflowed => {}
+            Store::Overflowed(texts) => texts.pop(),
         }
     }
 
@@ -196,8 +200,19 @@ impl Cells {
         match &self.store {
             Store::Coded(codes) => Some(codes.iter().map(|&code| dense(&self.entries, code)).collect()),
             Store::Dense(numbers) => Some(numbers.clone()),
-            Store::Overflowed => None,
+            Store::Overflowed(_) => None,
         }
+    }
+
+    /// The cells as labels and as dates.
+    pub(super) fn to_texts(&self) -> Texts {
+        let entry = |&x: &f64| if x.is_nan() { Ok(usize::from(x.to_bits() as u16)) } else { Err(x) };
+        let cells = match &self.store {
+            Store::Coded(codes) => Either::Left(codes.iter().map(|&code| Ok(code.into()))),
+            Store::Dense(numbers) => Either::Right(numbers.iter().map(entry)),
+            Store::Overflowed(texts) => return texts.clone(),
+        };
+        Texts::new(&self.entries, cells)
     }
 
     /// The distinct cells that are no numbers.
@@ -267,7 +282,7 @@ impl Cells {
                     .filter(|x| x.is_nan())
                     .for_each(|x| counts[usize::from(x.to_bits() as u16)] += 1);
             }
-            Store::Overflowed => counts.fill(1),
+            Store::Overflowed(_) => counts.fill(1),
         }
         counts
     }
@@ -276,7 +291,7 @@ impl Cells {
         match &self.store {
             Store::Coded(codes) => codes.len(),
             Store::Dense(numbers) => numbers.len(),
-            Store::Overflowed => 0,
+            Store::Overflowed(_) => 0,
         }
     }
 
@@ -288,7 +303,12 @@ impl Cells {
             _ if text.is_empty() || !self.as_text && self.blanks.has_word(&text) => 0,
             Some(&code) => code,
             None if !self.as_text && self.entries.len() - self.numbers.len() > MAX_WORDS => {
-                self.store = Store::Overflowed;
+                let mut texts = match &mut self.store {
+                    Store::Overflowed(texts) => std::mem::take(texts),
+                    _ => self.to_texts(),
+                };
+                texts.push(&Entry::Word { text, first_row: 0 });
+                self.store = Store::Overflowed(texts);
                 return Ok(None);
             }
             None => {
@@ -311,7 +331,7 @@ impl Cells {
         match &mut self.store {
             Store::Coded(codes) => reserve(codes, room, more),
             Store::Dense(numbers) => reserve(numbers, room, more),
-            Store::Overflowed => Ok(()),
+            Store::Overflowed(texts) => reserve(&mut texts.keys, more, more),
         }
     }
 

@@ -135,7 +135,7 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged
             cells.to_numbers().unwrap_or_default()
         }
         Store::Dense(numbers) => numbers,
-        Store::Overflowed => Vec::new(),
+        Store::Overflowed(_) => Vec::new(),
     };
     if cells.entries.iter().any(|entry| matches!(entry, Entry::Word { .. })) {
         numbers.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = f64::NAN);

@@ -2,20 +2,8 @@
 
 use itertools::Itertools;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+use super::calendar;
+
 /// Words in a name that may mean a date.
 const EVENTS: [&str; 12] = [
     "day",
@@ -98,7 +86,7 @@ pub(super) fn names_identifier(name: &str) -> bool {
 }
 
 /// A name's words in lower case, parted at punctuation and in `camelCase`.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (before, character) in std::iter::once(' ').chain(name.chars()).tuple_windows() {
         if before.is_lowercase() && character.is_uppercase() {
@@ -138,10 +126,9 @@ fn is_date(text: &str) -> bool {
     let marks = day.chars().filter(|c| !c.is_ascii_digit()).collect_vec();
     let is_numeric = matches!(marks[..], ['-', '-'] | ['/', '/'] | ['.', '.'] | ['年', '月', '日'])
         && matches!(digit_runs(day)[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 2 | 4]);
-    let is_month =
-        |word: &str| word.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(&word.to_lowercase()));
     let has_year = matches!(digit_runs(text)[..], [4, ..] | [1 | 2, 2 | 4, ..] | [2]);
-    is_numeric || has_year && text.split(|c: char| !c.is_alphabetic()).any(is_month)
+    is_numeric
+        || has_year && text.split(|c: char| !c.is_alphabetic()).any(|word| calendar::month(word).is_some())
 }
 
 fn is_month_or_time(text: &str) -> bool {

@@ -1,14 +1,17 @@
 //! From columns of cells to a dataset of typed columns, with the rest set aside.
 
 mod assemble;
+mod calendar;
 mod cells;
 mod codes;
 mod conditions;
 mod kind;
 mod labels;
+mod panel;
 mod part;
 mod raw;
 mod sheet;
+mod texts;
 
 pub(super) use cells::Cells;
 pub use raw::{RawCells, RawColumn};

@@ -90,7 +90,13 @@ impl Sheet {
         let blanks = Blanks::new(&options.file.missing);
         Ok(Self {
             drafts,
-            origin: Origin { notation, blanks, reading: options.reading(), ..Origin::default() },
+            origin: Origin {
+                notation,
+                blanks,
+                reading: options.reading(),
+                is_partial: options.selection.is_some(),
+                ..Origin::default()
+            },
         })
     }
 }

@@ -55,6 +55,7 @@ pub(super) fn constraints(grounds: &Grounds) -> Result<Constraints, KnowledgeFau
         required_ancestry: among_analysed(pairs.into_iter().chain(grounds.bridged.iter().copied()).collect()),
         required_arrows: among_analysed(arrows),
         witness: Vec::new(),
+        window: None,
     };
     constraints.witness = among_analysed(witness::find(&constraints, grounds)?);
     Ok(constraints)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 
-use crate::graph::CausalGraph;
+use crate::graph::{CausalGraph, Window};
 
 /// Unordered pairs: each variable that is in one, with its partners.
 pub type Partners = BTreeMap<usize, FixedBitSet>;
@@ -31,6 +31,8 @@ pub struct Constraints {
     pub non_adjacent: Partners,
     /// The arrows of one DAG that obeys all of the above.
     pub witness: Vec<(usize, usize)>,
+    /// If the variables are steps of some series: which are. Every edge then holds at every step.
+    pub window: Option<Window>,
 }
 
 impl Constraints {
@@ -69,6 +71,12 @@ impl Constraints {
     pub(crate) fn deny_ancestry(&mut self, cause: usize, effect: usize) {
         self.non_ancestors[effect].insert(cause);
         self.non_parents[effect].insert(cause);
+    }
+
+    /// What it still says of tails and arrowheads if any variable may cause the selection: it forbids no tail.
+    pub(crate) fn allowing_selection(&self) -> Self {
+        let Self { non_ancestors, non_parents, .. } = Self::none(self.observed);
+        Self { non_ancestors, non_parents, ..self.clone() }
     }
 
     /// Whether the two may share a hidden cause.

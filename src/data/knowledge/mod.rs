@@ -8,6 +8,7 @@ mod notes;
 mod orientation;
 mod parse;
 mod stated;
+mod time;
 mod witness;
 mod write;
 

@@ -50,7 +50,7 @@ pub(super) struct Claim<V> {
     pub line: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Relation {
     Path,
     NoPath,
@@ -60,6 +60,25 @@ pub(super) enum Relation {
     Randomised,
     NoHiddenCause,
     NotAdjacent,
+}
+
+impl<V: Clone> Tier<V> {
+    /// What some tiers, which are in order, say.
+    pub fn claims(tiers: &[Self]) -> Vec<Claim<V>> {
+        let mut claims = Vec::new();
+        for (at, tier) in tiers.iter().enumerate() {
+            let members = |tiers: &[Self]| tiers.iter().flat_map(|tier| tier.members.clone()).collect();
+            let skipping = tiers.get(at + 2..).filter(|_| tier.next_only).unwrap_or_default();
+            let own = &tiers[at..at + usize::from(tier.starred)];
+            for (relation, effects) in
+                [(Relation::NoPath, &tiers[..at]), (Relation::NoArrow, skipping), (Relation::NoArrow, own)]
+            {
+                let (causes, effects) = (Some(tier.members.clone()), Some(members(effects)));
+                claims.push(Claim { relation, causes, effects, line: tier.line });
+            }
+        }
+        claims
+    }
 }
 
 impl Relation {
@@ -146,21 +165,7 @@ impl Knowledge {
 
     /// All of it as claims. The tiers must be in order and free of wildcards, as those of a stored result are.
     pub(super) fn into_claims(self) -> impl Iterator<Item = Claim<Name>> {
-        let mut claims = self.claims;
-        for (at, tier) in self.tiers.iter().enumerate() {
-            let members = |tiers: &[Tier<Name>]| tiers.iter().flat_map(|tier| tier.members.clone()).collect();
-            let skipping = self.tiers.get(at + 2..).filter(|_| tier.next_only).unwrap_or_default();
-            let own = &self.tiers[at..at + usize::from(tier.starred)];
-            for (relation, effects) in [
-                (Relation::NoPath, &self.tiers[..at]),
-                (Relation::NoArrow, skipping),
-                (Relation::NoArrow, own),
-            ] {
-                let (causes, effects) = (Some(tier.members.clone()), Some(members(effects)));
-                claims.push(Claim { relation, causes, effects, line: tier.line });
-            }
-        }
-        claims.into_iter()
+        self.claims.into_iter().chain(Tier::claims(&self.tiers))
     }
 
     fn with_claim(mut self, relation: Relation, cause: Option<String>, effect: Option<String>) -> Self {

@@ -58,7 +58,8 @@ pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> 
     let Layout { notation, mut skipped, .. } = layout;
     skipped.extend(footer.map(Skipped::Remarks));
     let (blanks, reading) = (Blanks::new(&options.file.missing), options.reading());
-    Ok(Sheet { drafts, origin: Origin { name: None, lines, notation, blanks, reading, skipped } })
+    let is_partial = options.selection.is_some();
+    Ok(Sheet { drafts, origin: Origin { name: None, lines, notation, blanks, reading, is_partial, skipped } })
 }
 
 /// Tells the rows of data from the headings, blank rows, comments and closing remarks.

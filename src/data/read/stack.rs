@@ -34,7 +34,7 @@ pub fn stack(tables: &[Dataset], options: &ReadOptions) -> Result<Dataset, DataE
     written.file.decimal = None;
     let mut table = Dataset::infer(names.unique().map(stacked).try_collect()?, &written)
         .map_err(|error| placed(error, tables))?;
-    table.origin.reading = options.reading();
+    table.origin.reading.file = options.file.clone();
     tables.iter().for_each(|part| table.origin.skipped.append(part.skipped()));
     Ok(table)
 }

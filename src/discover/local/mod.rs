@@ -11,7 +11,7 @@ mod support;
 mod tests;
 
 pub(super) use completion::complete;
-pub(super) use logic::{Logic, Warrant};
+pub(super) use logic::{Inference, Logic, Warrant};
 pub(super) use posterior::Bayesian;
 pub(super) use proposition::Proposition;
 pub(super) use skeleton::Skeleton;

@@ -31,10 +31,19 @@ pub(super) fn completions(
     seed: u64,
     watch: &Watch,
 ) -> Vec<Vec<Encoded<'static>>> {
-    let table = Incomplete::new(columns);
-    let count = if table.worst_share() < NEGLIGIBLE_SHARE { 2 } else { 8 };
-    let steps = watch.begin(Stage::Imputation, count * table.rounds(design));
-    (0..count).into_par_iter().map(|index| table.complete(design, constraints, seed, index, &steps)).collect()
+    Incomplete::new(informative_rows_in_order(columns)).completions(design, constraints, seed, watch)
+}
+
+/// The same by straight lines, for rows that must keep their places.
+pub(super) fn in_place(
+    columns: Vec<Encoded<'static>>,
+    seed: u64,
+    watch: &Watch,
+) -> Vec<Vec<Encoded<'static>>> {
+    match columns.iter().any(Encoded::has_missing) {
+        true => Incomplete::new(columns).completions(&Design::default(), None, seed, watch),
+        false => vec![columns],
+    }
 }
 
 /// The same where variables were set, with each completion's columns regime by regime. Each regime is completed alone:
@@ -63,7 +72,7 @@ pub(super) fn complete_part(
     constraints: Option<&Constraints>,
     seed: u64,
 ) -> Vec<Encoded<'static>> {
-    let (table, watch) = (Incomplete::new(columns), Watch::new(None));
+    let (table, watch) = (Incomplete::new(informative_rows_in_order(columns)), Watch::new(None));
     table.complete(design, constraints, seed, 0, &watch.begin(Stage::Imputation, table.rounds(design)))
 }
 
@@ -74,10 +83,24 @@ struct Incomplete {
 }
 
 impl Incomplete {
-    fn new(columns: &[Encoded]) -> Self {
-        let columns = informative_rows_in_order(columns);
+    fn new(columns: Vec<Encoded<'static>>) -> Self {
         let holes = |column: &Encoded| (0..column.rows()).filter(|&row| column.is_missing(row)).collect();
         Self { holes: columns.iter().map(holes).collect(), columns }
+    }
+
+    fn completions(
+        &self,
+        design: &Design,
+        constraints: Option<&Constraints>,
+        seed: u64,
+        watch: &Watch,
+    ) -> Vec<Vec<Encoded<'static>>> {
+        let count = if self.worst_share() < NEGLIGIBLE_SHARE { 2 } else { 8 };
+        let steps = watch.begin(Stage::Imputation, count * self.rounds(design));
+        (0..count)
+            .into_par_iter()
+            .map(|index| self.complete(design, constraints, seed, index, &steps))
+            .collect()
     }
 
     fn meet(&self, a: usize, b: usize) -> bool {

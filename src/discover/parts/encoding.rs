@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::ranks::{Histogram, Ranks};
 use crate::data::counting::DistinctRows;
 use crate::data::{
-    Column, Constraints, DataError, Dataset, DecimalMark, FileOptions, MISSING, RawColumn, ReadOptions,
-    Values, Variable, VariableKind,
+    Column, Constraints, DataError, DataFault, Dataset, DecimalMark, FileOptions, MISSING, RawColumn,
+    ReadOptions, Values, Variable, VariableKind,
 };
 use crate::discover::missing::complete_part;
 use crate::discover::notes::Assumption;
 use crate::discover::prepare::Prepared;
-use crate::discover::{DiscoverError, Discovery, Options, Reasons, Subject, run};
+use crate::discover::{DiscoverError, Discovery, Options, Reasons, Setting, Subject, run};
 use crate::progress::Watch;
 use crate::score::{Design, Encoded, RowSample, Scale, Scatter, SetScore};
 
@@ -96,6 +96,9 @@ impl Encoding {
         // A row's number in the sample would point the reader to the wrong place.
         let table = Dataset::infer(sample, options).map_err(|error| DataError { line: None, ..error })?;
         table.check_observed()?;
+        if table.panel().is_some() {
+            return Err(DataFault::DependentParts(table.reading().row_columns().cloned().collect()).into());
+        }
         let variables =
             table.columns().iter().map(Column::variable).sorted_by(|a, b| a.name.cmp(&b.name)).collect_vec();
         let is_continuous = |variable: &Variable| variable.kind == VariableKind::Continuous;
@@ -173,7 +176,13 @@ impl Encoding {
             return Err(DiscoverError::TooManyRows(MOST_COUNTED_ROWS));
         }
         let choose = |sample: &RowSample| {
-            crate::discover::design::choose(sample, self.variables(), &[], &Watch::new(None))
+            crate::discover::design::choose(
+                sample,
+                self.variables(),
+                &[],
+                &Default::default(),
+                &Watch::new(None),
+            )
         };
         let design = census.sample.as_ref().map_or_else(|| self.design.clone(), choose);
         let refined = |(ranks, found, scale): (&Option<Ranks>, &Vec<_>, &Scale)| {
@@ -243,9 +252,10 @@ impl Encoding {
         prepare: impl FnOnce(Option<&Constraints>, &Watch) -> Prepared<'a>,
     ) -> Result<Discovery, DiscoverError> {
         let design = Cow::Borrowed(&self.design);
-        let mut result = run(self.subject.clone(), options, Reasons::WithRivals, None, |known, watch| {
-            prepare(known, watch).with_design(design)
-        })?;
+        let mut result =
+            run(self.subject.clone(), options, Reasons::WithRivals, Setting::Plain, |known, watch| {
+                prepare(known, watch).with_design(design)
+            })?;
         if let Some((rows, missing_cells @ 1..)) = self.counted {
             result.rows = rows as usize;
             result.assumptions.push(Assumption::DrawnOnce(missing_cells).to_string());

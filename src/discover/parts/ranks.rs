@@ -7,7 +7,8 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::score::{Encoded, normal_quantile, normal_score, sort_key};
+use crate::data::sort_key;
+use crate::score::{Encoded, normal_quantile, normal_score};
 
 /// The variance that buckets may take from the normal scores, times their budget: 1e-6 for 65,536 of them.
 /// A partial correlation is biased by about as much, and 100 million rows can only detect 4e-4.

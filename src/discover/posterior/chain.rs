@@ -10,7 +10,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use smallvec::SmallVec;
 
 use super::estimate::{Edit, Keys, Touched, View};
-use super::prior::Tempered;
+use super::moves::Edits;
+use super::prior::{Tempered, own_arrows};
 use crate::discover::draft::{Draft, Link, Visited};
 use crate::score::{MOST_MEMBERS, Member, Scores, mix, sorted};
 use crate::tuning;
@@ -79,9 +80,11 @@ impl<'a> Chain<'a> {
             self.finish();
             while self.rescore(v).is_none() {
                 let Some(spouse) = self.graph.linked(v, Link::HIDDEN).next() else { break };
-                self.graph.set_link(v, spouse, self.graph.link(v, spouse).without(Link::HIDDEN));
-                self.keys[v].spouses ^= self.scores.cache().keys[spouse];
-                self.keys[spouse].spouses ^= self.scores.cache().keys[v];
+                for (a, b) in self.graph.copies(v, spouse) {
+                    self.graph.set_link(a, b, self.graph.link(a, b).without(Link::HIDDEN));
+                    self.keys[a].spouses ^= self.scores.cache().keys[b];
+                    self.keys[b].spouses ^= self.scores.cache().keys[a];
+                }
                 self.finish();
             }
             self.accept();
@@ -91,6 +94,10 @@ impl<'a> Chain<'a> {
     /// Tries edits to distinct pairs, whose reverse is proposed `odds` times as often.
     #[inline]
     pub fn attempt(&mut self, edits: &[Edit], odds: f64, random: &mut Xoshiro256PlusPlus) {
+        // Most proposals about a series run against time.
+        if self.graph.window().is_some() && !self.permits(edits) {
+            return;
+        }
         if let [Edit { a, b, old, new }] = *edits {
             let closes =
                 |kind: Link, tail: usize, head: usize| new.has(kind) && self.graph.ancestors(tail)[head];
@@ -113,9 +120,15 @@ impl<'a> Chain<'a> {
 
     /// Makes edits to distinct pairs, and returns the log ratio of the districts that they touch.
     pub fn propose(&mut self, edits: &[Edit]) -> f64 {
-        if !edits.iter().all(|edit| self.graph.permits(edit.a, edit.b, edit.new)) {
+        if !self.permits(edits) {
             return IMPOSSIBLE;
         }
+        let copies = |edit: &Edit| {
+            let edit = *edit;
+            self.graph.copies(edit.a, edit.b).map(move |(a, b)| Edit { a, b, ..edit })
+        };
+        let repeated: Option<Edits> = self.graph.window().map(|_| edits.iter().flat_map(copies).collect());
+        let edits = repeated.as_deref().unwrap_or(edits);
         let mut touched = Touched::new();
         self.view(edits).touched(&mut touched);
         self.trial.stale.extend(
@@ -127,6 +140,10 @@ impl<'a> Chain<'a> {
             .keys
             .extend(touched.iter().map(|&(v, new)| (v, std::mem::replace(&mut self.keys[v], new))));
         touched.iter().map(|entry| self.rescore(entry.0)).sum::<Option<f64>>().unwrap_or(IMPOSSIBLE)
+    }
+
+    fn permits(&self, edits: &[Edit]) -> bool {
+        edits.iter().all(|edit| self.graph.permits(edit.a, edit.b, edit.new))
     }
 
     fn view<'b>(&'b self, edits: &'b [Edit]) -> View<'b> {
@@ -180,7 +197,7 @@ impl<'a> Chain<'a> {
             return Some(0.0);
         }
         if self.keys[v].spouses == 0 {
-            let parents = self.graph.linked(v, Link::BACKWARD).count() as i32;
+            let parents = own_arrows(&self.graph, v);
             let share = self.target.weight(self.view(&[]).family(v, self.keys[v].parents), parents, 0);
             self.trial.shares.push((v, share));
             return Some(share - self.shares[v]);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::draws::{Draw, MarkCounts};
-use crate::graph::{Mark, MixedGraph, Pag};
+use crate::graph::{Mark, MixedGraph};
 use crate::progress::Watch;
 
 const MARKS: [Mark; 3] = [Mark::Tail, Mark::Arrow, Mark::Circle];
@@ -17,26 +17,28 @@ const MARKS: [Mark; 3] = [Mark::Tail, Mark::Arrow, Mark::Circle];
 /// New marks, or no edge, for some pairs.
 type Graft = Vec<(usize, usize, Option<(Mark, Mark)>)>;
 
-/// `admissible` must hold for every draw's PAG, and then holds for the result.
+/// `admissible` must hold for every draw's marks, and then holds for the result.
 pub fn consensus(
     draws: &[Draw],
     counts: &MarkCounts,
-    admissible: &dyn Fn(&Pag) -> bool,
+    admissible: &dyn Fn(&MixedGraph) -> bool,
     watch: &Watch,
-) -> Option<Pag> {
-    let worth = |pag: &Pag| pag.edges().map(|(a, b, x, y)| counts.gain(a, b, Some((x, y)))).sum::<f64>();
-    let scored: Vec<(f64, &Pag)> = draws.par_iter().map(|draw| (worth(&draw.pag), &draw.pag)).collect();
+) -> Option<MixedGraph> {
+    let worth =
+        |pag: &MixedGraph| pag.edges().map(|(a, b, x, y)| counts.gain(a, b, Some((x, y)))).sum::<f64>();
+    let scored: Vec<(f64, &MixedGraph)> =
+        draws.par_iter().map(|draw| (worth(&draw.marks), &draw.marks)).collect();
     let ranked =
         scored.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|entry| entry.1).dedup().collect_vec();
-    let mut best = Pag::clone(ranked.first()?);
+    let mut best = MixedGraph::clone(ranked.first()?);
     let likeliest = likeliest_marks(best.node_count(), counts);
     // Where each of a variable's edges is doubtful, it may still be sure to have one.
-    let has_edge = |pag: &Pag, v: usize| !pag.neighbours(v).is_empty();
-    let is_tied = |&v: &usize| 2 * draws.iter().filter(|draw| has_edge(&draw.pag, v)).count() > draws.len();
+    let has_edge = |pag: &MixedGraph, v: usize| !pag.neighbours(v).is_empty();
+    let is_tied = |&v: &usize| 2 * draws.iter().filter(|draw| has_edge(&draw.marks, v)).count() > draws.len();
     let tied = (0..best.node_count()).filter(|&v| has_edge(&best, v)).filter(is_tied).collect_vec();
-    let admissible = &|pag: &Pag| tied.iter().all(|&v| has_edge(pag, v)) && admissible(pag);
+    let admissible = &|pag: &MixedGraph| tied.iter().all(|&v| has_edge(pag, v)) && admissible(pag);
     let mut tried = FxHashSet::default();
-    let donors = ranked.iter().map(|pag| &***pag);
+    let donors = ranked.iter().copied();
     for donor in
         [&likeliest].into_iter().chain(donors).chain([&likeliest]).take_while(|_| !watch.was_stopped())
     {
@@ -86,7 +88,7 @@ fn regions(current: &MixedGraph, donor: &MixedGraph) -> Vec<Graft> {
 }
 
 /// Checking legality takes time in proportion to the whole graph, so try all grafts at once, then halves.
-fn apply_legal(best: &mut Pag, grafts: &[Graft], admissible: &dyn Fn(&Pag) -> bool) {
+fn apply_legal(best: &mut MixedGraph, grafts: &[Graft], admissible: &dyn Fn(&MixedGraph) -> bool) {
     if grafts.is_empty() {
         return;
     }
@@ -97,11 +99,9 @@ fn apply_legal(best: &mut Pag, grafts: &[Graft], admissible: &dyn Fn(&Pag) -> bo
             None => graph.remove_edge(a, b),
         }
     }
-    match Pag::new(&graph).filter(admissible) {
-        Some(pag) => *best = pag,
-        None if grafts.len() > 1 => {
-            grafts.chunks(grafts.len().div_ceil(2)).for_each(|half| apply_legal(best, half, admissible))
-        }
-        None => {}
+    if admissible(&graph) {
+        *best = graph;
+    } else if grafts.len() > 1 {
+        grafts.chunks(grafts.len().div_ceil(2)).for_each(|half| apply_legal(best, half, admissible));
     }
 }

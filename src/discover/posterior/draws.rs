@@ -2,19 +2,30 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{CausalGraph, Mark, Pag};
+use crate::data::Constraints;
+use crate::discover::class;
+use crate::graph::{CausalGraph, Mark, MixedGraph, SelectedGraph, Window};
 
-/// A sampled graph with its PAG.
+/// A sampled graph.
 #[derive(Clone)]
 pub struct Draw {
-    pub graph: CausalGraph,
-    pub pag: Pag,
+    pub causes: SelectedGraph,
+    /// Those that the data could tell: its PAG or, of a series, what [`class::in_time`] gives.
+    pub marks: MixedGraph,
 }
 
 impl Draw {
-    pub fn new(graph: CausalGraph, observed: usize) -> Self {
+    pub fn new(graph: CausalGraph, observed: usize, known: Option<&Constraints>) -> Self {
         let graph = without_factors(graph, observed);
-        Self { pag: graph.to_mag().to_pag(), graph }
+        let Some((known, window)) = known.and_then(|known| Some((known, known.window.as_ref()?))) else {
+            return Self::of(graph.into());
+        };
+        let graph = window.repeated(&graph);
+        Self { marks: class::in_time(&window.mag(&graph), window, known), causes: graph.into() }
+    }
+
+    pub fn of(causes: SelectedGraph) -> Self {
+        Self { marks: causes.to_mag().to_pag().into_marks(), causes }
     }
 }
 
@@ -38,13 +49,22 @@ impl MarkCounts {
         let mut all = Self::default();
         for draw in draws {
             all.draws += 1;
-            for (a, b, mark_a, mark_b) in draw.pag.edges() {
+            for (a, b, mark_a, mark_b) in draw.marks.edges() {
                 let counts = all.counts.entry((a, b)).or_default();
                 counts[0][mark_a as usize] += 1.0;
                 counts[1][mark_b as usize] += 1.0;
             }
         }
         all
+    }
+
+    /// Gives each copy of a pair the same counts.
+    pub fn repeat(&mut self, window: &Window) {
+        for ((a, b), [at_a, at_b]) in self.counts.clone() {
+            let entry =
+                |(a, b): (usize, usize)| if a < b { ((a, b), [at_a, at_b]) } else { ((b, a), [at_b, at_a]) };
+            self.counts.extend(window.copies(a, b).map(entry));
+        }
     }
 
     /// The pairs that are adjacent in some draw, in no fixed order.

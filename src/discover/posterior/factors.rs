@@ -69,7 +69,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         let Suspects { groups, partitions } = if search.watch.should_stop() {
             Suspects::default()
         } else {
-            suspects(&scores.sets, search.candidates)
+            suspects(&scores.sets, search.candidates, search.window())
         };
         let Some(data) = groups.first().and_then(|_| scores.augmented()) else {
             return (None, Vec::new());

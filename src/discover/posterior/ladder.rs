@@ -73,6 +73,7 @@ impl<'a> Ladder<'a> {
         let (candidates, dense) = (self.candidates, self.dense);
         let sweep = |(chain, random): &mut (Chain, Xoshiro256PlusPlus)| {
             for (v, candidates) in candidates.iter().enumerate() {
+                let steps = if chain.graph().is_past(v) { 0 } else { steps };
                 (0..steps).for_each(|_| step(chain, v, candidates, random));
             }
             dense.iter().for_each(|set| set.redraw(chain, random));
@@ -124,7 +125,7 @@ pub fn regions(first: &Draft, second: &Draft) -> Vec<Edits> {
     let mut regions = UnionFind::new(first.variables());
     let mut pairs = Vec::new();
     for a in 0..first.variables() {
-        let later = |entry: &(usize, Link)| a < entry.0;
+        let later = |entry: &(usize, Link)| a < entry.0 && first.is_current(a, entry.0);
         let changed = first
             .links(a)
             .filter(later)

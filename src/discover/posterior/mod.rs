@@ -64,11 +64,16 @@ pub(super) fn refine<'a>(
     seed: u64,
     watch: &Watch,
 ) -> Option<Refined<'a>> {
-    let (candidates, prior) = (candidates::candidates(skeleton), Prior::from_skeleton(skeleton));
+    let window = constraints.and_then(|known| known.window.as_ref());
+    let (candidates, prior) = (candidates::candidates(skeleton, window), Prior::from_skeleton(skeleton));
     let constraints = constraints.map(with_room_for_factors);
     let search = Search { candidates: &candidates, prior, constraints: constraints.as_ref(), seed, watch };
     let (starts, udags, factors) = search.starts(tables);
-    let dense = DenseSet::all(&candidates, |a, b| skeleton.adjacent(a, b));
+    let dense = if window.is_none() {
+        DenseSet::all(&candidates, |a, b| skeleton.adjacent(a, b))
+    } else {
+        Vec::new()
+    };
     let ladder = |at: usize| {
         Some((at, starts[at].ladder(&search, &dense, (at < tuning::LEMMA_STARTS).then_some(by_logic))?))
     };
@@ -94,7 +99,7 @@ pub(super) fn sample_under_own_prior<'a>(
         starts.par_iter().filter_map(|start| start.ladder(&search, &[], None)).collect();
     sampler::share_best(&mut ladders, candidates.len(), watch);
     let (draws, sampling) = sampler::sample(&mut ladders, candidates.len(), |_| {}, watch)?;
-    Some((draws.into_iter().map(|draw| draw.graph).collect(), sampling))
+    Some((draws.into_iter().map(|draw| draw.causes.graph).collect(), sampling))
 }
 
 /// Whether some hidden factor explains the table clearly better than this DAG does.
@@ -113,7 +118,7 @@ pub(super) fn best_dag(
     steps: &Steps,
 ) -> Option<CausalGraph> {
     let skeleton = Skeleton::search(&Bayesian::new(&scores.sets), constraints, &steps.silent());
-    let mut candidates = candidates::candidates(&skeleton);
+    let mut candidates = candidates::candidates(&skeleton, None);
     candidates.iter_mut().enumerate().for_each(|(v, own)| own.retain(|&u| may_join(u, v)));
     let prior = Prior::from_skeleton(&skeleton);
     let mut search = OrderSearch::new(scores, &candidates, prior.arrow, None);

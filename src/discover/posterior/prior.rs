@@ -20,7 +20,7 @@ impl Prior {
     pub fn from_graph(graph: &Draft) -> Self {
         let all = Vec::from_iter(0..graph.variables());
         let arrows = all.iter().flat_map(|&v| graph.linked(v, Link::FORWARD)).count() as f64;
-        Self::expecting(all.len(), arrows, hidden_causes(graph, &all).0)
+        Self::expecting(all.len(), arrows, hidden_causes(graph, &all, |_, _| true).0)
     }
 
     /// Where an arrow and a hidden cause fit equally, the best graph under this prior has the arrow. Two such
@@ -61,20 +61,29 @@ impl Tempered {
 
     /// The log weight of a district.
     pub fn of_district(&self, evidence: f64, graph: &Draft, members: &[usize]) -> f64 {
-        let parents = members.iter().map(|&v| graph.linked(v, Link::BACKWARD).count() as i32).sum();
-        let (causes, edges) = if members.len() == 2 { (1.0, 1.0) } else { hidden_causes(graph, members) };
+        let parents = members.iter().map(|&v| own_arrows(graph, v)).sum();
+        let (causes, edges) = match *members {
+            [a, b] if graph.is_current(a, b) => (1.0, 1.0),
+            _ => hidden_causes(graph, members, |a, b| graph.is_current(a, b)),
+        };
         self.weight(evidence, parents, 0)
             + self.prior.hidden * causes
             + tuning::CLIQUE_EDGE * (edges - causes)
     }
 }
 
-/// The hidden causes and the bidirected edges at `members`. A clique of k, which one hidden cause explains,
+/// The arrows into `v` that are no copies.
+pub fn own_arrows(graph: &Draft, v: usize) -> i32 {
+    if graph.is_past(v) { 0 } else { graph.linked(v, Link::BACKWARD).count() as i32 }
+}
+
+/// The hidden causes and the `counted` bidirected edges at `members`. A clique of k, which one hidden cause explains,
 /// counts as k - 1 causes and not as all its pairs.
-pub fn hidden_causes(graph: &Draft, members: &[usize]) -> (f64, f64) {
+pub fn hidden_causes(graph: &Draft, members: &[usize], counted: impl Fn(usize, usize) -> bool) -> (f64, f64) {
     let spouses = |v: usize| graph.linked(v, Link::HIDDEN);
     let (mut causes, mut edges) = (0.0, 0.0);
-    for (a, b) in members.iter().flat_map(|&a| spouses(a).filter(move |&b| a < b).map(move |b| (a, b))) {
+    let pairs = members.iter().flat_map(|&a| spouses(a).map(move |b| (a, b)));
+    for (a, b) in pairs.filter(|&(a, b)| a < b && counted(a, b)) {
         let shared = spouses(a).filter(|&c| c != b && graph.link(b, c).has(Link::HIDDEN)).count();
         causes += 2.0 / (2 + shared) as f64;
         edges += 1.0;

@@ -78,5 +78,6 @@ fn draw(ladder: &mut Ladder, observed: usize, sweeps: usize, count: usize, steps
         advance(ladder, (index + 1) * sweeps / count - index * sweeps / count, steps);
         graphs.push(ladder.coldest().graph().to_causal());
     }
-    graphs.into_par_iter().map(|graph| Draw::new(graph, observed)).collect()
+    let known = ladder.coldest().graph().constraints();
+    graphs.into_par_iter().map(|graph| Draw::new(graph, observed, known)).collect()
 }

@@ -5,6 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::prior::Prior;
 use crate::data::Constraints;
+use crate::graph::Window;
 use crate::progress::Watch;
 
 pub struct Search<'a> {
@@ -15,6 +16,12 @@ pub struct Search<'a> {
     pub watch: &'a Watch,
 }
 
+impl Search<'_> {
+    pub fn window(&self) -> Option<&Window> {
+        self.constraints?.window.as_ref()
+    }
+}
+
 /// Randomness belongs to a piece of work, not to the thread that happens to do it.
 #[derive(Clone, Copy)]
 pub enum Work {
@@ -23,6 +30,7 @@ pub enum Work {
     Completion,
     Mechanisms,
     Rival,
+    Selection,
 }
 
 impl Work {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::graph::Window;
 use crate::score::{Set, SetScores};
 use crate::tuning;
 
@@ -22,12 +23,16 @@ pub struct Suspects {
     pub partitions: Vec<Vec<Set>>,
 }
 
-pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Suspects {
-    let partners = |v: usize| candidates[v].iter().copied().take(PARTNERS);
+/// Among series, a factor is a shock that they share, and so acts only on the present.
+pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>], window: Option<&Window>) -> Suspects {
+    let is_present = |v: &usize| window.is_none_or(|window| window.lag(*v) == 0);
+    let partners = |v: usize| candidates[v].iter().copied().filter(is_present).take(PARTNERS);
     let pairs = (0..candidates.len()).flat_map(|a| partners(a).map(move |b| (a.min(b), a.max(b))));
     let pairs = pairs.sorted_unstable().dedup().collect_vec();
-    let ties: FxHashMap<(usize, usize), f64> =
-        pairs.into_par_iter().filter_map(|(a, b)| Some(((a, b), tie(scores, candidates, a, b)?))).collect();
+    let ties: FxHashMap<(usize, usize), f64> = pairs
+        .into_par_iter()
+        .filter_map(|(a, b)| Some(((a, b), tie(scores, candidates, window, a, b)?)))
+        .collect();
     let grow = |(a, b): (usize, usize), least: f64| {
         let (mut group, mut total) = (Set::from_slice(&[a, b]), 0.0);
         while group.len() < tuning::LARGEST_GROUP {
@@ -65,14 +70,22 @@ pub fn suspects(scores: &SetScores, candidates: &[Vec<usize>]) -> Suspects {
 }
 
 /// The weakest that the pair's dependence gets, unless it vanishes.
-fn tie(scores: &SetScores, candidates: &[Vec<usize>], a: usize, b: usize) -> Option<f64> {
+fn tie(
+    scores: &SetScores,
+    candidates: &[Vec<usize>],
+    window: Option<&Window>,
+    a: usize,
+    b: usize,
+) -> Option<f64> {
+    // Any two series that wander are correlated, so each one's last step is held fixed.
+    let last = window.iter().flat_map(|own| [a, b].map(|v| own.of_series(own.series(v))[1])).collect_vec();
     // Fisher's normal approximation to the chi-squared distribution.
     let deviations = |given: &[usize]| {
-        let (statistic, freedom) = scores.likelihood_ratio(a, b, given);
+        let (statistic, freedom) = scores.likelihood_ratio(a, b, &[given, &last].concat());
         (2.0 * statistic.max(0.0)).sqrt() - (2.0 * freedom.max(1.0) - 1.0).sqrt()
     };
     let near = |v: usize| candidates[v].iter().copied().take(SEPARATORS);
-    let separators = near(a).interleave(near(b)).filter(|&c| c != a && c != b);
+    let separators = near(a).interleave(near(b)).filter(|&c| c != a && c != b && !last.contains(&c));
     let mut each = std::iter::once(deviations(&[])).chain(separators.map(|c| deviations(&[c])));
     each.try_fold(f64::MAX, |least, found| (found > tuning::DEPENDENT).then_some(least.min(found)))
 }

@@ -81,7 +81,7 @@ fn draft<'a>(graph: &CausalGraph) -> Draft<'a> {
 /// With the scores that [`tilted`] gives for this `strength`.
 fn weight_by_definition(graph: &CausalGraph, scores: &Scores, strength: f64) -> f64 {
     let everything = (0..graph.node_count()).collect_vec();
-    let (causes, edges) = hidden_causes(&draft(graph), &everything);
+    let (causes, edges) = hidden_causes(&draft(graph), &everything, |_, _| true);
     let prior = PRIOR.arrow * graph.directed().count() as f64
         + PRIOR.hidden * causes
         + tuning::CLIQUE_EDGE * (edges - causes);
@@ -108,7 +108,7 @@ fn markov_equivalent_graphs_score_the_same() {
     let flat = Tempered::new(Prior { arrow: 0.0, hidden: 0.0 }, 1.0);
     let mut classes = HashMap::new();
     for graph in all_graphs_on_four() {
-        let (causes, edges) = hidden_causes(&draft(&graph), &[0, 1, 2, 3]);
+        let (causes, edges) = hidden_causes(&draft(&graph), &[0, 1, 2, 3], |_, _| true);
         let score =
             Chain::new(draft(&graph), &scores, flat).log_weight() - tuning::CLIQUE_EDGE * (edges - causes);
         assert!((*classes.entry(graph.to_mag().to_pag()).or_insert(score) - score).abs() < 1e-7, "{graph:?}");

@@ -1,6 +1,7 @@
 //! The size of an effect, given the ways to it.
 
 mod adjusted;
+mod dependent;
 mod dose;
 mod doubt;
 mod indirect;
@@ -39,9 +40,9 @@ struct Estimates {
 
 /// The levels of a discrete cause that the question names.
 #[derive(Clone, Copy)]
-struct Levels {
-    baseline: Option<usize>,
-    treated: Option<usize>,
+pub(super) struct Levels {
+    pub baseline: Option<usize>,
+    pub treated: Option<usize>,
 }
 
 /// The data, and what is asked of them.
@@ -181,6 +182,7 @@ impl Source<'_> {
                 &columns(own),
                 &columns(given),
                 &Vec::from_iter(columns(spare).into_iter().chain(table.contexts())),
+                table.panel().is_some(),
             )
         };
         let mut rows = match route {
@@ -194,6 +196,10 @@ impl Source<'_> {
         let mut found = match route {
             _ if rows.count < 4 => Estimates::none(EffectNote::TooFewRows),
             _ if rows.cause.is_constant() => Estimates::none(EffectNote::OneLevel(rows.cause.name)),
+            Route::Adjust { .. } if let Some(panel) = table.panel() => {
+                dependent::estimates(&rows, panel, self.levels)
+            }
+            _ if table.panel().is_some() => Estimates::none(EffectNote::NeedsIndependence),
             Route::Adjust { .. } => adjusted::estimates(&rows, self.levels, is_main, &self.steps),
             _ if self.levels.treated.is_some() => Estimates::none(EffectNote::NotForTreated),
             Route::Instrument { .. } => indirect::by_instrument(&rows, self.levels),
@@ -231,7 +237,7 @@ fn critical(fit: &Fit) -> f64 {
     StudentsT::new(0.0, 1.0, fit.freedom.max(1.0)).expect("the parameters are positive").inverse_cdf(0.975)
 }
 
-fn interval(fit: &Fit) -> [f64; 2] {
+pub(super) fn interval(fit: &Fit) -> [f64; 2] {
     let margin = critical(fit) * fit.variance.sqrt();
     [fit.estimate - margin, fit.estimate + margin]
 }
@@ -244,7 +250,7 @@ fn sensitivity(fit: &Fit, rows: usize) -> Sensitivity {
 }
 
 impl Levels {
-    fn new(cause: &Variable, Question { baseline, among, .. }: &Question) -> Result<Self, EffectError> {
+    pub fn new(cause: &Variable, Question { baseline, among, .. }: &Question) -> Result<Self, EffectError> {
         let level = |setting: Setting, named: Option<&String>| match named {
             _ if cause.is_continuous() => Err(EffectError::NoLevels(cause.name.clone(), setting)),
             Some(name) => Ok(Some(cause.level(&tidy(name)).map_err(DataError::from)?)),
@@ -265,7 +271,7 @@ impl Levels {
 }
 
 /// The data's variable of this name, which must have the type that is known for it.
-fn variable(name: &str, known: &[Variable], data: &Data) -> Result<Variable, EffectError> {
+pub(super) fn variable(name: &str, known: &[Variable], data: &Data) -> Result<Variable, EffectError> {
     let found = data.position(name).map(|at| match data {
         Data::Table(table) => table.columns()[at].variable(),
         Data::Covariance(_) => Variable::continuous(name),

@@ -45,7 +45,7 @@ pub(in crate::effect) fn predictors(
     let [Some(cause), Some(outcome)] = ends.map(column) else { return Vec::new() };
     let candidates = candidates.iter().filter_map(|name| column(name));
     let candidates = candidates.take(MOST_CELLS / (CURVE * table.rows()).max(1)).collect_vec();
-    let rows = Rows::new(&[cause, outcome], &[], &[], &candidates);
+    let rows = Rows::new(&[cause, outcome], &[], &[], &candidates, false);
     let most = MOST_PREDICTORS.min(rows.count / (2 * ROWS_PER_TERM));
     if most == 0 {
         return Vec::new();

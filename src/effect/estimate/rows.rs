@@ -9,6 +9,8 @@ use crate::stats::least_squares::Vector;
 /// The rows that are complete but for spare covariates, in an order that does not depend on the table's.
 pub(super) struct Rows<'a> {
     pub count: usize,
+    /// Their places in the table.
+    pub places: Vec<usize>,
     pub cause: Variate<'a>,
     /// The outcome itself, or an indicator of each of its levels, the last first. Of two levels, one says it all.
     pub outcomes: Vec<Vector>,
@@ -29,18 +31,21 @@ pub(super) enum Cells {
 }
 
 impl<'a> Rows<'a> {
-    /// `ends` are the cause and the outcome.
-    pub fn new(ends: &[&'a Column], own: &[&'a Column], needed: &[&'a Column], spare: &[&'a Column]) -> Self {
+    /// `ends` are the cause and the outcome. Rows that `keep_order` have groups or times, and are sorted by those.
+    pub fn new(
+        ends: &[&'a Column],
+        own: &[&'a Column],
+        needed: &[&'a Column],
+        spare: &[&'a Column],
+        keep_order: bool,
+    ) -> Self {
         let whole = [ends, own, needed].concat();
         let is_complete = |&row: &usize| !whole.iter().any(|column| column.values.is_missing(row));
         let mut rows = (0..ends[0].values.len()).filter(is_complete).collect_vec();
-        rows.sort_unstable_by(|&a, &b| {
-            let orders = whole.iter().chain(spare).map(|column| match &column.values {
-                Values::Continuous(numbers) => numbers[a].total_cmp(&numbers[b]),
-                Values::Discrete { codes, .. } => codes[a].cmp(&codes[b]),
-            });
-            orders.into_iter().find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
-        });
+        let cells = |row: usize| whole.iter().chain(spare).map(move |column| column.values.sort_key(row));
+        if !keep_order {
+            rows.sort_unstable_by(|&a, &b| cells(a).cmp(cells(b)));
+        }
         let variate = |column: &&'a Column| Variate::new(column, &rows);
         let (levels, outcomes) = match variate(&ends[1]).cells {
             Cells::Numbers(numbers) => (vec![None], vec![numbers]),
@@ -57,6 +62,7 @@ impl<'a> Rows<'a> {
             levels,
             own: own.iter().map(variate).collect(),
             covariates: needed.iter().chain(spare).map(variate).chain(gaps).collect(),
+            places: rows,
         }
     }
 

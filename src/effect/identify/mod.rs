@@ -74,6 +74,11 @@ impl Plan {
         let mut judge = Judge::new(query, &premises.structure, !premises.knowledge.is_empty());
         effect.p_cause = share(&worlds, |world| world.has_effect);
         effect.remark((!premises.complete).then_some(EffectNote::Incomplete));
+        effect.notes.extend(premises.selecting.as_ref().map(|_| EffectNote::SelectedRows));
+        let may_select = premises.selecting.iter().flatten().any(|name| *name == question.of)
+            && !judge.is_undetected
+            && !matches!(judge.criterion, Criterion::Denied);
+        effect.remark(may_select.then_some(EffectNote::MaySelect(&question.of)));
         let mut plan = Self {
             effect,
             names: premises.names.clone(),
@@ -88,12 +93,16 @@ impl Plan {
         };
         match &question.adjust {
             Some(set) => plan.check(set, &mut judge, &worlds)?,
+            None if may_select => plan.rivals = rivals::possible(&worlds, &judge),
             None => plan.choose(
                 &mut judge,
                 &worlds,
                 &findings.predictors,
                 premises.targets.contains(&question.of),
             ),
+        }
+        if may_select && plan.route.is_some() {
+            plan.effect.verdict = Identifiability::Assumed;
         }
         plan.effect.notes.extend(judge.finish()?.then_some(EffectNote::GaveUp));
         plan.describe();
@@ -293,7 +302,7 @@ fn informed(
 }
 
 impl Effect {
-    fn remark(&mut self, warning: Option<EffectNote>) {
+    pub(super) fn remark(&mut self, warning: Option<EffectNote>) {
         self.warnings.extend(warning.as_ref().map(EffectNote::to_string));
         self.notes.extend(warning);
     }

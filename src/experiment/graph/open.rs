@@ -67,6 +67,12 @@ impl OpenGraph {
     /// The envelope of a discovered PAG, with its doubtful marks and adjacencies left open, and without the edges
     /// that its knowledge forbids.
     pub fn from_discovery(result: &Discovery) -> Result<Self, Error> {
+        if result.selection {
+            return Err(Error::SelectedRows);
+        }
+        if result.window().is_some() {
+            return Err(Error::TimeSeries);
+        }
         let mut graph = result.graph()?;
         let nodes: FxHashMap<&String, usize> = result.variables.iter().map(|v| &v.name).zip(0..).collect();
         let claims = result.stated();

@@ -7,7 +7,7 @@ use crate::data::limits::MAX_COLUMNS;
 use crate::formats::GraphFileError;
 use crate::formats::cursor::Cursor;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
-use crate::graph::{CausalGraph, MixedGraph};
+use crate::graph::{CausalGraph, MixedGraph, NamedGraph};
 
 const MAX_EDGES: usize = 1_000_000;
 const MAX_NESTING: usize = 50;
@@ -36,6 +36,8 @@ pub struct Dagitty {
     pub edges: Vec<(usize, usize, Mark, Mark)>,
     /// The nodes marked `[latent]` or `[unobserved]`.
     pub latent: Vec<usize>,
+    /// The nodes marked `[selected]`: the rows were chosen by them.
+    pub selected: Vec<usize>,
 }
 
 impl Dagitty {
@@ -50,6 +52,14 @@ impl Dagitty {
         Ok(graph
             .and_then(|graph| graph.project(&self.observed()))
             .map_err(|error| error.named(&self.names))?)
+    }
+
+    /// The same graph by name. With selected nodes it is the MAG of the rows that they leave.
+    pub fn seen(&self) -> Result<NamedGraph, GraphFileError> {
+        let graph = CausalGraph::of_edges(self.names.len(), self.edges.iter().copied());
+        let seen =
+            graph.and_then(|graph| NamedGraph::seen(&self.names, &graph, &self.latent, &self.selected));
+        Ok(seen.map_err(|error| error.named(&self.names))?)
     }
 
     /// The marked edges over [`Self::names`]. For a `dag`, use [`Self::causal_graph`] instead.
@@ -70,12 +80,19 @@ pub fn read(text: &str) -> Result<Dagitty, GraphFileError> {
         at: Cursor::new(text, &[';', ','], ["#", "//"]),
         nodes: FxHashMap::default(),
         pairs: FxHashMap::default(),
-        graph: Dagitty { kind: GraphKind::Dag, names: Vec::new(), edges: Vec::new(), latent: Vec::new() },
+        graph: Dagitty {
+            kind: GraphKind::Dag,
+            names: Vec::new(),
+            edges: Vec::new(),
+            latent: Vec::new(),
+            selected: Vec::new(),
+        },
     };
     parser.file()?;
     let mut graph = parser.graph;
     graph.edges = graph.edges.into_iter().unique().collect();
     graph.latent = graph.latent.into_iter().sorted().dedup().collect();
+    graph.selected = graph.selected.into_iter().sorted().dedup().collect();
     graph.causal_graph()?;
     Ok(graph)
 }
@@ -144,8 +161,12 @@ impl Parser<'_> {
                 self.at.rest = start;
             }
             let mut left = self.group(depth)?;
-            if self.attributes()? {
-                self.graph.latent.extend(&left);
+            for key in self.attributes()? {
+                match key.as_str() {
+                    "latent" | "unobserved" | "l" | "u" => self.graph.latent.extend(&left),
+                    "selected" | "s" => self.graph.selected.extend(&left),
+                    _ => {}
+                }
             }
             mentioned.extend(&left);
             while let Some(&symbol) = EDGES.iter().find(|edge| self.at.take(edge.0)) {
@@ -205,19 +226,18 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Skips `[...]`, if it comes next, and says whether it marks a node as latent.
-    fn attributes(&mut self) -> Result<bool, GraphFileError> {
-        let mut latent = false;
+    /// The keys in `[...]`, if that comes next.
+    fn attributes(&mut self) -> Result<Vec<String>, GraphFileError> {
+        let mut keys = Vec::new();
         if self.at.take("[") {
             while !self.at.take("]") {
-                let key = self.name()?.ok_or_else(|| self.expected("an attribute or `]`"))?;
-                latent |= matches!(key.as_str(), "latent" | "unobserved" | "l" | "u");
+                keys.push(self.name()?.ok_or_else(|| self.expected("an attribute or `]`"))?);
                 if self.at.take("=") {
                     self.value()?;
                 }
             }
         }
-        Ok(latent)
+        Ok(keys)
     }
 
     fn value(&mut self) -> Result<(), GraphFileError> {

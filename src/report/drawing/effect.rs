@@ -1,10 +1,10 @@
-//! An effect as a figure: its dose-response curve, or else its intervals. The markup is in templates/effect.svg.
+//! An effect as a figure: its response over time, its dose-response curve, or else its intervals. The markup is in templates/effect.svg.
 
 use askama::Template;
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use crate::effect::{Contrast, DoseResponse, Effect};
+use crate::effect::{Contrast, Dose, Effect, Response};
 use crate::report::summary::effect::figures;
 use crate::report::text::{LISTED, wrapped};
 
@@ -45,10 +45,19 @@ pub fn effect_svg(effect: &Effect) -> String {
         .chain(&effect.overlap())
         .chain(&effect.warnings)
         .for_each(|line| figure.write(line));
-    match (&effect.dose_response, effect.contrasts.first()) {
+    match (&effect.dose_response, effect.first()) {
+        (_, Some(first)) if !effect.response.is_empty() => {
+            figure.labels = ["steps later".into(), format!("change in {}", effect.measure(first))];
+            let point = |step: &Response| Dose {
+                dose: step.lag as f64,
+                mean: step.estimate,
+                interval: step.interval,
+            };
+            figure.draw_curve(&effect.response.iter().map(point).collect_vec());
+        }
         (Some(response), Some(first)) => {
             figure.labels = [format!("{}, as set", effect.of), effect.measure(first)];
-            figure.draw_curve(response);
+            figure.draw_curve(&response.points);
         }
         _ => figure.draw_intervals(effect),
     }
@@ -58,7 +67,12 @@ pub fn effect_svg(effect: &Effect) -> String {
     if effect.dose_response.is_some() {
         figure.write("The band is a 95% interval at each dose, if the graph is right.");
     }
-    effect.assumes.as_ref().inspect(|assumes| figure.write(&format!("It assumes that {assumes}.")));
+    let unless = effect.possible.first().filter(|_| !effect.response.is_empty()).map(|own| &own.assumes);
+    effect
+        .assumes
+        .as_ref()
+        .or(unless)
+        .inspect(|assumes| figure.write(&format!("It assumes that {assumes}.")));
     figure.height += 14.0;
     figure.to_string()
 }
@@ -71,7 +85,7 @@ impl Figure {
         }
     }
 
-    fn draw_curve(&mut self, DoseResponse { points, .. }: &DoseResponse) {
+    fn draw_curve(&mut self, points: &[Dose]) {
         let (top, bottom) = (self.height + LINE, self.height + LINE + CURVE_HEIGHT);
         let across = Axis::new(points.iter().map(|point| point.dose), SIDES);
         let up = Axis::new(points.iter().flat_map(|point| point.interval), [bottom, top]);

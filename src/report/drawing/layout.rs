@@ -16,7 +16,7 @@ const GAP: f64 = 26.0;
 /// The places of the drawing's nodes and links, in its order.
 pub(super) fn place(drawing: &Drawing) -> Placement {
     let Drawing { names, links, .. } = drawing;
-    let ranks = ranks(names.len(), links);
+    let ranks = drawing.ranks.clone().unwrap_or_else(|| ranks(names.len(), links));
     let mut parts = components(names.len(), links.iter().map(|link| link.nodes.into()));
     parts.sort_by_key(|part| Reverse(part.len()));
     let place_part = |part: &Vec<usize>| {

@@ -18,6 +18,10 @@ pub(crate) struct Drawing {
     pub legend: Vec<(Style, String)>,
     /// A warning to print across the top.
     pub banner: Option<&'static str>,
+    /// A line to print at the foot.
+    pub footnote: Option<&'static str>,
+    /// Each node's layer, if the edges are not to decide it.
+    pub ranks: Option<Vec<usize>>,
 }
 
 /// An edge. A pair may have several.

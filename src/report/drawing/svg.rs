@@ -69,6 +69,9 @@ impl Drawing {
             graph.corner.y += BANNER_HEIGHT;
             legend.corner.y += BANNER_HEIGHT;
         }
+        if let Some(footnote) = self.footnote {
+            size = Point::new(size.x.max(text_width(footnote, KEY_FONT_SIZE)), size.y + BANNER_HEIGHT);
+        }
         let (graph, legend) = (Some(graph), Some(legend));
         Picture { drawing: self, title: &self.title, size, graph, legend, in_page: false }.to_string()
     }

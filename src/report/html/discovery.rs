@@ -12,6 +12,7 @@ use crate::remedy::Command;
 use crate::report::Dialect;
 use crate::report::drawing::Drawing;
 use crate::report::summary::discovery::{INCOMPLETE, conditions};
+use crate::report::summary::rows::rows;
 use crate::words::{list, probability, short_list};
 
 /// The most rows of a table that can grow with the square of the variables.
@@ -42,9 +43,12 @@ pub fn discovery(result: &Discovery, dialect: &dyn Dialect) -> Result<String, Re
     let contradicted =
         result.knowledge.iter().flat_map(|knowledge| knowledge.contradicted.clone()).collect_vec();
     let warnings = [(!result.complete).then_some(INCOMPLETE), contradicted.first().and(Some(CONTRADICTED))];
+    let summary = result.window().map(|_| Drawing::summary(result)).transpose()?;
     let sections = vec![
         Section("Contradicted knowledge", Body::List(contradicted)),
         Section("Notes", Body::List(dialect.notes(&result.notes))),
+        Section("Rows", Body::List(rows(result))),
+        Section("Summary graph", Body::Picture(summary.map(|own| own.to_svg()).unwrap_or_default())),
         Section("Experiments and contexts", Body::List(conditions(result))),
         edges(result, &drawing),
         statements(result, &explained),
@@ -66,13 +70,17 @@ fn edges(result: &Discovery, drawing: &Drawing) -> Section {
             Basis::Completion => "completion",
             Basis::Knowledge => "knowledge",
             Basis::Experiment => "experiment",
+            Basis::Time => "time",
         })
     };
-    let rows = result.shown_edges().enumerate().map(|(index, (edge, [p_a, p_b]))| {
-        let title = drawing.caption(&drawing.links[index]);
-        let [p, p_a, p_b] = [Some(edge.p_adjacent), p_a, p_b].map(Cell::probability);
-        [Cell::Explained(title, Some(index)), p, p_a, basis(edge.basis_a), p_b, basis(edge.basis_b)]
-    });
+    let rows =
+        result.shown_edges().enumerate().filter(|(_, (edge, _))| result.is_current(&edge.a, &edge.b)).map(
+            |(index, (edge, [p_a, p_b]))| {
+                let title = drawing.caption(&drawing.links[index]);
+                let [p, p_a, p_b] = [Some(edge.p_adjacent), p_a, p_b].map(Cell::probability);
+                [Cell::Explained(title, Some(index)), p, p_a, basis(edge.basis_a), p_b, basis(edge.basis_b)]
+            },
+        );
     Section::table(
         "Edges",
         "The probability of each edge, and of what each of its marks says. Click a column's title to sort.",
@@ -91,11 +99,12 @@ fn statements(result: &Discovery, explained: &FxHashMap<(&str, &str), usize>) ->
             (Some(Source::Scored { variables, rule, .. }), _) => format!("{rule}, on {}", list(variables)),
             (Some(Source::Deduced { .. }), _) => "deduced".into(),
             (Some(Source::Knowledge), _) => "knowledge".into(),
+            (Some(Source::Time), _) => "time".into(),
             (None, _) => "none".into(),
         };
         let weight = Cell::probability(step(statement.evidence).map(|step| step.weight));
         [
-            Cell::Explained(claim.to_string(), index.copied()),
+            Cell::Explained(result.in_words(claim), index.copied()),
             Cell::probability(Some(statement.p)),
             weight,
             Cell::Text(source),
@@ -137,6 +146,7 @@ fn absences(doubtful: &[&NonEdge], first_explanation: usize) -> Section {
 fn experiments(result: &Discovery, dialect: &dyn Dialect) -> Section {
     let rows = next_experiments(result)
         .into_iter()
+        .filter(|_| !result.selection && result.window().is_none())
         .map(|next| [Cell::Text(next.target), Cell::count(next.watch.len()), Cell::Text(list(&next.watch))]);
     let about = format!(
         "Randomising a variable settles every circle at it: a neighbour that responds is its effect, and one \
@@ -152,12 +162,17 @@ fn experiments(result: &Discovery, dialect: &dyn Dialect) -> Section {
 }
 
 fn columns(result: &Discovery) -> Section {
-    let used = result.variables.iter().enumerate().map(|(v, variable)| {
+    let used = result.variables.iter().map(|variable| {
         let kind = if variable.kind == VariableKind::Discrete { "discrete" } else { "continuous" };
         [
             variable.name.clone(),
             kind.into(),
-            result.model.get(v).map(ToString::to_string).unwrap_or_default(),
+            result
+                .model
+                .iter()
+                .find(|model| model.name == variable.name)
+                .map(ToString::to_string)
+                .unwrap_or_default(),
             short_list(&variable.levels, 12),
         ]
     });

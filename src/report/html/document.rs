@@ -27,7 +27,13 @@ pub(super) struct Section(pub &'static str, pub Body);
 pub(super) enum Body {
     List(Vec<String>),
     Preformatted(String),
-    Table { about: String, titles: Vec<&'static str>, rows: Vec<Vec<Cell>> },
+    /// One of our own SVG pictures.
+    Picture(String),
+    Table {
+        about: String,
+        titles: Vec<&'static str>,
+        rows: Vec<Vec<Cell>>,
+    },
 }
 
 pub(super) enum Cell {
@@ -56,7 +62,7 @@ impl Document<'_> {
     fn shown(&self) -> impl Iterator<Item = &Section> {
         self.sections.iter().filter(|section| match &section.1 {
             Body::List(items) => !items.is_empty(),
-            Body::Preformatted(text) => !text.is_empty(),
+            Body::Preformatted(text) | Body::Picture(text) => !text.is_empty(),
             Body::Table { rows, .. } => !rows.is_empty(),
         })
     }

@@ -4,12 +4,14 @@ use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::experiment::many;
-use crate::data::VariableKind;
+use super::rows::rows;
+use crate::data::{Variable, VariableKind};
 use crate::discover::{
     Absence, Basis, CUT_SHORT, ColumnModel, ColumnScale, Context, Discovery, Edge, Finding, Kind, NonEdge,
     Source,
 };
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
+use crate::graph::series_and_lag;
 use crate::report::dialect::Dialect;
 use crate::report::text::{LISTED, Page, Summary};
 use crate::words::{count, list, printable, probability, short_list};
@@ -28,6 +30,20 @@ pub(crate) const LEGEND: [(Mark, Mark, &str); 4] = [
     (Circle, Circle, "A causes B, B causes A, or they share a hidden cause"),
 ];
 
+/// The same if the rows may be selected.
+const SELECTED_LEGEND: [(Mark, Mark, &str); 6] = [
+    (Tail, Arrow, "A causes B or, if no arrowhead points to A, perhaps the selection"),
+    (Arrow, Arrow, "A and B share a hidden cause; neither causes the other, nor the selection"),
+    (Circle, Arrow, "B causes neither A nor the selection"),
+    (Circle, Circle, "A causes B, B causes A, they share a hidden cause, or selection joins them"),
+    (Tail, Circle, "A causes B or the selection"),
+    (Tail, Tail, "A and B both cause the selection"),
+];
+
+pub(crate) fn legend(result: &Discovery) -> &'static [(Mark, Mark, &'static str)] {
+    if result.selection { &SELECTED_LEGEND } else { &LEGEND }
+}
+
 pub(crate) const INCOMPLETE: &str =
     "INCOMPLETE: a time limit or an interrupt cut this run short. This is the best result found until then.";
 
@@ -37,6 +53,7 @@ impl Summary for Discovery {
             page.heading(INCOMPLETE);
         }
         page.heading(&headline(self));
+        page.bullets("Rows", rows(self), LISTED);
         columns(page, self);
         page.bullets("Experiments and contexts", conditions(self), LISTED);
         for section in [edges, statements, absences, disagreements] {
@@ -58,12 +75,22 @@ pub(crate) fn headline(result: &Discovery) -> String {
         let doubt = if sampling.converged { "" } else { ", and are rough: the chains disagree" };
         count(sampling.graphs, "sampled graph") + doubt
     });
+    let variables = present(result).count();
     format!(
         "{} among {}, from {}. Probabilities come from {source}.",
-        count(result.edges.len(), "edge"),
-        count(result.variables.len(), "variable"),
+        count(result.edges.iter().filter(|edge| result.is_current(&edge.a, &edge.b)).count(), "edge"),
+        if variables < result.variables.len() {
+            format!("{variables} series")
+        } else {
+            count(variables, "variable")
+        },
         count(result.rows, "row"),
     )
+}
+
+/// The variables without their past.
+fn present(result: &Discovery) -> impl Iterator<Item = &Variable> {
+    result.variables.iter().filter(|variable| result.is_current(&variable.name, &variable.name))
 }
 
 /// What a user who does not see the summary must still be told, a line each.
@@ -113,7 +140,7 @@ pub(crate) fn conditions(result: &Discovery) -> Vec<String> {
 
 fn columns(page: &mut Page, result: &Discovery) {
     page.heading("Columns");
-    let variables = result.variables.iter().sorted_by_key(|variable| natural(&variable.name));
+    let variables = present(result).sorted_by_key(|variable| natural(&variable.name));
     let (continuous, discrete): (Vec<_>, Vec<_>) = variables.partition_map(|variable| match variable.kind {
         VariableKind::Continuous => Either::Left(variable.name.clone()),
         VariableKind::Discrete => Either::Right(format!("{}({})", variable.name, variable.levels.len())),
@@ -133,7 +160,12 @@ fn columns(page: &mut Page, result: &Discovery) {
 
 /// The scales, curves and interactions, each kind with its label.
 fn fitted(result: &Discovery) -> impl Iterator<Item = (String, Vec<String>)> {
-    let models = result.model.iter().sorted_by_key(|model| natural(&model.name)).collect_vec();
+    let models = result
+        .model
+        .iter()
+        .filter(|model| result.is_current(&model.name, &model.name))
+        .sorted_by_key(|model| natural(&model.name))
+        .collect_vec();
     let scales = models.iter().map(|model| (model.scale, model.name.clone())).into_group_map();
     let scales = scales.into_iter().sorted().filter(|(scale, _)| *scale != ColumnScale::Categories);
     // Which variable was fitted to which says nothing about causes, so each relation is only a set of names.
@@ -169,9 +201,9 @@ fn edges(page: &mut Page, result: &Discovery) {
         });
     }
     let edges = result
-        .shown_edges()
+        .current_edges()
         .sorted_by(|(x, _), (y, _)| (natural(&x.a), natural(&x.b)).cmp(&(natural(&y.a), natural(&y.b))));
-    if result.edges.len() <= TABULATED {
+    if edges.len() <= TABULATED {
         edge_table(page, "Edges", &edges.collect_vec());
     } else {
         let (sure, doubtful): (Vec<_>, Vec<_>) = edges.partition(is_sure);
@@ -190,15 +222,20 @@ fn edges(page: &mut Page, result: &Discovery) {
         }
         edge_table(page, &format!("{} in more doubt", count(doubtful.len(), "edge")), &doubtful);
     }
-    let joined: FxHashSet<_> = result.edges.iter().flat_map(|edge| [&edge.a, &edge.b]).collect();
-    let alone = result.variables.iter().map(|v| &v.name).filter(|name| !joined.contains(name)).collect_vec();
+    let joined: FxHashSet<_> =
+        result.edges.iter().flat_map(|edge| [&edge.a, &edge.b]).map(|name| series_and_lag(name).0).collect();
+    let alone = present(result)
+        .map(|v| &v.name)
+        .filter(|name| !joined.contains(series_and_lag(name).0))
+        .collect_vec();
     if !alone.is_empty() {
         page.item(1, "without an edge: ", &short_list(&alone, 20));
     }
     page.heading("Marks");
-    let legend =
-        LEGEND.map(|(a, b, meaning)| vec![format!("A {} B", Mark::edge_symbol(a, b)), meaning.into()]);
-    page.table("<<", &legend);
+    let legend = legend(result)
+        .iter()
+        .map(|&(a, b, meaning)| vec![format!("A {} B", Mark::edge_symbol(a, b)), meaning.into()]);
+    page.table("<<", &legend.collect_vec());
 }
 
 fn is_sure((edge, [p_a, p_b]): &(Edge, [Option<f64>; 2])) -> bool {
@@ -210,8 +247,9 @@ fn is_sure((edge, [p_a, p_b]): &(Edge, [Option<f64>; 2])) -> bool {
 }
 
 /// A key that sorts `x2` before `x10`.
-fn natural(name: &str) -> (&str, usize, &str) {
-    (name.trim_end_matches(|letter: char| letter.is_ascii_digit()), name.len(), name)
+fn natural(name: &str) -> (&str, usize, &str, usize) {
+    let (name, lag) = series_and_lag(name);
+    (name.trim_end_matches(|letter: char| letter.is_ascii_digit()), name.len(), name, lag)
 }
 
 fn edge_table(page: &mut Page, title: &str, edges: &[(Edge, [Option<f64>; 2])]) {
@@ -221,7 +259,9 @@ fn edge_table(page: &mut Page, title: &str, edges: &[(Edge, [Option<f64>; 2])]) 
     page.heading(title);
     let titles = ["", "", "", "p(edge)", "p(left mark)", "p(right mark)"].map(String::from);
     let row = |&(ref edge, [p_a, p_b]): &(Edge, [Option<f64>; 2])| {
-        let chance = |basis: Basis, p: Option<f64>| match basis {
+        let [lag_a, lag_b] = [&edge.a, &edge.b].map(|name| series_and_lag(name).1);
+        let chance = |basis: Basis, p: Option<f64>, is_later: bool| match basis {
+            _ if is_later => "time".into(),
             Basis::Knowledge => "knowledge".into(),
             Basis::Experiment => format!("experiment {}", p.map(probability).unwrap_or_default()),
             _ => p.map(probability).unwrap_or_default(),
@@ -231,8 +271,8 @@ fn edge_table(page: &mut Page, title: &str, edges: &[(Edge, [Option<f64>; 2])]) 
             Mark::edge_symbol(edge.mark_a, edge.mark_b),
             edge.b.clone(),
             probability(edge.p_adjacent),
-            chance(edge.basis_a, p_a),
-            chance(edge.basis_b, p_b),
+            chance(edge.basis_a, p_a, lag_a < lag_b),
+            chance(edge.basis_b, p_b, lag_b < lag_a),
         ]
     };
     page.table("><<>>>", &[titles.to_vec()].into_iter().chain(edges.iter().map(row)).collect_vec());
@@ -254,7 +294,8 @@ fn statements(page: &mut Page, result: &Discovery) {
     };
     let is_news = |statement: &Finding| {
         let step = statement.evidence.and_then(|at| result.evidence.get(at));
-        step.is_none_or(|step| step.source != Source::Knowledge)
+        step.is_none_or(|step| !matches!(step.source, Source::Knowledge | Source::Time))
+            && result.is_current(&statement.claim.from, &statement.claim.to[0])
     };
     let likely = || result.statements.iter().filter(|statement| statement.p >= 0.5 && is_news(statement));
     let (causes, others): (Vec<_>, Vec<_>) =
@@ -265,7 +306,7 @@ fn statements(page: &mut Page, result: &Discovery) {
     }
     if !shown.is_empty() {
         page.heading(&format!("Strongest statements ({} of {})", shown.len(), result.statements.len()));
-        let rows = shown.iter().map(|s| vec![probability(s.p), s.claim.to_string()]).collect_vec();
+        let rows = shown.iter().map(|s| vec![probability(s.p), result.in_words(&s.claim)]).collect_vec();
         page.table("><", &rows);
     }
 }

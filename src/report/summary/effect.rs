@@ -1,8 +1,11 @@
 //! An effect in words.
 
-use crate::effect::{Contrast, Effect, Identifiability, LITTLE_VARIANCE, Possibility, Sensitivity};
+use itertools::Itertools;
+
+use crate::effect::{Contrast, Effect, Identifiability, LITTLE_VARIANCE, Possibility, Response, Sensitivity};
+use crate::graph::series_and_lag;
 use crate::report::text::{LISTED, Page, Summary};
-use crate::words::{grouped, list, probability, significant};
+use crate::words::{grouped, list, probability, short_list, significant};
 
 impl Summary for Effect {
     fn summarise(&self, page: &mut Page) {
@@ -14,6 +17,7 @@ impl Summary for Effect {
         {
             page.paragraph(1, &line);
         }
+        self.response(page);
         self.possibilities(page);
         self.grounds(page);
         self.estimates(page);
@@ -41,6 +45,9 @@ impl Effect {
         let effect = format!("The effect of {x} on {y}");
         let is_poor = self.overlap().is_some();
         let verdict = match self.verdict {
+            _ if !self.response.is_empty() && series_and_lag(x).1 + series_and_lag(y).1 == 0 => {
+                return self.headline_over_time();
+            }
             Identifiability::Zero => {
                 format!("{effect} is zero: by the graph and your knowledge, {x} cannot cause {y}")
             }
@@ -73,6 +80,47 @@ impl Effect {
         }
     }
 
+    fn headline_over_time(&self) -> String {
+        let verdict = match self.response.iter().map(|step| step.identified).all_equal_value() {
+            Ok(true) => "is identified",
+            Ok(false) => "is not identified",
+            Err(_) => "is identified at some lags",
+        };
+        format!("The response of {} to {} over time {verdict}.", self.on, self.of)
+    }
+
+    /// The first contrast, whether or not it is identified.
+    pub(in crate::report) fn first(&self) -> Option<&Contrast> {
+        self.contrasts.first().or(self.possible.first().map(|own| &own.contrast))
+    }
+
+    fn response(&self, page: &mut Page) {
+        let Some(first) = self.first().filter(|_| !self.response.is_empty()) else { return };
+        let plain = Effect {
+            of: series_and_lag(&self.of).0.into(),
+            on: series_and_lag(&self.on).0.into(),
+            ..Effect::default()
+        };
+        page.heading(&format!(
+            "Change in {} after setting {} once",
+            plain.measure(first),
+            plain.action(first)
+        ));
+        let row = |&Response { lag, identified, estimate, interval, p_cause }: &Response| {
+            let [estimate, interval] = figures(&Contrast { estimate, interval, ..Contrast::default() });
+            let doubt = if identified { "" } else { "only if nothing hidden confounds it" };
+            [lag.to_string(), estimate, interval, p_cause.map(probability).unwrap_or_default(), doubt.into()]
+        };
+        let titles = [
+            "steps later",
+            "by",
+            "95% interval",
+            if self.response[0].p_cause.is_some() { "p(cause)" } else { "" },
+            "",
+        ];
+        page.titled_table(">><><", titles, self.response.iter().map(row));
+    }
+
     /// The first estimate as a sentence.
     pub(in crate::report) fn finding(&self) -> Option<String> {
         let first = self.contrasts.first()?;
@@ -80,7 +128,8 @@ impl Effect {
         let (action, measure) = (self.action(first), self.measure(first));
         let among =
             self.treated.as_ref().map(|level| format!(" among the rows where {} is {level}", self.of));
-        let among = among.unwrap_or_default();
+        let at_once = !self.response.is_empty() && series_and_lag(&self.of).1 == series_and_lag(&self.on).1;
+        let among = among.unwrap_or_default() + if at_once { " in the same step" } else { "" };
         Some(match self.verdict {
             Identifiability::Zero if first.interval == [0.0; 2] => return None,
             Identifiability::Zero => format!(
@@ -115,6 +164,7 @@ impl Effect {
         let set = self.adjustment.as_ref().map(|set| match (set.is_empty(), self.verdict) {
             (true, Identifiability::Adjustment) => "No adjustment is needed.".into(),
             (true, _) => "Nothing is adjusted for.".into(),
+            (false, _) if !self.response.is_empty() => format!("Adjust for {}.", short_list(set, 12)),
             (false, _) => format!("Adjust for {}.", list(set)),
         });
         let own = [("Instrument", &self.instruments), ("Front door", &self.mediators)].into_iter();

@@ -1,7 +1,7 @@
 //! The statements of a small DAG, and the audit of the rules, as text.
 
 use bccd_rules::audit::{Coverage, RuleAudit, Unit};
-use bccd_rules::{Fact, ProofStep, Rule, SmallDag, Statement, derive};
+use bccd_rules::{Fact, ProofStep, Rule, SmallDag, Statement, derive, may_cause_selection};
 use itertools::Itertools;
 use strum::{EnumMessage, VariantArray};
 
@@ -11,7 +11,7 @@ use crate::words::{count, grouped, list};
 
 impl Entailments {
     /// Derives them, and puts each step in words. It panics unless `names` has one for each node of the DAG.
-    pub fn new(dag: SmallDag, names: &[&str]) -> Self {
+    pub fn new(dag: SmallDag, names: &[&str], is_selected: bool) -> Self {
         let (derivations, name) = (derive(&dag), |node: u8| names[usize::from(node)].to_owned());
         let in_words = |step: &ProofStep| Derived {
             claim: step.conclusion.describe(names),
@@ -20,9 +20,12 @@ impl Entailments {
         };
         let entailment = |statement: Statement| {
             let (_, kind, from, to) = parts(statement);
+            let or_selection = is_selected && kind.starts_with("cause") && may_cause_selection(&dag, from);
             let (kind, from, to) = (kind.into(), name(from), to.into_iter().map(name).collect());
             let proof = derivations.explain(statement, names)?;
-            Some(Entailment { kind, from, to, step: in_words(derivations.step(statement)?), proof })
+            let mut step = in_words(derivations.step(statement)?);
+            step.claim += if or_selection { ", or the selection" } else { "" };
+            Some(Entailment { kind, from, to, or_selection, step, proof })
         };
         let statements = derivations.statements().iter().sorted_by_key(|&statement| parts(statement));
         let used = statements.clone().flat_map(|statement| derivations.proof(statement));
@@ -89,8 +92,11 @@ impl Summary for Audit {
         );
         let (building, further): (Vec<_>, Vec<_>) =
             self.rules.iter().cloned().partition(|rule| rule.builds_table);
+        let (selected, further): (Vec<_>, Vec<_>) =
+            further.into_iter().partition(|rule| rule.rule == "selection");
         audits(page, "Rules that build the statement table", &building);
         audits(page, "Further lemmas, which add no statement", &further);
+        audits(page, "The table's statements, against the MAGs of selected rows too", &selected);
 
         page.heading("Assumptions");
         for assumption in self.rules.iter().map(|rule| rule.assuming).sorted().dedup() {

@@ -16,6 +16,7 @@ mod spreads;
 mod term;
 mod unmet;
 
+use fixedbitset::FixedBitSet;
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,17 @@ use screen::{Hit, Screen};
 const MOST_CANDIDATES: usize = 24;
 /// The rows whose terms are held at once, times their coordinates.
 const BLOCK_CELLS: usize = 1 << 24;
+
+/// What is known of the columns beforehand.
+#[derive(Default)]
+pub(crate) struct Roles {
+    /// Those that only explain others, as the past of a series does.
+    pub given: FixedBitSet,
+    /// The series that wander. Their ranks would mostly tell the time, and stretch their steps unevenly.
+    pub wandering: FixedBitSet,
+    /// Whether the levels of groups, or trends, will be taken out of every coordinate. Only sums of effects allow that.
+    pub is_adjusted: bool,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Design {
@@ -59,6 +71,8 @@ pub(crate) struct Design {
     pub values: Vec<Values>,
     /// The same on their scales.
     pub(super) sample: Vec<Encoded<'static>>,
+    /// If the table is adjusted: each coordinate of the columns and the terms in some rows, as that leaves it.
+    pub adjusted: Vec<Encoded<'static>>,
 }
 
 impl Design {
@@ -67,6 +81,7 @@ impl Design {
     pub fn choose(
         sample: &RowSample,
         variables: &[Variable],
+        roles: &Roles,
         watch: &Watch,
         add_up: impl FnOnce(&[Encoded], &[Vec<usize>]) -> bool,
     ) -> Self {
@@ -81,6 +96,7 @@ impl Design {
         let related = chosen.iter().filter(|around| !around.is_empty()).count();
         let are_categories = !variables.iter().any(Variable::is_continuous);
         if are_categories
+            && !roles.is_adjusted
             && grades.iter().flatten().count() as f64 <= tuning::GRADED_SHARE * related as f64
             && !add_up(&ranked, &candidates(&chosen, &associated, &ranked))
         {
@@ -88,8 +104,12 @@ impl Design {
         }
         let options = |(v, values): (usize, &Values)| match (values, grades[v].take()) {
             (Values::Continuous(numbers), _) => {
-                [vec![Scale::Ranks], Scale::of_numbers(numbers, sample.extremes[v], sample.population)]
-                    .concat()
+                let own = Scale::of_numbers(numbers, sample.extremes[v], sample.population);
+                (own.is_empty() || !roles.wandering.contains(v))
+                    .then_some(Scale::Ranks)
+                    .into_iter()
+                    .chain(own)
+                    .collect()
             }
             (_, scores) => vec![scores.map_or(Scale::Categories, Scale::Grades)],
         };
@@ -103,12 +123,19 @@ impl Design {
         let scales = izip!(options, &choice).map(|(mut own, &at)| own.swap_remove(at)).collect();
         let columns = izip!(scaled, choice).map(|(mut own, at)| own.swap_remove(at)).collect_vec();
 
-        let continua = continua::find_continua(&columns, &chosen, &associated);
-        let screen = Screen::new(&columns, &chosen, |v| continua[v].is_none());
+        if roles.given.count_ones(..) == columns.len() {
+            return Self { scales, values, ..Self::default() };
+        }
+        let continua = match roles.is_adjusted {
+            true => vec![None; columns.len()],
+            false => continua::find_continua(&columns, &chosen, &associated),
+        };
+        let screen = Screen::new(&columns, &chosen, &roles.given, |v| continua[v].is_none());
         let mut hits = screen.curves(most_degree(sample.population), &steps);
         let rough = screen.jumps_and_waves(&hits, most_degree(sample.population), &steps);
         let products = screen.products(&with_hits(&chosen, &hits), &hits, &steps);
-        let uneven = screen.spreads(&steps);
+        // Groups differ in their spreads as they do in their levels.
+        let uneven = if roles.is_adjusted { Vec::new() } else { screen.spreads(&steps) };
         let mut spreads = vec![Vec::new(); columns.len()];
         uneven.iter().for_each(|hit| spreads[hit.response].extend(hit.term.variables()));
         hits.extend(itertools::chain!(rough, products, uneven));
@@ -125,8 +152,9 @@ impl Design {
         let mut factors = vec![Vec::new(); columns.len()];
         hits.iter().for_each(|hit| factors[hit.response].extend(hit.term.variables().collect_array::<2>()));
         let near = with_hits(&chosen, &hits);
-        let (formulas, mut candidates) =
+        let (mut formulas, mut candidates) =
             (formulas::find_formulas(&values, &near), candidates(&near, &associated, &columns));
+        roles.given.ones().for_each(|v| (formulas[v], candidates[v]) = Default::default());
         izip!(&mut candidates, &formulas)
             .filter(|own| !own.1.is_empty())
             .for_each(|(own, arguments)| own.clone_from(arguments));
@@ -139,7 +167,9 @@ impl Design {
             factors,
             spreads,
             formulas,
-            has_functions: screen.has_functions,
+            // A series that wanders is nearly a function of its last step.
+            has_functions: screen.has_functions && roles.given.is_clear(),
+            adjusted: Vec::new(),
             values,
             sample: columns,
         }

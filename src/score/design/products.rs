@@ -26,7 +26,7 @@ impl Screen<'_> {
             true => (0..count).filter(|&u| u != v).collect_vec(),
             false => near[v].iter().copied().take(FACTORS_EACH).sorted().collect(),
         };
-        let responses = (0..count).filter(|&v| self.sources[v].is_some());
+        let responses = (0..count).filter(|&v| self.is_response(v));
         let trials =
             responses.flat_map(|v| factors(v).into_iter().array_combinations().map(move |pair| (pair, v)));
         let trials = trials.sorted_unstable().collect_vec();

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
@@ -32,6 +33,8 @@ pub struct Screen<'a> {
     pub(super) columns: &'a [Encoded<'a>],
     /// Those of the columns that may have terms.
     pub(super) sources: Vec<Option<Source>>,
+    /// Those that need no explaining.
+    given: &'a FixedBitSet,
     /// Each coordinate of each column, and after all of them what its neighbours leave of each.
     pub(super) responses: DMatrix<f32>,
     pub(super) owners: Vec<usize>,
@@ -42,6 +45,7 @@ impl<'a> Screen<'a> {
     pub fn new(
         columns: &'a [Encoded],
         neighbours: &[Vec<usize>],
+        given: &'a FixedBitSet,
         may_bend: impl Fn(usize) -> bool + Sync,
     ) -> Self {
         let plain = columns.par_iter().flat_map_iter(Encoded::coordinates);
@@ -55,11 +59,17 @@ impl<'a> Screen<'a> {
         let source = |v: usize| may_bend(v).then(|| Source::new(v, &columns[v]));
         Self {
             columns,
+            given,
             sources: (0..columns.len()).into_par_iter().map(source).collect(),
             has_functions: left.iter().any(is_slight),
             responses: unit_columns(plain.chain(left), columns[0].rows()),
             owners: columns.iter().enumerate().flat_map(|(v, column)| vec![v; column.width()]).collect(),
         }
+    }
+
+    /// Whether terms are tried on this column.
+    pub(super) fn is_response(&self, v: usize) -> bool {
+        self.sources[v].is_some() && !self.given.contains(v)
     }
 
     /// Each curve that helps, at its best degree up to `most`.
@@ -85,10 +95,14 @@ impl<'a> Screen<'a> {
                 let (gain, best) = gains.max_by(|a, b| a.0.total_cmp(&b.0))?;
                 // One more, since the screen sees a curve through other causes' noise.
                 let term = Term::Curve(source, if degree < most { most } else { most.min(best + 1) });
-                let is_hit = gain > needed && response != source.variable && self.sources[response].is_some();
-                is_hit.then_some(Hit { gain, response, term })
+                let is_hit = gain > needed && response != source.variable && self.is_response(response);
+                is_hit.then_some((row >= self.owners.len(), (at, response), Hit { gain, response, term }))
             };
-            tried.filter_map(hit).collect_vec()
+            // Any two series that wander seem to be curves of each other, until their own past is taken out.
+            let hits = tried.filter_map(hit).collect_vec();
+            let remaining = hits.iter().filter(|own| own.0).map(|own| own.1).collect_vec();
+            let is_fair = |own: &(_, _, _)| self.given.is_clear() || remaining.contains(&own.1);
+            hits.into_iter().filter(is_fair).map(|own| own.2).collect_vec()
         };
         sources.par_chunks(PANEL).filter(|_| !steps.should_stop()).flat_map_iter(of_panel).collect()
     }

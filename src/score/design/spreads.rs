@@ -18,8 +18,12 @@ impl Screen<'_> {
     pub fn spreads(&self, steps: &Steps) -> Vec<Hit> {
         let (rows, sources) = (self.responses.nrows(), self.sources.iter().flatten().collect_vec());
         let is_number = |source: &Source| matches!(self.columns[source.variable], Encoded::Continuous(_));
-        let numbers =
-            sources.iter().filter(|source| is_number(source)).map(|source| source.variable).collect_vec();
+        let numbers = sources
+            .iter()
+            .filter(|source| is_number(source))
+            .map(|source| source.variable)
+            .filter(|&v| self.is_response(v))
+            .collect_vec();
         let sizes = |&v: &usize| {
             // A row with a missing cell was set to 0.
             let left = self.responses.column(self.owners.len() + self.coordinates_of(v).start);

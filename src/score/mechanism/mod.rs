@@ -125,7 +125,7 @@ impl<'a> Mechanisms<'a> {
     /// `scatter` is that of [`Design::scatter`].
     pub fn new(design: &'a Design, scatter: &Scatter, random: &mut impl Rng) -> Self {
         let mut this = Self::of_moments(design, design.moments(scatter));
-        let (all, moments) = (design.sample[0].rows(), &this.moments);
+        let (all, moments) = (design.adjusted.first().unwrap_or(&design.sample[0]).rows(), &this.moments);
         let mut rows = |most: usize| {
             Rows::new(
                 design,

@@ -41,11 +41,14 @@ impl Margin {
 
 impl Rows {
     pub fn new(design: &Design, moments: &Moments, picked: &[usize]) -> Self {
-        let table = design.sample.iter().map(|column| column.select(picked)).collect_vec();
-        let terms = design.terms.par_iter().flat_map_iter(|term| term.columns(&table, 0..picked.len()));
-        let terms: Vec<Encoded> = terms.collect();
-        let values = moments.standardised(&table.iter().chain(&terms).collect_vec());
-        Self { values, margins: table.iter().map(|_| OnceLock::new()).collect() }
+        let select = |columns: &[Encoded]| columns.iter().map(|column| column.select(picked)).collect_vec();
+        let mut table = select(if design.adjusted.is_empty() { &design.sample } else { &design.adjusted });
+        if design.adjusted.is_empty() {
+            let terms = design.terms.par_iter().flat_map_iter(|term| term.columns(&table, 0..picked.len()));
+            table.extend(terms.collect::<Vec<_>>());
+        }
+        let values = moments.standardised(&table.iter().collect_vec());
+        Self { values, margins: design.sample.iter().map(|_| OnceLock::new()).collect() }
     }
 
     pub fn count(&self) -> f64 {

@@ -265,24 +265,18 @@ fn a_text_column_of_very_many_cells_becomes_numbers_or_is_set_aside() {
 }
 
 #[test]
-fn rows_carry_a_regime_a_group_and_a_time() {
-    let text =
-        text_with("site,day,a,b,do\nx,1,0,1,\ny,2,1,1,b\ny,3,1,0,a+b\n", &FileOptions::default()).unwrap();
-    let found = text.with_regimes("do").unwrap().with_groups("site").unwrap().with_times("day").unwrap();
+fn rows_carry_a_regime() {
+    let text = text_with("a,b,do\n0,1,\n1,1,b\n1,0,a+b\n", &FileOptions::default()).unwrap();
+    let found = text.with_regimes("do").unwrap();
     let regimes = found.regimes().unwrap();
     assert_eq!(
         regimes.of_row.iter().map(|&at| &regimes.targets[at as usize][..]).collect_vec(),
         [&[][..], &[1], &[0, 1]]
     );
-    assert_eq!([found.groups(), found.times()].map(|column| column.unwrap().cell(2)), ["y", "3"]);
     assert_eq!(found.to_csv("set").unwrap(), "a,b,set\n0,1,\n1,1,b\n1,0,a+b\n");
     // No analysis may take such rows for plain observations.
-    let discover = |table| bccd::discover::discover(&Data::Table(table), &Default::default()).unwrap_err();
-    assert_says(Resampler::new(&found).unwrap_err(), &["only observed"]);
-    assert_says(discover(found), &["independent rows"]);
-    let grouped = table(clean()).with_groups("city").unwrap();
-    assert_says(Resampler::new(&grouped).unwrap_err(), &["independent rows"]);
-    assert_says(discover(grouped), &["independent rows"]);
+    let result = crate::linear::run(&Data::Table(table(clean())));
+    assert_says(Resampler::new(&found, &result).unwrap_err(), &["only observed"]);
 }
 
 /// The CSV library is the twin of our use of its parser, on a file of many blocks, with one thread and with several.
