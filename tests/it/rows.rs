@@ -174,6 +174,9 @@ fn neither_sorting_nor_a_date_makes_independent_rows_a_series() {
         let sorted = rows.iter().cloned().sorted_by(|a, b| a[column].total_cmp(&b[column]));
         assert_eq!(discovered("a,b,c", sorted, "")["edges"], result["edges"]);
     }
+    let batches =
+        rows.chunks(25).flat_map(|batch| batch.iter().cloned().sorted_by(|a, b| a[1].total_cmp(&b[1])));
+    assert_eq!(discovered("a,b,c", batches, "")["edges"], result["edges"]);
     assert!(discovered("date,a,b,c", shuffled(redated(series(1, |_| 0.0))), "")["time"].is_null());
 }
 

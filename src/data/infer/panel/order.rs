@@ -56,7 +56,17 @@ pub(super) fn is_time(columns: &Columns, clock: &Clock, series: Option<&Labels>)
     let (strong, clear) = (below(tuning::FADING[0]), below(tuning::FADING[1]));
     let is_decisive = near.len() >= FEWEST_PAIRS && (strong >= 2 || clear >= ratios.len().div_ceil(2).max(2));
     // Settings that stay for runs of rows are those of a design.
-    is_decisive && settings < clear && !measured.iter().any(|values| is_sorted(values, &order, group))
+    let explains = |values: &&Values| is_sorted(values, &order, group) || is_sorted_in_batches(values, &near);
+    is_decisive && settings < clear && !measured.iter().any(explains)
+}
+
+/// Whether the numbers go one way in two steps of three, and jump back in the rest.
+fn is_sorted_in_batches(values: &Values, steps: &[(usize, usize)]) -> bool {
+    let Values::Continuous(numbers) = values else { return false };
+    let changes = steps.iter().map(|&(a, b)| numbers[b] - numbers[a]).filter(|change| change.abs() > 0.0);
+    let (rises, falls): (Vec<_>, Vec<_>) = changes.partition(|&change| change > 0.0);
+    let [few, most] = if rises.len() < falls.len() { [rises, falls] } else { [falls, rises] };
+    most.len() >= 2 * few.len() && 2.0 * few.iter().sum::<f64>().abs() > most.iter().sum::<f64>().abs()
 }
 
 /// Whether the numbers rise or fall within each group, or each category comes in one run.
