@@ -57,6 +57,11 @@ def walks(rng: Rng, drift: float = 0) -> Case:
     return dated((drift + rng.normal(size=(8, 500))).cumsum(axis=1)), truth
 
 
+def growing_walks(rng: Rng) -> Case:
+    table, truth = walks(rng, drift=0.3)
+    return table | {name: np.exp(table[name] / 30) for name in "abcdefgh"}, truth
+
+
 def driven_walks(rng: Rng) -> Case:
     return dated(chain(rng, 1000, memory=1)[:, 0]), CHAIN
 
@@ -169,6 +174,7 @@ MODELS: dict[str, Callable[[Rng], Case]] = {
     "walks": walks,
     "drifting-walks": partial(walks, drift=0.3),
     "steep-walks": partial(walks, drift=1),
+    "growing-walks": growing_walks,
     "totals": partial(walks, drift=5),
     "driven-walks": driven_walks,
     "trends": trends,

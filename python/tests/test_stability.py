@@ -45,7 +45,7 @@ def test_repeated_rows_do_not_turn_noise_into_edges(levels):
 
 
 def test_true_edges_and_marks_recur(beach, result):
-    found = bccd.stability(beach, 20)
+    found = bccd.stability(beach, 100)
     edges = found.edges.set_index(["a", "b"])
     true = edges.loc[list(zip(result.edges.a, result.edges.b, strict=True))]
     assert list(true.all_rows) == list(true.edge) == list(result.edges.edge)

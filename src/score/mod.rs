@@ -32,7 +32,7 @@ pub(crate) use additive::{Link, held_out};
 pub(crate) use cache::mix;
 pub(crate) use cached::SetScores;
 pub(crate) use choice::for_encoded;
-pub(crate) use design::{Design, Roles, RowSample, Scale, Term, encode};
+pub(crate) use design::{Design, Roles, RowSample, Scale, Term, Walk, encode};
 pub use discrete::{DiscreteScore, Multinomial};
 pub(crate) use encoded::{Encoded, spans};
 pub(crate) use family::{FamilyScore, MOST_MEMBERS, Member, ParentScore, Scores};

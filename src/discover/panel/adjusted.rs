@@ -8,12 +8,13 @@ use itertools::Itertools;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use super::lags::Wandering;
 use crate::data::{Column, Constraints, Data, Panel, Values};
 use crate::discover::options::Options;
 use crate::discover::posterior::{Work, best_dag};
 use crate::discover::prepare::Prepared;
 use crate::discover::{design, missing};
-use crate::graph::{CausalGraph, Window, series_and_lag};
+use crate::graph::{CausalGraph, Window};
 use crate::progress::{Stage, Watch};
 use crate::score::{
     self, Design, Encoded, Gaussian, Levels, Roles, RowSample, Scale, Scatter, Scores, spans,
@@ -33,8 +34,7 @@ pub struct Adjusted<'a> {
     window: &'a Window,
     /// The variables that are constant in each group.
     constants: &'a [usize],
-    /// The names of the series that wander.
-    wandering: &'a [String],
+    wandering: &'a Wandering,
     /// Each variable's place, if those come last.
     places: Vec<usize>,
 }
@@ -46,7 +46,7 @@ impl<'a> Adjusted<'a> {
         nuisance: &'a Nuisance,
         window: &'a Window,
         constants: &'a [usize],
-        wandering: &'a [String],
+        wandering: &'a Wandering,
     ) -> Self {
         let columns =
             if let Data::Table(table) = data { table.columns().iter().collect_vec() } else { Vec::new() };
@@ -83,10 +83,9 @@ impl<'a> Adjusted<'a> {
         let values = varying.iter().map(|column| &column.values).collect_vec();
         let variables = varying.iter().map(|column| column.variable()).collect_vec();
         let given = (0..varying.len()).filter(|&v| self.is_straight() || self.window.lag(v) > 0).collect();
-        let wanders = |own: &&Column| self.wandering.iter().any(|name| name == series_and_lag(&own.name).0);
         let roles = Roles {
             given,
-            wandering: varying.iter().positions(wanders).collect(),
+            wandering: self.wandering.among(&variables),
             is_adjusted: !self.nuisance.is_empty(),
         };
         let mut design = design::choose(&RowSample::of(&values), &variables, &[], &roles, watch);

@@ -5,10 +5,13 @@ use std::ops::Range;
 use itertools::{Itertools, MinMaxResult, izip};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use statrs::statistics::Statistics;
 
-use crate::data::{Column, Panel, SetAside, Unusable, Values};
+use crate::data::{Column, Panel, SetAside, Unusable, Values, Variable};
+use crate::graph::series_and_lag;
 use crate::progress::Watch;
-use crate::score::{self, Design, Roles, RowSample, Scale, spans};
+use crate::score::{self, Design, Roles, RowSample, Scale, Walk, spans};
 use crate::series::{Blocks, Cycles, Nuisance, Stretches};
 use crate::stats::stepwise::Stepwise;
 use crate::tuning;
@@ -25,6 +28,18 @@ const MOST_ROWS: usize = 50_000;
 /// A column is fixed by the nuisance if that leaves less than this share of its variance.
 const ROUNDING: f64 = 1e-6;
 
+/// The series whose ranks hardly change in a step, by name.
+#[derive(Default)]
+pub struct Wandering(FxHashMap<String, Walk>);
+
+impl Wandering {
+    /// Those among some variables, which may be steps of the past.
+    pub fn among(&self, variables: &[Variable]) -> FxHashMap<usize, Walk> {
+        let walk = |(v, own): (usize, &Variable)| Some((v, *self.0.get(series_and_lag(&own.name).0)?));
+        variables.iter().enumerate().filter_map(walk).collect()
+    }
+}
+
 #[derive(Default)]
 pub struct Memory {
     /// The longest lag of an edge.
@@ -33,8 +48,7 @@ pub struct Memory {
     /// cause are what shows that it is no hidden one.
     pub depth: usize,
     pub cycles: Cycles,
-    /// The series whose ranks hardly change in a step.
-    pub wandering: Vec<String>,
+    pub wandering: Wandering,
     /// The sums of products of the coordinates at each lag, and each series' coordinates at lag 0.
     products: DMatrix<f64>,
     spans: Vec<Range<usize>>,
@@ -58,8 +72,9 @@ impl Memory {
                 .extract_if(.., |own| is_steady(&own.values, panel))
                 .map(|own| Unusable::Scheduled.of(&own.name)),
         );
-        let wandering =
-            series.iter().filter(|own| wanders(&own.values, panel)).map(|own| own.name.clone()).collect_vec();
+        let wandering = Wandering(
+            series.iter().filter_map(|own| Some((own.name.clone(), walk(&own.values, panel)?))).collect(),
+        );
         let mut lines = scaled(series, &wandering, panel, watch);
         let mut cycles = Cycles::find(panel, &lines.concat());
         // Its own past explains a drift, but leaves too small a share of the variance to be scored.
@@ -198,23 +213,28 @@ fn drifts(values: &Values, panel: &Panel) -> bool {
         > tuning::PLAIN_DEVIATIONS.powi(2) * changes.map(|x| x * x).sum::<f64>()
 }
 
-fn wanders(values: &Values, panel: &Panel) -> bool {
-    use statrs::statistics::Statistics;
-    let Values::Continuous(_) = values else { return false };
+/// If it wanders: whether its steps are likelier as even amounts or as even ratios (Box and Cox 1964).
+fn walk(values: &Values, panel: &Panel) -> Option<Walk> {
+    let Values::Continuous(numbers) = values else { return None };
     let ranks = score::encode(&[values], &[Scale::Ranks])[0].lines().flatten().collect_vec();
     let (before, now): (Vec<_>, Vec<_>) = successive(&ranks, panel).unzip();
-    (&before).covariance(&now) > tuning::WANDERING * (&before).std_dev() * (&now).std_dev()
+    let wanders = (&before).covariance(&now) > tuning::WANDERING * (&before).std_dev() * (&now).std_dev();
+    let steps = successive(numbers, panel);
+    let amounts = steps.clone().map(|(before, now)| now - before).std_dev();
+    let ratios = steps.clone().map(|(before, now)| now.ln() - before.ln()).std_dev();
+    let are_ratios = ratios * steps.map(|step| step.1).geometric_mean() < amounts;
+    wanders.then_some(if are_ratios { Walk::Ratios } else { Walk::Amounts })
 }
 
 /// The coordinates of each series, on the scale on which it and the last step of all predict each other best.
-fn scaled(series: &[&Column], wandering: &[String], panel: &Panel, watch: &Watch) -> Vec<Vec<Vec<f64>>> {
+fn scaled(series: &[&Column], wandering: &Wandering, panel: &Panel, watch: &Watch) -> Vec<Vec<Vec<f64>>> {
     let depth = usize::from(Stretches::new(panel, 1).count() > 1);
     let (stretches, lags) = (Stretches::new(panel, depth), 0..=depth);
     let values = series.iter().map(|column| &column.values).collect_vec();
     let pairs =
         lags.cartesian_product(&values).map(|(lag, column)| stretches.values(column, lag)).collect_vec();
     let variables = series.iter().cycle().take(pairs.len()).map(|column| column.variable()).collect_vec();
-    let wandering = variables.iter().positions(|own| wandering.contains(&own.name)).collect();
+    let wandering = wandering.among(&variables);
     let roles = Roles { given: (0..pairs.len()).collect(), wandering, is_adjusted: true };
     let design =
         Design::choose(&RowSample::of(&pairs.iter().collect_vec()), &variables, &roles, watch, |_, _| true);

@@ -19,6 +19,7 @@ mod unmet;
 use fixedbitset::FixedBitSet;
 use itertools::{Itertools, izip};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use sample::RowSample;
@@ -38,13 +39,21 @@ const MOST_CANDIDATES: usize = 24;
 /// The rows whose terms are held at once, times their coordinates.
 const BLOCK_CELLS: usize = 1 << 24;
 
+/// What the steps of a series that wanders are even in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Walk {
+    Amounts,
+    Ratios,
+}
+
 /// What is known of the columns beforehand.
 #[derive(Default)]
 pub(crate) struct Roles {
     /// Those that only explain others, as the past of a series does.
     pub given: FixedBitSet,
-    /// The series that wander. Their ranks would mostly tell the time, and stretch their steps unevenly.
-    pub wandering: FixedBitSet,
+    /// The series that wander, and how. Their ranks would mostly tell the time, and so would any scale that makes
+    /// two of them predict each other.
+    pub wandering: FxHashMap<usize, Walk>,
     /// Whether the levels of groups, or trends, will be taken out of every coordinate. Only sums of effects allow that.
     pub is_adjusted: bool,
 }
@@ -89,7 +98,16 @@ impl Design {
         let values = izip!(sample.columns(), variables)
             .map(|(cells, own)| own.column(cells.into_iter()).values)
             .collect_vec();
-        let ranked = encode(&values.iter().collect_vec(), &vec![Scale::Ranks; values.len()]);
+        let of_numbers = |v: usize| match &values[v] {
+            Values::Continuous(numbers) => Scale::of_numbers(numbers, sample.extremes[v], sample.population),
+            Values::Discrete { .. } => Vec::new(),
+        };
+        let of_walk = |v: usize| {
+            let walk = roles.wandering.get(&v)?;
+            of_numbers(v).into_iter().max_by_key(|scale| scale.is_logarithmic() == (*walk == Walk::Ratios))
+        };
+        let first = (0..values.len()).map(|v| of_walk(v).unwrap_or(Scale::Ranks)).collect_vec();
+        let ranked = encode(&values.iter().collect_vec(), &first);
         let Neighbours { associated, chosen } = Neighbours::of(&ranked, &steps);
 
         let mut grades = grades::find_grades(&ranked, &chosen);
@@ -103,14 +121,8 @@ impl Design {
             return Self { values, ..Self::counted(variables.len()) };
         }
         let options = |(v, values): (usize, &Values)| match (values, grades[v].take()) {
-            (Values::Continuous(numbers), _) => {
-                let own = Scale::of_numbers(numbers, sample.extremes[v], sample.population);
-                (own.is_empty() || !roles.wandering.contains(v))
-                    .then_some(Scale::Ranks)
-                    .into_iter()
-                    .chain(own)
-                    .collect()
-            }
+            _ if first[v] != Scale::Ranks => vec![first[v].clone()],
+            (Values::Continuous(_), _) => [Scale::Ranks].into_iter().chain(of_numbers(v)).collect(),
             (_, scores) => vec![scores.map_or(Scale::Categories, Scale::Grades)],
         };
         let options = values.iter().enumerate().map(options).collect_vec();

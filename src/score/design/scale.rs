@@ -49,6 +49,10 @@ impl Scale {
         [None].into_iter().chain(logarithm).filter_map(scale).collect()
     }
 
+    pub fn is_logarithmic(&self) -> bool {
+        matches!(self, Self::Numbers { shift: Some(_), .. })
+    }
+
     /// The column on this scale. Ranks depend on all the rows, so the caller supplies them.
     pub fn apply<'a>(&self, values: &'a Values, ranks: impl FnOnce(&[f64]) -> Vec<i16>) -> Encoded<'a> {
         match (values, self) {
