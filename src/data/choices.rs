@@ -40,8 +40,9 @@ pub(super) fn choices(names: &[String], options: &ReadOptions) -> Result<Vec<Cho
         chosen.extend(given.clone().map(|name| (name, Choice::Condition)));
     }
     for (option, given) in [(Setting::Group, &options.group), (Setting::Time, &options.time)] {
-        UnknownNames::check(given, &known).map_err(|names| DataFault::Unknown(option, names))?;
-        chosen.extend(given.iter().map(|name| (name.clone(), Choice::Infer)));
+        let given = rejoin(given, &known);
+        UnknownNames::check(&given, &known).map_err(|names| DataFault::Unknown(option, names))?;
+        chosen.extend(given.into_iter().map(|name| (name, Choice::Infer)));
     }
     for (name, choice) in &options.remembered {
         chosen.entry(name.clone()).or_insert(*choice);

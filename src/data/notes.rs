@@ -133,6 +133,11 @@ impl SetAside {
     pub fn is_ignored(&self) -> bool {
         self.reason == Unusable::Ignored.to_string()
     }
+
+    /// Whether it gives the rows' groups or time, and so is used although it is no variable.
+    pub fn places_rows(&self) -> bool {
+        self.reason == Unusable::Placing.to_string()
+    }
 }
 
 /// Why a column is set aside.

@@ -26,6 +26,7 @@ mod pool;
 mod posterior;
 mod prepare;
 mod result;
+mod result_views;
 mod rivals;
 mod selection;
 mod shown;
@@ -196,18 +197,15 @@ fn run<'a>(
 
     let selector = Selector { scores: &prepared.overall, is_expected: options.selection, seed: options.seed };
     let may_select = matches!(setting, Setting::Plain) && (options.selection || constraints.is_none());
-    let mut selected = if may_select { selector.redraw(&draws) } else { vec![None; draws.len()] };
-    // Unless selection is expected, it only casts doubt on edges, and the result is a graph without any.
-    if options.selection {
-        izip!(&mut draws, &mut selected)
-            .for_each(|(draw, new)| new.take().into_iter().for_each(|new| *draw = new));
-    }
+    let selected = if may_select { selector.redraw(&mut draws) } else { vec![None; draws.len()] };
     let sampled = MarkCounts::of(izip!(&draws, &selected).map(|(draw, new)| new.as_ref().unwrap_or(draw)));
     let pool = Pool { draws: &draws, counts: &sampled, logic: &logic, udags: &udags };
     let mut counts = pool.marks();
     let candidates = Candidates { draws: &draws, counts: &counts, by_logic: &by_logic, constraints, watch };
     let Class { pag, shown, by_time } = candidates.best(options.selection);
-    window.inspect(|window| counts.repeat(window));
+    if let Some(window) = window {
+        counts.repeat(window);
+    }
     // An edge of the result need not be one of the skeleton, which the logic has been asked about.
     for (a, b, ..) in shown.edges() {
         logic.decide(a, b);

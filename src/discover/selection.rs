@@ -28,27 +28,33 @@ pub(super) struct Selector<'a> {
 }
 
 impl Selector<'_> {
-    /// For each draw, the one that takes its place, if another does.
-    pub fn redraw(&self, draws: &[Draw]) -> Vec<Option<Draw>> {
-        let redraw = |(index, draw): (usize, &Draw)| {
-            let (graph, random) = (&draw.causes.graph, &mut Work::Selection.stream(self.seed, index));
-            let causes = if self.is_expected { self.causes(draw, random) } else { Set::new() };
-            let selected = (!causes.is_empty()).then(|| Draw::of(graph.selected_by(causes.iter().copied())));
-            let marks = &selected.as_ref().unwrap_or(draw).marks;
-            let chords = self.idle_chords(marks, random);
-            if chords.is_empty() {
-                return selected;
+    /// Where selection is expected, draws with it take the place of those without. Where it is not, it only casts doubt
+    /// on edges: the draws stay, and what would have taken the place of each is returned.
+    pub fn redraw(&self, draws: &mut [Draw]) -> Vec<Option<Draw>> {
+        let redraw = |(index, draw): (usize, &mut Draw)| match self.selected(draw, index)? {
+            selected if self.is_expected => {
+                *draw = selected;
+                None
             }
-            let open = marks
-                .edges()
-                .filter(|edge| marks.may_cause_selection(edge.0) && marks.may_cause_selection(edge.1));
-            let mut rings = components(marks.node_count(), open.map(|edge| (edge.0, edge.1)));
-            rings.retain(|members| chords.iter().any(|chord| members.contains(&chord.0)));
-            let mut whole = graph.selected_by(rings.into_iter().flatten().chain(causes));
-            whole.undirected.retain(|edge| !chords.contains(edge));
-            Some(Draw::of(whole))
+            selected => Some(selected),
         };
-        draws.par_iter().enumerate().map(redraw).collect()
+        draws.par_iter_mut().enumerate().map(redraw).collect()
+    }
+
+    fn selected(&self, draw: &Draw, index: usize) -> Option<Draw> {
+        let (graph, random) = (&draw.causes.graph, &mut Work::Selection.stream(self.seed, index));
+        let causes = if self.is_expected { self.causes(draw, random) } else { Set::new() };
+        let selected = (!causes.is_empty()).then(|| Draw::of(graph.selected_by(causes.iter().copied())));
+        let marks = &selected.as_ref().unwrap_or(draw).marks;
+        let chords = self.idle_chords(marks, random);
+        if chords.is_empty() {
+            return selected;
+        }
+        let mut rings = components(marks.node_count(), open_edges(marks).map(|edge| (edge.0, edge.1)));
+        rings.retain(|members| chords.iter().any(|chord| members.contains(&chord.0)));
+        let mut whole = graph.selected_by(rings.into_iter().flatten().chain(causes));
+        whole.undirected.retain(|edge| !chords.contains(edge));
+        Some(Draw::of(whole))
     }
 
     /// The log odds against a pair's having an edge.
@@ -100,11 +106,8 @@ impl Selector<'_> {
 
     /// Draws the edges that are there only because no graph without selection has a ring.
     fn idle_chords(&self, marks: &MixedGraph, random: &mut Xoshiro256PlusPlus) -> Vec<(usize, usize)> {
-        let open = marks
-            .edges()
-            .filter(|edge| marks.may_cause_selection(edge.0) && marks.may_cause_selection(edge.1));
         let (mut rest, mut chords) = (MixedGraph::new(marks.node_count()), Vec::new());
-        open.for_each(|(a, b, x, y)| rest.set_edge(a, b, x, y));
+        open_edges(marks).for_each(|(a, b, x, y)| rest.set_edge(a, b, x, y));
         for (a, b, ..) in rest.edges().collect_vec() {
             let around =
                 |v: usize| rest.neighbours(v).iter().map(|edge| edge.node).filter(|&w| w != a && w != b);
@@ -123,6 +126,11 @@ impl Selector<'_> {
         }
         chords
     }
+}
+
+/// The edges between variables that may both cause the selection.
+fn open_edges(marks: &MixedGraph) -> impl Iterator<Item = (usize, usize, Mark, Mark)> {
+    marks.edges().filter(|edge| marks.may_cause_selection(edge.0) && marks.may_cause_selection(edge.1))
 }
 
 /// The sets of mutually adjacent variables, from the empty one up.

@@ -138,8 +138,7 @@ impl Inquiry {
             && whole.panel().is_some()
         {
             let Selection { needed, optional } = self.columns();
-            let lost = whole.set_aside().iter().map(|own| &own.name).chain(whole.reading().row_columns());
-            if !lost.into_iter().any(|name| optional.contains(name))
+            if !whole.set_aside().iter().any(|own| optional.contains(&own.name))
                 && needed.iter().all(|name| whole.names().any(|own| own == name))
             {
                 return Ok(Data::Table(whole));

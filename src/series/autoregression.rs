@@ -72,10 +72,9 @@ impl Blocks {
                     group.clone().flat_map(|a| (a + 1..group.end).take(LONGEST_ECHO).map(move |b| (a, b)))
                 {
                     let distance = (times.steps[b] - times.steps[a]) as usize;
-                    pairs
-                        .get_mut(distance - 1)
-                        .into_iter()
-                        .for_each(|sum| *sum += (group.len() as f64).recip());
+                    if let Some(sum) = pairs.get_mut(distance - 1) {
+                        *sum += (group.len() as f64).recip();
+                    }
                 }
             }
             let products = gram(&cells.rows_range(part.clone()).into(), |_| 1.0);

@@ -119,6 +119,8 @@ fn what_a_group_shares_makes_no_edge() {
     );
     assert_eq!(discovered("k,a,b,c,x,y", shuffled(sites(1)), "")["edges"], result["edges"]);
     assert_eq!(discovered("k,a,b,c,x,y", sites(1), "--group k")["edges"], result["edges"]);
+    assert_eq!(discovered("\"k,1\",a,b,c,x,y", sites(1), "--group k,1")["edges"], result["edges"]);
+    assert_eq!(pairs(&discovered("k,a,b,c,x,y", sites(1), "--nothing-causes k")), ["a b"]);
     let plain = discovered("k,a,b,c,x,y", sites(1), "--independent-rows");
     assert!(plain["groups"].is_null() && pairs(&plain).len() > 2);
 }
@@ -162,6 +164,17 @@ fn unrelated_random_walks_are_not_joined_even_without_a_date() {
     let next = |last: &Vec<f64>| Some(last.iter().map(|x| x + noise.draw()).collect());
     let result = discovered("a,b,c,d", std::iter::successors(Some(vec![0.0; 4]), next).take(600), "");
     assert_eq!(pairs(&result), ["a a[t-1]", "b b[t-1]", "c c[t-1]", "d d[t-1]"]);
+}
+
+#[test]
+fn walks_that_climb_steeply_by_amounts_or_by_ratios_are_not_joined() {
+    for (seed, grown) in (1..5).cartesian_product([|x: f64| x, |x: f64| (x / 100.0).exp()]) {
+        let mut noise = Noise::new(seed);
+        let next = |last: &Vec<f64>| Some(last.iter().map(|x| x + 1.0 + noise.draw()).collect());
+        let walks = std::iter::successors(Some(vec![3.0; 4]), next).take(500);
+        let result = discovered("a,b,c,d", walks.map(|row| row.into_iter().map(grown).collect()), "--lags 1");
+        assert_eq!(pairs(&result), ["a a[t-1]", "b b[t-1]", "c c[t-1]", "d d[t-1]"]);
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::panel::{Columns, Found};
 use super::sheet::{Draft, Sheet};
 use crate::data::dataset::{check_distinct, check_enough};
 use crate::data::notes::{Dependence, Guess, Guessed, SetAside, Skipped, Unusable};
-use crate::data::{Column, DataError, DataFault, Dataset, Reading, Values, screen};
+use crate::data::{Column, DataError, DataFault, Dataset, Reading, Values, rejoin, screen};
 use crate::remedy::Notes;
 
 impl Sheet {
@@ -29,7 +29,10 @@ impl Sheet {
         drafts.retain(|draft| !draft.name.is_empty());
         check_distinct(drafts.iter().filter(|draft| draft.cells.is_some()).map(|draft| &draft.name))?;
 
-        let said = origin.reading.clone();
+        let header = drafts.iter().map(|draft| &draft.name).collect_vec();
+        let Reading { group, time, .. } = &origin.reading;
+        let said =
+            Reading { group: rejoin(group, &header), time: rejoin(time, &header), ..origin.reading.clone() };
         let is_wordy = |name: &String, cells: &Cells| {
             let words = cells.words().take(FEW_NUMBERS + 1).collect_vec();
             words.len() > FEW_NUMBERS
@@ -94,8 +97,7 @@ impl Sheet {
         set_aside.extend(copies);
         set_aside.sort_by(|a, b| a.name.cmp(&b.name));
         set_aside.dedup();
-        let placing = found.iter().flat_map(Found::columns).map(|name| Unusable::Placing.of(name));
-        check_enough(kept.len(), &set_aside.iter().cloned().chain(placing).collect_vec())?;
+        check_enough(kept.len(), &set_aside)?;
 
         codes::settle(&mut kept);
         let mut notes = notes(&kept);
@@ -121,6 +123,7 @@ fn take_panel(
 ) {
     kept.retain(|column| !found.columns().chain(&found.calendar).contains(&column.0));
     set_aside.retain(|column| !found.columns().contains(&column.name));
+    set_aside.extend(found.columns().map(|name| Unusable::Placing.of(name)));
     set_aside.extend(found.calendar.iter().map(|name| Unusable::Calendar.of(name)));
     reading.group.clone_from(&found.panel.group);
     reading.time = found.panel.times.iter().flat_map(|times| times.columns.clone()).collect();

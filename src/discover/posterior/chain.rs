@@ -107,7 +107,9 @@ impl<'a> Chain<'a> {
                 return;
             }
         }
-        let (view, mut touched) = (self.view(edits), Touched::new());
+        // Without the copies, the estimate would not invert when the edits are undone.
+        let repeated = self.with_copies(edits);
+        let (view, mut touched) = (self.view(repeated.as_deref().unwrap_or(edits)), Touched::new());
         view.touched(&mut touched);
         let (gain, exact) = view.gain(&touched, &self.target);
         let guess = if exact { gain } else { trusted(gain) };
@@ -123,11 +125,7 @@ impl<'a> Chain<'a> {
         if !self.permits(edits) {
             return IMPOSSIBLE;
         }
-        let copies = |edit: &Edit| {
-            let edit = *edit;
-            self.graph.copies(edit.a, edit.b).map(move |(a, b)| Edit { a, b, ..edit })
-        };
-        let repeated: Option<Edits> = self.graph.window().map(|_| edits.iter().flat_map(copies).collect());
+        let repeated = self.with_copies(edits);
         let edits = repeated.as_deref().unwrap_or(edits);
         let mut touched = Touched::new();
         self.view(edits).touched(&mut touched);
@@ -140,6 +138,13 @@ impl<'a> Chain<'a> {
             .keys
             .extend(touched.iter().map(|&(v, new)| (v, std::mem::replace(&mut self.keys[v], new))));
         touched.iter().map(|entry| self.rescore(entry.0)).sum::<Option<f64>>().unwrap_or(IMPOSSIBLE)
+    }
+
+    /// In a time series, the same edits at every step.
+    fn with_copies(&self, edits: &[Edit]) -> Option<Edits> {
+        let copies =
+            |&edit: &Edit| self.graph.copies(edit.a, edit.b).map(move |(a, b)| Edit { a, b, ..edit });
+        self.graph.window().map(|_| edits.iter().flat_map(copies).collect())
     }
 
     fn permits(&self, edits: &[Edit]) -> bool {

@@ -67,7 +67,8 @@ impl View<'_> {
     pub fn gain(&self, touched: &[(usize, Keys)], target: &Tempered) -> (f64, bool) {
         let before = Self { edits: &[], ..*self };
         let count = |kind: Link| {
-            self.edits.iter().map(|edit| i32::from(edit.new.has(kind)) - i32::from(edit.old.has(kind))).sum()
+            let own = self.edits.iter().filter(|edit| self.graph.is_current(edit.a, edit.b));
+            own.map(|edit| i32::from(edit.new.has(kind)) - i32::from(edit.old.has(kind))).sum()
         };
         let (mut evidence, mut exact) = (0.0, true);
         for (at, &(a, new)) in touched.iter().enumerate() {

@@ -44,7 +44,7 @@ impl Search<'_> {
         let mut starts = (0..each * tables.len()).map(start).collect_vec();
         self.climb(&mut starts, (tuning::RESTARTS.1 / candidates.len()).clamp(1, tuning::RESTARTS.0));
         let read = |start: &Start| CausalGraph::dag(candidates.len(), start.dags.first()?.arrows()).ok();
-        let whole = |dag: CausalGraph| self.window().map_or(dag.clone(), |window| window.repeated(&dag));
+        let whole = |dag: CausalGraph| self.window().map(|window| window.repeated(&dag)).unwrap_or(dag);
         let udags = starts.par_iter().filter_map(read).map(|dag| OptimalDag::new(&whole(dag))).collect();
 
         // Factors are costly to find, so two starts share one search. Each group asks more of a factor than the last,

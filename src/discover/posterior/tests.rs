@@ -8,12 +8,13 @@ use proptest::prelude::*;
 
 use super::chain::Chain;
 use super::ladder::Ladder;
+use super::moves::{BOWS, LINKS};
 use super::prior::{Tempered, hidden_causes};
 use super::*;
 use crate::data::Knowledge;
 use crate::discover::draft::{Draft, Link};
 use crate::discover::testing::{linear_scores, random_graph, seeded};
-use crate::graph::reach;
+use crate::graph::{Window, reach};
 use crate::progress::Stage;
 use crate::score::{FamilyScore, Member, SetScores};
 use crate::tuning;
@@ -192,6 +193,41 @@ fn with_knowledge_the_sampler_matches_enumeration_of_the_graphs_that_obey_it() {
         graph.ancestors([0])[3] && !graph.ancestors([2])[1]
     });
     assert!(pags < 0.025 && links < 0.012, "{pags} {links}");
+}
+
+#[test]
+fn with_edges_that_hold_at_every_step_the_sampler_matches_enumeration() {
+    let window = Window::new(&["a", "b"], 2, 1);
+    let known = Knowledge::default().resolve_in_time(&window).unwrap();
+    let scores = linear_scores(6, 40, 5).of_present(&window);
+    let empty = Draft::nearest(6, [], Some(&known));
+    let pairs = (0..6).array_combinations().filter(|&[a, b]| window.may_link(a, b)).collect_vec();
+    let links = |&[a, b]: &[usize; 2]| {
+        LINKS.into_iter().chain(BOWS).filter(|&link| empty.permits(a, b, link)).collect_vec()
+    };
+    let mut gaps: HashMap<Vec<Link>, f64> = HashMap::new();
+    for chosen in pairs.iter().map(links).multi_cartesian_product() {
+        let wanted = pairs.iter().zip(&chosen).map(|(&[a, b], &link)| (a, b, link)).collect_vec();
+        let graph = Draft::nearest(6, wanted.iter().copied(), Some(&known));
+        assert!(wanted.iter().all(|&(a, b, link)| graph.link(a, b) == link));
+        gaps.insert(chosen, Chain::new(graph, &scores, Tempered::new(PRIOR, 1.0)).log_weight());
+    }
+    assert_eq!(gaps.len(), 6 * 4 * 4 * 4 * 4);
+    let best = gaps.values().copied().fold(f64::MIN, f64::max);
+    let total: f64 = gaps.values().map(|weight| (weight - best).exp()).sum();
+    gaps.values_mut().for_each(|weight| *weight = (*weight - best).exp() / total);
+
+    let (candidates, sweeps) = (everyone(6), 40_000);
+    let mut ladder = Ladder::new(&[empty], &scores, &candidates, &[], PRIOR, Work::Ladder.stream(1, 0));
+    for _ in 0..sweeps {
+        ladder.sweep(24);
+        let drawn = pairs.iter().map(|&[a, b]| ladder.coldest().graph().link(a, b)).collect_vec();
+        *gaps.get_mut(&drawn).unwrap() -= 1.0 / f64::from(sweeps);
+    }
+    for at in 0..pairs.len() {
+        let by_link = gaps.iter().map(|(links, &gap)| (links[at], gap)).into_grouping_map().sum();
+        assert!(by_link.values().map(|gap| gap.abs() / 2.0).sum::<f64>() < 0.012, "{by_link:?}");
+    }
 }
 
 #[test]

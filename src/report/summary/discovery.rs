@@ -95,7 +95,7 @@ fn present(result: &Discovery) -> impl Iterator<Item = &Variable> {
 
 /// What a user who does not see the summary must still be told, a line each.
 pub fn cautions(result: &Discovery, dialect: &dyn Dialect) -> Vec<String> {
-    let reasons = result.set_aside.iter().filter(|column| !column.is_ignored());
+    let reasons = result.set_aside.iter().filter(|column| !column.is_ignored() && !column.places_rows());
     let reasons = reasons.map(|column| format!("{} ({})", column.name, column.reason)).collect_vec();
     let set_aside = (!reasons.is_empty()).then(|| format!("Set aside: {}.", short_list(&reasons, SHOWN)));
     let contradicted = result.knowledge.iter().flat_map(|knowledge| &knowledge.contradicted).take(SHOWN);
@@ -153,7 +153,7 @@ fn columns(page: &mut Page, result: &Discovery) {
     for (label, items) in fitted(result).filter(|(_, items)| !items.is_empty()) {
         page.item(1, &label, &short_list(&items, SHOWN));
     }
-    for column in &result.set_aside {
+    for column in result.set_aside.iter().filter(|column| !column.places_rows()) {
         page.item(1, "set aside: ", &format!("{}: {}", column.name, column.reason));
     }
 }
