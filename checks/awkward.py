@@ -6,7 +6,7 @@ from pathlib import Path
 DATASETS = Path(__file__).resolve().parent.parent / "datasets"
 NAMES = [
     "<b>",
-    "Größe",
+    "% Größe",
     "blood pressure",
     "=1+1",
     "</script><img src=x>",

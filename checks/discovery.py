@@ -10,6 +10,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from desk import Desk, open_desk
@@ -141,11 +142,12 @@ def benchmark(desk: Desk, data: Path | None) -> None:
 
 def dependent_rows(desk: Desk) -> None:
     script(desk, "suites.py", "rows", "worlds", "--only", "r-*")
-    found = figures(desk, "rows/worlds", "dependent")
+    # The search's seed moves a family's loss by about 0.02.
+    runs = [figures(desk, "rows/worlds", f"dependent-{seed}", "--seed", seed) for seed in "123"]
     for family, limit in ("r-series", 0.16), ("r-sites", 0.37), ("r-visits", 0.35), ("r-selected", 0.45):
-        loss = found[family]["loss"]
+        loss = fmean(found[family]["loss"] for found in runs)
         desk.expect(loss <= limit, f"{family}: loss is {loss:.3f}, at most {limit}")
-    false = found["r-selected"]["false"]
+    false = fmean(found["r-selected"]["false"] for found in runs)
     desk.expect(false <= 0.08, f"r-selected: {false:.1%} of the marks are false, at most 8%")
 
 

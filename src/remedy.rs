@@ -19,6 +19,7 @@ pub enum Setting {
     Discrete,
     Continuous,
     Missing,
+    NotMissing,
     Separator,
     Decimal,
     Encoding,

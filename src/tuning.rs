@@ -12,6 +12,8 @@ pub const ALIKE: f64 = 0.1;
 /// A bare order is time if the distance to the last row is under the first share of that to a far one in two columns,
 /// or under the second in half of them. Those are autocorrelations of 0.75 and 0.5.
 pub const FADING: [f64; 2] = [0.5, 0.7];
+/// Bare numbers are time only if they leave rows correlated by this much. Less would add under a tenth to a variance.
+pub const PLAIN_MEMORY: f64 = 0.2;
 /// A series wanders if its ranks are correlated by more than this with those of its last step.
 pub const WANDERING: f64 = 0.95;
 /// What a trend must gain beyond its parameters. A random walk seems to gain 3 or so.

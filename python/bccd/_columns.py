@@ -1,7 +1,7 @@
 """Any library's columns as the plain arrays that the extension module reads."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -87,7 +87,10 @@ def convert(name: str, cells: Any) -> Column:
         # Arrow has no type for a mixture, such as numbers with a stray word among them.
         array = pa.array([_spell_cell(cell) for cell in cells], pa.large_string())
     try:
-        return _from_arrow(name, array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
+        if not isinstance(array, pa.ChunkedArray):
+            return _from_arrow(name, array)
+        column = _from_arrow(name, array.combine_chunks())
+        return _sorted(column) if isinstance(column, Coded) and _declare_no_order(array) else column
     except pa.ArrowException:
         raise DataError(
             f"column {name!r} holds {array.type}, and not numbers or text; leave it out with `ignore`"
@@ -104,7 +107,8 @@ def _from_arrow(name: str, array: pa.Array) -> Column:
     kind = array.type
     if pa.types.is_dictionary(kind):
         levels = ["" if level is None else spell(level) for level in array.dictionary.to_pylist()]
-        return Coded(name, levels, _codes(array), True, kind.ordered)
+        column = Coded(name, levels, _codes(array), True, kind.ordered)
+        return column if kind.ordered else _in_lasting_order(column)
     if pa.types.is_boolean(kind):
         return Coded(name, ["False", "True"], pc.fill_null(array.cast(pa.int32()), -1).to_numpy())
     if pa.types.is_duration(kind):
@@ -121,19 +125,52 @@ def _from_arrow(name: str, array: pa.Array) -> Column:
         # Periods, intervals and UUIDs, whose storage would pass for numbers or bytes.
         return convert(name, [_spell_cell(cell) for cell in array.to_pandas()])
     coded = array.cast(pa.large_string()).dictionary_encode()
-    return Coded(name, coded.dictionary.to_pylist(), _codes(coded))
+    texts = coded.dictionary.to_pylist()
+    return _in_lasting_order(Coded(name, texts, _codes(coded), _are_labels(texts)))
 
 
+def _declare_no_order(chunks: pa.ChunkedArray) -> bool:
+    """Whether each has categories of its own."""
+    is_unordered = pa.types.is_dictionary(chunks.type) and not chunks.type.ordered
+    return is_unordered and any(chunk.dictionary != chunks.chunk(0).dictionary for chunk in chunks.chunks)
+
+
+def _are_labels(texts: list[str]) -> bool:
+    """Whether reading a few texts as numbers would join some, as it would "1.1" and "1.10"."""
+    if len(texts) > _FEW_LABELS:
+        return False
+    return bool(pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce").dropna().duplicated().any())
+
+
+def _in_lasting_order(column: Coded) -> Coded:
+    """Sorts categories that are only in their order of appearance, so that the rows' order cannot matter."""
+    codes = column.codes
+    is_by_chance = column.is_categorical and np.array_equal(
+        pd.unique(codes[codes >= 0]), range(len(column.texts))
+    )
+    return _sorted(column) if is_by_chance else column
+
+
+def _sorted(column: Coded) -> Coded:
+    order = np.argsort(column.texts)
+    places = np.append(np.argsort(order), -1).astype(np.int32)
+    return replace(column, texts=[column.texts[at] for at in order], codes=places[column.codes])
+
+
+def aligned(columns: Mapping[Any, Any]) -> Any:
+    """A dict's Series are paired by their index, as pandas pairs them."""
+    if not any(isinstance(cells, pd.Series) for cells in columns.values()):
+        return columns
+    try:
+        return pd.DataFrame(dict(columns))
+    except ValueError as error:
+        raise DataError(f"the columns cannot be paired by their index: {error}") from None
+
+
+_FEW_LABELS = 100
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def _codes(array: pa.DictionaryArray) -> NDArray[np.int32]:
     codes: NDArray[np.int32] = pc.fill_null(array.indices.cast(pa.int32()), -1).to_numpy()
     return np.require(codes, requirements="A")
-
-
-def as_scale(column: Column) -> Column:
-    """Ordered categories as their positions."""
-    if isinstance(column, Coded) and column.is_ordered:
-        return Numbers(column.name, np.where(column.codes < 0, np.nan, column.codes))
-    return column

@@ -191,7 +191,14 @@ def _with_witnesses(rows: pd.DataFrame, how: Reading) -> pd.DataFrame:
 
 def _merged_samples(how: Reading, samples: list[pd.DataFrame]) -> pd.DataFrame:
     # Unlike that of pandas, this `concat` keeps a column categorical when the partitions' categories differ.
-    return _with_witnesses(dd.dispatch.concat([each for each in samples if len(each)] or samples[:1]), how)
+    samples = [each for each in samples if len(each)] or samples[:1]
+    merged = dd.dispatch.concat(samples)
+    for name, kind in merged.dtypes.items():
+        # They then declare no order, and which partition comes first must not matter.
+        is_unordered = isinstance(kind, pd.CategoricalDtype) and not kind.ordered
+        if is_unordered and any(not each[name].cat.categories.equals(kind.categories) for each in samples):
+            merged[name] = merged[name].cat.reorder_categories(kind.categories.sort_values())
+    return _with_witnesses(merged, how)
 
 
 def _encoding(sample: pd.DataFrame, how: Reading) -> Encoding:

@@ -123,6 +123,11 @@ class Discovery(Stored):
         return frame(self._fields["set_aside"], name=str, reason=str)
 
     @property
+    def missing(self) -> pd.DataFrame:
+        """The `name` of each column that has missing `cells`, and their number."""
+        return frame(self._fields.get("missing", []), name=str, cells=int)
+
+    @property
     def targets(self) -> pd.DataFrame:
         """Each `variable` that experiments set, and in how many `rows`."""
         return frame(self._fields.get("targets", []), variable=str, rows=int)

@@ -14,7 +14,7 @@ import pyarrow.feather
 import pyarrow.parquet
 from numpy.typing import NDArray
 
-from ._columns import Column, Numbers, as_scale, convert, named_cells, spell
+from ._columns import Column, Numbers, aligned, convert, named_cells, spell
 from ._errors import DataError, Error, MissingFileError, check_whole
 from ._native import tidy
 
@@ -38,6 +38,7 @@ class Layout(TypedDict, total=False):
     """What the command's flags of the same names say about a file."""
 
     missing: Names
+    not_missing: Names
     separator: str
     decimal: str
     encoding: str
@@ -62,6 +63,7 @@ class Reading:
     discrete: list[str] = field(default_factory=list)
     continuous: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    not_missing: list[str] = field(default_factory=list)
     names: list[str] | None = None
     rows: int | None = None
     do_column: str | None = None
@@ -103,7 +105,8 @@ def reading(
     if unknown := options.keys() - TableOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    given |= {name: listed(given[name]) for name in given.keys() & {"missing", "names", "group", "time"}}
+    lists = {"missing", "not_missing", "names", "group", "time"}
+    given |= {name: listed(given[name]) for name in given.keys() & lists}
     given |= {name: spell(given[name]) for name in given.keys() & {"do_column", "context"}}
     given |= {name: _ALIASES[name].get(given[name], given[name]) for name in given.keys() & _ALIASES.keys()}
     found = Reading(listed(ignore), listed(discrete), listed(continuous), **given)
@@ -141,8 +144,14 @@ def source(data: Table, how: Reading, label: str = "the table", only: Sequence[s
             only is None or how.names is not None or tidy(spell(name)) in only for name in data.columns
         ]
         table = data[list(data.columns[is_wanted])].compute()
-    elif is_instance(data, "polars", "LazyFrame"):
-        table = table.collect()
+    elif is_instance(data, "polars", "LazyFrame") or is_instance(data, "polars", "DataFrame"):
+        table = table.lazy().collect()
+        # Arrow has no integers of 128 bits.
+        table = table.cast(
+            {name: float for name, kind in table.schema.items() if str(kind).endswith("Int128")}
+        )
+    elif isinstance(data, Mapping):
+        table = aligned(data)
     cells = named_cells(table, how.names)
     cells += _placing_levels(table, how, [name for name, _ in cells], only or ())
     if only is not None:
@@ -170,13 +179,13 @@ def _placing_levels(
 
 
 def columns(cells: Iterable[tuple[str, Any]], how: Reading) -> list[Column]:
-    ignored, scales = set(map(tidy, how.ignore)), set(map(tidy, how.continuous))
+    ignored = set(map(tidy, how.ignore))
 
     def column(name: str, cells: Any) -> Column:
         if tidy(name) in ignored:
             # The result lists it, and nothing in it may be in the way.
             return Numbers(name, np.zeros(len(cells)))
-        return as_scale(convert(name, cells)) if tidy(name) in scales else convert(name, cells)
+        return convert(name, cells)
 
     return [column(*pair) for pair in cells]
 

@@ -41,6 +41,7 @@ pub enum Column {
         #[pyo3(from_py_with = array)]
         codes: Vec<i32>,
         is_categorical: bool,
+        is_ordered: bool,
     },
 }
 
@@ -48,10 +49,10 @@ impl From<Column> for RawColumn {
     fn from(column: Column) -> Self {
         match column {
             Column::Numbers { name, numbers } => Self { name, cells: RawCells::Numbers(numbers) },
-            Column::Coded { name, texts, codes, is_categorical } => {
+            Column::Coded { name, texts, codes, is_categorical, is_ordered } => {
                 let codes = codes.into_iter().map(|code| code.try_into().ok()).collect();
                 let cells = match is_categorical {
-                    true => RawCells::Categories { levels: texts, codes },
+                    true => RawCells::Categories { levels: texts, codes, is_ordered },
                     false => RawCells::CodedText { texts, codes },
                 };
                 Self { name, cells }
@@ -147,6 +148,6 @@ pub fn read_text(path: PathBuf) -> Outcome<String> {
 /// Writes a file whole or not at all.
 #[pyfunction]
 pub fn write_text(path: PathBuf, text: &str) -> Outcome<()> {
-    bccd::file::write_whole(&path, text.as_bytes())
-        .map_err(|error| Refusal::of_file(&error, format!("cannot write {}: {error}", path.display())))
+    bccd::file::write_whole(&[(&path, text)])
+        .map_err(|(_, error)| Refusal::of_file(&error, format!("cannot write {}: {error}", path.display())))
 }

@@ -89,8 +89,8 @@ def test_categorical_columns_stay_categorical(form, clinic, tmp_path):
     table["grade"] = (np.arange(900) % 20).astype(str)
     found = bccd.discover(FORMS[form](table.astype({"grade": "category"}), tmp_path))
     levels = found.variables.set_index("name").levels
-    assert levels["ward"] == ["NA", "east", "west"]
-    assert levels["grade"] == [str(grade) for grade in range(20)]
+    assert levels["ward"] == (["NA", "east", "west"] if form == "polars" else ["west", "NA", "east"])
+    assert levels["grade"] == sorted(str(grade) for grade in range(20))
     assert not any("missing" in assumption for assumption in found.assumptions)
     assert bccd.discover(table).variables.set_index("name").type["grade"] == "continuous"
 
@@ -100,6 +100,51 @@ def test_ordered_categories_can_be_a_scale(clinic):
     ordered = pd.qcut(table.dose, 5, ["least", "low", "middle", "high", "top"])
     found = bccd.discover(table.assign(dose=ordered), continuous="dose")
     assert found == bccd.discover(table.assign(dose=ordered.cat.codes), continuous="dose")
+
+
+def test_a_scale_of_categories_keeps_its_labels():
+    random = np.random.default_rng(0)
+    dose = 10 * random.integers(4, size=800)
+    table = pd.DataFrame(
+        {"dose": pd.Categorical(dose, ordered=True), "y": 0.5 * dose + random.normal(size=800)}
+    )
+    found = bccd.discover(table, continuous="dose", randomised="dose")
+    assert found.effect("dose", "y", table).estimate == pytest.approx(0.5, abs=0.02)
+    words = table.assign(dose=table.dose.cat.rename_categories(["none", "low", "high", "refused"]))
+    counted = bccd.discover(words, continuous="dose", missing=["refused", 0]).missing
+    assert counted.values.tolist() == [["dose", (dose == 30).sum()]]
+
+
+def test_the_first_category_is_the_baseline():
+    random = np.random.default_rng(0)
+    arm = random.integers(2, size=500)
+    labels = pd.Categorical.from_codes(arm, ["placebo", "drug"])
+    table = pd.DataFrame({"arm": labels, "y": 2 * arm + random.normal(size=500)})
+    for tables in table, [table[:200], table[200:]]:
+        found = bccd.discover(tables, randomised="arm")
+        assert found.variables.levels[0] == ["placebo", "drug"]
+        assert found.effect("arm", "y", table).estimate == pytest.approx(2, abs=0.3)
+
+
+@pytest.mark.parametrize("labels", [["1.1", "1.10"], ["EU", "NA"]])
+@pytest.mark.parametrize("dtype", ["category", "str"])
+def test_labels_are_not_parsed(labels, dtype, clinic):
+    table = clinic(200)[["age", "dose"]].assign(kind=pd.Series(labels * 100, dtype=dtype))
+    assert bccd.discover(table).variables.levels[2] == labels
+
+
+def test_a_dict_of_series_is_paired_by_the_index(clinic):
+    table = clinic(300)[["age", "dose"]]
+    assert bccd.discover(
+        {"age": table.age, "dose": table.dose.sample(frac=1, random_state=0)}
+    ) == bccd.discover(table)
+    with pytest.raises(bccd.DataError, match="paired by their index"):
+        bccd.discover({"age": table.age.set_axis([0] * 300), "dose": table.dose})
+
+
+def test_polars_wide_integers_are_numbers(clinic):
+    table = pl.from_pandas((100 * clinic(300)[["age", "dose"]]).astype(int))
+    assert bccd.discover(table.cast({"age": pl.Int128})) == bccd.discover(table)
 
 
 def test_other_types_of_cell(clinic):
@@ -133,6 +178,8 @@ def test_a_covariance_matrix(clinic, command, tmp_path):
     assert found.effect("dose", "lab", matrix) == found.effect("dose", "lab", matrix, rows=500)
     with pytest.raises(bccd.Error, match="is a square of numbers"):
         bccd.discover(clinic(50), rows=500)
+    with pytest.raises(bccd.DataError, match=r"(?s)correlation matrix.*`rows`"):
+        bccd.discover(matrix)
 
 
 def test_a_file_with_a_layout_of_its_own(clinic, tmp_path):

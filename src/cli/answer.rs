@@ -89,7 +89,7 @@ impl<A: Render> Destinations<'_, A> {
             Format::Json => crate::json::to_lines(answer),
             Format::Own(at) => A::FILES[at].1(answer, &Flags),
         };
-        self.places.iter().try_for_each(|&(path, format)| output::send(path, &contents(format)))?;
+        output::send(self.places.iter().map(|&(path, format)| (path, contents(format))))?;
         if self.places.iter().any(|place| matches!(place, (None, Format::Own(_)))) {
             eprint!("{}", contents(Format::Text));
         }

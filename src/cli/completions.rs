@@ -18,6 +18,6 @@ impl Args {
     pub fn run(self, mut command: clap::Command) -> Result {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "bccd", &mut script);
-        super::output::print(&String::from_utf8_lossy(&script))
+        super::output::print(String::from_utf8_lossy(&script))
     }
 }

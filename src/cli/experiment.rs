@@ -50,9 +50,7 @@ impl GraphArgs {
         self.bins.map(|bins| setup.set_bins(bins)).transpose()?;
         setup.set_continuous(&trimmed(&self.continuous))?;
         match &self.levels {
-            Some(path) if has_extension(path, "bif") || has_extension(path, "json") => {
-                setup.set_levels(&read_network(path, &[])?.variables())?
-            }
+            Some(path) if is_model(path) => setup.set_levels(&read_network(path, &[])?.variables())?,
             Some(path) => setup.add_levels_of(&self.file.read_text(path)?.with_regimes(&self.do_column)?)?,
             None => {}
         }
@@ -81,6 +79,11 @@ impl LimitArgs {
     pub fn limits(&self) -> Limits {
         Limits { max_targets: self.max_targets, cannot_set: trimmed(&self.cannot_set) }
     }
+}
+
+fn is_model(path: &Path) -> bool {
+    let unpacked = if has_extension(path, "gz") { &path.with_extension("") } else { path };
+    has_extension(unpacked, "bif") || has_extension(unpacked, "json")
 }
 
 pub fn read_network(path: &Path, hide: &[String]) -> Result<Network> {

@@ -9,7 +9,7 @@ use super::failure::{Refusal, Result};
 use super::progress;
 use crate::data::{self, Data, Dataset, DecimalMark, FileOptions, Knowledge, ReadOptions};
 use crate::discover::{CUT_SHORT, Discovery};
-use crate::formats::{GraphFile, GraphFileError};
+use crate::formats::{GraphFile, GraphFileError, dagitty};
 use crate::remedy::Problem;
 
 /// Reads a text file and parses it, naming the file in any error.
@@ -39,7 +39,7 @@ pub fn read_graph<T>(
     take: fn(GraphFile) -> std::result::Result<T, GraphFileError>,
 ) -> Result<T> {
     let read = |text: &str| take(graph_file(text)?);
-    match path.to_str().filter(|text| text.contains('{') && !path.exists()) {
+    match path.to_str().filter(|text| dagitty::may_be_graph(text) && !path.exists()) {
         Some(text) => read(text).map_err(|error| Refusal::from(error).at("the graph on the command line")),
         None => parse(path, read),
     }
@@ -97,13 +97,22 @@ pub struct FileArgs {
         help_heading = "File layout"
     )]
     missing: Vec<String>,
+    /// Labels and numbers that are not missing cells, such as NA or -9
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        help_heading = "File layout"
+    )]
+    not_missing: Vec<String>,
 }
 
 impl FileArgs {
     /// The options that these flags set.
     pub fn options(&self) -> FileOptions {
-        let Self { separator, decimal, encoding, sheet, header, missing } = self.clone();
-        FileOptions { separator, decimal, encoding, sheet, header, missing }
+        let Self { separator, decimal, encoding, sheet, header, missing, not_missing } = self.clone();
+        FileOptions { separator, decimal, encoding, sheet, header, missing, not_missing }
     }
 
     /// Reads a table's cells as text.

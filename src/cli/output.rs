@@ -1,8 +1,13 @@
 //! Where results go: standard output, or files that are written whole or not at all.
 
-use super::failure::{Result, ensure};
-use std::io::{ErrorKind, Write};
+use std::fmt::Display;
+use std::io::ErrorKind;
 use std::path::Path;
+
+use itertools::{Either, Itertools};
+
+use super::failure::{Result, ensure};
+use crate::file::{stream, write_whole};
 
 /// Refuses, before any work is done, outputs that could not be written or that would replace an input.
 pub fn check<O: AsRef<Path>, I: AsRef<Path>>(outputs: &[O], inputs: &[I]) -> Result {
@@ -33,17 +38,20 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-/// Prints the text, or writes it to a file in one step, so that a failure leaves what was there before.
-pub fn send(path: Option<&Path>, text: &str) -> Result {
-    let Some(path) = path.filter(|path| !is_standard(path)) else { return print(text) };
-    crate::file::write_whole(path, text.as_bytes())
-        .map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+/// Writes all of the files or none, and then prints the texts that have no path.
+pub fn send<'a, T: Display>(texts: impl IntoIterator<Item = (Option<&'a Path>, T)>) -> Result {
+    let (files, printed): (Vec<_>, Vec<_>) = texts.into_iter().partition_map(|(path, text)| match path {
+        Some(path) if !is_standard(path) => Either::Left((path, text)),
+        _ => Either::Right(text),
+    });
+    write_whole(&files).map_err(|(path, error)| format!("cannot write {}: {error}", path.display()))?;
+    printed.into_iter().try_for_each(print)
 }
 
 /// Prints a result. A reader that stops early, as `head` does, is no error.
-pub fn print(text: &str) -> Result {
+pub fn print(text: impl Display) -> Result {
     super::progress::clear();
-    match std::io::stdout().lock().write_all(text.as_bytes()) {
+    match stream(std::io::stdout().lock(), text) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(format!("cannot write to standard output: {error}").into())
         }

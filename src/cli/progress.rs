@@ -15,6 +15,8 @@ use crate::report::Dialect;
 const QUIET_FOR: Duration = Duration::from_millis(400);
 /// What shells report for a process that Ctrl-C ended.
 const INTERRUPTED_EXIT: i32 = 130;
+#[cfg(unix)]
+const TERMINATED_EXIT: i32 = 143;
 
 /// Hidden unless standard error is a terminal.
 static BAR: LazyLock<ProgressBar> = LazyLock::new(|| {
@@ -29,12 +31,21 @@ pub fn watch<T: Send>(threads: Option<usize>, command: impl FnOnce() -> T + Send
     // This fails only if a handler is set already, and then Ctrl-C is that handler's business.
     let _ = ctrlc::set_handler(|| {
         if !HAS_PARTIAL_RESULT.load(Relaxed) || INTERRUPTED.swap(true, Relaxed) {
-            clear();
-            std::process::exit(INTERRUPTED_EXIT);
+            end(INTERRUPTED_EXIT);
         }
     });
+    #[cfg(unix)]
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+        std::thread::spawn(move || signals.forever().next().map(|_| end(TERMINATED_EXIT)));
+    }
     let terminal = Terminal { is_hidden: BAR.is_hidden(), shown: Mutex::new(None) };
     Ok(progress::pool(threads, Arc::new(terminal)).map_err(|error| error.to_string())?.install(command))
+}
+
+fn end(code: i32) {
+    crate::file::abandon_writing();
+    clear();
+    std::process::exit(code);
 }
 
 /// During this work, Ctrl-C asks for the best result so far, and only a second one ends the process.

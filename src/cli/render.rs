@@ -28,7 +28,7 @@ impl Renderings<'_> {
     /// Renders every output, and only then writes them.
     pub fn emit(&self, result: &Discovery) -> Result {
         let texts: Vec<_> = self.0.iter().map(|place| render(result, place.1, &Flags)).try_collect()?;
-        self.0.iter().zip(texts).try_for_each(|(place, text)| output::send(place.0, &text))
+        output::send(self.0.iter().map(|place| place.0).zip(texts))
     }
 
     pub fn prints_summary(&self) -> bool {

@@ -68,6 +68,6 @@ impl Args {
         if self.output.is_empty() {
             return output::print(&csv);
         }
-        self.output.iter().try_for_each(|path| output::send(Some(path), &csv))
+        output::send(self.output.iter().map(|path| (Some(path.as_path()), &csv)))
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::data::UnknownNames;
-use crate::formats::tetrad::legal_names;
+use crate::formats::{dagitty, tetrad};
 use crate::graph::{AnyGraph, Mark, MixedGraph, NamedGraph};
 use crate::remedy::Notes;
 pub use error::CompareError;
@@ -140,13 +140,14 @@ pub fn compare(found: &NamedGraph, reference: &NamedGraph) -> Result<GraphCompar
     })
 }
 
-/// Where each name is among the reference's. Names also match in the spelling that Tetrad's text forces.
+/// Where each name is among the reference's. Names also match in the spelling that Tetrad's text or dagitty's forces.
 fn positions(names: &[String], reference: &[String]) -> Result<Vec<usize>, UnknownNames> {
     let find = |names: &[String], reference: &[String]| {
         let place: FxHashMap<_, _> = reference.iter().zip(0..).collect();
         names.iter().map(|name| place.get(name).copied()).collect::<Option<Vec<usize>>>()
     };
-    let found = find(names, reference).or_else(|| find(&legal_names(names), &legal_names(reference)));
+    let spellings = [<[String]>::to_vec, tetrad::legal_names, dagitty::legal_names];
+    let found = spellings.iter().find_map(|spell| find(&spell(names), &spell(reference)));
     found.map_or_else(|| UnknownNames::check(names, reference).map(|()| Vec::new()), Ok)
 }
 

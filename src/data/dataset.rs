@@ -1,17 +1,21 @@
 //! Rows of observations or experiments, in memory.
 
+use std::fmt;
+
 use itertools::Itertools;
 
-use super::cell::to_csv;
+use super::cell::{spell, to_csv};
 use super::column::{Column, Values};
 use super::error::{DataError, DataFault};
 use super::limits::{Limit, check_shape};
-use super::names::nearest_name;
-use super::notes::{SetAside, Unusable};
+use super::missing::MissingCells;
+use super::names::{match_name, nearest_name};
+use super::notes::{SetAside, Skipped, Unusable};
 use super::options::Reading;
 use super::origin::Origin;
 use super::panel::Panel;
 use super::regimes::{Regimes, TargetNames};
+use super::variable::Variable;
 use crate::remedy::Notes;
 
 /// Columns of equal length with distinct names. Each row may also have a regime, a context, a group and a time.
@@ -195,15 +199,37 @@ impl Dataset {
         self.origin.lines.line(row)
     }
 
-    /// The finite number that this text writes in the file's locale.
-    pub fn number(&self, cell: &str) -> Option<f64> {
-        self.origin.notation.number(cell)
+    /// The first line that has separators but no cells, and rows after it.
+    pub(crate) fn first_blank_line(&self) -> Option<u64> {
+        self.origin.first_blank
     }
 
-    /// Whether this text stands for a missing cell, unless a variable has it as a level.
-    pub fn looks_missing(&self, cell: &str) -> bool {
+    /// The finite number that this text writes in that column.
+    pub fn number(&self, column: &str, cell: &str) -> Option<f64> {
+        self.origin.columns.get(column).map(|own| own.notation).unwrap_or_default().number(cell)
+    }
+
+    /// Whether this text stands for a missing cell there, unless a variable has it as a level.
+    pub fn looks_missing(&self, column: &str, cell: &str) -> bool {
         let blanks = &self.origin.blanks;
-        blanks.has_word(cell) || self.number(cell).is_some_and(|number| blanks.has_number(number))
+        blanks.has_word(cell) || self.number(column, cell).is_some_and(|number| blanks.has_number(number))
+    }
+
+    /// Those of some numbers that stand for missing cells although nobody said so.
+    pub(crate) fn missing_codes(&self, numbers: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+        self.origin.blanks.codes(numbers)
+    }
+
+    /// The columns that have missing cells, by name. A context that is left empty is not missing.
+    pub fn missing_cells(&self) -> Vec<MissingCells> {
+        let count = |column: &Column| {
+            let written = self.origin.columns.get(&column.name);
+            let spellings = written.iter().flat_map(|own| own.blanks.clone()).collect();
+            MissingCells { name: column.name.clone(), cells: column.missing(), spellings }
+        };
+        let contexts = self.contexts.iter().map(count).filter(|own| !own.spellings.concat().is_empty());
+        let all = self.columns.iter().map(count).chain(contexts).filter(|own| own.cells > 0);
+        all.sorted_by(|a, b| a.name.cmp(&b.name)).collect()
     }
 
     /// If regimes were recorded: the cell of the `do` column for each of them.
@@ -216,16 +242,27 @@ impl Dataset {
         Ok(Some(regimes.targets.iter().map(|targets| writer.write(targets)).collect()))
     }
 
-    /// The columns as CSV, and then `do_column` if regimes were recorded.
-    pub fn to_csv(&self, do_column: &str) -> Result<String, DataError> {
-        let regimes = self.regime_cells(do_column)?.zip(self.regimes.as_ref());
-        let header = self.names().chain(regimes.as_ref().map(|_| do_column));
-        let row = |row: usize| {
-            let set =
-                regimes.as_ref().map(|(cells, regimes)| cells[regimes.of_row[row] as usize].as_str().into());
-            self.columns.iter().map(move |column| column.cell(row)).chain(set)
-        };
-        Ok(to_csv(header, (0..self.rows()).map(row)))
+    /// The columns as CSV, and then `do_column` if regimes were recorded. It is spelled out only as it is written.
+    pub fn to_csv(&self, do_column: &str) -> Result<impl fmt::Display + use<'_>, DataError> {
+        let spelled = |texts: &[String]| texts.iter().map(|text| spell(text).into_owned()).collect_vec();
+        let regimes = self.regime_cells(do_column)?.map(|cells| spelled(&cells)).zip(self.regimes.as_ref());
+        let header = to_csv([self.names().chain(regimes.as_ref().map(|_| do_column))], spell);
+        let levels = self.columns.iter().map(|column| spelled(&column.variable().levels)).collect_vec();
+        Ok(fmt::from_fn(move |out| {
+            out.write_str(&header)?;
+            (0..self.rows()).try_for_each(|row| {
+                let cells = self.columns.iter().zip(&levels).map(|(column, levels)| match &column.values {
+                    Values::Discrete { codes, .. }
+                        if let Some(level) = levels.get(usize::from(codes[row])) =>
+                    {
+                        level.into()
+                    }
+                    _ => column.cell(row),
+                });
+                let set = regimes.iter().map(|(cells, all)| (&cells[all.of_row[row] as usize]).into());
+                writeln!(out, "{}", cells.chain(set).format(","))
+            })
+        }))
     }
 
     /// What messages call it.
@@ -272,13 +309,27 @@ impl Dataset {
         })
     }
 
-    /// A row in which nothing was observed is no observation.
-    pub(super) fn without_empty_rows(self) -> Self {
-        let is_empty = |&row: &usize| self.columns.iter().all(|column| column.values.is_missing(row));
-        if !(0..self.rows()).any(|row| is_empty(&row)) {
-            return self;
+    /// The position of a variable's column, whose name may have been retyped.
+    pub(super) fn place_of(&self, name: &str) -> Result<usize, DataError> {
+        self.position(name).or_else(|error| match_name(name, &self.names().collect_vec()).map_err(|_| error))
+    }
+
+    /// The same for several variables, which cannot share one.
+    pub(crate) fn places_of(&self, variables: &[Variable]) -> Result<Vec<usize>, DataError> {
+        let places: Vec<_> = variables.iter().map(|own| self.place_of(&own.name)).try_collect()?;
+        if places.iter().all_unique() {
+            Ok(places)
+        } else {
+            variables.iter().map(|own| self.position(&own.name)).collect()
         }
+    }
+
+    /// A row in which nothing was observed is no observation.
+    pub(super) fn without_empty_rows(mut self) -> Self {
+        let is_empty = |&row: &usize| self.columns.iter().all(|column| column.values.is_missing(row));
+        let Some(first) = (0..self.rows()).find(is_empty) else { return self };
         let kept = (0..self.rows()).filter(|row| !is_empty(row)).collect_vec();
+        self.origin.skipped.push(Skipped::Empty(self.rows() - kept.len(), self.line(first)));
         self.retaining(&kept)
     }
 

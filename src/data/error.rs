@@ -51,10 +51,18 @@ pub enum DataFault {
     BadSeparator,
     #[error("a quote is opened and never closed; close it, or remove it")]
     OpenQuote,
+    #[error(
+        "a quote opens here and closes on line {0}, with whole rows inside it; remove both, or write each as \"\"\"\""
+    )]
+    QuotedRows(u64),
     #[error("a sheet was named, but this is no xlsx workbook")]
     NoWorkbook,
     #[error("the workbook has the sheets {}", quote_all(.0))]
     SeveralSheets(Vec<String>),
+    #[error(
+        "the formula in row {0}, column {1} has no stored value; open the workbook in a spreadsheet, and save it"
+    )]
+    Uncalculated(usize, usize),
     #[error("the workbook's cells are out of order; save it again")]
     DisorderedCells,
     #[error("this is a zip file, but no readable xlsx workbook ({0}); save the table as xlsx or CSV")]
@@ -146,6 +154,8 @@ pub enum DataFault {
     AmbiguousTargets(String, String),
     #[error("in column {}, the cell names this column itself; name the variables that were set", quote(.0))]
     OwnTarget(String),
+    #[error("in column {}, 1 could be a flag or the number of the first column; write the name of the variable that was set", quote(.0))]
+    FlagOrNumber(String),
     #[error("a variable is named {}, as the column of what was set would be", quote(.0))]
     DoColumnTaken(String),
 

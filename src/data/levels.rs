@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::column::{MISSING, Values};
+use super::column::{Column, MISSING, Values};
 use super::dataset::Dataset;
 use super::error::{DataError, DataFault};
 use super::limits::{Limit, MAX_LEVELS};
@@ -31,10 +31,11 @@ struct Spelling {
 }
 
 impl<'a> Spellings<'a> {
-    fn new(dataset: &'a Dataset, name: &str) -> Result<Self, DataError> {
-        let column = &dataset.columns()[dataset.position(name)?];
+    fn new(dataset: &'a Dataset, variable: &Variable) -> Result<Self, DataError> {
+        let at = dataset.place_of(&variable.name)?;
+        let column @ Column { name, .. } = &dataset.columns()[at];
         let spelling = |(usual, text): (usize, String), number| Spelling {
-            looks_missing: dataset.looks_missing(&text),
+            looks_missing: dataset.looks_missing(name, &text),
             text,
             number,
             usual,
@@ -42,7 +43,8 @@ impl<'a> Spellings<'a> {
         };
         let (mut cells, codes): (Vec<_>, Vec<_>) = match &column.values {
             Values::Discrete { levels, codes } => {
-                let cell = |(at, text): (usize, &String)| spelling((at, text.clone()), dataset.number(text));
+                let cell =
+                    |(at, text): (usize, &String)| spelling((at, text.clone()), dataset.number(name, text));
                 (
                     levels.iter().enumerate().map(cell).collect(),
                     codes.iter().map(|&code| code.into()).collect(),
@@ -57,6 +59,16 @@ impl<'a> Spellings<'a> {
         };
         for &code in &codes {
             cells.get_mut(code as usize).into_iter().for_each(|cell| cell.rows += 1);
+        }
+        // A number that an experiment set is no code, however far out it lies. Those of a continuous variable are wild cells.
+        let number = |row: usize| cells.get(codes[row] as usize).filter(|cell| !cell.looks_missing)?.number;
+        let (rows, is_set) = (0..codes.len(), |row: &usize| dataset.targets_in(*row).contains(&at));
+        let mut blanks = dataset.missing_codes(
+            rows.clone().filter(|row| !variable.is_continuous() && !is_set(row)).filter_map(number),
+        );
+        blanks.retain(|&code| !rows.clone().filter(is_set).any(|row| number(row) == Some(code)));
+        for cell in &mut cells {
+            cell.looks_missing |= cell.number.is_some_and(|number| blanks.contains(&number));
         }
         let words = cells.iter().positions(|cell| cell.number.is_none() && !cell.looks_missing).collect_vec();
         let usual =
@@ -78,7 +90,7 @@ impl<'a> Spellings<'a> {
     }
 
     fn present(&self) -> impl Iterator<Item = (usize, &Spelling)> + Clone {
-        self.cells.iter().enumerate().filter(|(_, cell)| !cell.looks_missing)
+        self.cells.iter().enumerate().filter(|(_, cell)| !cell.looks_missing && cell.rows > 0)
     }
 
     /// What each row's cell stands for.
@@ -100,7 +112,7 @@ impl<'a> Spellings<'a> {
 impl Dataset {
     /// Each row's number or level of the variable.
     pub(crate) fn values_of(&self, variable: &Variable) -> Result<Values, DataError> {
-        let column = Spellings::new(self, &variable.name)?;
+        let column = Spellings::new(self, variable)?;
         if variable.is_continuous() {
             let number = |(at, cell): (usize, &Spelling)| match cell.number {
                 _ if cell.looks_missing || cell.rows == 0 => Ok(f64::NAN),
@@ -124,8 +136,7 @@ impl Variable {
         if self.is_continuous() && bins.is_none() {
             return Ok(self.clone());
         }
-        let columns: Vec<_> =
-            datasets.iter().map(|dataset| Spellings::new(dataset, &self.name)).try_collect()?;
+        let columns: Vec<_> = datasets.iter().map(|dataset| Spellings::new(dataset, self)).try_collect()?;
         if !self.cuts.is_empty() {
             return Ok(self.clone());
         }

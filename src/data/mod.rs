@@ -14,6 +14,7 @@ mod infer;
 mod knowledge;
 mod levels;
 pub mod limits;
+mod missing;
 pub(crate) mod names;
 mod notation;
 mod notes;
@@ -37,6 +38,7 @@ pub use knowledge::{
     shared_marks,
 };
 pub(crate) use knowledge::{MagSearch, find_mag};
+pub use missing::MissingCells;
 pub use names::{UnknownNames, find_name, tidy};
 pub use notes::SetAside;
 pub(crate) use notes::Unusable;

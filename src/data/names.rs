@@ -59,6 +59,19 @@ pub fn find_name<S: AsRef<str>>(name: &str, known: &[S]) -> Result<usize, Unknow
     position.ok_or_else(|| UnknownNames::new(vec![name.to_owned()], known))
 }
 
+/// What a name or a level keeps when a spreadsheet or a typist handles it.
+pub(super) fn retyped(text: &str) -> String {
+    fold(&tidy(text).replace('\'', ""))
+}
+
+/// As [`find_name`], but a name may also differ in case or apostrophes from one of the `known`, if from only one.
+pub(crate) fn match_name<S: AsRef<str>>(name: &str, known: &[S]) -> Result<usize, UnknownNames> {
+    find_name(name, known).or_else(|unknown| {
+        let name = retyped(name);
+        known.iter().positions(|other| retyped(other.as_ref()) == name).exactly_one().map_err(|_| unknown)
+    })
+}
+
 /// The known name that `name` most likely misspells or abbreviates, if any is near.
 pub fn nearest_name<'a, S: AsRef<str>>(name: &str, known: &'a [S]) -> Option<&'a str> {
     let fold = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
@@ -77,7 +90,7 @@ pub fn tidy(text: &str) -> String {
 }
 
 /// What the spellings of one category have in common.
-pub(super) fn fold(text: &str) -> String {
+fn fold(text: &str) -> String {
     text.nfkc().collect::<String>().trim_end_matches('.').to_lowercase()
 }
 

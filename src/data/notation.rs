@@ -1,12 +1,11 @@
-//! How cells spell numbers, and that they are missing.
+//! How cells spell numbers.
+
+use itertools::Itertools;
 
 use super::options::DecimalMark;
 
-/// The cells that are missing in any column.
-const MISSING: [&str; 13] =
-    ["", "NA", "NaN", "*", "?", ".", "N/A", "n/a", "nan", "NAN", "NULL", "#N/A", "<NA>"];
-/// The further ones in a column of numbers. Among words, they may be categories.
-const MISSING_NUMBER: [&str; 6] = ["na", "n/a", "n.a.", "nan", "null", "missing"];
+/// A list of the options that were ticked has no larger number.
+const MOST_OPTIONS: u8 = 40;
 const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
 
 /// The way in which a column writes numbers.
@@ -28,6 +27,7 @@ impl Notation {
             Self::POINT => plain(cell).or_else(|| formatted(cell, DecimalMark::Point)),
             Self::COMMA if cell.contains('.') => formatted(cell, DecimalMark::Comma),
             Self::COMMA => plain(&cell.replace(',', ".")).or_else(|| formatted(cell, DecimalMark::Comma)),
+            Self::Unsettled if !cell.contains(['.', ',']) => Self::POINT.number(cell),
             Self::Unsettled => match readings(cell) {
                 [Some(point), Some(comma)] if point != comma => None,
                 [point, comma] => point.or(comma),
@@ -68,6 +68,13 @@ pub(super) fn readings(cell: &str) -> [Option<f64>; 2] {
 /// Whether a cell is a number in either notation.
 pub(super) fn is_number(cell: &str) -> bool {
     Notation::POINT.number(cell).or_else(|| Notation::COMMA.number(cell)).is_some()
+}
+
+/// Whether a cell may list the options that were ticked, as a survey's `1,3` does.
+pub(super) fn is_list(cell: &str) -> bool {
+    let option =
+        |part: &str| part.parse::<u8>().ok().filter(|own| *own <= MOST_OPTIONS && !part.starts_with('0'));
+    cell.contains(',') && cell.split(',').map(option).tuple_windows().all(|(a, b)| a.is_some() && a < b)
 }
 
 /// Reads a number as a spreadsheet shows it: grouped, in brackets, as money or as a percentage.
@@ -126,42 +133,4 @@ fn is_grouped(whole: &str, separators: [char; 3]) -> bool {
     let (Some(first), Some(last)) = (groups.next(), groups.next_back()) else { return false };
     let fits = |group: &str, shortest| (shortest..=3).contains(&group.len()) && is_digits(group);
     fits(first, 1) && !first.starts_with('0') && fits(last, 3) && groups.all(|group| fits(group, 2))
-}
-
-/// The spellings of a missing cell: the usual ones, and the user's.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Blanks {
-    words: Vec<String>,
-    numbers: Vec<f64>,
-}
-
-impl Blanks {
-    pub fn new(spellings: &[String]) -> Self {
-        let words = spellings.iter().map(|spelling| super::names::tidy(spelling)).collect();
-        Self {
-            words,
-            numbers: spellings.iter().filter_map(|spelling| Notation::POINT.number(spelling)).collect(),
-        }
-    }
-
-    /// Whether this trimmed cell is missing.
-    pub fn has_word(&self, cell: &str) -> bool {
-        MISSING.contains(&cell) || self.was_given(cell)
-    }
-
-    /// Whether this is one of the user's own spellings.
-    pub fn was_given(&self, cell: &str) -> bool {
-        self.words.iter().any(|word| word == cell)
-    }
-
-    /// Whether this trimmed cell is missing in a column of numbers.
-    pub fn has_word_among_numbers(&self, cell: &str) -> bool {
-        self.has_word(cell) || MISSING_NUMBER.iter().any(|word| word.eq_ignore_ascii_case(cell))
-    }
-
-    /// Whether this number is a code for a missing cell.
-    #[inline]
-    pub fn has_number(&self, number: f64) -> bool {
-        !self.numbers.is_empty() && self.numbers.contains(&number)
-    }
 }

@@ -18,6 +18,13 @@ pub(super) enum Skipped {
     Remarks(u64),
     #[display("line {_0} was skipped as a summary of the rows above it")]
     Total(u64),
+    #[display("{} that began as comments do, from line {_1}, {} skipped; to keep one, put its first cell in quotes",
+              count(*_0, "row"), if *_0 == 1 { "was" } else { "were" })]
+    Comments(usize, u64),
+    #[display("{} without any value, from line {_1}, {} left out", count(*_0, "row"), if *_0 == 1 { "was" } else { "were" })]
+    Empty(usize, u64),
+    #[display("the sheet {} was read, since no other holds a table", quote(_0))]
+    Sheets(String),
     #[display("column {_0} has no name and was left out, as row names are")]
     Unnamed(usize),
     #[display("the knowledge from line {_0} on counts only if the file is also given as knowledge")]
@@ -31,7 +38,7 @@ impl Problem for Skipped {
 }
 
 /// Something about a column that the user should know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Guess {
     Codes,
     Unordered,
@@ -39,7 +46,9 @@ pub(super) enum Guess {
     NumbersAndWords,
     MergedSpellings,
     RareLevels,
-    MissingCode(i32),
+    Lists,
+    MissingCode(String),
+    LooksMissing(String),
 }
 
 /// A guess, and the columns that it was made about.
@@ -48,7 +57,7 @@ pub(super) struct Guessed<'a>(pub Guess, pub Vec<&'a String>);
 impl std::fmt::Display for Guessed<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let names = quote_all(&self.1);
-        match self.0 {
+        match &self.0 {
             Guess::Codes => write!(f, "The few whole numbers in {names} are read as categories."),
             Guess::Unordered => write!(
                 f,
@@ -63,19 +72,28 @@ impl std::fmt::Display for Guessed<'_> {
                 f,
                 "A category has fewer than 5 rows in {names}, which is too few to learn much about it."
             ),
-            Guess::MissingCode(code) => write!(f, "{code} stands far from the other values in {names}."),
+            Guess::Lists => {
+                write!(f, "Cells such as 1,3 in {names} are read as categories that list some options.")
+            }
+            Guess::MissingCode(code) => {
+                write!(f, "{code} stands apart from the other values in {names}, so it is read as missing.")
+            }
+            Guess::LooksMissing(label) => {
+                write!(f, "{label} is given as text in {names}, so it is read as a category.")
+            }
         }
     }
 }
 
 impl Problem for Guessed<'_> {
     fn remedies(&self) -> Vec<Remedy> {
-        vec![match self.0 {
+        vec![match &self.0 {
             Guess::Codes | Guess::Unordered => Remedy::Give(Setting::Continuous),
             Guess::Scale => Remedy::Give(Setting::Discrete),
-            Guess::NumbersAndWords => Remedy::Give(Setting::Missing),
+            Guess::NumbersAndWords | Guess::LooksMissing(_) => Remedy::Give(Setting::Missing),
+            Guess::Lists => Remedy::Give(Setting::Decimal),
             Guess::MergedSpellings => Remedy::KeepSpellings,
-            Guess::MissingCode(code) => Remedy::MissingCode(code),
+            Guess::MissingCode(_) => Remedy::Give(Setting::NotMissing),
             Guess::RareLevels => return Vec::new(),
         }]
     }
@@ -163,8 +181,6 @@ pub(crate) enum Unusable<'a> {
     Scheduled,
     #[display("the same as {}", quote(_0))]
     Past(&'a str),
-    #[display("an identifier, by its name and its values")]
-    Identifier,
     #[display("an identifier: it numbers the rows")]
     RowNumbers,
     #[display("an identifier or free text: too many different values for categories")]

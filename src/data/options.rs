@@ -24,6 +24,9 @@ pub struct FileOptions {
     /// Further spellings of a missing cell, such as `-999`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// Labels and numbers that would be taken for missing cells, and are none, such as `NA` for North America.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_missing: Vec<String>,
 }
 
 /// What separates a number's whole part from its fraction.
@@ -146,7 +149,7 @@ impl ReadOptions {
                 self.lags.or(lags),
             ),
         };
-        let FileOptions { separator, decimal, encoding, sheet, header, missing } = self.file;
+        let FileOptions { separator, decimal, encoding, sheet, header, missing, not_missing } = self.file;
         let file = FileOptions {
             separator: separator.or(earlier.separator),
             decimal: decimal.or(earlier.decimal),
@@ -154,6 +157,7 @@ impl ReadOptions {
             sheet: sheet.or(earlier.sheet),
             header: header.or(earlier.header),
             missing: [missing, earlier.missing].concat(),
+            not_missing: [not_missing, earlier.not_missing].concat(),
         };
         let (do_column, context) = (self.do_column.or(do_column), self.context.or(context));
         Self { rows: self.rows.or(rows), do_column, context, group, time, lags, file, ..self }

@@ -1,8 +1,11 @@
 //! Where a table's rows came from, for messages.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::error::{DataError, DataFault};
-use super::notation::{Blanks, Notation};
-use super::options::Reading;
+use super::missing::Blanks;
+use super::notation::Notation;
+use super::options::{ReadOptions, Reading};
 use crate::remedy::Notes;
 
 /// All that is known of a table besides its cells.
@@ -11,7 +14,9 @@ pub(super) struct Origin {
     /// The file, or what else the table is called.
     pub name: Option<String>,
     pub lines: Lines,
-    pub notation: Notation,
+    /// The first line with nothing but separators that rows follow.
+    pub first_blank: Option<u64>,
+    pub columns: BTreeMap<String, Written>,
     pub blanks: Blanks,
     pub reading: Reading,
     /// Whether only the columns of an earlier result were read.
@@ -20,7 +25,22 @@ pub(super) struct Origin {
     pub skipped: Notes,
 }
 
+/// How one column was written.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Written {
+    pub notation: Notation,
+    /// The spellings of its missing cells.
+    pub blanks: BTreeSet<String>,
+    /// If a data frame declared its categories: whether they have an order.
+    pub declared: Option<bool>,
+}
+
 impl Origin {
+    pub fn new(options: &ReadOptions) -> Self {
+        let (blanks, is_partial) = (Blanks::new(&options.file), options.selection.is_some());
+        Self { blanks, reading: options.reading(), is_partial, ..Self::default() }
+    }
+
     pub fn error(&self, row: Option<usize>, fault: DataFault) -> DataError {
         DataError { file: self.name.clone(), line: row.map(|row| self.lines.line(row)), fault }
     }

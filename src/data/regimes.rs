@@ -1,11 +1,14 @@
 //! What was set in each row, and the column that lists it.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::cell::unguard;
 use super::column::Column;
 use super::error::{DataError, DataFault};
-use super::names::find_name;
+use super::names::{find_name, retyped};
 use super::origin::Origin;
 
 /// The usual name of the column that lists the variables set in each row.
@@ -28,7 +31,12 @@ impl Regimes {
         column: &Column,
         origin: &Origin,
     ) -> Result<Self, DataError> {
-        let reader = TargetNames::new(names);
+        let (mut reader, cells) = (TargetNames::new(names), column.variable().levels);
+        // Beside a name as it is spelled, another spelling is a slip.
+        let pieces = cells.iter().flat_map(|cell| cell.split(['+', ',', ';'])).map(str::trim);
+        pieces
+            .filter(|piece| reader.columns.contains_key(piece))
+            .for_each(|piece| drop(reader.alike.remove(&retyped(piece))));
         let (mut regimes, mut known) =
             (Self { targets: Vec::new(), of_row: Vec::new() }, FxHashMap::default());
         for (row, cell) in (0..column.values.len()).map(|row| (row, column.cell(row))) {
@@ -42,6 +50,11 @@ impl Regimes {
                 regimes.targets.push(targets.map_err(|fault| origin.error(Some(row), fault))?);
             }
             regimes.of_row.push(known[&cell]);
+        }
+        let is_flag = |cell: &str| cell.parse() == Ok(1.0) && !reader.is_name(cell);
+        let mut setting = known.iter().filter(|entry| !regimes.targets[*entry.1 as usize].is_empty());
+        if setting.clone().next().is_some() && setting.all(|entry| is_flag(entry.0)) {
+            return Err(origin.error(None, DataFault::FlagOrNumber(column.name.clone())));
         }
         regimes.remove_column(at);
         Ok(regimes)
@@ -65,13 +78,16 @@ pub(super) fn means_observed(cell: &str) -> bool {
 pub(super) struct TargetNames<'a> {
     names: Vec<&'a str>,
     columns: FxHashMap<&'a str, usize>,
+    /// The same by the names as they may be [`retyped`].
+    alike: HashMap<String, Vec<usize>>,
     longest: usize,
 }
 
 impl<'a> TargetNames<'a> {
     pub fn new(names: Vec<&'a str>) -> Self {
         let longest = names.iter().map(|name| name.len()).max().unwrap_or(0);
-        Self { columns: names.iter().copied().zip(0..).collect(), names, longest }
+        let alike = (0..names.len()).into_group_map_by(|&at| retyped(names[at]));
+        Self { columns: names.iter().copied().zip(0..).collect(), alike, names, longest }
     }
 
     /// The cell for these columns, with the names in quotes if they could be read in another way.
@@ -130,6 +146,9 @@ impl<'a> TargetNames<'a> {
             let number = Some(number).filter(|number| !number.starts_with('+'))?.parse::<usize>().ok()?;
             number.checked_sub(1).filter(|&column| column < self.names.len())
         };
-        named(piece).or_else(quoted).or_else(numbered)
+        let alike = || {
+            self.alike.get(&retyped(piece)).filter(|_| !piece.is_empty())?.iter().copied().exactly_one().ok()
+        };
+        named(piece).or_else(|| named(&unguard(piece))).or_else(quoted).or_else(numbered).or_else(alike)
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::error::DataFault;
 use super::limits::MAX_LEVELS;
-use super::names::fold;
+use super::names::retyped;
 use super::options::Choice;
 
 /// A variable's name and type.
@@ -84,8 +84,8 @@ impl Variable {
 
     /// The only level that is another spelling of this text, as a spreadsheet's `TRUE` is of `True`.
     pub(crate) fn find_folded(&self, text: &str) -> Option<usize> {
-        let text = fold(text);
-        self.levels.iter().positions(|level| fold(level) == text).exactly_one().ok()
+        let text = retyped(text);
+        self.levels.iter().positions(|level| retyped(level) == text).exactly_one().ok()
     }
 
     /// The level that the user typed.

@@ -11,7 +11,8 @@ use crate::score::{
 };
 use crate::tuning;
 
-/// At least one score for each table, and the mechanisms of the best DAG. There are none if straight lines do.
+/// At least one score for each table, and the mechanisms of the best DAG. There are none if straight lines do, or
+/// the run is stopped.
 pub(super) fn scores(
     design: &Design,
     scatters: &[Scatter],
@@ -19,23 +20,21 @@ pub(super) fn scores(
     seed: u64,
     watch: &Watch,
 ) -> (Vec<Gaussian>, Vec<Fitted>) {
+    let linear = || {
+        let score = |scatter| design.with_unmet_pairs(design.linear_score(scatter));
+        (scatters.par_iter().map(score).collect(), Vec::new())
+    };
     if design.is_linear(scatters[0].rows()) {
-        return (
-            scatters
-                .par_iter()
-                .map(|scatter| design.with_unmet_pairs(design.linear_score(scatter)))
-                .collect(),
-            Vec::new(),
-        );
+        return linear();
     }
     let each = tuning::STRAIGHTENINGS.div_ceil(scatters.len());
     let steps = watch.begin(Stage::Mechanisms, each * scatters.len());
     let of_table = |(table, scatter): (usize, &Scatter)| {
         let straighten = |index: usize| {
             let random = &mut Work::Mechanisms.stream(seed, table * each + index);
-            let mut mechanisms = Mechanisms::new(design, scatter, random);
+            let mut mechanisms = (!steps.should_stop()).then(|| Mechanisms::new(design, scatter, random))?;
             let mut dag = best_dag(design, &mechanisms, constraints, random, &steps);
-            if mechanisms.allow_for_spread(&dag.parents) {
+            if !steps.should_stop() && mechanisms.allow_for_spread(&dag.parents) {
                 dag = best_dag(
                     design,
                     &mechanisms,
@@ -46,12 +45,16 @@ pub(super) fn scores(
             }
             let doubt = tuning::MISFIT_DOUBT * (table * each + index) as f64
                 / (each * scatters.len() - 1).max(1) as f64;
-            let (score, fitted) = mechanisms.linearise(&dag.parents, &dag.order, doubt);
-            (design.with_unmet_pairs(score), (dag.score, fitted))
+            let (score, fitted) =
+                (!steps.should_stop()).then(|| mechanisms.linearise(&dag.parents, &dag.order, doubt))?;
+            Some((design.with_unmet_pairs(score), (dag.score, fitted)))
         };
-        (0..each).into_par_iter().map(straighten).collect::<Vec<_>>()
+        (0..each).into_par_iter().filter_map(straighten).collect::<Vec<_>>()
     };
     let (scores, fitted): (Vec<_>, Vec<_>) = scatters.par_iter().enumerate().flat_map(of_table).unzip();
+    if watch.was_stopped() {
+        return linear();
+    }
     (scores, fitted.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1)
 }
 

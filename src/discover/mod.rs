@@ -70,7 +70,8 @@ const STORED_SAMPLES: usize = 100;
 ///
 /// It runs on the threads of the current rayon pool. Their number never changes the result.
 pub fn discover(data: &Data, options: &Options) -> Result<Discovery, DiscoverError> {
-    run_on_data(data, options, Reasons::WithRivals)
+    let missing = if let Data::Table(table) = data { table.missing_cells() } else { Vec::new() };
+    Ok(Discovery { missing, ..run_on_data(data, options, Reasons::WithRivals)? })
 }
 
 /// Rivals change no mark, so a caller that keeps only the marks can spare their search.
@@ -266,6 +267,7 @@ fn run<'a>(
         method: Diagnostics { score, seed: options.seed, sampling },
         variables: subject.variables,
         set_aside: subject.set_aside,
+        missing: Vec::new(),
         notes: subject.notes,
         reading: subject.reading,
         targets: Vec::new(),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::model::{ColumnModel, Relation};
-use crate::data::{Reading, SetAside, Variable};
+use crate::data::{MissingCells, Reading, SetAside, Variable};
 use crate::graph::Mark;
 use crate::remedy::Notes;
 
@@ -55,6 +55,9 @@ pub struct Discovery {
     /// The columns that are no variables.
     #[serde(default)]
     pub set_aside: Vec<SetAside>,
+    /// The columns that have missing cells.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<MissingCells>,
     /// What the user said about the table's layout, so that it can be read again in the same way.
     #[serde(default, skip_serializing_if = "Reading::is_empty")]
     pub reading: Reading,

@@ -146,7 +146,8 @@ impl Inquiry {
         }
         options.selection = Some(self.columns());
         // New rows keep the codes for missing cells, but may come in another kind of file.
-        let file = FileOptions { missing: self.reading().file.missing.clone(), ..FileOptions::default() };
+        let FileOptions { missing, not_missing, .. } = self.reading().file.clone();
+        let file = FileOptions { missing, not_missing, ..FileOptions::default() };
         let [as_before, anew] =
             [self.reading().clone(), Reading { file, rows: None, ..self.reading().clone() }]
                 .map(|how| options.clone().or(how));

@@ -103,9 +103,11 @@ pub enum Error {
     #[error("every variable is hidden; leave at least one")]
     AllHidden,
 
+    #[error("the tables share no level of {}: the first has {} and the second {}; write them alike", quote(.0), .1[0], .1[1])]
+    NoSharedLevel(String, [String; 2]),
     #[error("a plan needs a column `rows`")]
     NoRowsColumn,
-    #[error("`rows` is {}; give a whole number", quote(.0))]
+    #[error("`rows` is {}; give a whole number, or delete the line", if .0.is_empty() { "empty".into() } else { quote(.0) })]
     BadRows(String),
     #[error("the plan has no rows; give an experiment a positive `rows`")]
     EmptyPlan,

@@ -19,9 +19,9 @@ pub(super) enum Note<'a> {
     Unused(&'a str, &'a [&'a str]),
     #[display("Not in the graph, and left out of {_0}: {}. Its rows count as observed.", short_list(_1, 6))]
     UnusedWithoutRegimes(&'a str, &'a [&'a str]),
-    #[display("{} {} missing. That does no harm if \
-               cells go missing for reasons unrelated to the values.", count(*_0, "cell"), if *_0 == 1 { "is" } else { "are" })]
-    Missing(usize),
+    #[display("{} {} missing: {}. That does no harm if \
+               cells go missing for reasons unrelated to the values.", count(*_0, "cell"), if *_0 == 1 { "is" } else { "are" }, short_list(_1, 12))]
+    Missing(usize, &'a [String]),
     #[display("In {table}, {} of {column} counted as missing for lying far beyond all the others: see {} on line {line}. \
                If that is no slip, use logarithms.", count(*cells, "cell"), significant(*first))]
     Wild { table: &'a str, column: &'a str, cells: usize, first: f64, line: u64 },

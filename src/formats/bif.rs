@@ -11,7 +11,8 @@ use crate::experiment::Network;
 
 /// The most cells in all of a network's tables. A `default` row could otherwise ask for any number.
 const MAX_CELLS: usize = 1 << 25;
-const PUNCTUATION: &str = "{}()[],;|";
+/// Square brackets are none, since bnlearn leaves them in the names of intervals.
+const PUNCTUATION: &str = "{}(),;|";
 
 /// Reads a network. Rows are matched by the names of their states, and rounding is removed.
 pub fn read(text: &str) -> Result<Network, GraphFileError> {
@@ -70,12 +71,15 @@ impl Cursor<'_> {
         self.require("{")?;
         let mut levels = None;
         while let Some(word) = self.statement()? {
-            if word != "type" || self.word()?.as_deref() != Some("discrete") {
+            if word != "type" || !self.take("discrete") {
                 return Err(self.error(format!("{name:?} needs `type discrete`; no other type is read")));
             }
             self.require("[")?;
-            let count: usize =
-                self.word()?.and_then(|n| n.parse().ok()).ok_or_else(|| self.expected("a count"))?;
+            self.skip();
+            let count: usize = self
+                .run_of(|c| c.is_ascii_digit())
+                .and_then(|n| n.parse().ok())
+                .ok_or_else(|| self.expected("a count"))?;
             self.require("]")?;
             self.require("{")?;
             let states = self.list(|states| states.len() == count)?;

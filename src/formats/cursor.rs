@@ -36,6 +36,11 @@ impl<'a> Cursor<'a> {
         self.rest.strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
     }
 
+    pub fn is_at_end(&mut self) -> bool {
+        self.skip();
+        self.rest.is_empty()
+    }
+
     /// Passes a run of such letters, if one starts right here.
     pub fn run_of(&mut self, belongs: impl Fn(char) -> bool) -> Option<String> {
         let (run, rest) = self.rest.split_at(self.rest.find(|c| !belongs(c)).unwrap_or(self.rest.len()));

@@ -1,6 +1,6 @@
 //! The edges as a CSV table.
 
-use crate::data::cell::to_csv;
+use crate::data::cell::{spell, to_csv};
 use crate::discover::{Discovery, Edge};
 use serde_json::{Value, json};
 
@@ -39,5 +39,5 @@ pub(crate) fn write(result: &Discovery) -> String {
             number => number.to_string(),
         })
     };
-    to_csv(header, result.current_edges().map(row))
+    to_csv([header], spell) + &to_csv(result.current_edges().map(row), spell)
 }

@@ -36,7 +36,7 @@ impl GraphFile {
         if tetrad::is_graph(text) {
             return Ok(Self::Ancestral(tetrad::read(text)?));
         }
-        if !text.contains('{') {
+        if !dagitty::may_be_graph(text) {
             return Err(GraphFileError::Unknown);
         }
         let file = dagitty::read(text)?;

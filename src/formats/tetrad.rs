@@ -1,9 +1,10 @@
 //! Tetrad's text format for graphs.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::GraphFileError;
+use super::markup::renamed;
 use crate::data::limits::MAX_COLUMNS;
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::{AnyGraph, CausalGraph, MixedGraph, NamedGraph, Pag};
@@ -62,7 +63,10 @@ pub fn read(text: &str) -> Result<NamedGraph, GraphFileError> {
         return Err(fault(1, "a graph needs `Graph Nodes:`, a line of names, and then `Graph Edges:`"));
     }
     let mut edges = Vec::new();
-    for (line, entry) in section(text, "Graph Edges:") {
+    // A bootstrap also lists, with `...`, the pairs that most of its samples did not join.
+    let is_edge =
+        |(_, entry): &(usize, &str)| !entry.split_whitespace().take(3).skip(1).any(|word| word == "...");
+    for (line, entry) in section(text, "Graph Edges:").filter(is_edge) {
         let mut triples = entry.split_whitespace().tuple_windows().take(2);
         let (a, (mark_a, mark_b), b) = (triples.find_map(|(a, symbol, b)| Some((a, marks(symbol)?, b))))
             .ok_or_else(|| {
@@ -122,17 +126,8 @@ pub(super) fn forward_edges(graph: &MixedGraph) -> impl Iterator<Item = (usize, 
 /// The names with `_` for each space, comma and semicolon, and for an opening bracket, which would
 /// mark a latent or selection variable. Names that are legal already keep their spelling.
 pub fn legal_names(names: &[String]) -> Vec<String> {
-    let mut taken: FxHashSet<String> = names.iter().cloned().collect();
-    let legal = |name: &String| {
-        let mut changed =
-            name.replace(|c: char| c.is_whitespace() || c.is_control() || ";,".contains(c), "_");
-        if changed.starts_with(['(', '[']) {
-            changed.insert(0, '_');
-        }
-        while changed != *name && !taken.insert(changed.clone()) {
-            changed.push('_');
-        }
-        changed
-    };
-    names.iter().map(legal).collect()
+    renamed(names, |name| {
+        let changed = name.replace(|c: char| c.is_whitespace() || c.is_control() || ";,".contains(c), "_");
+        if changed.starts_with(['(', '[']) { format!("_{changed}") } else { changed }
+    })
 }

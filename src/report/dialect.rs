@@ -48,6 +48,7 @@ impl dyn Dialect + '_ {
             Remedy::Give(Discrete) => format!("{} reads them as categories", name(Discrete)),
             Remedy::Give(Continuous) => format!("{} reads them as a scale", name(Continuous)),
             Remedy::Give(Missing) => format!("give {} what stands for a missing cell", name(Missing)),
+            Remedy::Give(NotMissing) => format!("if it stands for itself, name it with {}", name(NotMissing)),
             Remedy::Give(Separator) => format!("give the right {}", name(Separator)),
             Remedy::Give(Decimal) => format!("give {} or {}", with(Decimal, "point"), with(Decimal, "comma")),
             Remedy::Give(Encoding) => format!(

@@ -25,6 +25,8 @@ mod explain;
 mod formats;
 mod graphs;
 mod linear;
+mod other_tools;
+mod outputs;
 mod parts;
 mod progress;
 mod released;

@@ -190,6 +190,11 @@ fn neither_sorting_nor_a_date_makes_independent_rows_a_series() {
     let batches =
         rows.chunks(25).flat_map(|batch| batch.iter().cloned().sorted_by(|a, b| a[1].total_cmp(&b[1])));
     assert_eq!(discovered("a,b,c", batches, "")["edges"], result["edges"]);
+    let numbered = rows.iter().sorted_by(|a, b| a[1].total_cmp(&b[1])).zip(1..);
+    assert_eq!(
+        discovered("a,b,c,t", numbered.map(|(row, at)| [&row[..], &[at.into()]].concat()), "")["edges"],
+        result["edges"]
+    );
     assert!(discovered("date,a,b,c", shuffled(redated(series(1, |_| 0.0))), "")["time"].is_null());
 }
 
@@ -296,4 +301,49 @@ fn series_and_times_are_found_however_they_are_labelled() {
             "{header}"
         );
     }
+}
+
+#[test]
+fn the_cells_tell_the_time_whatever_its_name() {
+    type Timing = fn(usize) -> String;
+    let layouts: [(&str, Timing, &str); 5] = [
+        ("k", |at| at.to_string(), "1"),
+        ("k", |at| (at as f64 / 4.0).to_string(), "0.25"),
+        ("k", |at| (1_700_000_000 + 60 * at).to_string(), "60"),
+        ("k,l", |at| format!("{},{}", at % 12 + 1, 1900 + at / 12), "1 month"),
+        ("k,l", |at| format!("{}/1/2020,{}", at / 24 % 28 + 1, at % 24), "1 hour"),
+    ];
+    for (header, time, step) in layouts {
+        let rows = chain(&mut Noise::new(1), 672).into_iter().enumerate();
+        let rows = rows.map(|(at, cells)| vec![time(at), cells.iter().join(",")]).collect();
+        let result = discovered(&format!("{header},a,b,c"), shuffled(rows), "");
+        assert_eq!((pairs(&result), &result["time"]["step"]), (CHAIN.map(String::from).into(), &json!(step)));
+    }
+    for (firms, waves) in [(300, 6), (12, 100), (3, 400)] {
+        let counted =
+            panel(firms, waves).into_iter().map(|row| [&[row[0], row[1] - 1999.0], &row[2..]].concat());
+        let result = discovered("k,l,a,b,c", counted, "");
+        assert_eq!(
+            (pairs(&result), &result["time"]["columns"]),
+            (CHAIN.map(String::from).into(), &json!(["l"]))
+        );
+    }
+}
+
+#[test]
+fn neither_a_dose_nor_a_date_of_birth_is_the_time() {
+    let mut noise = Noise::new(1);
+    let mut effects = |dose: f64| vec![dose, dose + noise.draw(), dose.sin() * 3.0 + noise.draw()];
+    let sweep = (0..600).map(|at| effects(f64::from(at) / 100.0)).collect_vec();
+    let crossed =
+        (0..600).map(|at| [vec![(at / 6).into()], effects((at % 6 + 1).into())].concat()).collect_vec();
+    for result in [discovered("t,a,b", sweep, ""), discovered("subject,t,a,b", crossed, "")] {
+        assert!(result["time"].is_null() && pairs(&result).contains(&"a t".into()));
+    }
+    let born = |_| {
+        let age = 50.0 + 9.0 * noise.draw();
+        let day = jiff::civil::date(2020, 1, 1) - jiff::Span::new().days((365.0 * age) as i64);
+        vec![day.to_string(), age.floor().to_string(), (age + 9.0 * noise.draw()).to_string()]
+    };
+    assert_eq!(pairs(&discovered("date,age,a", (0..500).map(born), "")), ["a age"]);
 }

@@ -1,6 +1,6 @@
 //! Typing and screening all the columns of a sheet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -20,6 +20,10 @@ use crate::remedy::Notes;
 impl Sheet {
     /// Types and screens the columns.
     pub fn infer(mut self) -> Result<Dataset, DataError> {
+        if self.is_symmetric() {
+            return Err(DataFault::LooksLikeMatrix.into());
+        }
+        self.remember();
         let Conditions { names, regimes, contexts } = self.take_conditions()?;
         let Self { mut drafts, mut origin } = self;
         let is_unnamed = |draft: &Draft| {
@@ -47,12 +51,15 @@ impl Sheet {
         let texts: Vec<_> = texts.collect();
 
         let judge = |Draft { name, choice, cells }| {
-            let verdict = cells
-                .map_or(Ok(Judged::SetAside(Unusable::Ignored)), |cells| kind::judge(&name, cells, choice));
-            (name, verdict)
+            let mut blanks = BTreeSet::new();
+            let verdict = cells.map_or(Ok(Judged::SetAside(Unusable::Ignored)), |cells| {
+                kind::judge(&name, cells, choice, &mut blanks)
+            });
+            (name, verdict, blanks)
         };
         let (mut kept, mut set_aside, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, verdict) in drafts.into_par_iter().map(judge).collect::<Vec<_>>() {
+        for (name, verdict, blanks) in drafts.into_par_iter().map(judge).collect::<Vec<_>>() {
+            origin.columns.entry(name.clone()).or_default().blanks.extend(blanks);
             match verdict {
                 Ok(Judged::Keep(typed)) => kept.push((name, typed)),
                 Ok(Judged::SetAside(reason)) => set_aside.push(reason.of(&name)),
@@ -154,7 +161,6 @@ fn take_labels(kept: &mut Vec<(String, Typed)>) -> Vec<SetAside> {
             None => return true,
             Some(Label::RowNumber) if holds_ranks => return true,
             Some(Label::RowNumber) => Unusable::RowNumbers,
-            Some(Label::Identifier) => Unusable::Identifier,
             Some(Label::Date) => Unusable::Dates,
         };
         set_aside.push(reason.of(name));
@@ -166,7 +172,7 @@ fn take_labels(kept: &mut Vec<(String, Typed)>) -> Vec<SetAside> {
 fn notes(kept: &[(String, Typed)]) -> Notes {
     let mut names = BTreeMap::<Guess, Vec<&String>>::new();
     for (name, typed) in kept {
-        typed.guesses.iter().for_each(|&guess| names.entry(guess).or_default().push(name));
+        typed.guesses.iter().for_each(|guess| names.entry(guess.clone()).or_default().push(name));
     }
     names.into_iter().map(|(guess, names)| Guessed(guess, names.into_iter().sorted().collect())).collect()
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 pub(super) const DAY: f64 = 86_400.0;
 const MONTHS: [&str; 12] = [
@@ -98,6 +99,14 @@ pub(super) fn unpacked(numbers: &[f64]) -> Option<Vec<f64>> {
         Some(moment).filter(|moment| !moment.is_nan() && number.fract() == 0.0)
     };
     numbers.iter().map(unpack).collect()
+}
+
+/// The year, quarter, month, day of the month, of the week and of the year, and hour of a moment.
+pub(super) fn parts(moment: f64) -> Option<[i16; 7]> {
+    let time = TimeZone::UTC.to_datetime(Timestamp::from_second(moment as i64).ok()?);
+    let [month, day, weekday, hour] =
+        [time.month(), time.day(), time.weekday() as i8, time.hour()].map(i16::from);
+    Some([time.year(), (month - 1) / 3, month, day, weekday, time.day_of_year(), hour])
 }
 
 /// The reading of a column that more cells allow or, failing that, the one whose widest gap is the narrower.

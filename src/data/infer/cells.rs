@@ -1,12 +1,14 @@
 //! One column's cells as they arrive, packed before its type is known.
 
-use itertools::Either;
+use itertools::{Either, Itertools};
 use rustc_hash::FxHashMap;
 
 use super::texts::Texts;
 use crate::data::limits::{Limit, MAX_TEXTS};
+use crate::data::missing::{Blanks, is_missing_number};
 use crate::data::names::tidy;
-use crate::data::notation::{Blanks, Notation};
+use crate::data::notation::Notation;
+use crate::data::origin::Written;
 use crate::data::{MISSING, Values};
 
 /// A column with more distinct words has no categories, and its words are let go.
@@ -15,6 +17,8 @@ pub(super) const MAX_WORDS: usize = 2_048;
 /// Up to this many distinct numbers, a column may be a code or a scale.
 pub(super) const FEW_NUMBERS: usize = 12;
 const LAST_WORDS: usize = 8;
+/// Stands for `NA` in quotes, which is how R tells North America from a missing cell.
+pub(in crate::data) const QUOTED_NA: &str = "NA\x01";
 
 /// What a distinct cell stands for.
 #[derive(Clone, Debug)]
@@ -43,8 +47,8 @@ pub(in crate::data) struct Cells {
     /// The first is [`Entry::Missing`].
     pub(super) entries: Vec<Entry>,
     pub(super) store: Store,
-    notation: Notation,
-    blanks: Blanks,
+    pub(super) written: Written,
+    pub(super) blanks: Blanks,
     /// The most distinct numbers that are stored as entries.
     few: usize,
     expected_rows: usize,
@@ -68,7 +72,15 @@ impl Cells {
         expected_rows: usize,
     ) -> Self {
         let entries = vec![Entry::Missing];
-        Self { entries, notation, blanks, few, as_text, expected_rows, ..Self::default() }
+        Self {
+            entries,
+            written: Written { notation, ..Written::default() },
+            blanks,
+            few,
+            as_text,
+            expected_rows,
+            ..Self::default()
+        }
     }
 
     /// Adds some cells of a file.
@@ -82,7 +94,7 @@ impl Cells {
                     codes.push(code)
                 }
                 Store::Dense(numbers)
-                    if let Some(number) = self.notation.number(cell)
+                    if let Some(number) = self.written.notation.number(cell)
                         && !self.blanks.has_number(number) =>
                 {
                     numbers.push(number)
@@ -103,10 +115,15 @@ impl Cells {
             self.push_entry(code);
             return Ok(());
         }
+        if text == QUOTED_NA && !self.as_text && !self.blanks.was_given("NA") {
+            let code = self.add(Entry::Word { text: "NA".into(), first_row: self.len() });
+            self.spellings.insert(text.into(), code);
+            return self.push_text(text);
+        }
         if self.as_text && self.entries.len() > MAX_TEXTS {
             self.leave_text()?;
         }
-        let code = match self.notation.number(text).filter(|_| !self.as_text) {
+        let code = match self.written.notation.number(text).filter(|_| !self.as_text) {
             Some(number) => self.push_number(number)?,
             None => self.push_word(tidy(text))?,
         };
@@ -116,18 +133,72 @@ impl Cells {
         Ok(())
     }
 
-    /// Keeps a declared category such as `NA` from being taken for a missing cell, unless the user says that it is.
-    pub(super) fn declare(&mut self, level: &str) {
-        let is_usual = !level.is_empty() && self.blanks.has_word(level) && !self.blanks.was_given(level);
-        if is_usual && !self.as_text && !self.spellings.contains_key(level) {
-            let code = self.add(Entry::Word { text: level.into(), first_row: 0 });
-            self.spellings.insert(level.into(), code);
+    /// Keeps a name such as `NA` from being taken for a missing cell, unless the user says that it is.
+    pub(super) fn declare(&mut self, name: &str) {
+        if self.blanks.has_word(name) && !self.blanks.was_given(name) && !self.as_text {
+            let code = self.add(Entry::Word { text: name.into(), first_row: 0 });
+            self.spellings.insert(name.into(), code);
         }
+    }
+
+    /// Takes a data frame's categories as they are, and returns the entry of each. `as_scale`, they are the numbers that
+    /// they write or else, if they have an order, their places in it.
+    pub(super) fn declare_levels(&mut self, levels: &[String], is_ordered: bool, as_scale: bool) -> Vec<u16> {
+        let (labels, number) = (levels.iter().map(|level| tidy(level)).collect_vec(), |own: &String| {
+            Notation::POINT.number(own)
+        });
+        let is_blank = |label: &&String| {
+            self.blanks.was_given(label) || number(label).is_some_and(|x| self.blanks.has_number(x))
+        };
+        let (blank, kept): (Vec<_>, Vec<_>) = labels.iter().unique().partition(is_blank);
+        let numbers: Option<Vec<f64>> = kept.iter().map(|label| number(label)).collect();
+        let numbers = numbers.or_else(|| is_ordered.then(|| (0..kept.len()).map(|at| at as f64).collect()));
+        let entry = |(at, &label): (usize, &&String)| match &numbers {
+            Some(numbers) if as_scale => Entry::Number(numbers[at]),
+            _ => Entry::Word { text: label.clone(), first_row: 0 },
+        };
+        self.entries.extend(kept.iter().enumerate().map(entry));
+        self.written.blanks.extend(blank.into_iter().cloned());
+        self.written.declared = Some(is_ordered);
+        let codes: FxHashMap<_, _> = kept.into_iter().zip(1..).collect();
+        labels.iter().map(|label| codes.get(label).copied().unwrap_or(0)).collect()
+    }
+
+    /// Makes missing the numbers that are codes for that, and returns them.
+    pub(super) fn take_codes(&mut self) -> Vec<f64> {
+        let labels = self.words().filter(|word| !is_missing_number(word)).count();
+        let number = |entry: &Entry| if let Entry::Number(number) = *entry { Some(number) } else { None };
+        let (entries, mut distinct) = (&self.entries, self.entries.iter().filter_map(number));
+        let codes = match &self.store {
+            _ if self.written.declared.is_some() || self.numbers.is_empty() => Vec::new(),
+            Store::Coded(cells) if labels == 0 => {
+                self.blanks.codes(cells.iter().map(|&code| dense(entries, code)))
+            }
+            Store::Dense(numbers) => self.blanks.codes(numbers.iter().copied()),
+            // Among words, a lone 9 may be a grade.
+            _ if labels > 1 && distinct.all(|x| x != 9.0 && self.blanks.may_be_code(x)) => {
+                entries.iter().filter_map(number).collect()
+            }
+            _ => Vec::new(),
+        };
+        for &code in &codes {
+            match (&mut self.store, self.numbers.get(&code.to_bits())) {
+                (Store::Coded(cells), Some(entry)) => {
+                    cells.iter_mut().filter(|cell| *cell == entry).for_each(|cell| *cell = 0)
+                }
+                (Store::Dense(numbers), _) => {
+                    numbers.iter_mut().filter(|x| **x == code).for_each(|x| *x = f64::NAN)
+                }
+                _ => {}
+            }
+        }
+        codes
     }
 
     /// Reads the cells so far again, as numbers if they are any: they are too varied to be kept as text.
     fn leave_text(&mut self) -> Result<(), Limit> {
-        let fresh = Self::new(self.notation, self.blanks.clone(), self.few, false, self.expected_rows);
+        let fresh =
+            Self::new(self.written.notation, self.blanks.clone(), self.few, false, self.expected_rows);
         let Self { entries, store, rows, .. } = std::mem::replace(self, fresh);
         self.rows = rows;
         let Store::Coded(codes) = store else { return Ok(()) };
@@ -140,7 +211,8 @@ impl Cells {
     /// Adds a finite number, or NaN for a missing cell, and returns its entry if it has one.
     pub(super) fn push_number(&mut self, number: f64) -> Result<Option<u16>, Limit> {
         let code = match &mut self.store {
-            _ if number.is_nan() || self.blanks.has_number(number) => 0,
+            _ if number.is_nan() => self.blank(String::new()),
+            _ if self.blanks.has_number(number) => self.blank(number.to_string()),
             Store::Overflowed(texts) => {
                 texts.push(&Entry::Number(number));
                 return Ok(None);
@@ -165,7 +237,13 @@ impl Cells {
         Ok(Some(code))
     }
 
-    fn push_entry(&mut self, code: u16) {
+    /// The entry of a missing cell that is spelled so.
+    pub(super) fn blank(&mut self, spelling: String) -> u16 {
+        self.written.blanks.insert(spelling);
+        0
+    }
+
+    pub(super) fn push_entry(&mut self, code: u16) {
         match &mut self.store {
             Store::Coded(codes) => codes.push(code),
             Store::Dense(numbers) => numbers.push(dense(&self.entries, code)),
@@ -257,7 +335,7 @@ impl Cells {
     /// The first word that is no spelling of a missing number, with its row.
     pub(super) fn first_stray(&self) -> Option<(&str, usize)> {
         self.entries.iter().find_map(|entry| match entry {
-            Entry::Word { text, first_row } if !self.blanks.has_word_among_numbers(text) => {
+            Entry::Word { text, first_row } if !self.blanks.was_given(text) && !is_missing_number(text) => {
                 Some((text.as_str(), *first_row))
             }
             _ => None,
@@ -296,11 +374,11 @@ impl Cells {
     }
 
     fn push_word(&mut self, text: String) -> Result<Option<u16>, Limit> {
-        if let Some(number) = self.notation.number(&text).filter(|_| !self.as_text) {
+        if let Some(number) = self.written.notation.number(&text).filter(|_| !self.as_text) {
             return self.push_number(number);
         }
         let code = match self.spellings.get(&text) {
-            _ if text.is_empty() || !self.as_text && self.blanks.has_word(&text) => 0,
+            _ if text.is_empty() || !self.as_text && self.blanks.has_word(&text) => self.blank(text),
             Some(&code) => code,
             None if !self.as_text && self.entries.len() - self.numbers.len() > MAX_WORDS => {
                 let mut texts = match &mut self.store {

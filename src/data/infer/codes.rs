@@ -30,7 +30,7 @@ pub(super) fn settle(kept: &mut [(String, Typed)]) {
         let typed = &mut kept[at].1;
         if let Some(values) = typed.as_categories.take() {
             typed.values = values;
-            typed.guesses.iter_mut().filter(|old| **old == Guess::Scale).for_each(|old| *old = guess);
+            typed.guesses.iter_mut().filter(|old| **old == Guess::Scale).for_each(|old| *old = guess.clone());
         }
     }
 }

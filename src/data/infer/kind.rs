@@ -1,12 +1,15 @@
 //! What one column is, judged from its cells alone.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::cells::{Cells, Entry, FEW_NUMBERS, Store};
 use super::labels::{self, Label};
 use crate::data::limits::{Limit, MAX_LEVELS};
+use crate::data::missing::{is_missing_number, is_usual};
 use crate::data::names::usual_spellings;
-use crate::data::notation::{Blanks, is_number};
+use crate::data::notation::{is_list, is_number};
 use crate::data::notes::{Guess, Unusable};
 use crate::data::{Choice, DataFault, MISSING, Values};
 
@@ -41,7 +44,35 @@ struct Word<'a> {
     count: usize,
 }
 
-pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Judged, RowFault> {
+/// The spellings of the missing cells that it finds are added to the `blanks`.
+pub(super) fn judge(
+    name: &str,
+    mut cells: Cells,
+    choice: Choice,
+    blanks: &mut BTreeSet<String>,
+) -> Result<Judged, RowFault> {
+    let codes = cells.take_codes().iter().map(f64::to_string).collect_vec();
+    let words = cells.words().filter(|word| is_missing_number(word)).map(String::from).collect_vec();
+    let is_doubtful =
+        |word: &String| is_usual(word) && !cells.blanks.was_denied(word) && cells.written.declared.is_none();
+    let doubtful = words.iter().map(is_doubtful).collect_vec();
+    let mut judged = by_cells(name, cells, choice)?;
+    if let Judged::Keep(Typed { values, guesses, .. }) = &mut judged {
+        for (word, is_doubtful) in words.into_iter().zip(doubtful) {
+            match values {
+                Values::Discrete { levels, .. } if levels.contains(&word) => {
+                    guesses.extend(is_doubtful.then_some(Guess::LooksMissing(word)))
+                }
+                _ => blanks.extend([word]),
+            }
+        }
+        guesses.extend(codes.iter().cloned().map(Guess::MissingCode));
+        blanks.extend(codes);
+    }
+    Ok(judged)
+}
+
+fn by_cells(name: &str, cells: Cells, choice: Choice) -> Result<Judged, RowFault> {
     let counts = cells.counts();
     let entries = || cells.entries.iter().zip(counts.iter().copied()).filter(|&(_, count)| count > 0);
     let word = |(entry, count)| match entry {
@@ -51,8 +82,7 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Judged, 
     let all_words = entries().filter_map(word).collect_vec();
     let numeric_cells =
         cells.len().saturating_sub(counts[0] + all_words.iter().map(|word| word.count).sum::<usize>());
-    let words =
-        all_words.iter().filter(|word| !Blanks::default().has_word_among_numbers(word.text)).collect_vec();
+    let words = all_words.iter().filter(|word| !is_missing_number(word.text)).collect_vec();
     let word_cells: usize = words.iter().map(|word| word.count).sum();
     let is_coded = matches!(cells.store, Store::Coded(_));
 
@@ -60,7 +90,7 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Judged, 
         return match numeric_cells {
             0 => categories(name, &cells, &counts, choice, Vec::new()),
             _ if choice == Choice::Discrete && !is_coded => Err((None, Limit::Levels(name.into()).into())),
-            _ => Ok(numbers(name, cells, &counts, choice)),
+            _ => Ok(numbers(cells, &counts, choice)),
         };
     };
     let stray = || {
@@ -73,6 +103,9 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Judged, 
         Choice::Continuous => return stray(),
         Choice::Discrete if is_coded => return categories(name, &cells, &counts, choice, Vec::new()),
         Choice::Discrete => return Err((None, Limit::Levels(name.into()).into())),
+        _ if is_coded && word_cells >= RARE && words.iter().all(|word| is_list(word.text)) => {
+            return categories(name, &cells, &counts, choice, vec![Guess::Lists]);
+        }
         _ if words.iter().all(|word| is_number(word.text)) => return stray(),
         _ => {}
     }
@@ -99,7 +132,7 @@ pub(super) fn judge(name: &str, cells: Cells, choice: Choice) -> Result<Judged, 
 }
 
 /// A column of numbers, in which every word is a missing cell.
-fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged {
+fn numbers(cells: Cells, counts: &[usize], choice: Choice) -> Judged {
     let number = |entry: &Entry| if let Entry::Number(number) = *entry { Some(number) } else { None };
     let (mut guesses, mut scale) = (Vec::new(), None);
     let is_varied = !matches!(cells.store, Store::Coded(_));
@@ -116,7 +149,6 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged
             let is_whole = seen.iter().all(|level| level.0.fract() == 0.0);
             let recurs = seen.iter().map(|level| level.2).sum::<usize>() >= 2 * seen.len();
             let is_code = choice == Choice::Infer && is_whole && recurs;
-            guesses.extend(missing_code(seen.iter().map(|level| level.0)));
             if choice == Choice::Discrete
                 || choice == Choice::Infer && seen.len() == 2
                 || is_code && seen.len() <= MAX_CODES
@@ -140,22 +172,8 @@ fn numbers(name: &str, cells: Cells, counts: &[usize], choice: Choice) -> Judged
     if cells.entries.iter().any(|entry| matches!(entry, Entry::Word { .. })) {
         numbers.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = f64::NAN);
     }
-    if is_varied {
-        guesses.extend(missing_code(numbers.iter().copied()));
-    }
-    let label = labels::of_numbers(name, &numbers, is_varied).filter(|_| choice == Choice::Infer);
+    let label = labels::of_numbers(&numbers, is_varied).filter(|_| choice == Choice::Infer);
     Judged::Keep(Typed { values: Values::Continuous(numbers), guesses, as_categories: scale, label })
-}
-
-/// A number such as -999 that stands far beyond all the others.
-fn missing_code(numbers: impl Iterator<Item = f64> + Clone) -> Option<Guess> {
-    let largest =
-        numbers.clone().fold(0.0, |largest: f64, x| if x.abs() > largest { x.abs() } else { largest });
-    if ![99.0, 999.0, 9_999.0, 99_999.0].contains(&largest) {
-        return None;
-    }
-    let far = numbers.filter(|x| x.abs() > largest / 2.0).all_equal_value().ok()?;
-    Some(Guess::MissingCode(far as i32))
 }
 
 fn categories(
@@ -175,7 +193,9 @@ fn categories(
         }
     }
     numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-    words.sort();
+    if cells.written.declared.is_none() {
+        words.sort();
+    }
     if choice == Choice::Infer
         && let Some(merged) = merge_spellings(&words, counts)
     {
@@ -185,8 +205,7 @@ fn categories(
     let levels =
         numbers.into_iter().map(|(number, code)| (number.to_string(), vec![code])).chain(words).collect_vec();
     let observed = codes.len() - counts[0];
-    let rarely_repeats =
-        levels.len() > FEW_NUMBERS && (2 * levels.len() > observed || labels::names_identifier(name));
+    let rarely_repeats = levels.len() > FEW_NUMBERS && 2 * levels.len() > observed;
     Ok(match levels.len() {
         0 => Judged::SetAside(Unusable::Empty),
         1 => Judged::SetAside(Unusable::Constant),

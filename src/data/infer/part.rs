@@ -9,8 +9,8 @@ use super::raw::{RawCells, RawColumn};
 use super::sheet::Sheet;
 use crate::data::choices::choices;
 use crate::data::limits::{Limit, MAX_LEVELS};
+use crate::data::missing::is_missing_number;
 use crate::data::names::tidy;
-use crate::data::notation::Blanks;
 use crate::data::{Choice, DataError, DataFault, MISSING, ReadOptions, Values, Variable};
 
 impl RawColumn {
@@ -66,7 +66,7 @@ impl RawColumn {
             };
             match variable.level(text) {
                 Ok(level) => Ok(level as u16),
-                Err(_) if Blanks::default().has_word_among_numbers(text) => Ok(MISSING),
+                Err(_) if is_missing_number(text) => Ok(MISSING),
                 Err(_) => Err(DataFault::Changed(name.clone(), text.clone())),
             }
         };

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
+use super::cells::QUOTED_NA;
 use super::sheet::{Draft, Sheet};
 use crate::data::dataset::common_length;
-use crate::data::limits::check_shape;
+use crate::data::limits::{Limit, MAX_TEXTS, check_shape};
 use crate::data::names::tidy;
-use crate::data::notation::{Blanks, Notation};
+use crate::data::notation::Notation;
 use crate::data::origin::Origin;
 use crate::data::{Choice, DataError, DataFault, Dataset, ReadOptions};
 
@@ -26,17 +27,19 @@ pub enum RawCells {
     Numbers(Vec<f64>),
     /// Text, read as a file's cells are.
     Text(Vec<Option<String>>),
-    /// The same, with each distinct text stored once.
+    /// The same, with each distinct text stored once, and as if in quotes: `NA` is a label.
     CodedText {
         /// The distinct texts, in any order.
         texts: Vec<String>,
         /// Each cell's index in `texts`.
         codes: Vec<Option<u32>>,
     },
-    /// Declared categories, which are discrete unless the options say otherwise.
+    /// Declared categories, which keep their labels and their order. They are discrete unless the options say otherwise.
     Categories {
-        /// The categories, in any order.
+        /// The categories.
         levels: Vec<String>,
+        /// Whether their order is that of a scale.
+        is_ordered: bool,
         /// Each cell's index in `levels`.
         codes: Vec<Option<u32>>,
     },
@@ -87,17 +90,7 @@ impl Sheet {
             .iter_mut()
             .zip(columns)
             .try_for_each(|(draft, column)| column.cells.pour_into(draft, as_text))?;
-        let blanks = Blanks::new(&options.file.missing);
-        Ok(Self {
-            drafts,
-            origin: Origin {
-                notation,
-                blanks,
-                reading: options.reading(),
-                is_partial: options.selection.is_some(),
-                ..Origin::default()
-            },
-        })
+        Ok(Self { drafts, origin: Origin::new(&options) })
     }
 }
 
@@ -114,9 +107,7 @@ impl RawCells {
 
     fn pour_into(&self, draft: &mut Draft, as_text: bool) -> Result<(), DataFault> {
         let Some(cells) = &mut draft.cells else { return Ok(()) };
-        if let Self::Categories { levels, .. } = self {
-            levels.iter().for_each(|level| cells.declare(level));
-        }
+        let bad_code = || DataFault::BadCode(draft.name.clone());
         match self {
             Self::Numbers(numbers) => numbers.iter().try_for_each(|&number| {
                 match number.is_infinite() || as_text && !number.is_nan() {
@@ -127,10 +118,26 @@ impl RawCells {
             Self::Text(texts) => {
                 texts.iter().try_for_each(|text| cells.push_text(text.as_deref().unwrap_or("")))?
             }
-            Self::CodedText { texts: levels, codes } | Self::Categories { levels, codes } => {
+            Self::CodedText { texts, codes } => {
                 for code in codes {
-                    let level = code.map_or(Some(""), |code| levels.get(code as usize).map(String::as_str));
-                    cells.push_text(level.ok_or_else(|| DataFault::BadCode(draft.name.clone()))?)?;
+                    let text = code.map_or(Some(""), |code| texts.get(code as usize).map(String::as_str));
+                    cells.push_text(
+                        text.map(|text| if text == "NA" { QUOTED_NA } else { text }).ok_or_else(bad_code)?,
+                    )?;
+                }
+            }
+            Self::Categories { levels, .. } if levels.len() > MAX_TEXTS => {
+                return Err(Limit::Levels(draft.name.clone()).into());
+            }
+            Self::Categories { levels, codes, is_ordered } => {
+                let entries =
+                    cells.declare_levels(levels, *is_ordered, !as_text && draft.choice == Choice::Continuous);
+                for code in codes {
+                    let entry = code.map_or_else(
+                        || Some(cells.blank(String::new())),
+                        |code| entries.get(code as usize).copied(),
+                    );
+                    cells.push_entry(entry.ok_or_else(bad_code)?);
                 }
             }
         }

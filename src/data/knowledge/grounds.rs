@@ -57,7 +57,13 @@ impl Grounds {
             }
         }
         let mut claims = Vec::new();
-        for Claim { relation, causes, effects, line } in &knowledge.claims {
+        let is_comment =
+            |name: &Name| matches!(name, Name::Bare(own) if own.starts_with('#') && !names.contains(own));
+        let hashed = knowledge
+            .hashed
+            .iter()
+            .filter(|own| !own.causes.iter().chain(&own.effects).flatten().any(is_comment));
+        for Claim { relation, causes, effects, line } in knowledge.claims.iter().chain(hashed) {
             let (causes, effects) = (matcher.side(causes.as_deref())?, matcher.side(effects.as_deref())?);
             claims.push(Claim { relation: *relation, causes, effects, line: *line });
         }
@@ -298,7 +304,19 @@ fn place_in_tiers(
         }
         tiers.entry(tier.number).and_modify(|tier| tier.members.push(variable));
     }
-    Ok(tiers.into_values().filter(|tier| !tier.members.is_empty()).collect())
+    tiers.retain(|_, tier| !tier.members.is_empty());
+    // As in Tetrad, the next tier is that of the next number, even if it is empty.
+    let before_last = tiers.values().rev().skip(1).filter(|tier| tier.next_only);
+    for number in before_last.map(|tier| tier.number + 1).collect_vec() {
+        tiers.entry(number).or_insert(Tier {
+            number,
+            members: Vec::new(),
+            starred: false,
+            next_only: false,
+            line: None,
+        });
+    }
+    Ok(tiers.into_values().collect())
 }
 
 fn required_graph(

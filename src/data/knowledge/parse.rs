@@ -88,6 +88,13 @@ pub(super) fn parse(text: &str) -> Result<Knowledge, KnowledgeFault> {
     let mut parser = Parser { knowledge: Knowledge::default(), section: Section::None, group: None };
     for (index, line) in lines.iter().enumerate().skip(matrix_lines(&lines)) {
         let fail = |problem| KnowledgeFault::Syntax { line: index + 1, problem };
+        if line.trim_start().starts_with('#') {
+            let mut trial = Parser { knowledge: Knowledge::default(), group: None, ..parser };
+            if tokens(line).and_then(|tokens| trial.line(&tokens, index + 1)).is_ok() {
+                parser.knowledge.hashed.extend(trial.knowledge.claims);
+            }
+            continue;
+        }
         let tokens = tokens(line).map_err(fail)?;
         match heading(&tokens) {
             Some(section) => parser.start(section)?,
@@ -250,7 +257,10 @@ fn names(tokens: &[Token]) -> Vec<Name> {
 fn tokens(line: &str) -> Result<Vec<Token>, KnowledgeSyntax> {
     let mut tokens = Vec::new();
     let mut rest = line.trim_start();
-    while !rest.is_empty() && !rest.starts_with("//") && !rest.starts_with('#') {
+    // Within a line, `#kids` is a name.
+    let is_remark =
+        |rest: &str| rest.split_whitespace().next().is_some_and(|word| word.bytes().all(|c| c == b'#'));
+    while !rest.is_empty() && !rest.starts_with("//") && (tokens.is_empty() || !is_remark(rest)) {
         let (token, after) = if let Some(after) = rest.strip_prefix([',', ';']) {
             (Token::Comma, after)
         } else if let Some(inside) = rest.strip_prefix('"') {

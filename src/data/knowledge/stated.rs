@@ -18,6 +18,8 @@
 pub struct Knowledge {
     pub(super) tiers: Vec<Tier<Name>>,
     pub(super) claims: Vec<Claim<Name>>,
+    /// What lines that start with `#` claim, if that is the start of a variable's name and not of a comment.
+    pub(super) hashed: Vec<Claim<Name>>,
     pub(super) file: Option<String>,
 }
 
@@ -107,7 +109,9 @@ impl Relation {
 impl Knowledge {
     /// Whether nothing is stated.
     pub fn is_empty(&self) -> bool {
-        self.claims.is_empty() && self.tiers.iter().all(|tier| tier.members.is_empty())
+        self.claims.is_empty()
+            && self.hashed.is_empty()
+            && self.tiers.iter().all(|tier| tier.members.is_empty())
     }
 
     /// Adds a tier after all the others: its members cause nothing in an earlier one.

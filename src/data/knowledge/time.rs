@@ -76,6 +76,7 @@ impl Knowledge {
         };
         Ok(Self {
             tiers: Vec::new(),
+            hashed: Vec::new(),
             claims: causes.into_iter().map(claim).collect(),
             file: self.file.clone(),
         })

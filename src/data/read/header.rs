@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::source::HEAD_LINES;
 use super::split::Grid;
+use crate::data::missing::{is_missing_number, is_usual};
 use crate::data::names::tidy;
-use crate::data::notation::{Blanks, Notation, is_number};
+use crate::data::notation::{Notation, is_number};
 use crate::data::notes::Skipped;
 use crate::data::{DataError, DataFault};
 use crate::remedy::Notes;
@@ -46,20 +47,20 @@ impl Row<'_> {
         self.cells.iter().any(|cell| is_unit(cell)) || spaces(self) > spaces(above)
     }
 
-    fn is_comment(&self) -> bool {
+    pub fn is_comment(&self) -> bool {
         is_comment(self.cells[0])
     }
 }
 
 fn is_unit(cell: &str) -> bool {
-    cell.starts_with(['(', '[', '-', ':'])
+    cell.starts_with(['(', '[', '{', '-', ':'])
         || cell.contains(['%', '°', '/', 'µ', '$', '€']) && !cell.contains(' ') && !cell.starts_with('#')
         || UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(cell))
 }
 
 /// Whether a row that starts with this cell may be a comment, or the fence of a pasted block.
-pub(super) fn is_comment(first_cell: &str) -> bool {
-    ["#", "//", "```"].iter().any(|mark| first_cell.starts_with(mark))
+pub(in crate::data) fn is_comment(first_cell: &str) -> bool {
+    ["#", "//", "```"].iter().any(|mark| first_cell.starts_with(mark)) && !is_usual(first_cell)
 }
 
 pub(super) struct Header {
@@ -213,7 +214,8 @@ impl<'a> Kinds<'a> {
     fn new(rows: &[Row<'a>], width: usize) -> Self {
         let full = || rows.iter().filter(|row| row.cells.len() == width);
         let kind = |column: usize| {
-            let cells = full().map(|row| row.cells[column]).filter(|cell| !is_blank(cell)).collect_vec();
+            let cells =
+                full().map(|row| row.cells[column]).filter(|cell| !is_missing_number(cell)).collect_vec();
             let numbers = cells.iter().filter(|cell| is_number(cell)).count();
             if numbers > 0 && 2 * numbers >= cells.len() {
                 return Kind::Numbers;
@@ -233,7 +235,7 @@ impl<'a> Kinds<'a> {
 
     fn votes(&self, row: &Row) -> Votes {
         let mut votes = Votes::default();
-        for (kind, cell) in self.columns.iter().zip(&row.cells).filter(|(_, cell)| !is_blank(cell)) {
+        for (kind, cell) in self.columns.iter().zip(&row.cells).filter(|(_, cell)| !is_missing_number(cell)) {
             match kind {
                 Kind::Numbers if is_number(cell) => votes.usual += 1,
                 Kind::Numbers => votes.words += 1,
@@ -252,8 +254,4 @@ impl<'a> Kinds<'a> {
             words == row.filled() && (row.reach() == 1 || row.cells.iter().any(|cell| is_unit(cell)));
         usual == 0 && (words > 1 || words + novel > 2 && row.distinct() > 1 || is_label)
     }
-}
-
-fn is_blank(cell: &str) -> bool {
-    Blanks::default().has_word_among_numbers(cell)
 }

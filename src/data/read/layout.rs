@@ -5,12 +5,14 @@ use itertools::Itertools;
 use super::header::{self, Header, Row};
 use super::split::{Grid, SPACES, Splitter};
 use crate::data::limits::check_shape;
-use crate::data::notation::{Notation, is_number, readings};
+use crate::data::notation::{Notation, is_list, is_number};
 use crate::data::{DataError, DataFault, FileOptions};
 use crate::remedy::Notes;
 
 /// In order of preference: a tab or a semicolon in every row is no accident, but a comma may be a decimal mark.
 pub(super) const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
+
+const FEWEST_LISTS: usize = 5;
 
 pub(super) struct Layout {
     pub separator: u8,
@@ -20,8 +22,8 @@ pub(super) struct Layout {
     pub names: Vec<String>,
     /// How each column writes numbers.
     pub notations: Vec<Notation>,
-    /// How the file as a whole does.
-    pub notation: Notation,
+    /// Whether so many rows start as comments do that they are data, as ranks such as `#1` are.
+    pub has_hashed_labels: bool,
     pub skipped: Notes,
 }
 
@@ -41,11 +43,13 @@ impl Layout {
         let Header { names, top, skipped } = header::find(&rows, options.header)?;
         check_shape(0, names.len())?;
         let body = rows.iter().filter(|row| row.line > top).collect_vec();
-        let (notation, notations) = match options.decimal.map(Notation::Known) {
-            Some(notation) => (notation, vec![notation; names.len()]),
+        let body = body.into_iter().filter(|row| row.cells.len() >= names.len()).collect_vec();
+        let has_hashed_labels = 4 * body.iter().filter(|row| row.is_comment()).count() > body.len();
+        let notations = match options.decimal {
+            Some(mark) => vec![Notation::Known(mark); names.len()],
             None => notations(&body, names.len(), separator),
         };
-        Ok(Self { separator, top, names, notations, notation, skipped })
+        Ok(Self { separator, top, names, notations, has_hashed_labels, skipped })
     }
 }
 
@@ -83,30 +87,30 @@ fn likeliest_separator(head: &str) -> u8 {
     }
 }
 
-/// The file's notation and each column's: its own where its cells show one, and otherwise the file's.
-fn notations(body: &[&Row], width: usize, separator: u8) -> (Notation, Vec<Notation>) {
-    let column = |column: usize| body.iter().filter_map(move |row| row.cells.get(column).copied());
-    let with_commas =
-        body.iter().flat_map(|row| &row.cells).any(|cell| cell.contains(',') && is_number(cell));
-    if !with_commas && separator != b';' {
-        return (Notation::POINT, vec![Notation::POINT; width]);
-    }
-    let shown = (0..width).map(|index| Notation::shown_by(column(index))).collect_vec();
-    let is_ambiguous = |cell: &str| matches!(readings(cell), [Some(point), Some(comma)] if point != comma);
-    let file = match shown.iter().flatten().all_equal_value() {
-        Ok(&notation) => notation,
-        // Where commas part the cells, they group thousands unless something shows otherwise.
-        Err(_) if separator == b',' && !shown.contains(&Some(Notation::COMMA)) => Notation::POINT,
-        Err(_) => Notation::Unsettled,
+/// Each column's notation, by its own cells and the separator. Another column can only cast doubt on that.
+fn notations(body: &[&Row], width: usize, separator: u8) -> Vec<Notation> {
+    let numbers =
+        |column: usize| body.iter().map(move |row| row.cells[column]).filter(|cell| is_number(cell));
+    let shown = |column: usize| {
+        let marked = numbers(column).filter(|cell| cell.contains([',', '.'])).unique().collect_vec();
+        // Between commas a decimal comma is the rarer reading. Between tabs, a few such cells may well be numbers.
+        let fewest = if separator == b',' { 1 } else { FEWEST_LISTS };
+        let are_lists =
+            separator != b';' && marked.len() >= fewest && marked.iter().all(|cell| is_list(cell));
+        let are_halves = marked.len() >= FEWEST_LISTS && marked.iter().all(|cell| cell.ends_with(",5"));
+        if are_lists && !are_halves { Some(Notation::POINT) } else { Notation::shown_by(marked) }
     };
-    // Points in every cell with no comma in sight are decimal points, even between semicolons.
-    let is_plain = |index| {
-        !with_commas && column(index).filter(|cell| is_number(cell)).map(is_ambiguous).dedup().eq([true])
+    let shown = (0..width).map(shown).collect_vec();
+    let in_use = shown.iter().flatten().dedup().collect_vec();
+    let likely = |column: usize| {
+        let mut marks = numbers(column).map(|cell| cell.chars().find(|mark| ".,".contains(*mark)));
+        let notation = match (separator, marks.clone().all_equal_value().ok().flatten()) {
+            (b',', _) | (b';', Some('.')) => Notation::POINT,
+            (b';', Some(_)) => Notation::COMMA,
+            _ if separator == b';' || marks.contains(&Some(',')) => Notation::Unsettled,
+            _ => Notation::POINT,
+        };
+        if in_use.iter().all(|other| **other == notation) { notation } else { Notation::Unsettled }
     };
-    let settle = |(index, shown): (usize, Option<Notation>)| match shown {
-        Some(notation) => notation,
-        None if file == Notation::Unsettled && is_plain(index) => Notation::POINT,
-        None => file,
-    };
-    (file, shown.into_iter().enumerate().map(settle).collect())
+    (0..width).map(|column| shown[column].unwrap_or_else(|| likely(column))).collect()
 }

@@ -8,8 +8,9 @@ use super::layout::{SEPARATORS, declared_separator};
 use super::source::Source;
 use super::split::{SPACES, Splitter};
 use crate::data::limits::check_shape;
+use crate::data::missing::{Blanks, is_missing_number};
 use crate::data::names::tidy;
-use crate::data::notation::{Blanks, Notation, is_number};
+use crate::data::notation::{Notation, is_number};
 use crate::data::notes::Skipped;
 use crate::data::{Covariance, DataError, DataFault, ReadOptions};
 use crate::remedy::Notes;
@@ -18,7 +19,7 @@ use crate::remedy::Notes;
 pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Option<Covariance>, DataError> {
     let head = source.head()?;
     let first_word =
-        head.split(|c: char| c.is_whitespace() || c == ',' || c == ';').find(|word| !word.is_empty());
+        head.split(|c: char| c.is_whitespace() || ",;\"".contains(c)).find(|word| !word.is_empty());
     let may_be_tetrad =
         first_word.is_some_and(|word| word.starts_with(['/', '#']) || word.parse::<usize>().is_ok());
     if options.rows.is_none() && !may_be_tetrad {
@@ -51,11 +52,12 @@ pub(super) fn read(source: &mut Source, options: &ReadOptions) -> Result<Option<
         has_corner || label.as_ref().is_some_and(|label| *label == names[0] && !is_number(label));
     names.drain(..usize::from(has_corner));
     check_shape(0, names.len())?;
-    let blanks = Blanks::new(&options.file.missing);
+    let blanks = Blanks::new(&options.file);
     let mut entries = Entries { names, has_labels, notation, blanks, rows: Vec::new() };
     let skipped = entries.read(source, &mut splitter, header.line)?;
     let mut covariance = Covariance::screened(&entries.names, entries.matrix()?, sample_size, options)?;
     covariance.origin.skipped = skipped;
+    covariance.origin.skipped.append(&source.skipped);
     Ok(Some(covariance))
 }
 
@@ -92,11 +94,13 @@ fn tetrad_top<'a, 'b>(top: &'a [Row<'b>]) -> Option<(usize, &'a Row<'b>)> {
 fn header<'a, 'b>(top: &'a [Row<'b>], line: Option<usize>) -> Result<&'a Row<'b>, DataFault> {
     let found = match line {
         Some(line) => top.iter().find(|row| row.line == line as u64),
-        // The last row before the numbers begin; with names that are numbers, the first row.
+        // The fullest row before the numbers begin; with names that are numbers, the first row.
         None => top
             .iter()
-            .take_while(|row| !row.cells.iter().take(2).any(|cell| is_number(cell)))
-            .last()
+            .take_while(|row| {
+                !row.cells.iter().filter(|cell| !is_missing_number(cell)).take(2).any(|cell| is_number(cell))
+            })
+            .max_by_key(|row| row.cells.iter().filter(|cell| !is_missing_number(cell)).count())
             .or(top.first()),
     };
     found.ok_or(DataFault::MatrixWithoutNames)
@@ -119,7 +123,10 @@ impl Entries {
                     return Ok(Notes::from_iter([Skipped::Knowledge(line)]));
                 }
                 if line > top && !is_comment(cells[0]) {
-                    self.push(filled(&cells)).map_err(|fault| fault.at(line))?;
+                    // A row's own diagonal counts, even if it is empty.
+                    let diagonal = usize::from(self.has_labels) + self.rows.len() + 1;
+                    self.push(&cells[..filled(&cells).len().max(diagonal).min(cells.len())])
+                        .map_err(|fault| fault.at(line))?;
                 }
             }
         }
@@ -152,7 +159,7 @@ impl Entries {
         }
         let entry = |cell: &&str| match self.notation.number(cell) {
             Some(number) => Ok(number),
-            None if self.blanks.has_word_among_numbers(cell) => Ok(f64::NAN),
+            None if self.blanks.was_given(cell) || is_missing_number(cell) => Ok(f64::NAN),
             None => Err(DataFault::BadEntry(cell.to_string())),
         };
         self.rows.push(cells.iter().map(entry).try_collect()?);

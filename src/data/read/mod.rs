@@ -10,5 +10,6 @@ mod stack;
 mod table;
 mod workbook;
 
+pub(super) use header::is_comment;
 pub use stack::stack;
 pub use table::{read, read_text};

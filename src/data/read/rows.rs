@@ -1,17 +1,23 @@
 //! Streaming a table's rows, block by block, into its columns.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::header::is_comment;
 use super::layout::Layout;
 use super::source::{HEAD_LINES, Source};
-use super::split::{Grid, Record, Splitter};
-use crate::data::infer::{Draft, Sheet};
+use super::split::{Grid, Record, SPACES, Splitter};
+use crate::data::infer::{Cells, Draft, Sheet};
 use crate::data::limits::{MAX_CELLS, MAX_ROWS, check_shape};
-use crate::data::notation::{Blanks, is_number};
+use crate::data::notation::is_number;
 use crate::data::notes::Skipped;
 use crate::data::origin::{Lines, Origin};
 use crate::data::{DataError, DataFault, ReadOptions};
+
+/// The labels of a closing row that sums up the others.
+const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
+/// Those that count only after one of the above, since they could also be a row's name.
+const FURTHER_SUMMARIES: [&str; 8] = ["sd", "std", "stdev", "se", "min", "max", "n", "count"];
 
 /// Works out the file's layout, and reads all its cells.
 pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> Result<Sheet, DataError> {
@@ -51,15 +57,30 @@ pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> 
         grids = following?;
     }
 
-    let Sieve { lines, footer, .. } = sieve;
-    if lines.rows() == 0 {
-        return Err(DataFault::NoRows.into());
-    }
-    let Layout { notation, mut skipped, .. } = layout;
+    let Sieve { lines, footer, mut blank, commented, .. } = sieve;
+    let last = lines.rows().checked_sub(1).ok_or(DataFault::NoRows)?;
+    blank.retain(|&line| line < lines.line(last));
+    let mut skipped = source.skipped;
+    skipped.append(&layout.skipped);
+    skipped.extend(commented.first().map(|&line| Skipped::Comments(commented.len(), line)));
+    skipped.extend(blank.first().map(|&line| Skipped::Empty(blank.len(), line)));
     skipped.extend(footer.map(Skipped::Remarks));
-    let (blanks, reading) = (Blanks::new(&options.file.missing), options.reading());
-    let is_partial = options.selection.is_some();
-    Ok(Sheet { drafts, origin: Origin { name: None, lines, notation, blanks, reading, is_partial, skipped } })
+    for row in last + 1 - drafts[0].cells.as_ref().map_or(0, summary_rows).min(last)..=last {
+        drafts.iter_mut().filter_map(|draft| draft.cells.as_mut()).for_each(Cells::pop);
+        skipped.push(Skipped::Total(lines.line(row)));
+    }
+    Ok(Sheet {
+        drafts,
+        origin: Origin { lines, first_blank: blank.first().copied(), skipped, ..Origin::new(options) },
+    })
+}
+
+/// How many rows at the end sum up the others, by their labels in the first column.
+fn summary_rows(first: &Cells) -> usize {
+    let labels = first.closing_words().into_iter().map(|label| label.trim_end_matches(':').to_lowercase());
+    let is_summary = |label: &String| SUMMARIES.contains(&label.as_str());
+    let run = labels.take_while(|label| is_summary(label) || FURTHER_SUMMARIES.contains(&label.as_str()));
+    run.positions(|label| is_summary(&label)).last().map_or(0, |furthest| furthest + 1)
 }
 
 /// Tells the rows of data from the headings, blank rows, comments and closing remarks.
@@ -71,12 +92,16 @@ struct Sieve<'a> {
     after_blank: bool,
     /// The line of a remark that no data have followed so far.
     footer: Option<u64>,
+    /// The lines that have as many cells as a row, but no value or the start of a comment.
+    blank: Vec<u64>,
+    commented: Vec<u64>,
 }
 
 impl<'a> Sieve<'a> {
     fn new(layout: &'a Layout) -> Self {
         let has_telling_names = layout.names.iter().any(|name| name.len() > 2 && !is_number(name));
-        Self { layout, has_telling_names, lines: Lines::default(), after_blank: false, footer: None }
+        let (lines, blank, commented) = Default::default();
+        Self { layout, has_telling_names, lines, after_blank: false, footer: None, blank, commented }
     }
 
     fn keep_data(&mut self, mut grid: Grid) -> Result<Grid, DataError> {
@@ -94,10 +119,18 @@ impl<'a> Sieve<'a> {
         let (names, cells) = (&self.layout.names, grid.cells(record));
         let reach = cells.clone().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let after_blank = std::mem::replace(&mut self.after_blank, reach == 0);
-        let Some(first) = cells.clone().next().filter(|_| reach > 0) else { return Ok(false) };
         let fits = cells.len() >= names.len() && reach <= names.len();
-        if (!fits || reach == 1 && names.len() > 1) && is_comment(first) {
-            return Ok(false);
+        self.blank.extend((reach == 0 && fits && names.len() > 1).then_some(record.line));
+        let Some(first) = cells.clone().next().filter(|_| reach > 0) else { return Ok(false) };
+        if is_comment(first) {
+            let is_row = fits && (reach > 1 || names.len() == 1);
+            if !(is_row && (record.is_quoted || self.layout.has_hashed_labels)) {
+                self.commented.extend(is_row.then_some(record.line));
+                return Ok(false);
+            }
+        }
+        if record.breaks > 0 && grid.raw(record).any(|cell| self.holds_rows(cell)) {
+            return Err(DataFault::QuotedRows(record.line + record.breaks).at(record.line));
         }
         let is_set_apart = (after_blank || self.footer.is_some()) && first.contains(' ');
         if reach == 1 && names.len() > 1 && (!fits || is_set_apart) && !is_number(first) {
@@ -114,5 +147,18 @@ impl<'a> Sieve<'a> {
         Ok(!(self.has_telling_names
             && first == names[0]
             && cells.zip(names).all(|(cell, name)| cell == name)))
+    }
+
+    /// Whether a cell has a row's separators for each of its line breaks, as what lies between two stray quotes does.
+    /// Prose has a space after each comma.
+    fn holds_rows(&self, cell: &str) -> bool {
+        let separator = char::from(self.layout.separator);
+        let breaks = cell.split('\n').filter(|line| !line.is_empty()).count().saturating_sub(1).max(1);
+        let bare = cell.split(separator).skip(1).filter(|after| !after.starts_with(' ')).count();
+        let is_ditto = cell.starts_with([separator, '\n']);
+        let separators = if is_ditto { cell.matches(separator).count() } else { bare };
+        cell.contains('\n')
+            && (is_ditto || self.layout.separator != SPACES)
+            && separators >= breaks * (self.layout.names.len() - 1).max(1)
     }
 }

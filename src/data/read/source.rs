@@ -14,6 +14,7 @@ use super::workbook;
 use crate::data::limits::{Limit, MAX_FILE_BYTES, MAX_ROW_BYTES, check_shape};
 use crate::data::{DataError, DataFault, FileOptions};
 use crate::progress::{self, Stage, Steps};
+use crate::remedy::Notes;
 
 /// The layout is judged from this many lines at the top.
 pub(super) const HEAD_LINES: usize = 100;
@@ -34,6 +35,7 @@ pub(super) struct Source {
     pub size: u64,
     /// The separator, where the user or the kind of file settles it.
     pub separator: Option<u8>,
+    pub skipped: Notes,
 }
 
 impl Source {
@@ -49,10 +51,16 @@ impl Source {
         reader.by_ref().take(4).read_to_end(&mut magic)?;
         let whole = Cursor::new(magic.clone()).chain(reader);
         let mut separator = options.separator.map(ascii_separator).transpose()?;
+        let mut skipped = Notes::default();
         let reader: Box<dyn Read> = match magic[..] {
             [b'P', b'K', 3, 4] => {
                 separator = Some(workbook::SEPARATOR);
-                Box::new(Cursor::new(workbook::sheet_as_text(whole, size, options.sheet.as_deref())?))
+                Box::new(Cursor::new(workbook::sheet_as_text(
+                    whole,
+                    size,
+                    options.sheet.as_deref(),
+                    &mut skipped,
+                )?))
             }
             _ if options.sheet.is_some() => return Err(DataFault::NoWorkbook),
             [0x1f, 0x8b, ..] => decode(MultiGzDecoder::new(whole), options)?,
@@ -69,6 +77,7 @@ impl Source {
             steps,
             size,
             separator,
+            skipped,
         })
     }
 

@@ -7,6 +7,9 @@ use std::borrow::Cow;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
 
+use crate::data::cell::unguard;
+use crate::data::infer::QUOTED_NA;
+
 /// The separator that stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
 
@@ -30,33 +33,44 @@ pub(super) struct Record {
     first: usize,
     len: usize,
     pub line: u64,
+    /// The line breaks inside its cells.
+    pub breaks: u64,
+    /// Whether it starts with a quote.
+    pub is_quoted: bool,
 }
 
 /// Splits the blocks of one file. Its parser's tables are built once.
 pub(super) struct Splitter {
-    parser: Reader,
+    /// For quotes that are doubled, and for those that a backslash escapes, as in R's tables.
+    parsers: [Reader; 2],
     separator: u8,
 }
 
 impl Splitter {
     pub fn new(separator: u8) -> Self {
-        let parser = ReaderBuilder::new().delimiter(separator).terminator(Terminator::Any(b'\n')).build();
-        Self { parser, separator }
+        let parser = |escape| {
+            ReaderBuilder::new()
+                .delimiter(separator)
+                .terminator(Terminator::Any(b'\n'))
+                .escape(escape)
+                .build()
+        };
+        Self { parsers: [None, Some(b'\\')].map(parser), separator }
     }
 
     /// Splits text that ends in a line feed, and starts a record on this line.
     pub fn split(&mut self, block: &str, mut line: u64) -> Grid {
-        let (parser, separator) = (&mut self.parser, self.separator);
-        parser.reset();
-        // Each replacement keeps the length. Pasted text is aligned with no-break spaces, and R escapes its quotes.
+        self.parsers.iter_mut().for_each(Reader::reset);
+        let ([parser, escaping], separator) = (&mut self.parsers, self.separator);
+        // Each replacement keeps the length. Pasted text is aligned with no-break spaces.
         let block: Cow<str> = match separator {
-            SPACES => block.replace('\t', " ").replace('\u{a0}', "  ").replace("\\\"", "\"\"").into(),
+            SPACES => block.replace('\t', " ").replace('\u{a0}', "  ").into(),
             _ => block.into(),
         };
         let bytes = block.as_bytes();
         let (mut text, mut bounds, mut records) = (vec![0; bytes.len()], vec![0], Vec::new());
         let (mut at, mut end, mut taken, mut first, mut breaks) = (0, 0, 0, 0, 0);
-        let (mut is_cut_short, mut ends) = (false, Vec::new());
+        let (mut is_cut_short, mut ends, has_backslash) = (false, Vec::new(), block.contains('\\'));
         while at < bytes.len() {
             at += bytes[at..]
                 .iter()
@@ -75,6 +89,9 @@ impl Splitter {
                 bounds.extend(ends[..cells].iter().map(|cell_end| (end + cell_end) as u32));
                 (at, end) = (at + read, end + written);
             } else {
+                let closes = |escape: u8| closes(&bytes[at..], escape, separator);
+                let is_escaped = has_backslash && bytes[at] == b'"' && !closes(b'"') && closes(b'\\');
+                let parser = if is_escaped { &mut *escaping } else { &mut *parser };
                 let (outcome, read, mut written) = parser.read_field(&bytes[at..], &mut text[end..]);
                 let ReadFieldResult::Field { record_end } = outcome else {
                     is_cut_short = true;
@@ -83,15 +100,21 @@ impl Splitter {
                 if bytes[at] == b'"' {
                     let raw = bytes[at..at + read - 1].trim_ascii_end();
                     let inner_breaks = memchr::memchr_iter(b'\n', raw).count() as u64;
-                    match raw.ends_with(b"\"") {
-                        true => breaks += inner_breaks,
+                    let cell = &text[end..][..written];
+                    let amended: Option<Cow<[u8]>> = match raw.ends_with(b"\"") {
                         false if inner_breaks > 0 => break,
                         // Such as `"5" disk`, whose quotes are part of the text.
-                        false => {
-                            written = raw.len();
-                            text[end..][..written].copy_from_slice(raw);
-                        }
+                        false => Some(raw.into()),
+                        true if cell.trim_ascii() == b"NA" => Some(QUOTED_NA.as_bytes().into()),
+                        true => cell
+                            .contains(&b'\'')
+                            .then(|| unguard(&String::from_utf8_lossy(cell)).into_bytes().into()),
+                    };
+                    if let Some(cell) = amended {
+                        written = cell.len();
+                        text[end..][..written].copy_from_slice(&cell);
                     }
+                    breaks += inner_breaks;
                 }
                 (at, end) = (at + read, end + written);
                 bounds.push(end as u32);
@@ -99,12 +122,26 @@ impl Splitter {
                     continue;
                 }
             }
-            records.push(Record { first, len: bounds.len() - 1 - first, line });
+            let is_quoted = bytes[taken] == b'"';
+            records.push(Record { first, len: bounds.len() - 1 - first, line, breaks, is_quoted });
             (line, breaks, first, taken) = (line + 1 + breaks, 0, bounds.len() - 1, at);
         }
         text.truncate(end);
         let text = String::from_utf8(text).expect("only ASCII marks were removed from UTF-8");
         Grid { text, bounds, records, next_line: line, taken, is_cut_short }
+    }
+}
+
+/// Whether the quoted cell that starts this text ends on its line, if `escape` before a quote keeps it open.
+fn closes(text: &[u8], escape: u8, separator: u8) -> bool {
+    let mut rest = &text[1..];
+    loop {
+        rest = match rest {
+            [first, b'"', rest @ ..] if *first == escape => rest,
+            [b'"', next, ..] => return [separator, b'\n', b' '].contains(next),
+            [] | [b'\n', ..] => return false,
+            [_, rest @ ..] => rest,
+        }
     }
 }
 
@@ -116,7 +153,11 @@ impl Grid {
 
     /// A record's cells, trimmed.
     pub fn cells(&self, record: Record) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
-        (record.first..record.first + record.len).map(|at| self.cell(at).trim())
+        self.raw(record).map(|cell| if cell == QUOTED_NA { "NA" } else { cell.trim() })
+    }
+
+    pub fn raw(&self, record: Record) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
+        (record.first..record.first + record.len).map(|at| self.cell(at))
     }
 
     #[inline]

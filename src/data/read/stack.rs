@@ -27,7 +27,18 @@ pub fn stack(tables: &[Dataset], options: &ReadOptions) -> Result<Dataset, DataE
                 None => return Err(table.origin.error(None, DataFault::NotInEveryTable(name.into()))),
             }
         }
-        Ok(RawColumn { name: name.into(), cells: RawCells::Text(cells) })
+        let mut declared =
+            tables.iter().filter_map(|table| table.origin.columns.get(name)).map(|own| own.declared);
+        let Ok(Some(is_ordered)) = declared.all_equal_value() else {
+            return Ok(RawColumn { name: name.into(), cells: RawCells::Text(cells) });
+        };
+        let columns = tables.iter().flat_map(Dataset::columns).filter(|column| column.name == name);
+        let levels = columns.flat_map(|column| column.variable().levels).unique().collect_vec();
+        let code = |cell: Option<String>| {
+            levels.iter().position(|level| Some(level) == cell.as_ref()).map(|at| at as u32)
+        };
+        let codes = cells.into_iter().map(code).collect();
+        Ok(RawColumn { name: name.into(), cells: RawCells::Categories { levels, codes, is_ordered } })
     };
     // Each table's numbers were read with its own decimal mark.
     let mut written = options.clone();
@@ -50,8 +61,9 @@ fn placed(error: DataError, tables: &[Dataset]) -> DataError {
 
 fn cell(table: &Dataset, column: &Column, row: usize) -> String {
     let text = column.cell(row);
+    let is_declared = table.origin.columns.get(&column.name).is_some_and(|own| own.declared.is_some());
     table
-        .number(&text)
-        .filter(|_| matches!(column.values, Values::Discrete { .. }))
+        .number(&column.name, &text)
+        .filter(|_| !is_declared && matches!(column.values, Values::Discrete { .. }))
         .map_or_else(|| text.to_string(), |x| x.to_string())
 }

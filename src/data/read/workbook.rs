@@ -1,14 +1,18 @@
 //! A sheet of an xlsx workbook, rewritten as text so that it takes the same path as any other table.
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use itertools::Itertools;
 
-use crate::data::limits::{Limit, MAX_FILE_BYTES, MAX_WORKBOOK_BYTES, check_shape};
+use crate::data::limits::{Limit, MAX_COLUMNS, MAX_FILE_BYTES, MAX_WORKBOOK_BYTES, check_shape};
 use crate::data::names::tidy;
+use crate::data::notation::is_number;
+use crate::data::notes::Skipped;
 use crate::data::{DataFault, find_name};
 use crate::progress::{self, Stage};
-use crate::remedy::Setting;
+use crate::remedy::{Notes, Setting};
 
 pub(super) const SEPARATOR: u8 = b',';
 
@@ -20,8 +24,13 @@ impl From<XlsxError> for DataFault {
     }
 }
 
-/// The named sheet, or the only one that holds anything, with a line for each of its rows.
-pub(super) fn sheet_as_text(file: impl Read, size: u64, sheet: Option<&str>) -> Result<String, DataFault> {
+/// The named sheet, or the only one that holds a table, with a line for each of its rows.
+pub(super) fn sheet_as_text(
+    file: impl Read,
+    size: u64,
+    sheet: Option<&str>,
+    skipped: &mut Notes,
+) -> Result<String, DataFault> {
     let mut bytes = Vec::new();
     if size <= MAX_WORKBOOK_BYTES {
         file.take(MAX_WORKBOOK_BYTES + 1).read_to_end(&mut bytes)?;
@@ -36,43 +45,71 @@ pub(super) fn sheet_as_text(file: impl Read, size: u64, sheet: Option<&str>) -> 
                 .map_err(|names| DataFault::Unknown(Setting::Sheet, names))?;
             sheet.to_owned()
         }
-        None => only_sheet(&mut workbook)?,
+        None => only_sheet(&mut workbook, skipped)?,
     };
     as_text(&mut workbook, &sheet)
 }
 
-fn only_sheet(workbook: &mut Workbook) -> Result<String, DataFault> {
-    let mut filled = Vec::new();
+fn only_sheet(workbook: &mut Workbook, skipped: &mut Notes) -> Result<String, DataFault> {
+    let (mut filled, mut tables) = (Vec::new(), Vec::new());
     for sheet in workbook.sheets_metadata().to_vec() {
         if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
-            let mut cells = workbook.worksheet_cells_reader(&sheet.name)?;
-            while let Some(cell) = cells.next_cell()? {
-                if *cell.get_value() != DataRef::Empty {
-                    filled.push(sheet.name);
-                    break;
-                }
-            }
+            let mut reader = workbook.worksheet_cells_reader(&sheet.name)?;
+            let cells = std::iter::from_fn(|| reader.next_cell().transpose());
+            let cells = cells.map_ok(|cell| (cell.get_position().1, spell(cell.get_value())));
+            let counts = cells
+                .filter_ok(|cell| !cell.1.is_empty())
+                .take(3 * MAX_COLUMNS)
+                .process_results(|all| all.counts())?;
+            // Observations are numbers, or words that recur. Notes are neither, in all but one column.
+            let observed = counts.iter().filter(|((_, text), count)| **count > 1 || is_number(text));
+            let columns = observed.map(|(cell, &count)| (cell.0, count)).into_grouping_map().sum();
+            tables.extend(
+                (columns.values().filter(|&&cells| cells > 1).count() > 1).then(|| sheet.name.clone()),
+            );
+            filled.extend((!counts.is_empty()).then_some(sheet.name));
         }
     }
-    match &filled[..] {
-        [sheet] => Ok(sheet.clone()),
-        [] => Err(DataFault::Empty),
+    match (&filled[..], &tables[..]) {
+        ([], _) => Err(DataFault::Empty),
+        ([sheet], _) => Ok(sheet.clone()),
+        (_, [sheet]) => {
+            skipped.push(Skipped::Sheets(sheet.clone()));
+            Ok(sheet.clone())
+        }
         _ => Err(DataFault::SeveralSheets(filled)),
     }
 }
 
+/// By the column and the row at which each starts: its last row, and its text. One cell that is merged across columns
+/// is a heading, and stays in the first.
+type Merged = BTreeMap<(usize, usize), (usize, String)>;
+
 fn as_text(workbook: &mut Workbook, sheet: &str) -> Result<String, DataFault> {
+    let regions = workbook.merge_cells_by_sheet_name(sheet)?.into_iter();
+    let mut merged: Merged = regions
+        .map(|own| ((own.start.1 as usize, own.start.0 as usize), (own.end.0 as usize, String::new())))
+        .collect();
+    let fill = |line: &mut String, row: usize, columns: std::ops::Range<usize>, merged: &Merged| {
+        for column in columns {
+            let above = merged.range((column, 0)..(column, row)).next_back();
+            line.extend(above.filter(|(_, own)| own.0 >= row).map(|(_, own)| own.1.as_str()));
+            line.push(SEPARATOR.into());
+        }
+    };
     let mut cells = workbook.worksheet_cells_reader(sheet)?;
     let steps = progress::begin(Stage::Reading, cells.dimensions().end.0 as usize);
-    // Each row's text, and the column that it has reached.
+    // Each row's text, and the columns that it has.
     let mut rows: Vec<(String, usize)> = Vec::new();
     let (mut width, mut size) = (0, 0);
-    while let Some(cell) = cells.next_cell()? {
-        let text = spell(cell.get_value());
+    while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+        let (row, column, text) = (cell.pos.0 as usize, cell.pos.1 as usize, spell(&cell.value));
+        if cell.value == DataRef::Empty && cell.formula.is_some() {
+            return Err(DataFault::Uncalculated(row + 1, column + 1));
+        }
         if text.is_empty() {
             continue;
         }
-        let (row, column) = (cell.get_position().0 as usize, cell.get_position().1 as usize);
         width = width.max(column + 1);
         size += text.len() as u64;
         check_shape(rows.len().max(row + 1), width)?;
@@ -82,31 +119,37 @@ fn as_text(workbook: &mut Workbook, sheet: &str) -> Result<String, DataFault> {
         steps.take(usize::from(row == rows.len()))?;
         rows.resize(rows.len().max(row + 1), Default::default());
         let (line, reached) = &mut rows[row];
-        if column <= *reached && !line.is_empty() {
+        if column < *reached {
             return Err(DataFault::DisorderedCells);
         }
-        line.extend(std::iter::repeat_n(char::from(SEPARATOR), column - *reached));
-        line.push_str(&text);
-        *reached = column;
+        fill(line, row, std::mem::replace(reached, column + 1)..column, &merged);
+        line.extend(text.chars().chain([SEPARATOR.into()]));
+        merged.entry((column, row)).and_modify(|own| own.1 = text);
     }
-    let mut text = String::new();
-    for (line, reached) in rows {
-        let padding = if line.is_empty() { 0 } else { width - 1 - reached };
-        text.extend(line.chars().chain(std::iter::repeat_n(char::from(SEPARATOR), padding)).chain(['\n']));
-    }
-    Ok(text)
+    let line = |(row, (mut line, reached)): (usize, (String, usize))| {
+        fill(&mut line, row, reached..if reached == 0 { 0 } else { width }, &merged);
+        line.pop();
+        line + "\n"
+    };
+    Ok(rows.into_iter().enumerate().map(line).collect())
 }
 
 fn spell(value: &DataRef) -> String {
-    let quoted = |text: &str| format!("\"{}\"", tidy(text).replace('"', "\"\""));
+    // As a spreadsheet saves it, so that `NA` is as missing as in that file.
+    let text = |text: &str| match tidy(text) {
+        text if text.contains([',', '"']) => format!("\"{}\"", text.replace('"', "\"\"")),
+        text => text,
+    };
     match value {
         DataRef::Empty => String::new(),
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(truth) => truth.to_string().to_uppercase(),
-        DataRef::SharedString(text) => quoted(text),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => quoted(text),
-        DataRef::DateTime(time) if time.is_duration() => time.as_f64().to_string(),
+        DataRef::SharedString(own) => text(own),
+        DataRef::String(own) | DataRef::DateTimeIso(own) | DataRef::DurationIso(own) => text(own),
+        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+            ((time.as_f64() * 86_400_000.0).round() / 1e3).to_string()
+        }
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
             let clock = format!(" {hour:02}:{minute:02}:{second:02}");

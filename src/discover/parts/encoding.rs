@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::ranks::{Histogram, Ranks};
 use crate::data::counting::DistinctRows;
 use crate::data::{
-    Column, Constraints, DataError, DataFault, Dataset, DecimalMark, FileOptions, MISSING, RawColumn,
-    ReadOptions, Values, Variable, VariableKind,
+    Column, Constraints, DataError, DataFault, Dataset, MISSING, MissingCells, RawColumn, ReadOptions,
+    Values, Variable, VariableKind,
 };
 use crate::discover::missing::complete_part;
 use crate::discover::notes::Assumption;
@@ -29,21 +29,21 @@ const COLUMN_BUCKETS: (usize, usize) = (1 << 11, 1 << 16);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Encoding {
     subject: Subject,
-    missing: Vec<String>,
-    decimal_comma: bool,
+    /// For each variable, the spellings of the missing cells that the sample had.
+    blanks: Vec<Vec<String>>,
     /// Chosen after the first pass.
     design: Design,
     /// For each variable that is scored by its ranks, or may yet be.
     ranks: Vec<Option<Ranks>>,
-    /// The rows in which anything was observed, and their missing cells, once they have been counted.
-    counted: Option<(u64, u64)>,
+    /// The rows in which anything was observed, and each variable's missing cells there, once they have been counted.
+    counted: Option<(u64, Vec<u64>)>,
 }
 
 /// What one pass finds in some parts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Census {
     rows: u64,
-    missing_cells: u64,
+    missing_cells: Vec<u64>,
     histograms: Vec<Vec<Histogram>>,
     /// Only the first pass draws one.
     sample: Option<RowSample>,
@@ -56,7 +56,7 @@ impl Census {
             |(ours, theirs): (&Vec<Histogram>, _)| izip!(ours, theirs).map(|(a, b)| a.merge(b)).collect();
         Self {
             rows: self.rows + other.rows,
-            missing_cells: self.missing_cells + other.missing_cells,
+            missing_cells: izip!(&self.missing_cells, &other.missing_cells).map(|(a, b)| a + b).collect(),
             histograms: self.histograms.iter().zip(&other.histograms).map(merge).collect(),
             sample: self.sample.as_ref().zip(other.sample.as_ref()).map(|(ours, theirs)| ours.merge(theirs)),
         }
@@ -103,6 +103,15 @@ impl Encoding {
             table.columns().iter().map(Column::variable).sorted_by(|a, b| a.name.cmp(&b.name)).collect_vec();
         let is_continuous = |variable: &Variable| variable.kind == VariableKind::Continuous;
         let share = ALL_BUCKETS / variables.iter().filter(|variable| is_continuous(variable)).count().max(1);
+        let missing = table.missing_cells();
+        let blanks = |own: &Variable| {
+            missing
+                .iter()
+                .filter(|cells| cells.name == own.name)
+                .flat_map(|cells| cells.spellings.clone())
+                .collect()
+        };
+        let blanks = variables.iter().map(blanks).collect();
         let ranks = || Ranks::new(share.clamp(COLUMN_BUCKETS.0, COLUMN_BUCKETS.1));
         Ok(Self {
             ranks: variables.iter().map(|variable| is_continuous(variable).then(ranks)).collect(),
@@ -112,8 +121,7 @@ impl Encoding {
                 notes: table.notes().clone(),
                 reading: options.reading(),
             },
-            missing: options.file.missing.clone(),
-            decimal_comma: options.file.decimal == Some(DecimalMark::Comma),
+            blanks,
             design: Design::default(),
             counted: None,
         })
@@ -139,32 +147,33 @@ impl Encoding {
 
     /// The table's rows and missing cells, or `None` while another pass is needed.
     pub fn settled(&self) -> Option<(u64, u64)> {
-        self.counted.filter(|_| self.ranks.iter().flatten().all(Ranks::is_settled))
+        let (rows, missing) = self.counted.as_ref()?;
+        self.ranks.iter().flatten().all(Ranks::is_settled).then(|| (*rows, missing.iter().sum()))
     }
 
     /// The same without its ranks, which only [`encode`](Self::encode) needs and which make up its bulk.
     pub fn without_ranks(&self) -> Self {
         Self {
             subject: self.subject.clone(),
-            missing: self.missing.clone(),
+            blanks: self.blanks.clone(),
             design: self.design.clone(),
             ranks: Vec::new(),
-            ..*self
+            counted: self.counted.clone(),
         }
     }
 
     /// One part's share of the next pass.
     pub fn census(&self, columns: Vec<RawColumn>) -> Result<Census, DiscoverError> {
         let values = self.read_all(&columns)?;
-        let observed = |row: usize| values.iter().filter(|column| !column.is_missing(row)).count() as u64;
-        let observed = (0..values[0].len()).map(observed).filter(|&count| count > 0).collect_vec();
+        let empty =
+            (0..values[0].len()).filter(|&row| values.iter().all(|column| column.is_missing(row))).count();
         let histograms = |(values, ranks): (&Values, &Option<Ranks>)| match (values, ranks) {
             (Values::Continuous(numbers), Some(ranks)) => ranks.histograms(numbers),
             _ => Vec::new(),
         };
         Ok(Census {
-            rows: observed.len() as u64,
-            missing_cells: observed.iter().map(|count| values.len() as u64 - count).sum(),
+            rows: (values[0].len() - empty) as u64,
+            missing_cells: values.iter().map(|column| (column.missing() - empty) as u64).collect(),
             histograms: izip!(&values, &self.ranks).map(histograms).collect(),
             sample: self.counted.is_none().then(|| RowSample::of(&values.iter().collect_vec())),
         })
@@ -189,7 +198,12 @@ impl Encoding {
             ranks.as_ref().filter(|_| *scale == Scale::Ranks).map(|ranks| ranks.refined(found))
         };
         let ranks = izip!(&self.ranks, &census.histograms, &design.scales).map(refined).collect();
-        Ok(Self { design, ranks, counted: Some((census.rows, census.missing_cells)), ..self.without_ranks() })
+        Ok(Self {
+            design,
+            ranks,
+            counted: Some((census.rows, census.missing_cells.clone())),
+            ..self.without_ranks()
+        })
     }
 
     /// Encodes a part, once the encoding is [settled](Self::settled). Rows with nothing observed are dropped.
@@ -256,9 +270,19 @@ impl Encoding {
             run(self.subject.clone(), options, Reasons::WithRivals, Setting::Plain, |known, watch| {
                 prepare(known, watch).with_design(design)
             })?;
-        if let Some((rows, missing_cells @ 1..)) = self.counted {
-            result.rows = rows as usize;
-            result.assumptions.push(Assumption::DrawnOnce(missing_cells).to_string());
+        if let Some((rows, counts)) = self.counted.as_ref().filter(|own| own.1.iter().any(|&cells| cells > 0))
+        {
+            let missing = |(own, &cells, spellings): (&Variable, &u64, &Vec<String>)| MissingCells {
+                name: own.name.clone(),
+                cells: cells as usize,
+                spellings: spellings.clone(),
+            };
+            result.missing = izip!(self.variables(), counts, &self.blanks)
+                .map(missing)
+                .filter(|own| own.cells > 0)
+                .collect();
+            result.rows = *rows as usize;
+            result.assumptions.push(Assumption::DrawnOnce(counts.iter().sum()).to_string());
         }
         Ok(result)
     }
@@ -268,15 +292,12 @@ impl Encoding {
         if !is_whole || !columns.iter().map(|column| column.cells.len()).all_equal() {
             return Err(DiscoverError::MisshapenPart);
         }
-        Ok(izip!(columns, self.variables())
-            .map(|(column, variable)| self.read(column, variable))
-            .try_collect()?)
-    }
-
-    fn read(&self, column: &RawColumn, variable: &Variable) -> Result<Values, DataError> {
-        let decimal = self.decimal_comma.then_some(DecimalMark::Comma);
-        let file = FileOptions { decimal, missing: self.missing.clone(), ..FileOptions::default() };
-        column.read_as(variable, &ReadOptions { file, ..ReadOptions::default() })
+        let read = |(column, variable, blanks): (&RawColumn, &Variable, &Vec<String>)| {
+            let mut file = self.subject.reading.file.clone();
+            file.missing.extend_from_slice(blanks);
+            column.read_as(variable, &ReadOptions { file, ..ReadOptions::default() })
+        };
+        Ok(izip!(columns, self.variables(), &self.blanks).map(read).try_collect()?)
     }
 }
 

@@ -165,11 +165,18 @@ fn rewire_all(
     }
 }
 
-/// The other variables that an edge of these kinds joins to `a` or to `b`.
+/// The other variables that an edge of these kinds joins to `a` or to `b`. In a time series, none may be joined by a copy,
+/// which an edit elsewhere would take away.
 fn attached(graph: &Draft, a: usize, b: usize, kinds: Link) -> Set {
     let mut found = Set::new();
     for (c, link) in graph.links(a).chain(graph.links(b)) {
-        if link.has(kinds) && c != a && c != b && !found.contains(&c) {
+        if link.has(kinds)
+            && c != a
+            && c != b
+            && !found.contains(&c)
+            && graph.is_current(a, c)
+            && graph.is_current(b, c)
+        {
             found.push(c);
         }
     }

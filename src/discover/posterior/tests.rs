@@ -210,14 +210,17 @@ fn with_edges_that_hold_at_every_step_the_sampler_matches_enumeration() {
         let wanted = pairs.iter().zip(&chosen).map(|(&[a, b], &link)| (a, b, link)).collect_vec();
         let graph = Draft::nearest(6, wanted.iter().copied(), Some(&known));
         assert!(wanted.iter().all(|&(a, b, link)| graph.link(a, b) == link));
-        gaps.insert(chosen, Chain::new(graph, &scores, Tempered::new(PRIOR, 1.0)).log_weight());
+        // A district that is too large to score loses edges, and is never drawn.
+        let chain = Chain::new(graph, &scores, Tempered::new(PRIOR, 1.0));
+        let is_whole = wanted.iter().all(|&(a, b, link)| chain.graph().link(a, b) == link);
+        gaps.insert(chosen, if is_whole { chain.log_weight() } else { f64::NEG_INFINITY });
     }
     assert_eq!(gaps.len(), 6 * 4 * 4 * 4 * 4);
     let best = gaps.values().copied().fold(f64::MIN, f64::max);
     let total: f64 = gaps.values().map(|weight| (weight - best).exp()).sum();
     gaps.values_mut().for_each(|weight| *weight = (*weight - best).exp() / total);
 
-    let (candidates, sweeps) = (everyone(6), 40_000);
+    let (candidates, sweeps) = (everyone(6), 100_000);
     let mut ladder = Ladder::new(&[empty], &scores, &candidates, &[], PRIOR, Work::Ladder.stream(1, 0));
     for _ in 0..sweeps {
         ladder.sweep(24);

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use super::candidate::{Candidate, EdgeKind, Origin};
 use super::prior;
 use super::setup::{Firmness, Setup};
-use crate::data::cell::unguard;
 use crate::data::{Constraints, Knowledge, KnowledgeError, Variable};
 use crate::discover::{
     Absence, Basis, DiscoverError, Discovery, Kind, MarkProbabilities, PairPriors, ResultError, Sampling,
@@ -101,12 +100,7 @@ impl OpenGraph {
                 _ => {}
             }
         }
-        // Discovery may have read a table that `simulate` wrote, apostrophes and all.
-        let variable = |variable: &Variable| Variable {
-            kind: variable.kind,
-            ..Variable::new(unguard(&variable.name), variable.levels.iter().map(|l| unguard(l)))
-        };
-        let variables = result.variables.iter().map(variable).collect_vec();
+        let variables = result.variables.clone();
         let mut candidates = envelope(&variables, &graph)?;
         if let Some(known) = stored_knowledge(result, Knowledge::resolve)? {
             candidates.retain(|&Candidate { kind, a, b, .. }| match kind {
@@ -114,9 +108,7 @@ impl OpenGraph {
                 EdgeKind::Confounder => known.may_confound(a, b),
             });
         }
-        let unguarded = |text: String, (old, new): (&Variable, &Variable)| text.replace(&old.name, &new.name);
-        let knowledge = (result.knowledge.as_ref())
-            .map(|known| result.variables.iter().zip(&variables).fold(known.text.clone(), unguarded));
+        let knowledge = result.knowledge.as_ref().map(|known| known.text.clone());
         let mut open = Self { knowledge, ..Self::new(variables, graph.node_count(), candidates)? };
         prior::blend(&mut open.priors, &discovered_graphs(result)?);
         open.setup.firmness = Firmness::Provisional;
@@ -146,8 +138,7 @@ impl OpenGraph {
 
 /// The result's sampled graphs, with their nodes in the order of a [`Setup`].
 pub(crate) fn discovered_graphs(result: &Discovery) -> Result<Vec<CausalGraph>, ResultError> {
-    let order =
-        (0..result.variables.len()).sorted_by_key(|&v| unguard(&result.variables[v].name)).collect_vec();
+    let order = (0..result.variables.len()).sorted_by_key(|&v| &result.variables[v].name).collect_vec();
     Ok(result.sampled_graphs()?.iter().map(|graph| graph.project(&order)).try_collect()?)
 }
 

@@ -77,7 +77,10 @@ impl Tables {
         });
         factors.retain(|factor| factor.0.first().is_some_and(|&v| linked[v]));
         let (scopes, slices) = factors.into_iter().unzip();
-        Ok(Prepared { elimination: Elimination::new(sizes, scopes, &query.outcomes)?, slices })
+        Ok(Prepared {
+            elimination: Elimination::new(sizes, scopes, &query.outcomes, &blocks.order.graph)?,
+            slices,
+        })
     }
 
     fn run(&self, prepared: &Prepared, mut rng: Option<Xoshiro256PlusPlus>) -> Vec<f64> {

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::data::cell::to_csv;
-use crate::data::{Column, Dataset, Variable, find_name};
+use crate::data::cell::{spell, spell_known, to_csv, unguard};
+use crate::data::names::match_name;
+use crate::data::{Column, Dataset, Variable};
 use crate::experiment::Error;
 use crate::experiment::notes::Purpose;
 
@@ -82,9 +84,15 @@ impl Plan {
         let counts =
             position(|name| name == ROWS).or_else(|| position(|name| name.eq_ignore_ascii_case(ROWS)));
         let counts = counts.ok_or_else(|| fault(None, Error::NoRowsColumn))?;
+        // Such a row would be an observation, but for its `rows`.
+        if let Some(line) = text.first_blank_line() {
+            return Err(Error::BadRows(String::new()).within(text.name(), Some(line)));
+        }
         let experiment = |row: usize| {
             let cell = text.columns()[counts].cell(row);
-            let rows = text.number(&cell).filter(|rows| rows.fract() == 0.0 && (0.0..1e15).contains(rows));
+            let rows = text
+                .number(&text.columns()[counts].name, &cell)
+                .filter(|rows| rows.fract() == 0.0 && (0.0..1e15).contains(rows));
             let rows = rows.ok_or_else(|| fault(Some(row), Error::BadRows(cell.into())))?;
             Ok::<_, Error>(Experiment { set: Vec::new(), rows: rows as usize, purpose: String::new() })
         };
@@ -96,19 +104,19 @@ impl Plan {
         for (_, column) in
             text.columns().iter().enumerate().filter(|(at, column)| *at != counts && is_used(column))
         {
-            let variable = find_name(decode(&column.name, ROWS), variables)
+            let variable = match_name(decode(&column.name, ROWS), variables)
                 .map_err(|names| fault(None, Error::AbsentTarget(names)))?;
             for (row, experiment) in experiments.iter_mut().enumerate() {
                 let (cell, known) = (column.cell(row), &variables[variable]);
                 let written = decode(&cell, RANDOM);
-                let number = text.number(&cell).filter(|_| known.is_continuous());
-                let level =
-                    match known.find(written, text.number(&cell)).or_else(|| known.find_folded(written)) {
-                        _ if cell == RANDOM || number.is_some() => None,
-                        Some(level) if !cell.is_empty() => Some(level),
-                        _ if text.looks_missing(&cell) && cell != "*" => continue,
-                        _ => return Err(fault(Some(row), known.no_such_level(written).into())),
-                    };
+                let any_number = text.number(&column.name, &cell);
+                let number = any_number.filter(|_| known.is_continuous());
+                let level = match known.find(written, any_number).or_else(|| known.find_folded(written)) {
+                    _ if cell == RANDOM || number.is_some() => None,
+                    Some(level) if !cell.is_empty() => Some(level),
+                    _ if text.looks_missing(&column.name, &cell) && cell != "*" => continue,
+                    _ => return Err(fault(Some(row), known.no_such_level(written).into())),
+                };
                 experiment.set.push(Target { variable, level, number });
             }
         }
@@ -119,8 +127,11 @@ impl Plan {
 
     /// The plan as CSV: a row for each experiment, with a level or number, `?` or nothing for each variable, and `rows`.
     pub fn to_csv(&self) -> String {
-        let mut rows = self.cells();
-        to_csv(rows.next().unwrap_or_default(), rows)
+        let texts: FxHashSet<_> =
+            self.variables.iter().flat_map(|own| own.levels.iter().chain([&own.name])).collect();
+        let has_twin =
+            |text: &&String| Some(unguard(text)).is_some_and(|bare| bare != **text && texts.contains(&bare));
+        to_csv(self.cells(), if texts.iter().any(has_twin) { spell } else { spell_known })
     }
 
     /// The cells of that file, with the header first. Those that look like formulas are not yet guarded.

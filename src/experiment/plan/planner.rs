@@ -10,7 +10,6 @@ use super::design::{Aim, Design, FREE, Need};
 use super::file::{Experiment, Plan, Target};
 use super::random::RandomCover;
 use super::{best, cover, pack, settle};
-use crate::data::cell::unguard;
 use crate::data::counting::cells;
 use crate::data::{Dataset, Variable};
 use crate::experiment::graph::limits::Feasible;
@@ -152,8 +151,7 @@ impl Belief {
         let (result, variables) =
             (self.discovery.as_ref().ok_or(Error::NotDiscovered)?, &self.open.setup.variables);
         // The result's nodes, as positions among these variables.
-        let place =
-            |own: &Variable| variables.partition_point(|other| other.name.as_str() < unguard(&own.name));
+        let place = |own: &Variable| variables.partition_point(|other| other.name < own.name);
         let places = result.variables.iter().map(place).collect_vec();
         let feasible = options.limits.bind(&places.iter().map(|&at| variables[at].clone()).collect_vec())?;
         let lessons = best::best(result, count, options.limits.max_targets.unwrap_or(1), &feasible.settable)?;

@@ -178,7 +178,7 @@ impl Network {
             (scope, cells.into_iter().map(|cell| factors[v].values[cell]).collect_vec())
         };
         let (scopes, tables) = ancestors.ones().map(restrict).unzip();
-        Ok(Elimination::new(&sizes, scopes, keep)?.run(tables))
+        Ok(Elimination::new(&sizes, scopes, keep, &self.dag)?.run(tables))
     }
 
     pub(super) fn observed(&self) -> impl Iterator<Item = usize> + '_ {

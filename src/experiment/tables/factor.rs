@@ -6,6 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::data::counting::{cells, projection, strides, walk};
 use crate::experiment::Error;
+use crate::graph::CausalGraph;
 
 /// The most cells that one step of an elimination may visit.
 const MAX_STEP_CELLS: usize = 1 << 26;
@@ -53,8 +54,30 @@ pub(crate) struct Elimination<'a> {
 }
 
 impl<'a> Elimination<'a> {
-    /// Plans to sum out all but `keep`, always taking the variable that makes the smallest table.
-    pub fn new(sizes: &'a [usize], mut scopes: Vec<Vec<usize>>, keep: &[usize]) -> Result<Self, Error> {
+    /// Plans to sum out all but `keep`. Always making the smallest table is best for most graphs, but leaves wide
+    /// seams in a lattice, which is better swept from its roots.
+    pub fn new(
+        sizes: &'a [usize],
+        scopes: Vec<Vec<usize>>,
+        keep: &[usize],
+        graph: &CausalGraph,
+    ) -> Result<Self, Error> {
+        let mut depths = vec![0; sizes.len()];
+        let greedy = Self::by_rank(sizes, scopes.clone(), keep, &depths);
+        for &v in graph.topological_order() {
+            depths[v] = graph.parents(v).iter().map(|&parent| depths[parent] + 1).max().unwrap_or(0);
+        }
+        let swept = Self::by_rank(sizes, scopes, keep, &depths);
+        std::cmp::min_by_key(greedy, swept, |plan| plan.as_ref().map_or(usize::MAX, |plan| plan.work))
+    }
+
+    /// Of the variables of the lowest rank, it takes the one that makes the smallest table.
+    fn by_rank(
+        sizes: &'a [usize],
+        mut scopes: Vec<Vec<usize>>,
+        keep: &[usize],
+        ranks: &[usize],
+    ) -> Result<Self, Error> {
         let mut holders = vec![Vec::new(); sizes.len()];
         for (table, scope) in scopes.iter().enumerate() {
             scope.iter().for_each(|&v| holders[v].push(table));
@@ -68,7 +91,7 @@ impl<'a> Elimination<'a> {
             (0..sizes.len()).filter(|v| !holders[*v].is_empty() && !keep.contains(v)).collect_vec();
         let mut unused = vec![true; scopes.len()];
         let mut steps = Vec::new();
-        while let Some(at) = pending.iter().map(|&v| cost[v]).position_min() {
+        while let Some(at) = pending.iter().map(|&v| (ranks[v], cost[v])).position_min() {
             let v = pending.remove(at);
             let scope = around(v, &holders, &scopes);
             let tables = std::mem::take(&mut holders[v]);

@@ -85,7 +85,7 @@ impl Samples {
         given.first().ok_or(Error::NoTable)?;
         let mut notes = Notes::default();
         let mut regimes = BTreeMap::<FixedBitSet, Regime>::new();
-        let mut missing = 0;
+        let mut missing = vec![0; variables.len()];
         for (at, dataset) in given.iter().enumerate() {
             dataset.check_independent()?;
             let is_twin = |other: &&Dataset| {
@@ -96,17 +96,22 @@ impl Samples {
                 continue;
             }
             let names = dataset.names().chain(dataset.set_aside().iter().map(|column| column.name.as_str()));
-            let unused = names.filter(|name| variables.iter().all(|v| v.name != *name)).collect_vec();
+            let places = dataset.places_of(variables)?;
+            let unused =
+                names.enumerate().filter(|own| !places.contains(&own.0)).map(|own| own.1).collect_vec();
             let note = if dataset.regimes().is_some() { Note::Unused } else { Note::UnusedWithoutRegimes };
             notes.extend((!unused.is_empty()).then(|| note(dataset.name(), &unused)));
-            let parts = rows_by_targets(variables, dataset)?;
+            let parts = rows_by_targets(variables, dataset, &places)?;
             let mut columns: Vec<_> =
                 variables.iter().map(|variable| dataset.values_of(variable)).try_collect()?;
-            missing += columns.iter().map(Values::missing).sum::<usize>();
+            missing.iter_mut().zip(&columns).for_each(|(sum, column)| *sum += column.missing());
             for (v, column) in columns.iter_mut().enumerate() {
                 let Values::Continuous(numbers) = column else { continue };
                 let free = parts.iter().filter(|(targets, _)| !targets[v]);
-                let wild = free.flat_map(|(_, rows)| wild_rows(numbers, rows)).sorted().collect_vec();
+                let wild = |rows: &[usize]| {
+                    wild_rows(numbers, rows, &dataset.missing_codes(rows.iter().map(|&row| numbers[row])))
+                };
+                let wild = free.flat_map(|(_, rows)| wild(rows)).sorted().collect_vec();
                 notes.extend(wild.first().map(|&row| Note::Wild {
                     table: dataset.name(),
                     column: &variables[v].name,
@@ -124,7 +129,13 @@ impl Samples {
                     .extend(&columns, &rows);
             }
         }
-        notes.extend((missing > 0).then_some(Note::Missing(missing)));
+        let each = missing
+            .iter()
+            .zip(variables)
+            .filter(|own| *own.0 > 0)
+            .map(|(cells, own)| format!("{cells} of {}", own.name))
+            .collect_vec();
+        notes.extend((!each.is_empty()).then(|| Note::Missing(missing.iter().sum(), &each)));
         let mut regimes = regimes.into_values().collect_vec();
         regimes.par_iter_mut().for_each(Regime::shuffle_by_content);
         Ok(Self { sizes: axes::sizes(variables), regimes, notes })
@@ -178,17 +189,19 @@ impl Samples {
     }
 }
 
-/// The dataset's rows under each of its sets of targets, which are now nodes.
+/// The dataset's rows under each of its sets of targets, which are now nodes. `places` are the variables' columns.
 fn rows_by_targets(
     variables: &[Variable],
     dataset: &Dataset,
+    places: &[usize],
 ) -> Result<Vec<(FixedBitSet, Vec<usize>)>, Error> {
     let nothing = FixedBitSet::with_capacity(variables.len());
     let Some(regimes) = dataset.regimes() else { return Ok(vec![(nothing, (0..dataset.rows()).collect())]) };
     let names = dataset.names().collect_vec();
-    UnknownNames::check(regimes.targets.iter().flatten().unique().map(|&c| names[c]), variables)
+    let node = (0..names.len()).map(|column| places.iter().position(|&at| at == column)).collect_vec();
+    let strays = regimes.targets.iter().flatten().filter(|&&column| node[column].is_none());
+    UnknownNames::check(strays.map(|&column| names[column]), variables)
         .map_err(|names| Error::StrayTarget(names).within(dataset.name(), None))?;
-    let node = names.iter().map(|name| variables.iter().position(|v| v.name == *name)).collect_vec();
     let mut parts = vec![(nothing, Vec::new()); regimes.targets.len()];
     for ((set, _), columns) in parts.iter_mut().zip(&regimes.targets) {
         set.extend(columns.iter().filter_map(|&c| node[c]));

@@ -8,15 +8,20 @@ const GAP: f64 = 5.0;
 const ROWS_EACH: usize = 500;
 const FEWEST_ROWS: usize = 20;
 
-/// Those of these rows whose number is a slip of the pen, or a code of nines for a missing cell.
-pub(super) fn wild_rows(numbers: &[f64], rows: &[usize]) -> Vec<usize> {
-    let mut sorted = rows.iter().map(|&row| numbers[row]).filter(|x| !x.is_nan()).collect_vec();
+/// Those of these rows whose number is a slip of the pen, or one of the `codes` for a missing cell.
+pub(super) fn wild_rows(numbers: &[f64], rows: &[usize], codes: &[f64]) -> Vec<usize> {
+    let mut sorted =
+        rows.iter().map(|&row| numbers[row]).filter(|x| !x.is_nan() && !codes.contains(x)).collect_vec();
     radsort::sort(&mut sorted);
-    let slips = if sorted.len() < FEWEST_ROWS { return Vec::new() } else { 1 + sorted.len() / ROWS_EACH };
-    let is_code = |x: &&f64| x.abs() >= 99.0 && (x.abs() + 1.0).log10().fract() == 0.0;
-    let below = slips + sorted.iter().take(sorted.len() / 3).take_while(is_code).count();
-    let above = slips + sorted.iter().rev().take(sorted.len() / 3).take_while(is_code).count();
-    let (mut least, mut most) = (below, sorted.len() - 1 - above);
+    let tame = tame_range(&sorted);
+    let is_wild = |x: f64| codes.contains(&x) || tame.is_some_and(|(least, most)| x < least || x > most);
+    rows.iter().copied().filter(|&row| is_wild(numbers[row])).collect()
+}
+
+/// The ends of the numbers that are no slips, if any is one.
+fn tame_range(sorted: &[f64]) -> Option<(f64, f64)> {
+    let slips = (sorted.len() >= FEWEST_ROWS).then_some(1 + sorted.len() / ROWS_EACH)?;
+    let (mut least, mut most) = (slips, sorted.len() - 1 - slips);
     // The rest grows by each next number that lies within its reach.
     while sorted[least] < sorted[most] {
         let reach = GAP * (sorted[most] - sorted[least]);
@@ -32,12 +37,8 @@ pub(super) fn wild_rows(numbers: &[f64], rows: &[usize]) -> Vec<usize> {
         } else if sorted.get(most + 1).is_some_and(|next| next - sorted[most] <= reach.max(tail)) {
             most += 1;
         } else {
-            return rows
-                .iter()
-                .copied()
-                .filter(|&row| numbers[row] < sorted[least] || numbers[row] > sorted[most])
-                .collect();
+            return Some((sorted[least], sorted[most]));
         }
     }
-    Vec::new()
+    None
 }

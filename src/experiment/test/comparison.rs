@@ -93,6 +93,9 @@ pub struct Comparison {
     /// What it rests on.
     #[serde(default)]
     pub compared: Compared,
+    /// The variables of which only the bins were compared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub binned: Vec<String>,
     /// The variables whose mechanism differs.
     pub variables: Vec<String>,
     /// The local tables that differ, the clearest first.

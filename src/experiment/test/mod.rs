@@ -13,6 +13,12 @@ pub use comparison::{
     TestVerdict,
 };
 
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use crate::data::Values;
+use crate::data::names::quote_all;
 use crate::data::{Dataset, Variable};
 use crate::experiment::notes::Note;
 use crate::experiment::{Error, Hypothesis, Model, Network};
@@ -50,6 +56,8 @@ fn compare(
     match reference {
         Reference::Tables(second) => {
             let variables = &hypothesis.setup.variables_for(first.iter().chain(second))?;
+            check_shared_levels(variables, [first, second])?;
+            result.binned = binned(variables);
             if variables.iter().any(Variable::is_continuous) {
                 by_equations::compare(hypothesis, variables, [first, second], None, options, result)
             } else if options.unknown_graph {
@@ -71,6 +79,7 @@ fn compare(
             if !same_names || model.blocks.order.graph != hypothesis.graph || model.method != options.method {
                 return Err(Error::OtherModel);
             }
+            result.binned = binned(&model.variables);
             known::compare(hypothesis, &model.variables, first, known::Other::Learned(model), options, result)
         }
         Reference::Network(network) => {
@@ -87,4 +96,29 @@ fn compare(
             }
         }
     }
+}
+
+fn binned(variables: &[Variable]) -> Vec<String> {
+    variables.iter().filter(|own| !own.cuts.is_empty()).map(|own| own.name.clone()).collect()
+}
+
+/// Two systems that both vary, and never alike, were most likely recorded in different words.
+fn check_shared_levels(variables: &[Variable], systems: [&[Dataset]; 2]) -> Result<(), Error> {
+    for variable in variables.iter().filter(|own| own.levels.len() > 3 && own.cuts.is_empty()) {
+        let seen = |tables: &[Dataset]| {
+            let mut seen = BTreeSet::new();
+            for table in tables {
+                let Values::Discrete { codes, .. } = table.values_of(variable)? else { continue };
+                seen.extend(
+                    codes.into_iter().unique().filter_map(|code| variable.levels.get(usize::from(code))),
+                );
+            }
+            Ok::<_, Error>(seen)
+        };
+        let (first, second) = (seen(systems[0])?, seen(systems[1])?);
+        if first.len().min(second.len()) > 1 && first.is_disjoint(&second) {
+            return Err(Error::NoSharedLevel(variable.name.clone(), [first, second].map(quote_all)));
+        }
+    }
+    Ok(())
 }

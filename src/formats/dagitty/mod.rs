@@ -3,5 +3,6 @@
 mod read;
 mod write;
 
+pub(crate) use read::may_be_graph;
 pub use read::{Dagitty, GraphKind, read};
-pub use write::write_pag;
+pub use write::{legal_names, write_pag};

@@ -74,12 +74,18 @@ impl Dagitty {
     }
 }
 
+/// Whether the text has braces or, as dagitty allows without them, an arrow.
+pub(crate) fn may_be_graph(text: &str) -> bool {
+    ["{", "->", "<-"].iter().any(|mark| text.contains(mark))
+}
+
 /// Reads a graph, and refuses one whose arrows form a cycle.
 pub fn read(text: &str) -> Result<Dagitty, GraphFileError> {
     let mut parser = Parser {
         at: Cursor::new(text, &[';', ','], ["#", "//"]),
         nodes: FxHashMap::default(),
         pairs: FxHashMap::default(),
+        is_drawing: false,
         graph: Dagitty {
             kind: GraphKind::Dag,
             names: Vec::new(),
@@ -120,33 +126,39 @@ struct Parser<'a> {
     nodes: FxHashMap<String, usize>,
     pairs: FxHashMap<(usize, usize), (Mark, Mark)>,
     graph: Dagitty,
+    /// Whether it is written for Graphviz.
+    is_drawing: bool,
 }
 
 impl Parser<'_> {
     fn file(&mut self) -> Result<(), GraphFileError> {
-        self.graph.kind = match self.name()?.map(|word| word.to_lowercase()).as_deref() {
+        let start = self.at;
+        self.at.take("strict ");
+        let (word, _title) = (self.name()?.map(|word| word.to_lowercase()), self.name()?);
+        if !self.at.take("{") {
+            self.at = start;
+            return self.statements(0).map(drop);
+        }
+        self.graph.kind = match word.as_deref() {
             Some("dag" | "digraph") => GraphKind::Dag,
             Some("pdag") => GraphKind::Pdag,
             Some("mag") => GraphKind::Mag,
             Some("pag") => GraphKind::Pag,
-            _ => return Err(self.at.error("a dagitty graph begins with `dag {`, `mag {` or `pag {`")),
+            _ => return Err(start.error("a dagitty graph begins with `dag {`, `mag {` or `pag {`")),
         };
-        self.name()?;
-        if !self.at.take("{") {
-            return Err(self.expected("`{`"));
-        }
-        self.statements(0)?;
-        self.at.skip();
-        if self.at.rest.is_empty() { Ok(()) } else { Err(self.expected("nothing after the closing `}`")) }
+        self.is_drawing = word.as_deref() == Some("digraph");
+        self.statements(1)?;
+        if self.at.is_at_end() { Ok(()) } else { Err(self.expected("nothing after the closing `}`")) }
     }
 
-    /// Reads up to the closing brace, and returns the nodes mentioned.
+    /// Reads up to the closing brace, or at depth 0 to the end, and returns the nodes mentioned.
     fn statements(&mut self, depth: usize) -> Result<Vec<usize>, GraphFileError> {
         if depth > MAX_NESTING {
             return Err(self.at.error(format!("braces are nested more than {MAX_NESTING} deep")));
         }
         let mut mentioned = Vec::new();
-        while !self.at.take("}") {
+        while !(if depth == 0 { self.at.is_at_end() } else { self.at.take("}") }) {
+            self.refuse_round_marks()?;
             let start = self.at.rest;
             if let Some(word) = self.name()? {
                 // A setting of the whole graph, such as `bb="0,0,1,1"` or `graph [bb="0,0,1,1"]`.
@@ -154,8 +166,9 @@ impl Parser<'_> {
                     self.value()?;
                     continue;
                 }
-                if word == "graph" && self.at.rest.starts_with("[bb") {
-                    self.attributes()?;
+                let is_setting = ["graph", "node"].contains(&&*word) || word == "edge" && self.is_drawing;
+                if is_setting && !start.starts_with('"') && { self.at }.take("[") {
+                    self.edge_attributes()?;
                     continue;
                 }
                 self.at.rest = start;
@@ -169,12 +182,14 @@ impl Parser<'_> {
                 }
             }
             mentioned.extend(&left);
-            while let Some(&symbol) = EDGES.iter().find(|edge| self.at.take(edge.0)) {
+            while let Some(&symbol) =
+                self.refuse_round_marks().map(|()| EDGES.iter().find(|edge| self.at.take(edge.0)))?
+            {
                 let right = self.group(depth)?;
                 for (&a, &b) in left.iter().cartesian_product(&right) {
                     self.edge(a, b, symbol)?;
                 }
-                self.attributes()?;
+                self.edge_attributes()?;
                 mentioned.extend(&right);
                 left = right;
             }
@@ -226,6 +241,26 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Tetrad's `A o-> B` would pass for an arrow from a variable `o`.
+    fn refuse_round_marks(&mut self) -> Result<(), GraphFileError> {
+        self.at.skip();
+        match self.at.found().filter(|word| ["o->", "<-o", "o-o", "o--", "--o"].contains(&&**word)) {
+            Some(word) => Err(self
+                .at
+                .error(format!("write `{word}` as `{}`, inside `pag {{ }}`", word.replace('o', "@")))),
+            None => Ok(()),
+        }
+    }
+
+    fn edge_attributes(&mut self) -> Result<(), GraphFileError> {
+        if self.attributes()?.iter().any(|key| ["dir", "arrowhead", "arrowtail"].contains(&&**key)) {
+            return Err(self
+                .at
+                .error("this is a drawing whose edges are not all arrows; give the graph itself"));
+        }
+        Ok(())
+    }
+
     /// The keys in `[...]`, if that comes next.
     fn attributes(&mut self) -> Result<Vec<String>, GraphFileError> {
         let mut keys = Vec::new();
@@ -256,7 +291,13 @@ impl Parser<'_> {
                         self.at.rest = letters.as_str();
                         return Ok(Some(name));
                     }
-                    '\\' if letters.as_str().starts_with(['"', '\\']) => name.extend(letters.next()),
+                    // dagitty keeps every other backslash. Our 0.1.0 doubled one at the end of a name.
+                    '\\' if ["\"", "\\\" ", "\\\"\n"]
+                        .iter()
+                        .any(|next| letters.as_str().starts_with(next)) =>
+                    {
+                        name.extend(letters.next())
+                    }
                     _ => name.push(letter),
                 }
             }

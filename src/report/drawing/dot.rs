@@ -13,9 +13,9 @@ pub(crate) fn write(result: &Discovery) -> String {
         text += &format!("  label={}; labelloc=t;\n", quoted(CUT_SHORT));
     }
     for variable in &result.variables {
-        // Graphviz reads entities in a label, though not in a name.
+        // Graphviz reads entities in a label, though not in a name. It takes a name that starts with % for one of its own.
         let name = quoted(&variable.name);
-        let label = if name.contains('&') {
+        let label = if name.contains(['&', '%']) {
             format!(" [label={}]", name.replace('&', "&amp;"))
         } else {
             String::new()

@@ -173,20 +173,25 @@ fn columns(result: &Discovery) -> Section {
                 .find(|model| model.name == variable.name)
                 .map(ToString::to_string)
                 .unwrap_or_default(),
+            result
+                .missing
+                .iter()
+                .filter(|own| own.name == variable.name)
+                .map(|own| own.cells.to_string())
+                .collect(),
             short_list(&variable.levels, 12),
         ]
     });
-    let set_aside = result
-        .set_aside
-        .iter()
-        .map(|column| [column.name.clone(), "set aside".into(), String::new(), column.reason.clone()]);
+    let set_aside = result.set_aside.iter().map(|column| {
+        [column.name.clone(), "set aside".into(), String::new(), String::new(), column.reason.clone()]
+    });
     Section::table(
         "Columns",
         &format!(
             "How each column was read. The score is {}, and the seed {}.",
             result.method.score, result.method.seed
         ),
-        ["Column", "Type", "Scored as", "Levels, or the reason"],
+        ["Column", "Type", "Scored as", "Missing cells", "Levels, or the reason"],
         set_aside.chain(used).map(|row| row.map(Cell::Text)),
     )
 }

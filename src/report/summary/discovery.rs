@@ -1,17 +1,21 @@
 //! The summary that a terminal shows.
 
+use std::cmp::Reverse;
+
 use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::experiment::many;
 use super::rows::rows;
-use crate::data::{Variable, VariableKind};
+use crate::data::names::{quote, quote_all};
+use crate::data::{MissingCells, Variable, VariableKind};
 use crate::discover::{
     Absence, Basis, CUT_SHORT, ColumnModel, ColumnScale, Context, Discovery, Edge, Finding, Kind, NonEdge,
     Source,
 };
 use crate::graph::Mark::{self, Arrow, Circle, Tail};
 use crate::graph::series_and_lag;
+use crate::remedy::{Notes, Problem, Remedy, Setting};
 use crate::report::dialect::Dialect;
 use crate::report::text::{LISTED, Page, Summary};
 use crate::words::{count, list, printable, probability, short_list};
@@ -61,7 +65,7 @@ impl Summary for Discovery {
         }
         let contradicted = self.knowledge.iter().flat_map(|knowledge| knowledge.contradicted.clone());
         page.bullets("Knowledge that the data contradict (it was obeyed)", contradicted, usize::MAX);
-        page.notes(&self.notes);
+        page.notes(&notes(self));
         page.bullets("Assumptions", self.assumptions.clone(), usize::MAX);
         if !self.complete {
             page.heading(INCOMPLETE);
@@ -99,10 +103,47 @@ pub fn cautions(result: &Discovery, dialect: &dyn Dialect) -> Vec<String> {
     let reasons = reasons.map(|column| format!("{} ({})", column.name, column.reason)).collect_vec();
     let set_aside = (!reasons.is_empty()).then(|| format!("Set aside: {}.", short_list(&reasons, SHOWN)));
     let contradicted = result.knowledge.iter().flat_map(|knowledge| &knowledge.contradicted).take(SHOWN);
-    let notes = dialect.notes(&result.notes);
+    let missing = missing(result).map(|cells| format!("Missing cells: {cells}."));
+    let notes = dialect.notes(&notes(result));
     let cut_short = (!result.complete).then(|| format!("{CUT_SHORT}."));
-    let cautions = cut_short.iter().chain(&set_aside).chain(contradicted).chain(&notes);
+    let cautions = cut_short.iter().chain(&set_aside).chain(&missing).chain(contradicted).chain(&notes);
     cautions.map(|caution| printable(caution).into_owned()).collect()
+}
+
+/// Each column's missing cells, with their spellings where those are still known.
+fn missing(result: &Discovery) -> Option<String> {
+    let column = |MissingCells { name, cells, spellings }: &MissingCells| {
+        let mut spelled =
+            spellings.iter().map(|own| if own.is_empty() { "empty".into() } else { quote(own) });
+        let spelled = if spellings.is_empty() { String::new() } else { format!(" ({})", spelled.join(", ")) };
+        format!("{cells} of {name}{spelled}")
+    };
+    let columns = result.missing.iter().sorted_by_key(|own| Reverse(own.cells)).map(column).collect_vec();
+    (!columns.is_empty()).then(|| short_list(&columns, 40))
+}
+
+/// The result's own, and one if a label may have been taken for a missing cell.
+fn notes(result: &Discovery) -> Notes {
+    let is_number =
+        |name: &String| result.variables.iter().any(|own| own.name == *name && own.is_continuous());
+    let is_word =
+        |text: &&String| text.starts_with(char::is_alphabetic) && !result.reading.file.missing.contains(text);
+    let labelled = result.missing.iter().filter(|own| !is_number(&own.name));
+    let (names, words): (Vec<_>, Vec<_>) =
+        labelled.filter_map(|own| Some((&own.name, own.spellings.iter().find(is_word)?))).unzip();
+    let mut notes = result.notes.clone();
+    notes.extend(words.first().map(|_| MaybeLabel(quote_all(words.iter().unique()), quote_all(&names))));
+    notes
+}
+
+#[derive(derive_more::Display)]
+#[display("Among the categories of {_1}, {_0} is read as missing.")]
+struct MaybeLabel(String, String);
+
+impl Problem for MaybeLabel {
+    fn remedies(&self) -> Vec<Remedy> {
+        vec![Remedy::Give(Setting::NotMissing)]
+    }
 }
 
 /// What was set, and what each context acts on.
@@ -152,6 +193,9 @@ fn columns(page: &mut Page, result: &Discovery) {
     }
     for (label, items) in fitted(result).filter(|(_, items)| !items.is_empty()) {
         page.item(1, &label, &short_list(&items, SHOWN));
+    }
+    if let Some(cells) = missing(result) {
+        page.item(1, "missing cells: ", &cells);
     }
     for column in result.set_aside.iter().filter(|column| !column.places_rows()) {
         page.item(1, "set aside: ", &format!("{}: {}", column.name, column.reason));

@@ -78,13 +78,14 @@ impl Design {
             && !Tails::of(&self.sample, rows as f64).matter()
     }
 
-    /// The score of such a table.
+    /// The score of the scaled columns, without their terms.
     pub fn linear_score(&self, scatter: &Scatter) -> Gaussian {
-        if self.continua.iter().all(Option::is_none) {
+        if self.continua.iter().all(Option::is_none) && self.terms.is_empty() {
             return scatter.gaussian();
         }
-        let moments = self.moments(scatter);
-        Gaussian::whitened(moments.correlation, scatter.widths(), moments.rows as usize)
+        let (moments, widths) = (self.moments(scatter), &scatter.widths()[..self.scales.len()]);
+        let lines = widths.iter().sum();
+        Gaussian::whitened(moments.correlation.resize(lines, lines, 0.0), widths, moments.rows as usize)
     }
 
     /// The moments, with each continuum in place of its grades. Those are known less well, so rows count for less.

@@ -167,8 +167,7 @@ fn a_mark_that_may_be_either_is_asked_about() {
         assert_eq!(*values(&found, "a"), Values::Continuous(first.into()));
     }
     assert_refused(file.replace(',', "."), &["\"1.234\"", "--decimal"]);
-    let with_a_clue = table(file.replace(";7", ";7,5"));
-    assert_eq!(*values(&with_a_clue, "a"), Values::Continuous(vec![1.234, 950.0, 2.5, 12.0]));
+    assert_refused(file.replace(";7", ";7,5"), &["\"1,234\"", "--decimal"]);
     assert_refused(
         clean().replace(',', "\t").replace("55.5", "55,5"),
         &["line 7", "\"55,5\"", "decimal mark"],
@@ -246,7 +245,7 @@ fn text_tables_keep_every_cell() {
     );
     assert_eq!((plan.line(0), plan.line(1)), (4, 6));
     assert_eq!(
-        (plan.number("1,5"), plan.looks_missing("?"), plan.looks_missing("None")),
+        (plan.number("rows", "1,5"), plan.looks_missing("B", "?"), plan.looks_missing("B", "None")),
         (Some(1.5), true, false)
     );
 }
@@ -273,7 +272,7 @@ fn rows_carry_a_regime() {
         regimes.of_row.iter().map(|&at| &regimes.targets[at as usize][..]).collect_vec(),
         [&[][..], &[1], &[0, 1]]
     );
-    assert_eq!(found.to_csv("set").unwrap(), "a,b,set\n0,1,\n1,1,b\n1,0,a+b\n");
+    assert_eq!(found.to_csv("set").unwrap().to_string(), "a,b,set\n0,1,\n1,1,b\n1,0,a+b\n");
     // No analysis may take such rows for plain observations.
     let result = crate::linear::run(&Data::Table(table(clean())));
     assert_says(Resampler::new(&found, &result).unwrap_err(), &["only observed"]);

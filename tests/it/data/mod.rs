@@ -4,6 +4,7 @@ mod columns;
 mod files;
 mod knowledge;
 mod matrices;
+mod misreads;
 mod screening;
 
 use bccd::data::{self, Data, DataError, Dataset, FileOptions, RawCells, RawColumn, ReadOptions, Values};

@@ -1,89 +1,160 @@
 //! The columns that could give the time, and the steps that they count.
 
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
 use itertools::{Itertools, izip};
+use statrs::statistics::Statistics;
 
 use super::super::calendar::{self, DAY};
-use super::super::labels::{Label, words};
+use super::super::labels::Label;
 use super::Columns;
 use super::groups::Labels;
 use crate::data::{DataFault, Values};
 use crate::words::significant;
+use Part::*;
 
-/// The parts of a date, each with its usual length in seconds.
-const PARTS: [(&str, f64); 7] = [
-    ("year", 365.25 * DAY),
-    ("quarter", 91.3125 * DAY),
-    ("month", 30.4375 * DAY),
-    ("week", 7.0 * DAY),
-    ("day", DAY),
-    ("hour", 3600.0),
-    ("minute", 60.0),
+/// A part of a date. Its name is that of a unit of time.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Part {
+    Year,
+    Quarter,
+    Month,
+    Week,
+    Day,
+    Hour,
+    Minute,
+    Second,
+}
+
+/// Each with its usual length in seconds.
+const LENGTHS: [(Part, f64); 8] = [
+    (Year, 365.25 * DAY),
+    (Quarter, 91.3125 * DAY),
+    (Month, 30.4375 * DAY),
+    (Week, 7.0 * DAY),
+    (Day, DAY),
+    (Hour, 3600.0),
+    (Minute, 60.0),
+    (Second, 1.0),
 ];
-const WEEKDAYS: [&str; 3] = ["weekday", "dow", "dayofweek"];
-const DAYS_OF_YEAR: [&str; 4] = ["doy", "yday", "dayofyear", "julianday"];
-/// The further words that name a time.
-const TIMES: [&str; 17] = [
-    "t",
-    "time",
-    "timestep",
-    "timepoint",
-    "step",
-    "tick",
-    "period",
-    "wave",
-    "visit",
-    "session",
-    "round",
-    "trial",
-    "frame",
-    "elapsed",
-    "seconds",
-    "yr",
-    "hr",
+const YEARS: RangeInclusive<f64> = 1800.0..=2100.0;
+/// The part that a column of whole numbers may be after another part, by its largest number.
+const FOLLOWING: [(Option<Part>, Part, RangeInclusive<f64>); 9] = [
+    (None, Month, 3.0..=12.0),
+    (Some(Year), Quarter, 4.0..=4.0),
+    (Some(Year), Month, 5.0..=12.0),
+    (Some(Year), Week, 52.0..=53.0),
+    (Some(Year), Day, 60.0..=366.0),
+    (Some(Month), Day, 28.0..=31.0),
+    (Some(Day), Hour, 12.0..=24.0),
+    (Some(Day), Second, 3600.0..=DAY),
+    (Some(Hour), Minute, 30.0..=59.0),
 ];
+/// So many columns of numbers are tried, the most evenly spread first.
+const MOST_TRIED: usize = 8;
 /// The share of the rows that may repeat a time, or lack one, as when clocks are put back.
 const SLIPS: f64 = 0.1;
 /// Months and quarters differ in length by this share.
 const UNEVEN: f64 = 0.15;
 
+/// What a clock's own cells say for its being the time, from the least.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Kind {
+    /// Evenly spaced numbers, as doses are too.
+    Scale,
+    /// Row numbers.
+    Counter,
+    Calendar,
+}
+
+#[derive(Clone)]
 pub(super) struct Clock {
     pub columns: Vec<String>,
-    /// NaN where a row has none.
+    /// NaN where a row has none. Those of a calendar are seconds.
     pub moments: Vec<f64>,
-    /// Whether they are seconds on the calendar.
-    pub is_dated: bool,
+    pub kind: Kind,
 }
 
-/// The part of a date that a column is named as.
-fn part(name: &str) -> Option<usize> {
-    let [word] = &words(name)[..] else { return None };
-    PARTS.iter().position(|part| part.0 == word)
+pub(super) fn are_years(numbers: &[f64]) -> bool {
+    numbers.iter().all(|x| x.is_nan() || YEARS.contains(x) && x.fract() == 0.0)
 }
 
-pub(super) fn is_calendar(name: &str) -> bool {
-    part(name).is_some() || is_day_of_year(name) || WEEKDAYS.contains(&words(name).concat().as_str())
+/// How far numbers lean to one end of their range, unless they crowd in its middle as measurements do.
+fn lean(numbers: &[f64]) -> Option<f64> {
+    let observed = || numbers.iter().filter(|x| !x.is_nan());
+    let (least, most) = (Statistics::min(observed()), Statistics::max(observed()));
+    let (range, mean) = (most - least, observed().mean());
+    (12.0 * observed().variance() > 0.7 * range * range).then(|| (mean - least.midpoint(most)).abs() / range)
 }
 
-fn is_day_of_year(name: &str) -> bool {
-    DAYS_OF_YEAR.contains(&words(name).concat().as_str())
-}
-
-/// As in `year`, `time_s` or `study day`, and not in `reaction_time`.
-pub(super) fn names_time(name: &str) -> bool {
-    let is_time = |word: &String| TIMES.contains(&word.as_str()) || PARTS.iter().any(|part| part.0 == word);
-    match &words(name)[..] {
-        [word] => is_time(word),
-        [first, second] if is_time(first) => {
-            second.len() <= 3 || ["number", "index", "step", "point"].contains(&&**second)
+/// The clock of some columns, if each is a part of a date that may follow the one before.
+fn on_calendar(columns: &[&Clock]) -> Option<Clock> {
+    let follow = |last: &mut Option<Part>, column: &&Clock| {
+        let numbers = || column.moments.iter().filter(|x| !x.is_nan());
+        let most = Statistics::max(numbers());
+        let fits = |own: &&(_, _, RangeInclusive<f64>)| {
+            own.0 == *last && own.2.contains(&most) && numbers().all(|x| *x >= 0.0 && x.fract() == 0.0)
+        };
+        *last = match (*last, column.kind) {
+            (None, Kind::Calendar) => Some(Day),
+            (Some(Day), Kind::Calendar) if most <= DAY => Some(Second),
+            (None, _) if are_years(&column.moments) => Some(Year),
+            _ => FOLLOWING.iter().find(fits).map(|own| own.1),
+        };
+        *last
+    };
+    let parts =
+        Some(columns.iter().scan(None, follow).collect_vec()).filter(|own| own.len() == columns.len())?;
+    let moment = |row: usize| {
+        let mut fields = [1970.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0];
+        for (&part, column) in izip!(&parts, columns) {
+            match column.kind {
+                _ if column.moments[row].is_nan() => return f64::NAN,
+                Kind::Calendar => fields[Second as usize] += column.moments[row],
+                _ => fields[part as usize] = column.moments[row],
+            }
         }
-        [_, last] => is_time(last) && last != "time",
-        _ => false,
-    }
+        let [year, quarter, month, week, day, hour, minute, second] = fields;
+        let start = calendar::midnight(year as i64, (3.0 * (quarter - 1.0) + month) as i64, 1);
+        start + (7.0 * (week - 1.0) + day - 1.0) * DAY + 3600.0 * hour + 60.0 * minute + second
+    };
+    Some(Clock {
+        columns: columns.iter().flat_map(|own| own.columns.clone()).collect(),
+        moments: (0..columns[0].moments.len()).map(moment).collect(),
+        kind: Kind::Calendar,
+    })
 }
 
 impl Clock {
     pub fn of_file(rows: usize) -> Self {
-        Self { columns: Vec::new(), moments: (0..rows).map(|row| row as f64).collect(), is_dated: false }
+        Self { columns: Vec::new(), moments: (0..rows).map(|row| row as f64).collect(), kind: Kind::Counter }
+    }
+
+    /// Its different moments, in order.
+    pub fn ticks(&self) -> Vec<f64> {
+        let mut ticks = self.moments.iter().copied().filter(|x| !x.is_nan()).collect_vec();
+        radsort::sort(&mut ticks);
+        ticks.dedup();
+        ticks
+    }
+
+    /// Whether a column only repeats a part of the date, as the weekday does.
+    pub fn is_repeated_by(&self, values: &Values) -> bool {
+        let repeats = |part: usize| {
+            let (mut cells, mut parts) = (HashMap::new(), HashMap::new());
+            let agrees = |row: usize| {
+                let (own, cell) =
+                    (calendar::parts(self.moments[row]).map(|all| all[part]), values.sort_key(row));
+                *cells.entry(own).or_insert(cell) == cell && *parts.entry(cell).or_insert(own) == own
+            };
+            let mut known =
+                (0..values.len()).filter(|&row| !values.is_missing(row) && !self.moments[row].is_nan());
+            known.all(agrees) && 2 * cells.len() < values.len()
+        };
+        let is_measured = matches!(values, Values::Continuous(own) if own.iter().any(|x| x.fract().abs() > 0.0 || x > YEARS.end()));
+        self.kind == Kind::Calendar && !is_measured && (0..7).any(repeats)
     }
 
     /// Each row's group and moment, and the row.
@@ -110,7 +181,7 @@ impl Clock {
         // 1970-01-05 was a Monday.
         let week = |moment: f64| ((moment / DAY).round() - 4.0).div_euclid(7.0);
         let weekday = |moment: f64| ((moment / DAY).round() - 4.0).rem_euclid(7.0);
-        let skips_weekends = self.is_dated
+        let skips_weekends = self.kind == Kind::Calendar
             && step.is_some_and(|step| (step / DAY - 1.0).abs() < UNEVEN)
             && moments.iter().all(|&moment| weekday(moment) < 5.0);
         if skips_weekends {
@@ -124,7 +195,7 @@ impl Clock {
                 before.map_or(count(moment - first), |row| steps[row] + count(moment - moments[row]).max(1)),
             );
         }
-        let words = |step: f64| match self.is_dated {
+        let words = |step: f64| match self.kind == Kind::Calendar {
             true if skips_weekends => "1 weekday".into(),
             true => span_in_words(step),
             false => trimmed(step),
@@ -146,9 +217,10 @@ fn even_step(moments: &[f64], groups: &[u32]) -> Option<f64> {
 }
 
 /// The place of each row among the combinations that occur, as of a session and a trial in it.
-fn counted(columns: &[(Vec<f64>, bool)]) -> Vec<f64> {
-    let key = |row: usize| columns.iter().map(|own| own.0[row]).collect_vec();
-    let keys = (0..columns[0].0.len()).map(key).map(|key| (!key.iter().any(|x| x.is_nan())).then_some(key));
+fn counted(columns: &[Clock]) -> Vec<f64> {
+    let key = |row: usize| columns.iter().map(|own| own.moments[row]).collect_vec();
+    let keys =
+        (0..columns[0].moments.len()).map(key).map(|key| (!key.iter().any(|x| x.is_nan())).then_some(key));
     let distinct =
         keys.clone().flatten().sorted_by(|a, b| a.partial_cmp(b).expect("none is NaN")).dedup().collect_vec();
     keys.map(|key| key.map_or(f64::NAN, |key| distinct.partition_point(|other| *other < key) as f64))
@@ -160,30 +232,28 @@ fn trimmed(number: f64) -> String {
 }
 
 fn span_in_words(seconds: f64) -> String {
-    let (unit, length) = PARTS.into_iter().find(|part| seconds > 0.97 * part.1).unwrap_or(("second", 1.0));
+    let (unit, length) = LENGTHS.into_iter().find(|part| seconds > 0.97 * part.1).unwrap_or((Second, 1.0));
     let (count, whole) = (seconds / length, (seconds / length).round());
     let count = if (count / whole - 1.0).abs() < 0.03 { whole } else { count };
     format!("{} {unit}{}", trimmed(count), if count == 1.0 { "" } else { "s" })
 }
 
 impl Columns<'_> {
-    /// One column's numbers or dates, and whether they are dates.
-    fn moments(&self, name: &str) -> Option<(Vec<f64>, bool)> {
+    /// One column's numbers or dates.
+    fn column(&self, name: &str) -> Option<Clock> {
+        let clock = |moments, kind| Some(Clock { columns: vec![name.into()], moments, kind });
         let texts = self.texts.iter().find(|column| column.0 == name);
         if let Some(dates) = texts.and_then(|column| column.1.dates.as_ref()) {
-            return Some((calendar::settled(dates), true));
+            return clock(calendar::settled(dates), Kind::Calendar);
         }
-        let numbers = match &self.typed.iter().find(|column| column.0 == name)?.1.values {
+        let typed = &self.typed.iter().find(|column| column.0 == name)?.1;
+        let numbers = match &typed.values {
             Values::Continuous(numbers) => numbers.clone(),
             Values::Discrete { levels, codes } => {
                 // Such as 3, `March` or `wave 3`.
                 let number = |level: &String| {
-                    let digits = || level.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
-                    level
-                        .parse()
-                        .ok()
-                        .or_else(|| calendar::month(level).map(|month| month as f64))
-                        .or_else(digits)
+                    let digits = level.trim_start_matches(|c: char| !c.is_ascii_digit());
+                    level.parse().or(digits.parse()).ok().or(calendar::month(level).map(|month| month as f64))
                 };
                 let numbers: Vec<f64> = levels.iter().map(number).collect::<Option<_>>()?;
                 codes
@@ -192,128 +262,74 @@ impl Columns<'_> {
                     .collect()
             }
         };
-        Some(calendar::unpacked(&numbers).map_or((numbers, false), |dates| (dates, true)))
+        match calendar::unpacked(&numbers) {
+            Some(dates) => clock(dates, Kind::Calendar),
+            None => clock(numbers, if typed.label.is_some() { Kind::Counter } else { Kind::Scale }),
+        }
     }
 
     /// The clock of one column, or of several such as a date and an hour. A fault may have a row.
     pub(super) fn clock(&self, names: &[String]) -> Result<Clock, (Option<usize>, DataFault)> {
         let read = |name: &String| {
-            let moments = self.moments(name);
-            let undated = |moments: &[f64]| moments.iter().positions(|moment| moment.is_nan()).collect_vec();
-            match moments.as_ref().map(|own| undated(&own.0)) {
-                Some(rows) if rows.len() as f64 > SLIPS * self.rows as f64 => {
-                    Err((Some(rows[0]), DataFault::NoTimes(name.clone())))
-                }
-                _ => moments.ok_or((None, DataFault::NoTimes(name.clone()))),
-            }
+            let column = self.column(name).ok_or((None, DataFault::NoTimes(name.clone())))?;
+            let undated = column.moments.iter().positions(|moment| moment.is_nan()).collect_vec();
+            let is_timed = undated.len() as f64 <= SLIPS * self.rows as f64;
+            if is_timed { Ok(column) } else { Err((Some(undated[0]), DataFault::NoTimes(name.clone()))) }
         };
-        let mut read: Vec<(Vec<f64>, bool)> = names.iter().map(read).try_collect()?;
-        if let [(moments, is_dated)] = &mut read[..] {
-            return Ok(Clock {
-                columns: names.into(),
-                moments: std::mem::take(moments),
-                is_dated: *is_dated,
-            });
-        }
-        let part_of = |name: &String| part(if is_day_of_year(name) { "day" } else { name });
-        let parts = izip!(names, &read).map(|(name, own)| part_of(name).filter(|_| !own.1)).collect_vec();
-        if izip!(&parts, &read).any(|(part, own)| part.is_none() && !own.1) {
-            return Ok(Clock { columns: names.into(), moments: counted(&read), is_dated: false });
-        }
-        let moment = |row: usize| {
-            let (mut fields, mut seconds) = ([2000.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0], 0.0);
-            for (part, (moments, _)) in izip!(&parts, &read) {
-                match *part {
-                    _ if moments[row].is_nan() => return f64::NAN,
-                    Some(part) => fields[part] = moments[row],
-                    None => seconds += moments[row],
-                }
-            }
-            let [year, quarter, month, week, day, hour, minute] = fields;
-            let start = calendar::midnight(year as i64, (3.0 * (quarter - 1.0) + month) as i64, 1);
-            let days = 7.0 * (week - 1.0) + day - 1.0;
-            let has_year = parts.contains(&Some(0));
-            seconds
-                + days * DAY
-                + 3600.0 * hour
-                + 60.0 * minute
-                + if has_year { start } else { start - calendar::midnight(2000, 1, 1) }
-        };
-        Ok(Clock { columns: names.into(), moments: (0..self.rows).map(moment).collect(), is_dated: true })
+        let columns: Vec<Clock> = names.iter().map(read).try_collect()?;
+        let orders = columns.iter().permutations(columns.len()).take_while(|_| columns.len() < LENGTHS.len());
+        let dated = orders
+            .filter(|own| own.len() > 1 || are_years(&own[0].moments))
+            .find_map(|own| on_calendar(&own));
+        Ok(match (dated, &columns[..]) {
+            (Some(clock), _) => Clock { columns: names.into(), ..clock },
+            (_, [only]) => only.clone(),
+            _ => Clock { columns: names.into(), moments: counted(&columns), kind: Kind::Scale },
+        })
     }
 
-    /// The columns that may be the time, alone or together, the likeliest first.
+    /// The columns that may be the time, alone or together, by their cells.
     pub(super) fn clocks(&self, group: &[String]) -> Vec<Clock> {
-        let is_birth =
-            |name: &String| words(name).iter().any(|word| ["dob", "birth", "born"].contains(&&**word));
-        let sorted = |names: &mut dyn Iterator<Item = &String>| {
-            names.filter(|name| !group.contains(name) && !is_birth(name)).cloned().sorted().collect_vec()
+        let unevenness = |name: &String, values: &Values| match values {
+            Values::Continuous(numbers) if are_years(numbers) => Some(-1.0),
+            Values::Continuous(numbers) => lean(numbers),
+            Values::Discrete { levels, .. } if levels.len() > 2 || levels[0].len() == 4 => {
+                lean(&self.column(name)?.moments)
+            }
+            Values::Discrete { .. } => None,
         };
-        let texts = self.texts.iter().filter(|column| column.1.dates.is_some()).map(|column| &column.0);
-        let numbers =
-            self.typed.iter().filter(|column| column.1.label == Some(Label::Date)).map(|column| &column.0);
-        let dates = sorted(&mut texts.chain(numbers));
-        let named = sorted(&mut self.typed.iter().map(|column| &column.0).filter(|name| names_time(name)));
-        let parts = named
-            .iter()
-            .filter(|name| part(name).is_some())
-            .sorted_by_key(|name| part(name))
-            .cloned()
-            .collect_vec();
-        // A quarter says nothing beside a month, nor a week beside a day.
-        let has = |at: usize| parts.iter().any(|name| part(name) == Some(at));
-        let whole = parts
-            .iter()
-            .filter(|name| !matches!(part(name), Some(at @ (1 | 3)) if has(at + 1)))
-            .cloned()
-            .collect_vec();
-        let of_day = whole.iter().filter(|name| part(name) > Some(4)).cloned().collect_vec();
-        let is_of_day =
-            |name: &&String| self.moments(name).is_some_and(|own| !own.0.iter().any(|x| x.abs() > DAY));
-        let (hours, days): (Vec<_>, Vec<_>) = dates.iter().partition(is_of_day);
-        let of_day = hours.first().map_or(of_day, |&name| vec![name.clone()]);
-        let timed_days = days
-            .iter()
-            .filter(|_| !of_day.is_empty())
-            .map(|&day| [std::slice::from_ref(day), &of_day].concat());
-        let alone = |names: &[String]| names.iter().map(|name| vec![name.clone()]).collect_vec();
-        let days_of_year =
-            sorted(&mut self.typed.iter().map(|column| &column.0).filter(|name| is_day_of_year(name)));
-        let years = parts.iter().filter(|name| part(name) == Some(0)).cloned();
-        let numbered_days = years.cartesian_product(days_of_year).map(<[String; 2]>::from).map(Vec::from);
-        let all = itertools::chain!(
-            alone(&dates),
-            timed_days,
-            (whole.len() > 1).then_some(whole),
-            numbered_days,
-            alone(&named)
-        );
-        // A number that is only named like a time may be a duration, unless it ticks evenly.
-        let ticks = |clock: &Clock| {
-            let moments = clock
-                .moments
-                .iter()
-                .copied()
-                .filter(|x| !x.is_nan())
-                .sorted_unstable_by(f64::total_cmp)
-                .collect_vec();
-            clock.is_dated
-                || dates.contains(&clock.columns[0])
-                || even_step(&moments, &vec![0; moments.len()]).is_some()
+        let numbers = self.typed.iter().filter_map(|(name, typed)| match typed.label {
+            Some(Label::Date) => Some((-1.0, name)),
+            _ => Some((unevenness(name, &typed.values)?, name)),
+        });
+        let even = numbers
+            .sorted_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)))
+            .take(MOST_TRIED)
+            .map(|own| own.1);
+        let dates = self.texts.iter().filter(|column| column.1.dates.is_some()).map(|column| &column.0);
+        let names = dates.chain(even).filter(|name| !group.contains(name)).sorted().dedup();
+        // A number may be a duration, unless it ticks evenly.
+        let ticks = |column: &Clock| {
+            let ticks = column.ticks();
+            column.kind == Kind::Calendar || even_step(&ticks, &vec![0; ticks.len()]).is_some()
         };
-        all.filter_map(|names| self.clock(&names).ok()).filter(ticks).collect()
+        let columns = names.filter_map(|name| self.column(name)).filter(ticks).collect_vec();
+        let mut clocks = columns.iter().filter_map(|column| self.clock(&column.columns).ok()).collect_vec();
+        // Each date that does not yet tell the rows apart may go on with a finer part.
+        let mut dates = columns.iter().map(|column| vec![column]).collect_vec();
+        while let Some(parts) = dates.pop() {
+            let Some(clock) = on_calendar(&parts) else { continue };
+            let finer = columns.iter().filter(|column| !clock.columns.contains(&column.columns[0]));
+            let is_whole = clock.is_key(None);
+            dates.extend(finer.filter(|_| !is_whole).map(|column| [&parts[..], &[column]].concat()));
+            clocks.extend((parts.len() > 1).then_some(clock));
+        }
+        clocks
     }
 
     /// A column that numbers the rows keeps their order, however the file is sorted.
     pub(super) fn row_numbers(&self) -> Option<Clock> {
-        let counters = self
-            .typed
-            .iter()
-            .filter(|column| matches!(column.1.label, Some(Label::RowNumber | Label::Identifier)));
-        let clocks = counters
-            .map(|column| &column.0)
-            .sorted()
-            .filter_map(|name| self.clock(std::slice::from_ref(name)).ok());
-        { clocks }.find(|clock| clock.is_key(None))
+        let counters = self.typed.iter().filter(|column| column.1.label == Some(Label::RowNumber));
+        self.column(counters.map(|column| &column.0).min()?).filter(|clock| clock.is_key(None))
     }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::super::cells::FEW_NUMBERS;
-use super::super::labels::{names_identifier, words};
+use super::clocks::Clock;
 use super::views::Views;
 use super::{Columns, clocks};
 use crate::data::{MISSING, Values};
@@ -13,61 +13,19 @@ use crate::tuning;
 /// The group of a row whose label is missing.
 pub(super) const UNLABELLED: u32 = u32::MAX;
 
-/// A name that ends in one of these, or in one and "number" or the like, is that of a group.
-const UNITS: [&str; 36] = [
-    "site",
-    "centre",
-    "center",
-    "hospital",
-    "clinic",
-    "ward",
-    "school",
-    "class",
-    "classroom",
-    "teacher",
-    "firm",
-    "company",
-    "store",
-    "plant",
-    "farm",
-    "plot",
-    "country",
-    "state",
-    "region",
-    "county",
-    "district",
-    "city",
-    "village",
-    "household",
-    "family",
-    "person",
-    "animal",
-    "unit",
-    "station",
-    "sensor",
-    "batch",
-    "plate",
-    "lab",
-    "cluster",
-    "group",
-    "team",
-];
-
 /// A column as labels, or several together.
 #[derive(Clone)]
 pub(super) struct Labels {
     pub columns: Vec<String>,
     /// The labels are numbered in their order.
     pub of_row: Vec<u32>,
-    count: usize,
-    /// By its name or by its words. Bare numbers may be a measurement.
-    pub is_plainly_a_label: bool,
+    pub count: usize,
+    /// Bare numbers may be a measurement.
+    pub are_words: bool,
     /// Whether it could not be a variable.
     is_set_aside: bool,
-    /// Whether it is that, or is named as groups are.
-    is_no_variable: bool,
-    /// Whether its numbers fill their range, as those that count the groups off do.
-    is_dense: bool,
+    /// Years are a scale, however jagged.
+    are_years: bool,
 }
 
 /// What the groups explain of one column.
@@ -86,16 +44,13 @@ impl Labels {
         let place = |key: &f64| {
             if key.is_nan() { UNLABELLED } else { distinct.partition_point(|own| own < key) as u32 }
         };
-        let range = distinct.last().zip(distinct.first()).map_or(0.0, |(last, first)| last - first);
-        let is_no_variable = is_set_aside || names_groups(name);
         Self {
             columns: vec![name.into()],
             of_row: keys.iter().map(place).collect(),
             count: distinct.len(),
-            is_plainly_a_label: are_words || is_no_variable,
+            are_words,
             is_set_aside,
-            is_no_variable,
-            is_dense: 2.0 * distinct.len() as f64 > range,
+            are_years: clocks::are_years(&distinct),
         }
     }
 
@@ -110,9 +65,16 @@ impl Labels {
         Self { columns, ..Self::new("", &keys, true, true) }
     }
 
-    /// The least is the likeliest to name the series of a panel.
-    pub fn preference(&self) -> (bool, usize, Vec<String>) {
-        (!self.is_no_variable, self.count, self.columns.clone())
+    /// Whether these are numbers that go up and down by small steps in this order, as a measurement does over time.
+    pub fn wanders(&self, clock: &Clock) -> bool {
+        let order = (0..self.of_row.len()).sorted_by(|&a, &b| clock.moments[a].total_cmp(&clock.moments[b]));
+        let labels = order.map(|row| self.of_row[row]).filter(|&label| label != UNLABELLED).dedup();
+        let steps = labels.tuple_windows().map(|(a, b)| i64::from(b) - i64::from(a)).collect_vec();
+        let falls = steps.iter().filter(|&&step| step < 0).count();
+        // Shuffled labels move by a third of their number.
+        let is_slow = 5 * steps.iter().map(|step| step.unsigned_abs() as usize).sum::<usize>()
+            < steps.len() * self.count;
+        !self.are_words && is_slow && 4 * falls.min(steps.len() - falls) > steps.len()
     }
 
     /// The variance that the groups explain in all columns, if they are groups.
@@ -122,8 +84,8 @@ impl Labels {
         let sum = |of: fn(&Likeness) -> f64| found.iter().map(of).sum::<f64>();
         let alike = |of: fn(&Likeness) -> f64| found.iter().filter(|own| of(own) >= tuning::ALIKE).count();
         // It takes two columns to make a false edge. One that could be a variable is given up only for more reason.
-        let are_groups = match (self.is_no_variable, self.is_plainly_a_label) {
-            (true, _) => found.len() >= if self.is_set_aside { 1 } else { 2 },
+        let are_groups = match (self.is_set_aside, self.are_words) {
+            (true, _) => !found.is_empty(),
             (_, true) => alike(|own| own.share) >= others.len().div_ceil(2).max(2),
             _ => alike(|own| own.rough) >= 2 && 2.0 * sum(|own| own.rough) > sum(|own| own.share),
         };
@@ -161,13 +123,6 @@ impl Labels {
     }
 }
 
-fn names_groups(name: &str) -> bool {
-    let words = words(name);
-    let unit =
-        words.iter().rfind(|word| !["no", "nr", "num", "number", "code", "name"].contains(&word.as_str()));
-    names_identifier(name) || unit.is_some_and(|unit| UNITS.contains(&unit.as_str()))
-}
-
 impl Columns<'_> {
     /// The named column as labels, if any of them recurs.
     pub(super) fn labels(&self, name: &str) -> Option<Labels> {
@@ -188,7 +143,10 @@ impl Columns<'_> {
     /// Those of words or of whole numbers, with at least `fewest` labels that most rows share with another.
     fn candidates(&self, fewest: usize) -> impl Iterator<Item = &String> {
         let is_whole = move |values: &Values| match values {
-            Values::Continuous(numbers) => !numbers.iter().any(|x| x.fract().abs() > 0.0),
+            Values::Continuous(numbers) => {
+                !numbers.iter().any(|x| x.fract().abs() > 0.0)
+                    && numbers.iter().map(|x| x.to_bits()).unique().nth(fewest - 1).is_some()
+            }
             Values::Discrete { levels, .. } => levels.len() >= fewest,
         };
         let typed =
@@ -201,20 +159,20 @@ impl Columns<'_> {
         let unlabelled = labels.of_row.iter().filter(|&&group| group == UNLABELLED).count();
         let recur =
             labels.count >= fewest && 3 * labels.count <= 2 * self.rows && 10 * unlabelled <= self.rows;
-        (recur && (labels.is_plainly_a_label || labels.is_dense)).then_some(labels)
+        (recur && !labels.are_years).then_some(labels)
     }
 
-    pub(super) fn all_labels(&self) -> impl Iterator<Item = Labels> {
-        self.candidates(2).filter_map(|name| self.usable(name, 2))
+    /// Those with the fewest labels first.
+    pub(super) fn all_labels(&self, fewest: usize) -> Vec<Labels> {
+        let all = self.candidates(fewest).filter_map(|name| self.usable(name, fewest));
+        all.sorted_by(|a, b| (a.count, &a.columns).cmp(&(b.count, &b.columns))).collect()
     }
 
     /// The column whose groups explain the most. A few labels are better kept as a variable.
     pub(super) fn best_groups(&self, views: &Views) -> Option<Labels> {
         let judged = |name: &String| {
             let labels = self.usable(name, FEW_NUMBERS + 1)?;
-            // Years and hours are a scale, however jagged.
-            let is_scale = !labels.is_plainly_a_label && clocks::names_time(name);
-            Some(((labels.is_plainly_a_label, labels.explained(views).filter(|_| !is_scale)?), labels))
+            Some(((labels.are_words, labels.explained(views)?), labels))
         };
         let names = self.candidates(FEW_NUMBERS + 1).sorted().collect_vec();
         let best = names.into_par_iter().filter_map(judged);

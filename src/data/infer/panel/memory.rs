@@ -1,31 +1,64 @@
 //! Whether a row tells anything about the next few of its series.
 
+use std::ops::Range;
+
 use itertools::Itertools;
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
+use statrs::statistics::Statistics;
 
 use super::Found;
-use super::views::Views;
 use crate::tuning;
 
 const MOST_LAGS: usize = 8;
 /// Memory too faint to show in so many rows does no harm.
 const MOST_ROWS: usize = 20_000;
+/// A smooth curve is nearly flat over so few rows.
+const LOCAL_ROWS: usize = 12;
+/// An age goes against the date of birth at least so closely.
+const AGE: f64 = -0.95;
 
-/// Whether some column goes with its own past or another's, more than if each group's rows were shuffled.
-pub(super) fn is_shown(found: &Found, views: &Views) -> bool {
-    let views = views.without(&found.columns().chain(&found.calendar).collect_vec());
+/// What counts as memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    /// Any.
+    Dated,
+    /// Any that is not faint.
+    Whole,
+    /// The same, beyond what the clock would do as a cause.
+    Local,
+}
+
+/// Whether a column falls as the dates rise, so that they are dates of birth.
+pub(super) fn has_age(found: &Found, views: &[&[f32]]) -> bool {
+    let correlation = |view: &&[f32]| {
+        let cells = found.order.iter().zip(0..).filter(|(row, _)| !view[**row].is_nan());
+        let (ranks, places): (Vec<_>, Vec<_>) =
+            cells.map(|(&row, at)| (f64::from(view[row]), f64::from(at))).unzip();
+        (&ranks).covariance(&places) / ((&ranks).std_dev() * (&places).std_dev())
+    };
+    views.iter().map(correlation).any(|own| own < AGE)
+}
+
+/// If some column goes with its own past or another's, more than if each group's rows were shuffled: the mean over the
+/// columns of their largest squared deviations from that.
+pub(super) fn of(found: &Found, views: &[&[f32]], scope: Scope) -> Option<f64> {
     let rows = found.order.len().min(MOST_ROWS);
     let panel = found.panel.select(&Vec::from_iter(0..rows));
     let mut cells = DMatrix::from_fn(rows, views.len(), |row, v| f64::from(views[v][found.order[row]]));
-    let groups = panel.groups();
-    for (group, v) in groups.iter().cartesian_product(0..views.len()) {
-        let mut own = cells.view_range_mut(group.clone(), v);
-        let observed = own.iter().copied().filter(|x| !x.is_nan()).collect_vec();
-        let mean = observed.iter().sum::<f64>() / observed.len() as f64;
-        own.apply(|x| *x = if x.is_nan() { 0.0 } else { *x - mean });
+    let mut groups = panel.groups();
+    if scope == Scope::Local {
+        let steps = panel.times.iter().filter(|_| groups.len() > 1).flat_map(|times| &times.steps);
+        steps.zip(0..).into_group_map().values().for_each(|rows| centre(&mut cells, rows));
+        let runs = |rows: Range<usize>| {
+            rows.clone().step_by(LOCAL_ROWS).map(move |at| at..rows.end.min(at + LOCAL_ROWS))
+        };
+        groups = groups.into_iter().flat_map(runs).collect();
     }
+    groups.iter().for_each(|rows| centre(&mut cells, &rows.clone().collect_vec()));
+    cells.apply(|x| *x = if x.is_nan() { 0.0 } else { *x });
+    let least = if scope == Scope::Dated { 0.0 } else { tuning::PLAIN_MEMORY.powi(2) * rows as f64 };
     let needed = 2.0 * ((MOST_LAGS * views.len().pow(2)) as f64).ln() + tuning::PLAIN_DEVIATIONS.powi(2);
-    let is_shown_at = |lag: usize| {
+    let at_lag = |lag: usize| {
         // A row's neighbour in a shuffled group is, on average, the mean of the other rows.
         let (mut earlier, mut weights) = (DMatrix::zeros(rows, views.len()), vec![0.0; rows]);
         for group in groups.iter().filter(|group| group.len() > 2) {
@@ -38,7 +71,17 @@ pub(super) fn is_shown(found: &Found, views: &Views) -> bool {
         // The first variance allows for uneven spread, and the second for rare events that never coincide.
         let (now, then) = (cells.map(|x| x * x), earlier.map(|x| x * x));
         let variances = (now.transpose() * &then).sup(&(now.row_mean_tr() * then.row_sum()));
-        sums.iter().zip(&variances).any(|(sum, variance)| sum * sum > needed * variance.max(1e-6))
+        let squares = sums.zip_map(&variances, |sum, variance| sum * sum / variance.max(1e-6));
+        DVector::from_iterator(views.len(), squares.row_iter().map(|own| own.max()))
     };
-    !views.is_empty() && (1..=MOST_LAGS).any(is_shown_at)
+    let plainest = (1..=MOST_LAGS).map(at_lag).reduce(|a, b| a.sup(&b))?;
+    plainest.iter().any(|&own| own > needed.max(least)).then(|| plainest.mean())
+}
+
+/// Takes out each column's mean in these rows.
+fn centre(cells: &mut DMatrix<f64>, rows: &[usize]) {
+    for mut column in cells.column_iter_mut() {
+        let mean = rows.iter().map(|&row| column[row]).filter(|x| !x.is_nan()).mean();
+        rows.iter().for_each(|&row| column[row] -= mean);
+    }
 }

@@ -1,7 +1,7 @@
 //! Finds the columns that group the rows or give their time.
 //!
 //! A column is taken for either only if the user names it, or if the other columns show that rows which are near
-//! by it are alike. A date of admission in a table of unrelated patients is no time.
+//! by it are alike. Its name plays no part. A date of admission in a table of unrelated patients is no time.
 
 mod clocks;
 mod groups;
@@ -15,14 +15,18 @@ use super::kind::Typed;
 use super::texts::Texts;
 use crate::data::notes::Dependence;
 use crate::data::{DataFault, Panel, Reading, Times, Values};
-use clocks::Clock;
+use clocks::{Clock, Kind};
 use groups::Labels;
+use memory::Scope;
+use order::Order;
 use views::Views;
 
 /// Fewer steps could nearly all rise by chance.
 const FEWEST_RISES: usize = 20;
 /// So many columns of labels are tried in pairs, or against a clock that needs none.
-const FEW_LABELS: usize = 4;
+const FEW_LABELS: usize = 6;
+/// Without dates, pairs are tried only for so few series. Every scale of a survey would call for it otherwise.
+const MOST_PAIRED: usize = 100;
 /// Series have rows at fewer than the first share of their steps if they are mostly gaps, and at more than the second if
 /// they are regular.
 const FILL: [f64; 2] = [0.1, 0.5];
@@ -108,54 +112,88 @@ impl Columns<'_> {
             names => vec![self.clock(names)?],
         };
         let shown = (given.is_none() && !only_said).then(|| self.best_groups(&views)).flatten();
+        let mut timed = Vec::new();
         for clock in &clocks {
             let keyed = match &given {
                 Some(labels) => clock.is_key(Some(labels)).then(|| Some(labels.clone())),
                 None => self.series_for(clock, shown.as_ref(), only_said),
             };
-            match keyed.map(|labels| self.arrange(labels.as_ref(), Some(clock))) {
-                Some(found) if is_timed || memory::is_shown(&found, &views) => return Ok(Some(found)),
+            match keyed.map(|labels| (self.arrange(labels.as_ref(), Some(clock)), labels)) {
+                Some((found, _)) if !said.time.is_empty() => return Ok(Some(found)),
                 None if !said.time.is_empty() => {
                     return Err((clock.first_repeat(given.as_ref()), DataFault::SameTime(said.time.clone())));
                 }
-                _ => {}
+                Some((found, labels)) => {
+                    let memory = self.memory(&found, clock, labels.as_ref(), &views);
+                    let memory = memory.or((is_timed && clock.kind == Kind::Calendar).then_some(0.0));
+                    timed.extend(memory.map(|memory| ((clock.kind == Kind::Calendar, memory), found)));
+                }
+                None => {}
             }
+        }
+        if let Some((_, best)) =
+            timed.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })
+        {
+            return Ok(Some(best));
         }
         // A whole number that wanders looks like a label, and the rows of a group look like a stretch of time.
         let labels = given.or(shown);
-        let series = labels.as_ref().filter(|labels| !said.group.is_empty() || labels.is_plainly_a_label);
         let counter = self.row_numbers().filter(|_| !only_said);
         for clock in counter.into_iter().chain([Clock::of_file(self.rows)]) {
-            if is_timed || order::is_time(self, &clock, series) {
+            let series = labels.as_ref().filter(|labels| !said.group.is_empty() || !labels.wanders(&clock));
+            if is_timed || Order::new(self, &clock, series).is_time() {
                 return Ok(Some(self.arrange(series, Some(&clock))));
             }
         }
         Ok(labels.map(|labels| self.arrange(Some(&labels), None)))
     }
 
+    /// How plainly the rows follow each other by this clock, if they do and nothing else explains it.
+    fn memory(&self, found: &Found, clock: &Clock, labels: Option<&Labels>, views: &Views) -> Option<f64> {
+        let mut left_out = found.columns().chain(&found.calendar).collect_vec();
+        if clock.kind == Kind::Calendar {
+            let views = views.without(&left_out);
+            return memory::of(found, &views, Scope::Dated)
+                .filter(|_| found.fill() > 0.0 || !memory::has_age(found, &views));
+        }
+        let order =
+            Some(found.fill()).filter(|&fill| fill > FILL[1]).map(|_| Order::new(self, clock, labels))?;
+        let sorted = order.sorted();
+        // Sorting explains a smooth rise, as a dose does. It does not make most columns rise without fail.
+        let is_smooth =
+            clock.kind == Kind::Scale || !sorted.is_empty() && 2 * sorted.len() <= order.measured.len();
+        left_out.extend(sorted.into_iter().filter(|_| is_smooth));
+        let memory =
+            memory::of(found, &views.without(&left_out), if is_smooth { Scope::Local } else { Scope::Whole });
+        memory.filter(|_| !order.is_designed())
+    }
+
     /// The groups within which the clock tells the rows apart: none, if it does so alone.
     fn series_for(&self, clock: &Clock, shown: Option<&Labels>, only_said: bool) -> Option<Option<Labels>> {
         let is_timing = |name: &String| {
             clock.columns.contains(name)
-                || clocks::names_time(name)
                 || self.texts.iter().any(|column| column.0 == *name && column.1.dates.is_some())
         };
-        let is_other = |labels: &Labels| !labels.columns.iter().any(is_timing);
+        let is_other = |labels: &Labels| !only_said && !labels.columns.iter().any(is_timing);
         let keys = |labels: &Labels| clock.is_key(Some(labels));
-        if let Some(labels) = shown.filter(|own| own.is_plainly_a_label && is_other(own) && keys(own)) {
-            return Some(Some(labels.clone()));
-        }
-        let others =
-            || self.all_labels().filter(|own| !only_said && is_other(own)).sorted_by_key(Labels::preference);
-        let plain = || others().filter(|labels| labels.is_plainly_a_label);
+        let others = |fewest: usize| self.all_labels(fewest.max(2)).into_iter().filter(is_other);
+        let is_dated = clock.kind == Kind::Calendar;
         if clock.is_key(None) {
             // Sensors that are read in turn, seconds apart, would be one series of little but gaps.
             let fill = |labels: Option<&Labels>| self.arrange(labels, Some(clock)).fill();
-            let fills = |labels: &Labels| fill(None) < FILL[0] && fill(Some(labels)) > FILL[1];
-            return Some(plain().take(FEW_LABELS).find(fills));
+            let in_turn = || {
+                (is_dated && fill(None) < FILL[0])
+                    .then(|| others(2).take(FEW_LABELS).find(|own| fill(Some(own)) > FILL[1]))?
+            };
+            return Some(shown.filter(|own| is_other(own) && !own.wanders(clock)).cloned().or_else(in_turn));
         }
-        let pairs = || plain().take(FEW_LABELS).array_combinations().map(|[a, b]| a.with(&b));
-        others().find(keys).or_else(|| pairs().find(keys)).map(Some)
+        let pairs = || others(2).take(FEW_LABELS).array_combinations().map(|[a, b]| a.with(&b)).find(keys);
+        let fewest = self.rows * 9 / 10 / clock.ticks().len().max(1);
+        let shown = shown.filter(|own| is_other(own) && keys(own)).cloned();
+        shown
+            .or_else(|| others(fewest).find(keys))
+            .or_else(|| (is_dated || fewest <= MOST_PAIRED).then(pairs)?)
+            .map(Some)
     }
 
     /// Sorts the rows so that their order in the file cannot matter, unless that is the clock.
@@ -177,17 +215,18 @@ impl Columns<'_> {
             let (step, steps) = clock.steps(&order, &of_row);
             Times { columns: clock.columns.clone(), step, steps }
         });
-        let names = self.typed.iter().map(|column| &column.0);
-        let repeats = |name: &&String| {
-            clock.is_some_and(|clock| clock.is_dated && !clock.columns.contains(name))
-                && clocks::is_calendar(name)
+        let is_placing = |name: &String| {
+            clock
+                .iter()
+                .flat_map(|own| &own.columns)
+                .chain(labels.iter().flat_map(|own| &own.columns))
+                .contains(name)
         };
+        let repeats = self.typed.iter().filter(|(name, typed)| {
+            !is_placing(name) && clock.is_some_and(|clock| clock.is_repeated_by(&typed.values))
+        });
         Found {
-            calendar: names
-                .filter(repeats)
-                .filter(|name| labels.is_none_or(|own| !own.columns.contains(name)))
-                .cloned()
-                .collect(),
+            calendar: repeats.map(|column| column.0.clone()).collect(),
             order,
             panel: Panel {
                 group: labels.map(|labels| labels.columns.clone()).unwrap_or_default(),

@@ -16,7 +16,7 @@ impl Comparison {
         let within = format!("within {}", self.epsilon);
         match self.verdict {
             Differ => format!("The systems differ at {}.", short_list(&self.variables, 12)),
-            Equal if self.compared == Compared::Equations => {
+            Equal if self.compared == Compared::Equations || !self.binned.is_empty() => {
                 format!("The systems are equal {within} in all that was compared, if the graph is right.")
             }
             Equal => {
@@ -44,6 +44,15 @@ impl Summary for Comparison {
                  Not compared: the shape of the noise, and causes beyond the range of the rows."
             ),
         });
+        if !self.binned.is_empty() {
+            page.paragraph(
+                0,
+                &format!(
+                    "Only the bins of {} were compared. The systems may differ within a bin.",
+                    short_list(&self.binned, 12)
+                ),
+            );
+        }
         self.differences.iter().take(SHOWN_TABLES).for_each(|difference| describe(page, difference));
         page.rest(self.differences.len().saturating_sub(SHOWN_TABLES));
         if let (None, Some(bound)) =
