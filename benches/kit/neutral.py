@@ -1,8 +1,8 @@
 """For each constant of src/tuning.rs: the families that it acts on, and the value that takes it away."""
 
 NEUTRAL: dict[str, dict[str, object]] = {
-    "r-sites,r-visits": {"ALIKE": 1},
-    "r-series": {"TREND_TOLL": 0},
+    "r-sites,r-visits": {"ALIKE": 1, "PLAIN_DEVIATIONS": 1000},
+    "r-series": {"TREND_TOLL": 0, "WANDERING": 1},
     "r-selected": {"FAINT": 0, "SELECTING_CAUSES": [1, 0, 0, 0, 0]},
     "w-cohort,w-counts,w-precise": {"ASSOCIATED": 8, "MOST_NEIGHBOURS": 4},
     "skewed-20,a-corrupt,a-multiplicative": {

@@ -116,7 +116,9 @@ def _from_arrow(name: str, array: pa.Array) -> Column:
     elif pa.types.is_float32(kind) or pa.types.is_decimal(kind):
         # By way of its digits, 0.1 stays 0.1: levels are named, and rounding is recognised, as in a file.
         array = array.cast(pa.large_string()).cast(pa.float64())
-    if pa.types.is_integer(array.type) or pa.types.is_floating(array.type) or pa.types.is_null(array.type):
+    # Long identifiers go by their digits, which a float would lose.
+    is_whole = pa.types.is_integer(array.type) and (pc.max(array).as_py() or 0) < 10**16
+    if is_whole or pa.types.is_floating(array.type) or pa.types.is_null(array.type):
         numbers = array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return Numbers(name, np.require(numbers, requirements="A"))
     if pa.types.is_list(kind) or pa.types.is_large_list(kind):

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict, TypeGuard, Unpack
 
@@ -72,6 +72,7 @@ class Reading:
     time: list[str] = field(default_factory=list)
     lags: int | None = None
     independent_rows: bool = False
+    index: list[str] = field(default_factory=list)
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -153,29 +154,24 @@ def source(data: Table, how: Reading, label: str = "the table", only: Sequence[s
     elif isinstance(data, Mapping):
         table = aligned(data)
     cells = named_cells(table, how.names)
-    cells += _placing_levels(table, how, [name for name, _ in cells], only or ())
+    index = _index_levels(table, how, [name for name, _ in cells])
+    wanted = {*how.group, *how.time, *(only or ())}
+    how = replace(how, index=[tidy(name) for name, _ in index if name not in wanted])
+    cells += index
     if only is not None:
         cells = [(name, column) for name, column in cells if tidy(name) in only]
     return Source(label, columns(cells, how), how)
 
 
-def _placing_levels(
-    table: object, how: Reading, taken: list[str], asked: Sequence[str]
-) -> list[tuple[str, Any]]:
-    """The levels of a pandas index that may give the rows' time or groups: dates, and those of a panel."""
+def _index_levels(table: object, how: Reading, taken: list[str]) -> list[tuple[str, Any]]:
+    """The levels of a pandas index that may give the rows' time or groups: those of times, or with a name."""
     if not isinstance(table, pd.DataFrame) or how.independent_rows or how.rows is not None:
         return []
     levels = [table.index.get_level_values(at) for at in range(table.index.nlevels)]
-    named = [("date" if level.name is None else spell(level.name), level) for level in levels]
-    wanted = {*how.group, *how.time, *asked}
-
-    def is_placing(name: str, level: "pd.Index[Any]") -> bool:
-        is_dated = isinstance(level, pd.DatetimeIndex | pd.PeriodIndex)
-        return is_dated or (level.name is not None and (len(levels) > 1 or name in wanted))
-
-    return [
-        (name, pd.Series(level)) for name, level in named if name not in taken and is_placing(name, level)
-    ]
+    timed = pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex
+    levels = [level for level in levels if level.name is not None or isinstance(level, timed)]
+    named = {"date" if level.name is None else spell(level.name): level for level in levels}
+    return [(name, pd.Series(level)) for name, level in named.items() if name not in taken]
 
 
 def columns(cells: Iterable[tuple[str, Any]], how: Reading) -> list[Column]:

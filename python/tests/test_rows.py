@@ -36,6 +36,7 @@ def test_the_time_may_be_a_column_an_index_or_the_order(log):
         bccd.discover(log.set_index("date").sample(frac=1, random_state=0)),
         bccd.discover(log.assign(date=log.date.dt.tz_localize("Europe/Paris")), time="date"),
         bccd.discover(log[["a", "b"]], lags=1),
+        bccd.discover(log.astype({"date": str}).set_index("date")[::-1]),
     ]
     for result in results:
         assert pairs(result) == ["a a[t-1]", "a[t-1] b"]
@@ -62,9 +63,16 @@ def test_groups_are_found_for_your_own_graph_too(sites):
 
 
 def test_groups_may_be_a_column_or_an_index(sites):
-    for result in [bccd.discover(sites), bccd.discover(sites.set_index("site"), group="site")]:
+    long_numbers = sites.assign(site=pd.factorize(sites.site)[0] + 9 * 10**17)
+    indexed = sites.set_index("site")
+    for result in [*map(bccd.discover, [sites, indexed, long_numbers]), bccd.discover(indexed, group="site")]:
         assert (pairs(result), result.groups["columns"], result.groups["count"]) == ([], ["site"], 30)
     assert bccd.stability(sites, resamples=5).edges.empty
+
+
+def test_an_index_that_places_no_rows_is_no_variable(beach):
+    indexed = beach.set_index(pd.Index(beach.index**2 / 7, name="record"))
+    assert bccd.discover(indexed).variables.equals(bccd.discover(beach).variables)
 
 
 def test_selection_gives_the_answer_of_the_command(beach, command, tmp_path):

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::column::Values;
 use super::names::tidy;
 use super::notation::Notation;
 use super::options::FileOptions;
@@ -76,9 +77,14 @@ impl Blanks {
     pub fn codes(&self, numbers: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
         let numbers = numbers.filter(|x| !x.is_nan());
         let is_negative_nines = |x: f64| x <= -9.0 && [-9.0, -99.0, -999.0, -9_999.0].contains(&x);
-        let (least, most) =
-            numbers.clone().fold((f64::MAX, f64::MIN), |ends, x| (ends.0.min(x), ends.1.max(x)));
-        if !(self.may_be_code(least) || self.may_be_code(most) || numbers.clone().any(is_negative_nines)) {
+        let ends = |but: f64| {
+            numbers
+                .clone()
+                .filter(|&x| x != but)
+                .fold([f64::MAX, f64::MIN], |[least, most], x| [least.min(x), most.max(x)])
+        };
+        let is_suspect = |end: f64| self.may_be_code(end) || lies_far_out(end, ends(end));
+        if !(ends(f64::NAN).into_iter().any(is_suspect) || numbers.clone().any(is_negative_nines)) {
             return Vec::new();
         }
         let mut sorted = numbers.collect_vec();
@@ -87,7 +93,9 @@ impl Blanks {
         for _end in 0..2 {
             let run = tally.iter().take_while(|own| self.may_be_code(own.1) || [7.0, 8.0].contains(&own.1));
             let mut lengths = (1..=run.count()).rev().filter(|_| self.may_be_code(tally[0].1));
-            let apart = lengths.find(|&length| stand_apart(tally.split_at(length))).unwrap_or(0);
+            let apart = lengths.find(|&length| stand_apart(tally.split_at(length)));
+            let apart =
+                apart.unwrap_or_else(|| usize::from(is_error_value(&tally) && !self.denies(tally[0].1)));
             codes.extend(tally.drain(..apart).map(|own| own.1));
             tally.reverse();
         }
@@ -108,17 +116,51 @@ impl Blanks {
         let digits = number.abs().to_string();
         let is_whole = match digits.as_bytes() {
             [_] => number < 0.0,
-            [first @ (b'7' | b'8'), rest @ ..] => rest.iter().all(|digit| digit == first),
+            [first @ (b'6'..=b'8'), rest @ ..] => rest.iter().all(|digit| digit == first),
             [nines @ .., last] => nines.iter().all(|&digit| digit == b'9') && (b'6'..=b'9').contains(last),
             [] => false,
         };
-        (is_whole || digits.bytes().all(|digit| b"9.".contains(&digit)))
-            && !self.denied.iter().any(|denied| Notation::POINT.number(denied) == Some(number))
+        (is_whole || digits.bytes().all(|digit| b"9.".contains(&digit))) && !self.denies(number)
+    }
+
+    fn denies(&self, number: f64) -> bool {
+        self.denied.iter().any(|denied| Notation::POINT.number(denied) == Some(number))
+    }
+
+    /// A code of some surveys that could as well be an answer: -1 before a scale from 0, or 8 after one to 5.
+    pub fn possible_code(&self, values: &Values) -> Option<f64> {
+        let mut numbers: Vec<f64> = match values {
+            Values::Continuous(numbers) => {
+                numbers.iter().copied().filter(|x| !x.is_nan()).unique_by(|x| x.to_bits()).take(FEW).collect()
+            }
+            Values::Discrete { levels, .. } => {
+                levels.iter().map(|level| level.parse().ok()).collect::<Option<_>>()?
+            }
+        };
+        numbers.sort_by(f64::total_cmp);
+        let code = match numbers[..] {
+            _ if numbers.len() >= FEW || numbers.iter().any(|x| x.fract() != 0.0) => return None,
+            [least @ -3.0..=-1.0, .., most] if most >= 3.0 * -least => least,
+            [.., ..=5.0, 7.0, most @ 8.0] | [_, .., ..=5.0, most @ (7.0 | 8.0)] => most,
+            _ => return None,
+        };
+        Some(code).filter(|&code| !self.denies(code))
     }
 }
 
 /// Different numbers in their order, each after its count.
 type Tally = [(usize, f64)];
+
+/// Whether the outermost number recurs far from all measurements, as a sensor's -127 does.
+fn is_error_value(tally: &Tally) -> bool {
+    let &[(count, outer), (_, near), .., (_, far)] = tally else { return false };
+    tally.len() > FEW && count >= RECURS && lies_far_out(outer, [near, far])
+}
+
+/// From the numbers between these ends. None of a thing is an amount, however much the others have.
+fn lies_far_out(number: f64, [a, b]: [f64; 2]) -> bool {
+    number != 0.0 && a != b && (number - a.midpoint(b)).abs() > 2.5 * (a - b).abs()
+}
 
 /// Whether the outermost numbers of a column lie too far from the rest to be measurements.
 fn stand_apart((codes, rest): (&Tally, &Tally)) -> bool {

@@ -14,6 +14,8 @@ pub(super) enum Notation {
     Known(DecimalMark),
     /// Nothing shows the decimal mark, so `1,234` cannot be read.
     Unsettled,
+    /// The digits are labels.
+    Labels,
 }
 
 impl Notation {
@@ -27,6 +29,7 @@ impl Notation {
             Self::POINT => plain(cell).or_else(|| formatted(cell, DecimalMark::Point)),
             Self::COMMA if cell.contains('.') => formatted(cell, DecimalMark::Comma),
             Self::COMMA => plain(&cell.replace(',', ".")).or_else(|| formatted(cell, DecimalMark::Comma)),
+            Self::Labels => None,
             Self::Unsettled if !cell.contains(['.', ',']) => Self::POINT.number(cell),
             Self::Unsettled => match readings(cell) {
                 [Some(point), Some(comma)] if point != comma => None,
@@ -75,6 +78,13 @@ pub(super) fn is_list(cell: &str) -> bool {
     let option =
         |part: &str| part.parse::<u8>().ok().filter(|own| *own <= MOST_OPTIONS && !part.starts_with('0'));
     cell.contains(',') && cell.split(',').map(option).tuple_windows().all(|(a, b)| a.is_some() && a < b)
+}
+
+/// Whether these are identifiers of one length, with more digits than a float can tell apart. Times in nanoseconds
+/// end in zeros.
+pub(super) fn are_long_labels<'a>(mut cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let length = cells.clone().map(|cell| is_digits(cell).then_some(cell.len())).all_equal_value();
+    length.is_ok_and(|length| length > Some(16)) && cells.any(|cell| !cell.ends_with("000"))
 }
 
 /// Reads a number as a spreadsheet shows it: grouped, in brackets, as money or as a percentage.

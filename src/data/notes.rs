@@ -16,8 +16,9 @@ pub(super) enum Skipped {
     Units(u64),
     #[display("the remarks from line {_0} on were skipped")]
     Remarks(u64),
-    #[display("line {_0} was skipped as a summary of the rows above it")]
-    Total(u64),
+    #[display("{} that {} up the rows above, from line {_1}, {} skipped",
+              count(*_0, "row"), if *_0 == 1 { "sums" } else { "sum" }, if *_0 == 1 { "was" } else { "were" })]
+    Totals(usize, u64),
     #[display("{} that began as comments do, from line {_1}, {} skipped; to keep one, put its first cell in quotes",
               count(*_0, "row"), if *_0 == 1 { "was" } else { "were" })]
     Comments(usize, u64),
@@ -48,6 +49,7 @@ pub(super) enum Guess {
     RareLevels,
     Lists,
     MissingCode(String),
+    PossibleCode(String),
     LooksMissing(String),
 }
 
@@ -78,6 +80,10 @@ impl std::fmt::Display for Guessed<'_> {
             Guess::MissingCode(code) => {
                 write!(f, "{code} stands apart from the other values in {names}, so it is read as missing.")
             }
+            Guess::PossibleCode(code) => write!(
+                f,
+                "{code} in {names} is read as a value, though it may be a code for a missing answer."
+            ),
             Guess::LooksMissing(label) => {
                 write!(f, "{label} is given as text in {names}, so it is read as a category.")
             }
@@ -90,7 +96,9 @@ impl Problem for Guessed<'_> {
         vec![match &self.0 {
             Guess::Codes | Guess::Unordered => Remedy::Give(Setting::Continuous),
             Guess::Scale => Remedy::Give(Setting::Discrete),
-            Guess::NumbersAndWords | Guess::LooksMissing(_) => Remedy::Give(Setting::Missing),
+            Guess::NumbersAndWords | Guess::PossibleCode(_) | Guess::LooksMissing(_) => {
+                Remedy::Give(Setting::Missing)
+            }
             Guess::Lists => Remedy::Give(Setting::Decimal),
             Guess::MergedSpellings => Remedy::KeepSpellings,
             Guess::MissingCode(_) => Remedy::Give(Setting::NotMissing),

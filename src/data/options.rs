@@ -64,6 +64,9 @@ pub struct ReadOptions {
     /// Whether to look for no groups and no time.
     #[serde(default)]
     pub independent_rows: bool,
+    /// Columns that may give the groups or the time and are otherwise left out, as a data frame's index is.
+    #[serde(default)]
+    pub index: Vec<String>,
     /// What an earlier reading made of some columns. They may be absent now.
     #[serde(skip)]
     pub remembered: Vec<(String, Choice)>,

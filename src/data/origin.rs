@@ -21,6 +21,8 @@ pub(super) struct Origin {
     pub reading: Reading,
     /// Whether only the columns of an earlier result were read.
     pub is_partial: bool,
+    /// The columns that are no variables, and may only give the groups or the time.
+    pub index: Vec<String>,
     /// What was passed over.
     pub skipped: Notes,
 }
@@ -38,7 +40,13 @@ pub(super) struct Written {
 impl Origin {
     pub fn new(options: &ReadOptions) -> Self {
         let (blanks, is_partial) = (Blanks::new(&options.file), options.selection.is_some());
-        Self { blanks, reading: options.reading(), is_partial, ..Self::default() }
+        Self {
+            blanks,
+            reading: options.reading(),
+            is_partial,
+            index: options.index.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn error(&self, row: Option<usize>, fault: DataFault) -> DataError {

@@ -107,7 +107,7 @@ pub enum Error {
     NoSharedLevel(String, [String; 2]),
     #[error("a plan needs a column `rows`")]
     NoRowsColumn,
-    #[error("`rows` is {}; give a whole number, or delete the line", if .0.is_empty() { "empty".into() } else { quote(.0) })]
+    #[error("`rows` is {}; give a whole number in plain digits, or delete the line", if .0.is_empty() { "empty".into() } else { quote(.0) })]
     BadRows(String),
     #[error("the plan has no rows; give an experiment a positive `rows`")]
     EmptyPlan,

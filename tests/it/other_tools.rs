@@ -74,6 +74,8 @@ fn a_plan_may_be_retyped_but_not_lose_a_row() {
     assert_eq!(desk.json("resolve g.txt e.csv")["directed"], json!([["age", "=ill"]]));
     desk.write("p.csv", "age,rows\n,\n?,10\n");
     assert!(desk.refused("simulate n.bif --plan p.csv").contains("line 2: `rows` is empty"));
+    desk.write("p.csv", "age;rows\n?;1.000\n");
+    assert!(desk.refused("simulate n.bif --plan p.csv").contains("plain digits"));
 }
 
 /// Two columns that mostly agree.

@@ -331,6 +331,27 @@ fn the_cells_tell_the_time_whatever_its_name() {
 }
 
 #[test]
+fn numbered_firms_are_no_part_of_the_date() {
+    for (firms, years) in [(4, 100), (10, 60), (12, 60), (100, 10)] {
+        let result = discovered("firm,year,a,b,c", panel(firms, years), "");
+        assert_eq!(
+            (pairs(&result), &result["time"]["columns"]),
+            (CHAIN.map(String::from).into(), &json!(["year"])),
+            "{firms}"
+        );
+    }
+}
+
+#[test]
+fn a_label_on_the_first_row_of_its_group_holds_for_all() {
+    let row = |(at, row): (usize, Vec<f64>)| {
+        vec![if at % 40 == 0 { format!("s{}", row[0]) } else { String::new() }, row[1..4].iter().join(",")]
+    };
+    let result = discovered("site,a,b,c", sites(1).into_iter().enumerate().map(row), "");
+    assert_eq!((pairs(&result), &result["groups"]["count"]), (vec!["a b".to_owned()], &json!(25)));
+}
+
+#[test]
 fn neither_a_dose_nor_a_date_of_birth_is_the_time() {
     let mut noise = Noise::new(1);
     let mut effects = |dose: f64| vec![dose, dose + noise.draw(), dose.sin() * 3.0 + noise.draw()];

@@ -52,8 +52,16 @@ impl Sheet {
 
         let judge = |Draft { name, choice, cells }| {
             let mut blanks = BTreeSet::new();
+            let set = regimes
+                .iter()
+                .flat_map(|all| {
+                    let is_target =
+                        all.targets.iter().map(|set| set.iter().any(|&at| names[at] == name)).collect_vec();
+                    all.of_row.iter().positions(move |&regime| is_target[regime as usize])
+                })
+                .collect_vec();
             let verdict = cells.map_or(Ok(Judged::SetAside(Unusable::Ignored)), |cells| {
-                kind::judge(&name, cells, choice, &mut blanks)
+                kind::judge(&name, cells, choice, &set, &mut blanks)
             });
             (name, verdict, blanks)
         };
@@ -63,7 +71,7 @@ impl Sheet {
             match verdict {
                 Ok(Judged::Keep(typed)) => kept.push((name, typed)),
                 Ok(Judged::SetAside(reason)) => set_aside.push(reason.of(&name)),
-                Err(_) if said.row_columns().contains(&name) => {}
+                Err(_) if said.row_columns().chain(&origin.index).contains(&name) => {}
                 Err((row, fault)) => faults.push((row, name, fault)),
             }
         }
@@ -96,6 +104,8 @@ impl Sheet {
             take_panel(found, &mut kept, &mut set_aside, &mut origin.reading);
             dependence.extend(take_totals(found, &mut kept));
         }
+        kept.retain(|column| !origin.index.contains(&column.0));
+        set_aside.retain(|column| column.places_rows() || !origin.index.contains(&column.name));
         set_aside.extend(take_labels(&mut kept));
 
         let copies =

@@ -16,7 +16,6 @@ pub(super) const MAX_WORDS: usize = 2_048;
 
 /// Up to this many distinct numbers, a column may be a code or a scale.
 pub(super) const FEW_NUMBERS: usize = 12;
-const LAST_WORDS: usize = 8;
 /// Stands for `NA` in quotes, which is how R tells North America from a missing cell.
 pub(in crate::data) const QUOTED_NA: &str = "NA\x01";
 
@@ -53,8 +52,6 @@ pub(in crate::data) struct Cells {
     few: usize,
     expected_rows: usize,
     rows: usize,
-    /// The last few cells of a column whose cells are let go.
-    last_words: Vec<String>,
     numbers: FxHashMap<u64, u16>,
     spellings: FxHashMap<String, u16>,
     /// The same for short cells, [`packed`]. Comparing strings would take a third of the time to read categories.
@@ -84,9 +81,9 @@ impl Cells {
     }
 
     /// Adds some cells of a file.
-    pub fn extend<'a>(&mut self, cells: impl ExactSizeIterator<Item = &'a str> + Clone) -> Result<(), Limit> {
+    pub fn extend<'a>(&mut self, cells: impl ExactSizeIterator<Item = &'a str>) -> Result<(), Limit> {
         self.make_room(cells.len())?;
-        for cell in cells.clone() {
+        for cell in cells {
             match &mut self.store {
                 Store::Coded(codes)
                     if let Some(&code) = packed(cell).and_then(|key| self.short_spellings.get(&key)) =>
@@ -101,10 +98,6 @@ impl Cells {
                 }
                 _ => self.push_text(cell)?,
             }
-        }
-        if let Store::Overflowed(_) = self.store {
-            self.last_words.extend(cells.clone().skip(cells.len().saturating_sub(LAST_WORDS)).map(tidy));
-            self.last_words.drain(..self.last_words.len().saturating_sub(LAST_WORDS));
         }
         Ok(())
     }
@@ -164,12 +157,12 @@ impl Cells {
         labels.iter().map(|label| codes.get(label).copied().unwrap_or(0)).collect()
     }
 
-    /// Makes missing the numbers that are codes for that, and returns them.
-    pub(super) fn take_codes(&mut self) -> Vec<f64> {
+    /// Makes missing the numbers that are codes for that, and returns them. What was set in the `set` rows is none.
+    pub(super) fn take_codes(&mut self, set: &[usize]) -> Vec<f64> {
         let labels = self.words().filter(|word| !is_missing_number(word)).count();
         let number = |entry: &Entry| if let Entry::Number(number) = *entry { Some(number) } else { None };
         let (entries, mut distinct) = (&self.entries, self.entries.iter().filter_map(number));
-        let codes = match &self.store {
+        let mut codes = match &self.store {
             _ if self.written.declared.is_some() || self.numbers.is_empty() => Vec::new(),
             Store::Coded(cells) if labels == 0 => {
                 self.blanks.codes(cells.iter().map(|&code| dense(entries, code)))
@@ -181,6 +174,11 @@ impl Cells {
             }
             _ => Vec::new(),
         };
+        if !codes.is_empty()
+            && let Some(numbers) = self.to_numbers()
+        {
+            codes.retain(|&code| set.iter().all(|&row| numbers[row] != code));
+        }
         for &code in &codes {
             match (&mut self.store, self.numbers.get(&code.to_bits())) {
                 (Store::Coded(cells), Some(entry)) => {
@@ -248,28 +246,6 @@ impl Cells {
             Store::Coded(codes) => codes.push(code),
             Store::Dense(numbers) => numbers.push(dense(&self.entries, code)),
             Store::Overflowed(texts) => texts.push(&self.entries[usize::from(code)]),
-        }
-    }
-
-    /// The last cells, from the end, for as long as each is a word that no earlier cell has.
-    pub fn closing_words(&self) -> Vec<&str> {
-        if let Store::Overflowed(_) = self.store {
-            return self.last_words.iter().rev().map(String::as_str).collect();
-        }
-        let rows = self.entries.iter().rev().zip((0..self.len()).rev());
-        rows.map_while(|(entry, row)| match entry {
-            Entry::Word { text, first_row } if *first_row == row => Some(text.as_str()),
-            _ => None,
-        })
-        .collect()
-    }
-
-    /// Takes back the last cell.
-    pub fn pop(&mut self) {
-        match &mut self.store {
-            Store::Coded(codes) => drop(codes.pop()),
-            Store::Dense(numbers) => drop(numbers.pop()),
-            Store::Overflowed(texts) => texts.pop(),
         }
     }
 

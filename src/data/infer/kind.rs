@@ -9,7 +9,7 @@ use super::labels::{self, Label};
 use crate::data::limits::{Limit, MAX_LEVELS};
 use crate::data::missing::{is_missing_number, is_usual};
 use crate::data::names::usual_spellings;
-use crate::data::notation::{is_list, is_number};
+use crate::data::notation::{Notation, is_list, is_number};
 use crate::data::notes::{Guess, Unusable};
 use crate::data::{Choice, DataFault, MISSING, Values};
 
@@ -44,18 +44,20 @@ struct Word<'a> {
     count: usize,
 }
 
-/// The spellings of the missing cells that it finds are added to the `blanks`.
+/// The spellings of the missing cells that it finds are added to the `blanks`. An experiment `set` it in some rows.
 pub(super) fn judge(
     name: &str,
     mut cells: Cells,
     choice: Choice,
+    set: &[usize],
     blanks: &mut BTreeSet<String>,
 ) -> Result<Judged, RowFault> {
-    let codes = cells.take_codes().iter().map(f64::to_string).collect_vec();
+    let codes = cells.take_codes(set).iter().map(f64::to_string).collect_vec();
     let words = cells.words().filter(|word| is_missing_number(word)).map(String::from).collect_vec();
     let is_doubtful =
         |word: &String| is_usual(word) && !cells.blanks.was_denied(word) && cells.written.declared.is_none();
     let doubtful = words.iter().map(is_doubtful).collect_vec();
+    let blank = cells.blanks.clone();
     let mut judged = by_cells(name, cells, choice)?;
     if let Judged::Keep(Typed { values, guesses, .. }) = &mut judged {
         for (word, is_doubtful) in words.into_iter().zip(doubtful) {
@@ -68,6 +70,7 @@ pub(super) fn judge(
         }
         guesses.extend(codes.iter().cloned().map(Guess::MissingCode));
         blanks.extend(codes);
+        guesses.extend(blank.possible_code(values).map(|code| Guess::PossibleCode(code.to_string())));
     }
     Ok(judged)
 }
@@ -106,7 +109,9 @@ fn by_cells(name: &str, cells: Cells, choice: Choice) -> Result<Judged, RowFault
         _ if is_coded && word_cells >= RARE && words.iter().all(|word| is_list(word.text)) => {
             return categories(name, &cells, &counts, choice, vec![Guess::Lists]);
         }
-        _ if words.iter().all(|word| is_number(word.text)) => return stray(),
+        _ if cells.written.notation != Notation::Labels && words.iter().all(|word| is_number(word.text)) => {
+            return stray();
+        }
         _ => {}
     }
     let is_mostly_words = word_cells >= numeric_cells;

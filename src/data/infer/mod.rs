@@ -13,6 +13,6 @@ mod raw;
 mod sheet;
 mod texts;
 
-pub(super) use cells::{Cells, QUOTED_NA};
+pub(super) use cells::QUOTED_NA;
 pub use raw::{RawCells, RawColumn};
 pub(super) use sheet::{Draft, Sheet};

@@ -7,7 +7,7 @@ use super::sheet::{Draft, Sheet};
 use crate::data::dataset::common_length;
 use crate::data::limits::{Limit, MAX_TEXTS, check_shape};
 use crate::data::names::tidy;
-use crate::data::notation::Notation;
+use crate::data::notation::{Notation, are_long_labels};
 use crate::data::origin::Origin;
 use crate::data::{Choice, DataError, DataFault, Dataset, ReadOptions};
 
@@ -84,8 +84,14 @@ impl Sheet {
             .zip(&names)
             .filter(|(column, _)| matches!(column.cells, RawCells::Categories { .. }));
         options.remembered.extend(declared.map(|(_, name)| (name.clone(), Choice::Discrete)));
-        let notation = Notation::Known(options.file.decimal.unwrap_or_default());
-        let mut drafts = Draft::for_each(&names, &vec![notation; names.len()], &options, as_text, rows)?;
+        let notation = |column: &RawColumn| match &column.cells {
+            RawCells::CodedText { texts, .. } if are_long_labels(texts.iter().map(String::as_str)) => {
+                Notation::Labels
+            }
+            _ => Notation::Known(options.file.decimal.unwrap_or_default()),
+        };
+        let mut drafts =
+            Draft::for_each(&names, &columns.iter().map(notation).collect_vec(), &options, as_text, rows)?;
         drafts
             .iter_mut()
             .zip(columns)

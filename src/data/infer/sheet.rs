@@ -87,7 +87,7 @@ impl Sheet {
         self.remember();
         let (mut columns, mut set_aside) = (Vec::new(), Vec::new());
         for Draft { name, cells, .. } in self.drafts.into_iter().filter(|draft| !draft.name.is_empty()) {
-            let Some(cells) = cells else { continue };
+            let Some(cells) = cells.filter(|_| !self.origin.index.contains(&name)) else { continue };
             let level = |entry: &Entry| {
                 if let Entry::Word { text, .. } = entry { Some(text.clone()) } else { None }
             };

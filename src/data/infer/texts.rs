@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::calendar::{self, NO_DATE, Readings};
@@ -27,14 +28,22 @@ impl Texts {
         }
     }
 
+    /// The keys, with each standing for the empty cells below it if it is written only once, as in a pivot table.
+    pub fn filled_down(&self) -> Vec<f64> {
+        let written = self.keys.iter().filter(|key| !key.is_nan()).map(|key| key.to_bits());
+        let are_headings = !self.keys[0].is_nan()
+            && 2 * written.clone().count() < self.keys.len()
+            && written.clone().all_unique();
+        let mut keys = self.keys.clone();
+        for row in (1..keys.len()).filter(|&row| are_headings && self.keys[row].is_nan()) {
+            keys[row] = keys[row - 1];
+        }
+        keys
+    }
+
     pub fn push(&mut self, cell: &Entry) {
         self.keys.push(key(cell));
         self.dates.iter_mut().for_each(|dates| dates.push(date(cell)));
-    }
-
-    pub fn pop(&mut self) {
-        self.keys.pop();
-        self.dates.iter_mut().for_each(|dates| dates.truncate(self.keys.len()));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which of the first rows names the columns, among titles, group headings, units and data.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::source::HEAD_LINES;
 use super::split::Grid;
@@ -110,7 +110,12 @@ pub(super) fn find(rows: &[Row], line: Option<usize>) -> Result<Header, DataErro
         titles.into_iter().chain(below[..units].iter().map(|row| Skipped::Units(row.line))).collect();
     let top = below[..units].last().unwrap_or(header).line;
     let width = usual_width(body).map_or(width, |(width, _)| width);
-    Ok(Header { names: names(header, body, width), top, skipped })
+    let mut names = names(header, body, width);
+    let above = rows[..position].last().filter(|row| row.line + 1 == header.line && row.filled() > 1);
+    if let Some(pair) = above.map(|row| [row, header]).or(below[..units].first().map(|row| [header, row])) {
+        qualify(&mut names, pair);
+    }
+    Ok(Header { names, top, skipped })
 }
 
 fn search(rows: &[Row], width: usize, kinds: &Kinds) -> Result<usize, DataError> {
@@ -180,6 +185,18 @@ fn names(header: &Row, body: &[Row], width: usize) -> Vec<String> {
         name.clear();
     }
     names
+}
+
+/// Takes each name that is empty or recurs from two rows. A heading in the upper one reaches right until the next.
+fn qualify(names: &mut [String], [upper, lower]: [&Row; 2]) {
+    let (counts, mut heading) = (names.iter().cloned().counts(), "");
+    let are_aligned = upper.cells.len() == names.len() && lower.cells.len() == names.len();
+    for (name, &own, &below) in izip!(names, &upper.cells, &lower.cells).filter(|_| are_aligned) {
+        heading = if own.is_empty() && !below.is_empty() { heading } else { own };
+        if (name.is_empty() || counts[name] > 1) && !is_placeholder(own) && !is_placeholder(below) {
+            *name = tidy(&format!("{heading} {below}"));
+        }
+    }
 }
 
 /// What pandas and readr call a column that had no name.

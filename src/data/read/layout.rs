@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::header::{self, Header, Row};
 use super::split::{Grid, SPACES, Splitter};
 use crate::data::limits::check_shape;
-use crate::data::notation::{Notation, is_list, is_number};
+use crate::data::notation::{Notation, are_long_labels, is_list, is_number};
 use crate::data::{DataError, DataFault, FileOptions};
 use crate::remedy::Notes;
 
@@ -112,5 +112,9 @@ fn notations(body: &[&Row], width: usize, separator: u8) -> Vec<Notation> {
         };
         if in_use.iter().all(|other| **other == notation) { notation } else { Notation::Unsettled }
     };
-    (0..width).map(|column| shown[column].unwrap_or_else(|| likely(column))).collect()
+    let notation = |column: usize| match are_long_labels(numbers(column)) {
+        true => Notation::Labels,
+        false => shown[column].unwrap_or_else(|| likely(column)),
+    };
+    (0..width).map(notation).collect()
 }

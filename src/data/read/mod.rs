@@ -7,6 +7,7 @@ mod rows;
 mod source;
 mod split;
 mod stack;
+mod summaries;
 mod table;
 mod workbook;
 

@@ -1,23 +1,18 @@
 //! Streaming a table's rows, block by block, into its columns.
 
-use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::header::is_comment;
 use super::layout::Layout;
 use super::source::{HEAD_LINES, Source};
 use super::split::{Grid, Record, SPACES, Splitter};
-use crate::data::infer::{Cells, Draft, Sheet};
+use super::summaries::{self, Totals};
+use crate::data::infer::{Draft, Sheet};
 use crate::data::limits::{MAX_CELLS, MAX_ROWS, check_shape};
 use crate::data::notation::is_number;
 use crate::data::notes::Skipped;
 use crate::data::origin::{Lines, Origin};
 use crate::data::{DataError, DataFault, ReadOptions};
-
-/// The labels of a closing row that sums up the others.
-const SUMMARIES: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "median"];
-/// Those that count only after one of the above, since they could also be a row's name.
-const FURTHER_SUMMARIES: [&str; 8] = ["sd", "std", "stdev", "se", "min", "max", "n", "count"];
 
 /// Works out the file's layout, and reads all its cells.
 pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> Result<Sheet, DataError> {
@@ -57,7 +52,7 @@ pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> 
         grids = following?;
     }
 
-    let Sieve { lines, footer, mut blank, commented, .. } = sieve;
+    let Sieve { lines, footer, mut blank, commented, summaries, .. } = sieve;
     let last = lines.rows().checked_sub(1).ok_or(DataFault::NoRows)?;
     blank.retain(|&line| line < lines.line(last));
     let mut skipped = source.skipped;
@@ -65,22 +60,11 @@ pub(super) fn read(mut source: Source, options: &ReadOptions, as_text: bool) -> 
     skipped.extend(commented.first().map(|&line| Skipped::Comments(commented.len(), line)));
     skipped.extend(blank.first().map(|&line| Skipped::Empty(blank.len(), line)));
     skipped.extend(footer.map(Skipped::Remarks));
-    for row in last + 1 - drafts[0].cells.as_ref().map_or(0, summary_rows).min(last)..=last {
-        drafts.iter_mut().filter_map(|draft| draft.cells.as_mut()).for_each(Cells::pop);
-        skipped.push(Skipped::Total(lines.line(row)));
-    }
+    skipped.extend(summaries.iter().min().map(|&line| Skipped::Totals(summaries.len(), line)));
     Ok(Sheet {
         drafts,
         origin: Origin { lines, first_blank: blank.first().copied(), skipped, ..Origin::new(options) },
     })
-}
-
-/// How many rows at the end sum up the others, by their labels in the first column.
-fn summary_rows(first: &Cells) -> usize {
-    let labels = first.closing_words().into_iter().map(|label| label.trim_end_matches(':').to_lowercase());
-    let is_summary = |label: &String| SUMMARIES.contains(&label.as_str());
-    let run = labels.take_while(|label| is_summary(label) || FURTHER_SUMMARIES.contains(&label.as_str()));
-    run.positions(|label| is_summary(&label)).last().map_or(0, |furthest| furthest + 1)
 }
 
 /// Tells the rows of data from the headings, blank rows, comments and closing remarks.
@@ -95,18 +79,29 @@ struct Sieve<'a> {
     /// The lines that have as many cells as a row, but no value or the start of a comment.
     blank: Vec<u64>,
     commented: Vec<u64>,
+    /// The lines that sum up others.
+    summaries: Vec<u64>,
+    totals: Totals,
 }
 
 impl<'a> Sieve<'a> {
     fn new(layout: &'a Layout) -> Self {
         let has_telling_names = layout.names.iter().any(|name| name.len() > 2 && !is_number(name));
-        let (lines, blank, commented) = Default::default();
-        Self { layout, has_telling_names, lines, after_blank: false, footer: None, blank, commented }
+        let (lines, after_blank, footer, blank, commented, summaries, totals) = Default::default();
+        Self { layout, has_telling_names, lines, after_blank, footer, blank, commented, summaries, totals }
     }
 
     fn keep_data(&mut self, mut grid: Grid) -> Result<Grid, DataError> {
-        for record in std::mem::take(&mut grid.records) {
-            if record.line > self.layout.top && self.is_data(&grid, record)? {
+        let mut data = Vec::with_capacity(grid.records.len());
+        for &record in &grid.records {
+            data.extend((record.line > self.layout.top && self.is_data(&grid, record)?).then_some(record));
+        }
+        grid.records.clear();
+        let observed = data.len() - if grid.is_last { summaries::closing(&grid, &data) } else { 0 };
+        for (at, record) in data.into_iter().enumerate() {
+            if at >= observed || self.totals.next_is_one(grid.cells(record), &self.layout.notations) {
+                self.summaries.push(record.line);
+            } else {
                 self.lines.push(record.line);
                 grid.records.push(record);
             }

@@ -104,8 +104,13 @@ impl Source {
     pub fn block(&mut self, splitter: &mut Splitter, at_least: usize) -> Result<Option<Grid>, DataError> {
         let mut size = at_least.max(BLOCK_BYTES);
         loop {
-            let end = self.fill(size)?;
-            let grid = splitter.split(self.text(end)?, self.line);
+            let mut end = self.fill(size)?;
+            // Some rows are held back, so that the closing ones are all in the last block.
+            if !self.finished {
+                end = memrchr(b'\n', &self.pending[..end - end / 4]).map_or(end, |last| last + 1);
+            }
+            let mut grid = splitter.split(self.text(end)?, self.line);
+            grid.is_last = self.finished;
             if grid.taken > 0 || self.pending.is_empty() {
                 self.pending.drain(..grid.taken);
                 self.line = grid.next_line;

@@ -25,6 +25,8 @@ pub(super) struct Grid {
     pub taken: usize,
     /// Whether more text could close that quote.
     pub is_cut_short: bool,
+    /// Whether it ends the file.
+    pub is_last: bool,
 }
 
 /// One row of the file.
@@ -105,6 +107,13 @@ impl Splitter {
                         false if inner_breaks > 0 => break,
                         // Such as `"5" disk`, whose quotes are part of the text.
                         false => Some(raw.into()),
+                        // Only its quotes are escaped.
+                        true if is_escaped => Some(
+                            String::from_utf8_lossy(&raw[1..raw.len() - 1])
+                                .replace("\\\"", "\"")
+                                .into_bytes()
+                                .into(),
+                        ),
                         true if cell.trim_ascii() == b"NA" => Some(QUOTED_NA.as_bytes().into()),
                         true => cell
                             .contains(&b'\'')
@@ -128,7 +137,7 @@ impl Splitter {
         }
         text.truncate(end);
         let text = String::from_utf8(text).expect("only ASCII marks were removed from UTF-8");
-        Grid { text, bounds, records, next_line: line, taken, is_cut_short }
+        Grid { text, bounds, records, next_line: line, taken, is_cut_short, is_last: false }
     }
 }
 

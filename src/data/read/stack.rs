@@ -14,8 +14,8 @@ pub fn stack(tables: &[Dataset], options: &ReadOptions) -> Result<Dataset, DataE
     let stacked = |name: &str| {
         let mut cells = Vec::new();
         for table in tables {
-            let may_lack =
-                conditions.contains(&Some(name)) || options.ignore.iter().any(|ignored| ignored == name);
+            let may_lack = conditions.contains(&Some(name))
+                || options.ignore.iter().chain(&options.index).any(|own| own == name);
             // Free text is set aside in one table, and must be so in all.
             let is_text = table.set_aside().iter().any(|column| column.name == name);
             match table.columns().iter().find(|column| column.name == name) {

@@ -92,7 +92,9 @@ impl Plan {
             let cell = text.columns()[counts].cell(row);
             let rows = text
                 .number(&text.columns()[counts].name, &cell)
-                .filter(|rows| rows.fract() == 0.0 && (0.0..1e15).contains(rows));
+                .filter(|rows| rows.fract() == 0.0 && (0.0..1e15).contains(rows))
+                // 1.000 is a thousand in much of Europe.
+                .filter(|&rows| rows >= 1e3 || !(cell.ends_with(".000") || cell.ends_with(",000")));
             let rows = rows.ok_or_else(|| fault(Some(row), Error::BadRows(cell.into())))?;
             Ok::<_, Error>(Experiment { set: Vec::new(), rows: rows as usize, purpose: String::new() })
         };

@@ -30,7 +30,10 @@ fn missing(table: &Dataset) -> (usize, Vec<String>) {
 fn codes_for_missing_cells_are_never_measurements() {
     let (noise, picks) = (normal(4, ROWS), draws(5, ROWS, 60));
     type Measured<'a> = &'a dyn Fn(usize) -> f64;
-    let columns: [(Measured, &[f64]); 9] = [
+    let columns: [(Measured, &[f64]); 12] = [
+        (&|row| 20.0 + noise[row], &[-127.0]),
+        (&|row| 100.0 * noise[row], &[32767.0]),
+        (&|row| (1 + picks[row] % 5) as f64, &[66.0]),
         (&|row| 50.0 + 10.0 * noise[row], &[-9.0]),
         (&|row| noise[row], &[-999.0]),
         (&|row| noise[row], &[-99.9, 9999.0]),
@@ -76,6 +79,72 @@ fn measurements_that_resemble_codes_stay() {
         let columns =
             [numbers("c", normal(seed, ROWS).into_iter().map(shape)), numbers("u", normal(500, ROWS))];
         assert_eq!(missing(&infer(columns).unwrap()).0, 0, "{seed}");
+    }
+}
+
+#[test]
+fn a_code_that_may_be_an_answer_is_named() {
+    for (cells, code) in
+        [("-1 0 1 2 3 4", Some("-1")), ("1 2 3 4 5 8", Some("8")), ("-2 -1 0 1 2", None), ("3 4 5 6 8", None)]
+    {
+        let notes = table(picking(&cells.split(' ').collect_vec())).notes().texts().concat();
+        assert_eq!(notes.contains("may be a code"), code.is_some(), "{cells}");
+        assert!(code.is_none_or(|code| notes.contains(&format!("{code} in \"c\""))));
+    }
+}
+
+#[test]
+fn what_an_experiment_set_is_no_code() {
+    let noise = normal(4, ROWS);
+    for value in [50, 99] {
+        let set = file(|row| if row < 40 { format!("c,{value}") } else { format!(",{}", noise[row]) });
+        assert_eq!(missing(&table(format!("do,{set}"))).0, 0);
+    }
+}
+
+#[test]
+fn totals_and_subtotals_are_known_by_their_sums() {
+    let rows = draws(1, ROWS, 90).into_iter().zip(draws(2, ROWS, 900)).collect_vec();
+    let sums = |label: &str, rows: &[(usize, usize)]| {
+        let (a, b) = rows.iter().fold((0, 0), |sums, row| (sums.0 + row.0, sums.1 + row.1));
+        format!("{label},{a},{b}\n")
+    };
+    let plain =
+        |rows: &[(usize, usize)]| rows.iter().map(|row| sums(["n", "s"][row.1 % 2], &[*row])).join("");
+    let parts = rows.chunks(30).map(|part| plain(part) + &sums("Teil", part)).join("");
+    let clean = table(format!("c,a,b\n{}", plain(&rows)));
+    for (body, note) in [(plain(&rows), "1 row that sums"), (parts, "11 rows that sum")] {
+        let found = table(format!("c,a,b\n{body}{}", sums("", &rows)));
+        assert_eq!(found.columns(), clean.columns());
+        assert_says(found.skipped().texts().concat(), &[note]);
+    }
+}
+
+#[test]
+fn closing_rows_are_found_wherever_a_block_ends() {
+    for rows in 4_090..4_100 {
+        let body = (0..rows).map(|row| format!("p{row:05},{:03},{:04}\n", row % 17, row % 23)).join("");
+        assert_eq!(table(format!("who,a,b\n{body}Mean,8.0,11.0\nSD,4.9,6.6\n")).rows(), rows);
+    }
+}
+
+#[test]
+fn long_identifiers_stay_different() {
+    let found = table(file(|row| (900_000_000_000_000_001 + row % 5).to_string()));
+    assert_eq!(levels(&found, "c").unwrap().len(), 5);
+}
+
+#[test]
+fn headings_tell_apart_the_names_below_them() {
+    let body = (0..4).map(|seed| normal(seed, ROWS)).collect_vec();
+    let body = (0..ROWS).map(|row| body.iter().map(|column| column[row]).join(",")).join("\n");
+    for (top, names) in [
+        ("age,x,x,y\n,mean,max,mean", ["age", "x max", "x mean", "y"]),
+        ("age,x,,\n,p,q,r", ["age", "p", "q", "r"]),
+        ("x,,y,\nlow,high,low,top", ["high", "top", "x low", "y low"]),
+    ] {
+        let found = table(format!("{top}\n{body}\n"));
+        assert_eq!(found.columns().iter().map(|column| &*column.name).sorted().collect_vec(), names);
     }
 }
 
@@ -148,8 +217,8 @@ fn a_qualtrics_export_has_its_names_first_and_lists_as_answers() {
 #[test]
 fn r_escapes_a_quote_with_a_backslash() {
     for separator in ["\t", ",", " "] {
-        let escaped = picking(&[r#""13\"""#, r#""a \"b\" c""#]).replace(',', separator);
-        assert_eq!(levels(&table(escaped), "c").unwrap(), ["13\"", "a \"b\" c"]);
+        let escaped = picking(&[r#""13\"""#, r#""a\x \"b\" c""#]).replace(',', separator);
+        assert_eq!(levels(&table(escaped), "c").unwrap(), ["13\"", "a\\x \"b\" c"]);
     }
     assert_eq!(levels(&table(picking(&[r#""C:\""#, r#""D:\""#])), "c").unwrap(), ["C:\\", "D:\\"]);
 }

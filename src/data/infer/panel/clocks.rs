@@ -90,12 +90,17 @@ fn lean(numbers: &[f64]) -> Option<f64> {
 }
 
 /// The clock of some columns, if each is a part of a date that may follow the one before.
-fn on_calendar(columns: &[&Clock]) -> Option<Clock> {
+/// Unless that `is_said`, numbers that count from 1 and stop short of their cycle name firms, and not months.
+fn on_calendar(columns: &[&Clock], is_said: bool) -> Option<Clock> {
     let follow = |last: &mut Option<Part>, column: &&Clock| {
         let numbers = || column.moments.iter().filter(|x| !x.is_nan());
         let most = Statistics::max(numbers());
+        let may_stop = is_said || last.is_none() || Statistics::min(numbers()) > 1.0;
         let fits = |own: &&(_, _, RangeInclusive<f64>)| {
-            own.0 == *last && own.2.contains(&most) && numbers().all(|x| *x >= 0.0 && x.fract() == 0.0)
+            (may_stop || most >= 0.95 * own.2.end())
+                && own.0 == *last
+                && own.2.contains(&most)
+                && numbers().all(|x| *x >= 0.0 && x.fract() == 0.0)
         };
         *last = match (*last, column.kind) {
             (None, Kind::Calendar) => Some(Day),
@@ -280,7 +285,7 @@ impl Columns<'_> {
         let orders = columns.iter().permutations(columns.len()).take_while(|_| columns.len() < LENGTHS.len());
         let dated = orders
             .filter(|own| own.len() > 1 || are_years(&own[0].moments))
-            .find_map(|own| on_calendar(&own));
+            .find_map(|own| on_calendar(&own, true));
         Ok(match (dated, &columns[..]) {
             (Some(clock), _) => Clock { columns: names.into(), ..clock },
             (_, [only]) => only.clone(),
@@ -318,7 +323,7 @@ impl Columns<'_> {
         // Each date that does not yet tell the rows apart may go on with a finer part.
         let mut dates = columns.iter().map(|column| vec![column]).collect_vec();
         while let Some(parts) = dates.pop() {
-            let Some(clock) = on_calendar(&parts) else { continue };
+            let Some(clock) = on_calendar(&parts, false) else { continue };
             let finer = columns.iter().filter(|column| !clock.columns.contains(&column.columns[0]));
             let is_whole = clock.is_key(None);
             dates.extend(finer.filter(|_| !is_whole).map(|column| [&parts[..], &[column]].concat()));

@@ -128,7 +128,7 @@ impl Columns<'_> {
     pub(super) fn labels(&self, name: &str) -> Option<Labels> {
         let typed = self.typed.iter().find(|column| column.0 == name).map(|column| &column.1);
         let labels = match (typed, self.texts.iter().find(|column| column.0 == name)) {
-            (None, Some((_, texts))) => Labels::new(name, &texts.keys, true, true),
+            (None, Some((_, texts))) => Labels::new(name, &texts.filled_down(), true, true),
             (typed, _) => match &typed?.values {
                 Values::Continuous(numbers) => Labels::new(name, numbers, false, typed?.label.is_some()),
                 Values::Discrete { codes, .. } => {

@@ -7,6 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use statrs::statistics::Statistics;
 
 use super::Found;
+use super::groups::Labels;
 use crate::tuning;
 
 const MOST_LAGS: usize = 8;
@@ -18,10 +19,10 @@ const LOCAL_ROWS: usize = 12;
 const AGE: f64 = -0.95;
 
 /// What counts as memory.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scope {
-    /// Any.
-    Dated,
+#[derive(Clone, Copy)]
+pub(super) enum Scope<'a> {
+    /// Any, beyond the levels of the date's finest part if that has a column of its own.
+    Dated(Option<&'a Labels>),
     /// Any that is not faint.
     Whole,
     /// The same, beyond what the clock would do as a cause.
@@ -46,7 +47,13 @@ pub(super) fn of(found: &Found, views: &[&[f32]], scope: Scope) -> Option<f64> {
     let panel = found.panel.select(&Vec::from_iter(0..rows));
     let mut cells = DMatrix::from_fn(rows, views.len(), |row, v| f64::from(views[v][found.order[row]]));
     let mut groups = panel.groups();
-    if scope == Scope::Local {
+    let mut lags = MOST_LAGS;
+    if let Scope::Dated(Some(parts)) = scope {
+        let of_row = found.order[..rows].iter().map(|&row| parts.of_row[row]);
+        of_row.zip(0..).into_group_map().values().for_each(|rows| centre(&mut cells, rows));
+        lags = lags.min(parts.count - 1);
+    }
+    if let Scope::Local = scope {
         let steps = panel.times.iter().filter(|_| groups.len() > 1).flat_map(|times| &times.steps);
         steps.zip(0..).into_group_map().values().for_each(|rows| centre(&mut cells, rows));
         let runs = |rows: Range<usize>| {
@@ -56,7 +63,7 @@ pub(super) fn of(found: &Found, views: &[&[f32]], scope: Scope) -> Option<f64> {
     }
     groups.iter().for_each(|rows| centre(&mut cells, &rows.clone().collect_vec()));
     cells.apply(|x| *x = if x.is_nan() { 0.0 } else { *x });
-    let least = if scope == Scope::Dated { 0.0 } else { tuning::PLAIN_MEMORY.powi(2) * rows as f64 };
+    let least = if let Scope::Dated(_) = scope { 0.0 } else { tuning::PLAIN_MEMORY.powi(2) * rows as f64 };
     let needed = 2.0 * ((MOST_LAGS * views.len().pow(2)) as f64).ln() + tuning::PLAIN_DEVIATIONS.powi(2);
     let at_lag = |lag: usize| {
         // A row's neighbour in a shuffled group is, on average, the mean of the other rows.
@@ -74,7 +81,7 @@ pub(super) fn of(found: &Found, views: &[&[f32]], scope: Scope) -> Option<f64> {
         let squares = sums.zip_map(&variances, |sum, variance| sum * sum / variance.max(1e-6));
         DVector::from_iterator(views.len(), squares.row_iter().map(|own| own.max()))
     };
-    let plainest = (1..=MOST_LAGS).map(at_lag).reduce(|a, b| a.sup(&b))?;
+    let plainest = (1..=lags).map(at_lag).reduce(|a, b| a.sup(&b))?;
     plainest.iter().any(|&own| own > needed.max(least)).then(|| plainest.mean())
 }
 

@@ -153,7 +153,10 @@ impl Columns<'_> {
         let mut left_out = found.columns().chain(&found.calendar).collect_vec();
         if clock.kind == Kind::Calendar {
             let views = views.without(&left_out);
-            return memory::of(found, &views, Scope::Dated)
+            // Twelve numbered firms would pass for months, and their levels for a memory.
+            let finest =
+                clock.columns.last().filter(|_| clock.columns.len() > 1).and_then(|name| self.labels(name));
+            return memory::of(found, &views, Scope::Dated(finest.as_ref()))
                 .filter(|_| found.fill() > 0.0 || !memory::has_age(found, &views));
         }
         let order =
