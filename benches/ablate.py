@@ -62,7 +62,7 @@ def cases_of(work: Path, families: str) -> list[Case]:
 def measure(binary: Path, settings: Settings, case: Case) -> dict[str | tuple[str, int], float]:
     os.environ.update({f"BCCD_{name}": value for name, value in settings})
     result = binary.with_name(f"{os.getpid()}.json")
-    cost = discover(binary, case.table, result, ["--threads", "1"])
+    cost = discover(binary, case.table, result, ["--threads", "1", *case.truth().get("flags", [])])
     return dict(tally(case.truth(), read_json(result))) | {"cpu": cost.cpu_seconds}
 
 

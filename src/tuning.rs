@@ -10,7 +10,7 @@ pub const PLAIN_DEVIATIONS: f64 = 4.0;
 /// A column that could be a variable is taken for groups only if they hold this share of other columns' variance.
 pub const ALIKE: f64 = 0.1;
 /// A bare order is time if the distance to the last row is under the first share of that to a far one in two columns,
-/// or under the second in half of them. Those are autocorrelations of 0.75 and 0.5.
+/// or under the second in half of them and in three. Those are autocorrelations of 0.75 and 0.5.
 pub const FADING: [f64; 2] = [0.5, 0.7];
 /// Bare numbers are time only if they leave rows correlated by this much. Less would add under a tenth to a variance.
 pub const PLAIN_MEMORY: f64 = 0.2;

@@ -64,7 +64,7 @@ impl<'a> Order<'a> {
         let ratios = self.measured.iter().filter_map(ratio).collect_vec();
         let [strong, clear] = tuning::FADING.map(|most| ratios.iter().filter(|&&ratio| ratio < most).count());
         let is_decisive =
-            self.near.len() >= FEWEST_PAIRS && (strong >= 2 || clear >= ratios.len().div_ceil(2).max(2));
+            self.near.len() >= FEWEST_PAIRS && (strong >= 2 || clear >= ratios.len().div_ceil(2).max(3));
         is_decisive && self.settings() < clear && self.sorted().is_empty() && !self.has_sorted_batches()
     }
 
