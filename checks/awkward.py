@@ -16,8 +16,8 @@ NAMES = [
 ]
 
 
-def write_table(path: Path) -> None:
+def write_table(path: Path, names: list[str] = NAMES) -> None:
     with (DATASETS / "beach.csv").open(newline="") as source:
         rows = list(csv.reader(source))[1:]
     with path.open("w", newline="", encoding="utf-8") as table:
-        csv.writer(table).writerows([NAMES, *rows])
+        csv.writer(table).writerows([names, *rows])

@@ -62,6 +62,8 @@ pub enum Setting {
 #[allow(missing_docs, reason = "each is the function of that name")]
 pub enum Command {
     Discover,
+    Explain,
+    Effect,
     Plan,
     Resolve,
     Check,

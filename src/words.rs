@@ -48,7 +48,7 @@ pub(crate) fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String 
 
 /// The same, cut short after `most` items: "a, b and 7 more".
 pub(crate) fn short_list<S: AsRef<str>>(items: &[S], most: usize) -> String {
-    if items.len() <= most + 1 {
+    if items.len() <= most.saturating_add(1) {
         return list(items);
     }
     format!("{} and {} more", items[..most].iter().map(S::as_ref).join(", "), items.len() - most)

@@ -4,7 +4,7 @@ import base64
 import html
 import json
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, Unpack
 
@@ -190,16 +190,31 @@ class Discovery(Stored):
         """The whole result, byte for byte as the command writes it."""
         return self.render("json")
 
-    def render(self, format: str = "text") -> str:
-        """The result in any of the command's formats, such as "tetrad", "svg" or "causal-learn"."""
-        return self._result.render(choice("format", format, _native.FORMATS))
+    def render(
+        self, format: str = "text", *, title: str | None = None, effects: Iterable[Effect] = ()
+    ) -> str:
+        """The result in any of the command's formats, such as "full", "tetrad", "svg" or "causal-learn".
 
-    def save(self, path: FilePath, format: str | None = None) -> None:
+        The summary and the report call the data `title`, or else by their file. The report shows `effects`.
+        """
+        if title is None and self._data_file is not None:
+            title = self._data_file.name.split(".")[0]
+        stored = [effect.to_json() for effect in effects]
+        return self._result.render(choice("format", format, _native.FORMATS), title, stored)
+
+    def save(
+        self,
+        path: FilePath,
+        format: str | None = None,
+        *,
+        title: str | None = None,
+        effects: Iterable[Effect] = (),
+    ) -> None:
         """Writes a file in the format of its extension. Only .json holds everything, and can be loaded."""
         path = Path(path).expanduser()
         if path.resolve() == self._data_file:
             raise Error(f"{path} holds the data, and would be overwritten; give another name")
-        _native.write_text(path, self.render(format or _native.format_of(path)))
+        _native.write_text(path, self.render(format or _native.format_of(path), title=title, effects=effects))
 
     def to_networkx(self, edges: Literal["all", "causal", "possible"] = "all") -> "nx.Graph[str]":
         """The graph for networkx. An edge between variables has `p_adjacent`, and `marks` by its ends.

@@ -18,10 +18,14 @@ impl Dialect for Keywords {
     }
 
     fn command(&self, command: Command) -> String {
-        format!("`bccd.{command}`")
+        format!("`{}.{command}`", if command == Command::Explain { "result" } else { "bccd" })
     }
 
     fn json(&self) -> &'static str {
         "`to_dict()`"
+    }
+
+    fn more(&self) -> &'static str {
+        "For more, print `render(\"full\")`. `save(\"report.html\")` writes a report."
     }
 }

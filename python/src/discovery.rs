@@ -118,9 +118,19 @@ impl Discovery {
         job::run(py, move || Ok(bccd::discover::Discovery::from_json(&text)?.into()))
     }
 
-    fn render(&self, py: Python<'_>, format: Parsed<Format>) -> PyResult<String> {
+    fn render(
+        &self,
+        py: Python<'_>,
+        format: Parsed<Format>,
+        title: Option<String>,
+        effects: Vec<String>,
+    ) -> PyResult<String> {
         let (result, format) = (Arc::clone(&self.0), format.0);
-        job::run(py, move || Ok(bccd::report::render(&result, format, &Keywords)?))
+        job::run(py, move || {
+            let effects =
+                effects.iter().map(|text| bccd::effect::Effect::from_json(text)).collect::<Result<_, _>>()?;
+            Ok(bccd::report::Framing { title, effects }.render(&result, format, &Keywords)?)
+        })
     }
 
     fn explain(&self, py: Python<'_>, a: String, b: String) -> PyResult<Report> {

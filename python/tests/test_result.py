@@ -247,3 +247,12 @@ def test_bad_knowledge_is_refused(knowledge, message, beach):
         bccd.discover(beach, knowledge=knowledge)
     again = pickle.loads(pickle.dumps(raised.value))
     assert (type(again), str(again)) == (bccd.KnowledgeError, str(raised.value))
+
+
+def test_a_report_has_a_title_and_effects(beach, tmp_path):
+    result = bccd.discover(beach)
+    effect = result.effect("swimmers", "rescues", beach)
+    result.save(tmp_path / "report.html", title="the town", effects=[effect])
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<h1>What causes what in the town</h1>" in page and f"{effect.estimate:+.2f}" in page
+    assert "For a methods section" in result.render("full") and 'render("full")' in repr(result)

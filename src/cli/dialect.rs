@@ -22,4 +22,8 @@ impl Dialect for Flags {
     fn json(&self) -> &'static str {
         "--format json"
     }
+
+    fn more(&self) -> &'static str {
+        "For more, give --format full. -o FILE.html writes a report, and -o FILE.json a result for the other commands."
+    }
 }

@@ -57,7 +57,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let started = Instant::now();
-        let out = self.render.check(&Vec::from_iter(self.knowledge.knowledge.iter().chain(&self.data)))?;
+        let out = self.render.check(&Vec::from_iter(self.data.iter().chain(&self.knowledge.knowledge)))?;
         let knowledge = self.knowledge.read()?;
         let data = read_all(&self.data, &self.table.options())?;
         let options = Options {

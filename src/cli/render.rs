@@ -8,7 +8,7 @@ use super::dialect::Flags;
 use super::failure::{Result, ensure};
 use super::output;
 use crate::discover::Discovery;
-use crate::report::{Format, render};
+use crate::report::{Format, Framing};
 
 #[derive(clap::Args)]
 pub struct RenderArgs {
@@ -19,25 +19,33 @@ pub struct RenderArgs {
     /// The format of standard output, or of a file whose extension is .txt or unknown [default: text]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
+
+    /// What the summary and the report call the data [default: the name of the file]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
 }
 
-/// Each file, or `None` for standard output, with its format.
-pub struct Renderings<'a>(Vec<(Option<&'a Path>, Format)>);
+pub struct Renderings<'a> {
+    /// Each file, or `None` for standard output, with its format.
+    places: Vec<(Option<&'a Path>, Format)>,
+    pub framing: Framing,
+}
 
 impl Renderings<'_> {
     /// Renders every output, and only then writes them.
     pub fn emit(&self, result: &Discovery) -> Result {
-        let texts: Vec<_> = self.0.iter().map(|place| render(result, place.1, &Flags)).try_collect()?;
-        output::send(self.0.iter().map(|place| place.0).zip(texts))
+        let texts: Vec<_> =
+            self.places.iter().map(|place| self.framing.render(result, place.1, &Flags)).try_collect()?;
+        output::send(self.places.iter().map(|place| place.0).zip(texts))
     }
 
     pub fn prints_summary(&self) -> bool {
-        self.0.contains(&(None, Format::Text))
+        self.places.iter().any(|place| matches!(place, (None, Format::Text | Format::Full)))
     }
 }
 
 impl RenderArgs {
-    /// Refuses outputs that could not be written. Call it before any work.
+    /// Refuses outputs that could not be written. Call it before any work. The first input names the data.
     pub fn check(&self, inputs: &[impl AsRef<Path>]) -> Result<Renderings<'_>> {
         output::check(&self.output, inputs)?;
         let mut destinations = Vec::new();
@@ -55,13 +63,14 @@ impl RenderArgs {
         let printed = self.format.or(self.output.is_empty().then_some(Format::Text));
         if let Some(format) = printed.filter(|&format| destinations.iter().all(|found| found.1 != format)) {
             ensure!(
-                self.output.is_empty() || matches!(format, Format::Text | Format::Json),
+                self.output.is_empty() || matches!(format, Format::Text | Format::Full | Format::Json),
                 "the extension after -o asks for another format than --format does; end the name in .txt, \
                  or leave --format out"
             );
             destinations.push((None, format));
         }
-        Ok(Renderings(destinations))
+        let title = self.title.clone().or_else(|| Framing::title_of(inputs.first()?.as_ref()));
+        Ok(Renderings { places: destinations, framing: Framing { title, effects: Vec::new() } })
     }
 
     fn format_of(&self, path: &Path) -> Option<Format> {

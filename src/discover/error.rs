@@ -75,12 +75,14 @@ pub enum ResultError {
     StraySelection,
     #[error("its variables are not the steps of its series")]
     StrayLag,
+    #[error("an effect is about `{0}`, which is none of the result's variables")]
+    StrayEffect(String),
     #[error("its knowledge does not fit its variables: {0}")]
     Knowledge(#[from] KnowledgeError),
 }
 
 impl Problem for ResultError {
     fn remedies(&self) -> Vec<Remedy> {
-        vec![Remedy::Run(Command::Discover)]
+        vec![Remedy::Run(if let Self::StrayEffect(_) = self { Command::Effect } else { Command::Discover })]
     }
 }

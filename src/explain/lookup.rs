@@ -84,8 +84,22 @@ impl<'a> Explainer<'a> {
 
     /// The names of a set that separates the two in the graph, if one does.
     pub(super) fn separator(&self, a: usize, b: usize) -> Option<Vec<String>> {
-        let set = self.member.separator(a, b).or_else(|| self.pag.ring_separator(a, b))?;
-        Some(set.into_iter().map(|v| self.names[v].clone()).collect())
+        Some(self.separating_nodes(a, b)?.into_iter().map(|v| self.names[v].clone()).collect())
+    }
+
+    pub(crate) fn separating_nodes(&self, a: usize, b: usize) -> Option<Vec<usize>> {
+        self.member.separator(a, b).or_else(|| self.pag.ring_separator(a, b))
+    }
+
+    /// The knowledge that was obeyed, a sentence for each piece.
+    pub(crate) fn knowledge(&self) -> Vec<String> {
+        self.knowledge.iter().flat_map(Grounds::in_words).collect()
+    }
+
+    /// The knowledge that states this mark outright, in words.
+    pub(crate) fn stated(&self, at: &str, other: &str, mark: Mark) -> Option<String> {
+        let node = |name: &str| self.names.iter().position(|own| own == name);
+        Some(self.knowledge.as_ref()?.stating(node(at)?, node(other)?, mark)?.to_string())
     }
 }
 

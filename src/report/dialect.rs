@@ -20,6 +20,11 @@ pub trait Dialect: Sync {
     fn json(&self) -> &'static str {
         "the JSON"
     }
+
+    /// The ways to get more than a short summary, as a sentence.
+    fn more(&self) -> &'static str {
+        "The full summary and the report have every edge, reason and assumption."
+    }
 }
 
 impl Dialect for () {}

@@ -8,6 +8,7 @@ use strum::VariantNames;
 use super::dialect::Dialect;
 use super::drawing::{Drawing, dot, effect_svg, stability_svg};
 use super::html;
+use super::summary::discovery::Overview;
 use super::text::Summary;
 use crate::compare::GraphComparison;
 use crate::discover::stability::Stability;
@@ -44,7 +45,7 @@ macro_rules! answers {
 answers!(Answer, Audit, Check, Entailments, Explanation, GraphComparison, Learned, Study);
 answers! {
     Comparison: [("html", html::comparison)],
-    Effect: [("svg", |effect, _| effect_svg(effect))],
+    Effect: [("svg", |effect, _| effect_svg(effect)), ("html", html::effect)],
     Proposal: [("csv", |proposal, _| proposal.plan.to_csv())],
     Rehearsal: [("html", html::rehearsal)],
     Resolution: [("html", html::resolution), ("svg", |graph, _| html::resolution_svg(graph))],
@@ -57,10 +58,12 @@ answers! {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Format {
-    /// A summary to read (.summary.txt)
+    /// A short summary to read (.summary.txt)
     #[cfg_attr(feature = "cli", value(alias = "summary"))]
     #[serde(alias = "summary")]
     Text,
+    /// The summary with nothing left out (.full.txt)
+    Full,
     /// The whole result, for the other commands (.json)
     Json,
     /// Tetrad's text graph, which causal-learn reads too (.txt)
@@ -90,6 +93,7 @@ pub enum Format {
 /// The first ending that fits a file's name picks its format.
 const ENDINGS: &[(&str, Format)] = &[
     (".summary.txt", Format::Text),
+    (".full.txt", Format::Full),
     (".dagitty.txt", Format::Dagitty),
     (".pcalg.txt", Format::Pcalg),
     (".causal-learn.txt", Format::CausalLearn),
@@ -124,31 +128,66 @@ impl Format {
 
 /// The result in a format. It fails only if the result's parts do not fit together.
 pub fn render(result: &Discovery, format: Format, dialect: &dyn Dialect) -> Result<String, ResultError> {
-    // Each format has its own place for a remark that its readers pass over.
-    let flagged = |text: String, before: &str| {
-        if result.complete { text } else { format!("{text}{before}{CUT_SHORT}\n") }
-    };
-    Ok(match format {
-        Format::Text => result.to_text(dialect),
-        Format::Json => result.to_json(),
-        Format::Tetrad => flagged(tetrad::write(&result.names(), &result.graph()?), "\nGraph Attributes:\n"),
-        Format::Svg => Drawing::summary(result)?.to_svg(),
-        Format::Unrolled => Drawing::of_result(result)?.to_svg(),
-        Format::Html => html::discovery(result, dialect)?,
-        Format::Dot => dot::write(result),
-        Format::Dagitty => {
-            let text = dagitty::write_pag(&result.names(), &result.graph()?);
-            if result.complete {
-                text
-            } else {
-                text.replacen('\n', &format!("\n  note=\"{CUT_SHORT}\"\n"), 1)
+    Framing::default().render(result, format, dialect)
+}
+
+/// What a summary or a report shows besides the result, which holds no name of a file.
+#[derive(Clone, Debug, Default)]
+pub struct Framing {
+    /// What the data are called.
+    pub title: Option<String>,
+    /// Effects for the report to show.
+    pub effects: Vec<Effect>,
+}
+
+impl Framing {
+    /// What a file's data are called: its name without the extensions. Standard input has none.
+    pub fn title_of(path: &Path) -> Option<String> {
+        Some(path.file_prefix()?.to_string_lossy().into_owned()).filter(|name| name != "-")
+    }
+
+    /// The same as [`render`], in this frame.
+    pub fn render(
+        &self,
+        result: &Discovery,
+        format: Format,
+        dialect: &dyn Dialect,
+    ) -> Result<String, ResultError> {
+        // Each format has its own place for a remark that its readers pass over.
+        let flagged = |text: String, before: &str| {
+            if result.complete { text } else { format!("{text}{before}{CUT_SHORT}\n") }
+        };
+        Ok(match format {
+            Format::Text | Format::Full => {
+                Overview { result, title: self.title.as_deref(), is_full: format == Format::Full }
+                    .to_text(dialect)
             }
-        }
-        Format::Gml => {
-            gml::write(&result.names(), &most_confounded(result)?, (!result.complete).then_some(CUT_SHORT))
-        }
-        Format::Csv => edge_table::write(result),
-        Format::Pcalg => flagged(matrix::write_pcalg(&result.names(), &result.graph()?), "# "),
-        Format::CausalLearn => flagged(matrix::write_causal_learn(&result.names(), &result.graph()?), "# "),
-    })
+            Format::Json => result.to_json(),
+            Format::Tetrad => {
+                flagged(tetrad::write(&result.names(), &result.graph()?), "\nGraph Attributes:\n")
+            }
+            Format::Svg => Drawing::summary(result)?.to_svg(),
+            Format::Unrolled => Drawing::of_result(result)?.to_svg(),
+            Format::Html => html::discovery(result, dialect, self)?,
+            Format::Dot => dot::write(result),
+            Format::Dagitty => {
+                let text = dagitty::write_pag(&result.names(), &result.graph()?);
+                if result.complete {
+                    text
+                } else {
+                    text.replacen('\n', &format!("\n  note=\"{CUT_SHORT}\"\n"), 1)
+                }
+            }
+            Format::Gml => gml::write(
+                &result.names(),
+                &most_confounded(result)?,
+                (!result.complete).then_some(CUT_SHORT),
+            ),
+            Format::Csv => edge_table::write(result),
+            Format::Pcalg => flagged(matrix::write_pcalg(&result.names(), &result.graph()?), "# "),
+            Format::CausalLearn => {
+                flagged(matrix::write_causal_learn(&result.names(), &result.graph()?), "# ")
+            }
+        })
+    }
 }

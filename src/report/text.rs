@@ -54,11 +54,17 @@ impl Page<'_> {
         self.wrap(&indent, &indent, text.split(' '));
     }
 
-    /// Adds the first of some short entries, with commas between them. No line ends within one.
+    /// Adds short entries, with commas between them. No line ends within one.
+    pub(crate) fn run(&mut self, depth: usize, mut entries: Vec<String>) {
+        entries.iter_mut().rev().skip(1).for_each(|entry| entry.push(','));
+        let indent = "  ".repeat(depth);
+        self.wrap(&indent, &indent, entries.into_iter());
+    }
+
+    /// The same for the first of them.
     pub(crate) fn entries(&mut self, entries: &[String], most: usize) {
         let shown = entries.len().min(most);
-        let entry = |at: usize| entries[at].clone() + if at + 1 < shown { "," } else { "" };
-        self.wrap("  ", "  ", (0..shown).map(entry));
+        self.run(1, entries[..shown].to_vec());
         self.rest(entries.len() - shown);
     }
 

@@ -4,15 +4,15 @@ use bccd::discover::Discovery;
 use bccd::formats::{GraphFile, dagitty, tetrad};
 use bccd::graph::Mark::{Arrow, Circle, Tail};
 use bccd::graph::{CausalGraph, MixedGraph};
-use bccd::report::{Format, render};
+use bccd::report::{Format, Framing, render};
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::json;
 
 use crate::results::{AWKWARD, every_kind_of_edge, ideal_result, numbered, result_with};
-use crate::support::{Desk, causal_graphs, seeded};
+use crate::support::{Desk, causal_graphs, dataset, seeded};
 use bccd::graph::AnyGraph;
-use bccd::remedy::Command;
+use bccd::remedy::{Command, Setting};
 use bccd::report::Dialect;
 
 /// `A o-> B --> C`, which has every mark, and so tells the matrices' conventions apart.
@@ -90,14 +90,27 @@ fn the_summary_shows_every_kind_of_doubt() {
         "assumptions": ["no cycles"],
     });
     result.as_object_mut().unwrap().extend(parts.as_object().unwrap().clone());
-    let summary = render(&Discovery::from_json(&result.to_string()).unwrap(), Format::Text, &()).unwrap();
+    let result = Discovery::from_json(&result.to_string()).unwrap();
+    let short = render(&result, Format::Text, &()).unwrap();
+    for part in [
+        "INCOMPLETE",
+        "set aside: id",
+        "1 pair just missed",
+        "too few to rule out an edge for 1 pair",
+        "contested",
+        "C causes A",
+        "no cycles",
+    ] {
+        assert!(short.contains(part), "{part} in {short}");
+    }
+    let summary = render(&result, Format::Full, &()).unwrap();
     let summary = summary.split(' ').filter(|word| !word.is_empty()).join(" ");
     assert!(summary.starts_with("INCOMPLETE") && !summary.contains('\u{1b}'));
     for part in [
         "continuous: A, B and C",
         "set aside: id: every row differs",
         "A o-> B >0.99",
-        "0.90 B causes C\n",
+        "B --> C >0.99 0.90",
         "just missed\n 0.41 A and C",
         "up to 0.33 B and C",
         "local evidence says the opposite (0.60)",
@@ -124,7 +137,14 @@ fn extensions_and_the_format_option_choose_the_format() {
         fn command(&self, command: Command) -> String {
             format!("`bccd {command}`")
         }
+        fn setting(&self, setting: Setting, _: Option<&str>) -> String {
+            format!("--{setting}")
+        }
+        fn more(&self) -> &'static str {
+            "For more, give --format full. -o FILE.html writes a report, and -o FILE.json a result for the other commands."
+        }
     }
+    let framing = Framing { title: Some("r".into()), effects: Vec::new() };
 
     let (desk, result) = (Desk::new(), ideal_result(&AWKWARD, &every_kind_of_edge()));
     desk.write("r.json", result.to_json());
@@ -133,11 +153,11 @@ fn extensions_and_the_format_option_choose_the_format() {
         assert_eq!(desk.run(&["show", "r.json", "-o", &name]), "");
         assert_eq!(
             desk.read(&name),
-            render(&result, Format::from_path(name.as_ref()).unwrap(), &Shell).unwrap()
+            framing.render(&result, Format::from_path(name.as_ref()).unwrap(), &Shell).unwrap()
         );
     }
     assert!(desk.read("out.TXT").starts_with("Graph Nodes:"));
-    let summary = render(&result, Format::Text, &Shell).unwrap();
+    let summary = framing.render(&result, Format::Text, &Shell).unwrap();
     assert_eq!(desk.run(&["show", "r.json"]), summary);
     assert_eq!(desk.run(&["show", "r.json", "-o", "copy.json", "--format", "text"]), summary);
     desk.run(&["show", "r.json", "-o", "copy.json", "-o", "plain.txt", "--format", "text"]);
@@ -174,12 +194,51 @@ fn every_command_has_an_example_and_completions() {
 }
 
 #[test]
-fn a_long_summary_lists_sure_edges_by_variable_and_loses_none() {
-    let star = CausalGraph::dag(70, (1..70).map(|leaf| (0, leaf))).unwrap();
-    let mut result = ideal_result(&numbered(70), &star);
+fn a_summary_is_short_and_the_full_one_loses_no_edge() {
+    let star = CausalGraph::dag(200, (1..200).map(|leaf| (0, leaf))).unwrap();
+    let mut result = ideal_result(&numbered(200), &star);
     result.edges[4].p_adjacent = 0.6;
-    let summary = render(&result, Format::Text, &()).unwrap();
-    let edges = &summary[summary.find("68 edges with").unwrap()..summary.find("Marks").unwrap()];
-    assert!(edges.lines().count() < 12 && edges.contains("v00  o-o  v05     0.60"), "{edges}");
-    assert!(numbered(70)[1..].iter().all(|name| edges.matches(name).count() == 1));
+    let [short, full] = [Format::Text, Format::Full].map(|format| render(&result, format, &()).unwrap());
+    assert!(
+        short.lines().count() < 45
+            && short.contains("198 edges at 0.9")
+            && short.contains("1 edge under 0.9"),
+        "{short}"
+    );
+    let listed = full
+        .lines()
+        .filter(|line| line.contains("  o-o  "))
+        .map(|line| line.split_whitespace().collect_vec());
+    let listed = listed.map(|cells| (cells[2].to_owned(), cells[3] == "0.60")).sorted().collect_vec();
+    assert_eq!(
+        listed,
+        result.edges.iter().map(|edge| (edge.b.clone(), edge.p_adjacent < 0.9)).sorted().collect_vec()
+    );
+}
+
+#[test]
+fn a_summary_names_the_data_and_calls_sure_only_what_is() {
+    let desk = Desk::new();
+    std::fs::copy(dataset("beach.csv"), desk.path("town.csv")).unwrap();
+    let summary = desk.line("discover town.csv -o r.json --format text");
+    let [_, sure, open, next] = summary.split("\nWhat ").collect_array().unwrap();
+    assert!(summary.starts_with("town: 8 edges") && next.starts_with("to do next"));
+    let edges = |part: &str| {
+        part.lines()
+            .filter(|line| line.contains(">0.99"))
+            .map(|line| line.split_whitespace().take(3).join(" "))
+            .sorted()
+            .collect_vec()
+    };
+    assert_eq!(
+        edges(sure),
+        ["ice_cream --> litter", "rescues --> headline", "swimmers --> litter", "swimmers --> rescues"]
+    );
+    assert!(edges(open).len() == 4 && sure.contains("A --> B means") && !open.contains("A --> B means"));
+    assert!(desk.line("show r.json --title Brighton").starts_with("Brighton: 8 edges"));
+    assert!(desk.line("discover town.csv --no-refine").contains("What is sure\n  Nothing, since"));
+
+    desk.line("effect r.json town.csv --of swimmers --on rescues -o e.json");
+    desk.write("other.json", chain().to_json());
+    assert!(desk.refused("show other.json --effect e.json -o r.html").contains("`swimmers`"));
 }

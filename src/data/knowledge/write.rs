@@ -1,4 +1,4 @@
-//! The canonical knowledge file.
+//! Knowledge as a canonical file, and in words.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::grounds::Grounds;
 use super::parse::is_keyword;
-use super::stated::Relation;
+use super::stated::{Claim, Relation};
+use crate::words::list;
 
 pub(super) fn canonical(grounds: &Grounds) -> String {
     let join = |variables: &[usize], separator: &str| {
@@ -61,6 +62,33 @@ pub(super) fn canonical(grounds: &Grounds) -> String {
         "/knowledge\n{}",
         filled.map(|(heading, lines)| format!("{heading}{}\n", lines.join("\n"))).join("\n")
     )
+}
+
+impl Grounds {
+    /// A sentence for each tier and each claim.
+    pub(crate) fn in_words(&self) -> Vec<String> {
+        let names = |variables: &[usize]| list(variables.iter().map(|&v| &self.names[v]));
+        let tiers =
+            self.tiers.iter().zip(1..).filter(|own| !own.0.members.is_empty()).map(|(tier, number)| {
+                let order = if number == 1 { "" } else { ", which causes nothing in an earlier tier" };
+                let within = if tier.starred { " No member causes another directly." } else { "" };
+                let onward = if tier.next_only { " Its direct effects skip no tier." } else { "" };
+                format!("Tier {number}{order}: {}.{within}{onward}", names(&tier.members))
+            });
+        let claim = |Claim { relation, causes, effects, .. }: &Claim<usize>| {
+            let [a, b] = [causes, effects].map(|side| side.as_deref().map_or("any variable".into(), names));
+            match relation {
+                Relation::Path => format!("There is an effect of {a} on {b}."),
+                Relation::NoPath => format!("There is no effect of {a} on {b}."),
+                Relation::Arrow => format!("There is a direct effect of {a} on {b}."),
+                Relation::NoArrow => format!("There is no direct effect of {a} on {b}."),
+                Relation::Randomised => format!("Chance alone set {b}."),
+                Relation::NoHiddenCause => format!("No hidden cause joins {a} with {b}."),
+                Relation::NotAdjacent => format!("No edge joins {a} with {b}."),
+            }
+        };
+        tiers.chain(self.claims.iter().map(claim)).collect()
+    }
 }
 
 /// A name as the parser will read it back.

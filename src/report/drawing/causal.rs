@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::model::{Drawing, Line, Link, Style, Tone};
 use crate::experiment::EdgeKind;
 use crate::graph::Mark::{Arrow, Tail};
+use crate::report::edges::Chance;
 
 pub(crate) type NamedEdge<'a> = (EdgeKind, &'a String, &'a String);
 
@@ -14,6 +15,8 @@ pub(crate) enum Flaw {
     Untested,
     Missed,
     False,
+    /// Untested, and not true.
+    Needless,
 }
 
 impl Drawing {
@@ -30,17 +33,33 @@ impl Drawing {
             .collect_vec();
         let style = |kind, flaw| Style {
             marks: [if kind == EdgeKind::Arrow { Tail } else { Arrow }, Arrow],
-            tones: [if flaw == Some(Flaw::False) { Tone::Doubtful } else { Tone::Plain }; 2],
-            line: if matches!(flaw, Some(Flaw::Untested | Flaw::Missed)) { Line::Dashed } else { Line::Bold },
+            tones: [if matches!(flaw, Some(Flaw::False | Flaw::Needless)) {
+                Tone::Doubtful
+            } else {
+                Tone::Plain
+            }; 2],
+            line: match flaw {
+                Some(Flaw::Untested | Flaw::Needless) => Line::Dashed,
+                Some(Flaw::Missed) => Line::Thin,
+                _ => Line::Bold,
+            },
         };
         let link = |&((kind, a, b), flaw): &(NamedEdge, _)| {
             let nodes = [a, b].map(|end| names.partition_point(|name| name < end));
-            Link { nodes, style: style(kind, flaw), label: None, chances: [1.0; 3] }
+            let marks = if matches!(flaw, None | Some(Flaw::False)) { Chance::Given } else { Chance::Open };
+            Link {
+                nodes,
+                style: style(kind, flaw),
+                label: None,
+                chances: [Chance::Given, marks, marks],
+                remark: None,
+            }
         };
         let keys = [
             (EdgeKind::Arrow, None, "A is a direct cause of B"),
             (EdgeKind::Confounder, None, "a hidden cause acts on both A and B"),
-            (EdgeKind::Arrow, Some(Flaw::Untested), "untested: kept until an experiment decides"),
+            (EdgeKind::Arrow, Some(Flaw::Untested), "untested: no experiment has decided it"),
+            (EdgeKind::Arrow, Some(Flaw::Needless), "untested, and not a true edge"),
             (EdgeKind::Arrow, Some(Flaw::Missed), "a true edge that the study missed"),
             (EdgeKind::Arrow, Some(Flaw::False), "an edge of the study that is not true"),
         ];

@@ -1,11 +1,10 @@
 //! What a picture shows, before anything has a place.
 
 use crate::graph::Mark;
+use crate::report::edges::{Chance, SURE};
 
 /// Below this probability an edge is dashed, and a mark is doubtful.
 pub(super) const DOUBTFUL: f64 = 0.7;
-/// From this probability an edge is bold.
-pub(super) const CONFIDENT: f64 = 0.9;
 
 /// A graph to draw, with its legend.
 #[derive(Default)]
@@ -31,7 +30,9 @@ pub(crate) struct Link {
     pub style: Style,
     pub label: Option<String>,
     /// The probabilities of the edge and of its two marks, for the report's slider.
-    pub chances: [f64; 3],
+    pub chances: [Chance; 3],
+    /// What a variable's panel says in place of those.
+    pub remark: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +48,7 @@ pub(crate) enum Tone {
     Plain,
     Doubtful,
     Known,
+    Tested,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,9 +60,8 @@ pub(crate) enum Line {
 
 impl Line {
     pub fn for_probability(p: f64) -> Self {
-        // As its label rounds it.
-        match (100.0 * p).round() / 100.0 {
-            CONFIDENT.. => Self::Bold,
+        match Chance::Of(p).level() {
+            SURE.. => Self::Bold,
             DOUBTFUL.. => Self::Thin,
             _ => Self::Dashed,
         }
@@ -99,9 +100,9 @@ impl Drawing {
         }
     }
 
-    /// A link as text, such as `A o-> B`.
-    pub fn caption(&self, link: &Link) -> String {
+    /// A link as text, such as `A`, `o->` and `B`.
+    pub fn parts(&self, link: &Link) -> [String; 3] {
         let ([a, b], [first, second]) = (link.nodes, link.style.marks);
-        format!("{} {} {}", self.names[a], Mark::edge_symbol(first, second), self.names[b])
+        [self.names[a].clone(), Mark::edge_symbol(first, second), self.names[b].clone()]
     }
 }

@@ -3,6 +3,7 @@
 use super::model::{Drawing, Line, Link, Style};
 use crate::discover::stability::{Recurrence, Stability};
 use crate::graph::Mark::Arrow;
+use crate::report::edges::Chance;
 
 /// Rarer edges are left out.
 const DRAWN_FREQUENCY: f64 = 0.5;
@@ -18,7 +19,13 @@ pub fn stability_svg(stability: &Stability) -> String {
         }
         let style = Style::new(marks, Line::for_probability(edge.frequency));
         let label = (edge.frequency < 1.0).then(|| format!("{:.2}", edge.frequency));
-        (nodes[0] != nodes[1]).then_some(Link { nodes, style, label, chances: [edge.frequency, 1.0, 1.0] })
+        (nodes[0] != nodes[1]).then_some(Link {
+            nodes,
+            style,
+            label,
+            chances: [Chance::Given; 3],
+            remark: None,
+        })
     };
     let links =
         stability.edges.iter().filter(|edge| edge.frequency >= DRAWN_FREQUENCY).filter_map(link).collect();

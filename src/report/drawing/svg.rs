@@ -7,6 +7,7 @@ use super::geometry::{FONT_SIZE, LINE_HEIGHT, Point, Rectangle, beziers, lines, 
 use super::model::{Drawing, Line, Style, Tone};
 use super::{labels, layout};
 use crate::graph::Mark;
+use crate::report::edges::Chance;
 
 const INK: &str = "#1f2933";
 const MARGIN: f64 = 16.0;
@@ -17,7 +18,7 @@ const KEY_HEIGHT: f64 = 22.0;
 /// The room for the sample edge in a key.
 const KEY_SAMPLE: f64 = 88.0;
 const SAMPLE: &[Point] = &[Point::new(13.0, 11.0), Point::new(60.0, 11.0)];
-const NO_CHANCES: Option<[f64; 3]> = None;
+const NO_CHANCES: Option<[Chance; 3]> = None;
 
 /// One `<svg>` element, with a drawing's graph, its legend, or both.
 #[derive(Template)]
@@ -51,6 +52,15 @@ struct Legend {
 impl Drawing {
     /// A file with the graph and its legend.
     pub fn to_svg(&self) -> String {
+        self.whole(false)
+    }
+
+    /// The same for a report, whose slider acts on it.
+    pub fn in_page(&self) -> String {
+        self.whole(true)
+    }
+
+    fn whole(&self, in_page: bool) -> String {
         let mut graph = self.graph();
         let beside = graph.size.x < 480.0;
         // In a large picture, which is viewed smaller, the legend grows with it.
@@ -73,7 +83,7 @@ impl Drawing {
             size = Point::new(size.x.max(text_width(footnote, KEY_FONT_SIZE)), size.y + BANNER_HEIGHT);
         }
         let (graph, legend) = (Some(graph), Some(legend));
-        Picture { drawing: self, title: &self.title, size, graph, legend, in_page: false }.to_string()
+        Picture { drawing: self, title: &self.title, size, graph, legend, in_page }.to_string()
     }
 
     /// The graph and the legend as two pictures, for a report.
@@ -134,6 +144,7 @@ impl End {
             Tone::Plain => ink,
             Tone::Doubtful => "#f08c00",
             Tone::Known => "#1971e2",
+            Tone::Tested => "#0ca678",
         }
     }
 

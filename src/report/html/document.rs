@@ -1,79 +1,141 @@
-//! What a report holds: a graph to explore, and sections below it. Its markup is in templates/page.html.
+//! What a report holds: its answers in brief, a graph to explore, and sections below it. Its markup is in
+//! templates/page.html.
 
 use askama::Template;
 
-use super::plot::Plot;
-use crate::explain::Explanation;
-use crate::report::drawing::Drawing;
-use crate::words::{count, probability};
+use super::explorer::Explorer;
+use super::terms::TERMS;
+use crate::report::edges::Chance;
+use crate::words::{count, grouped, probability};
 
-/// One self-contained page. It leads with the drawing's title.
-#[derive(Template)]
+/// A longer table is folded, unless it is that of the edges.
+const UNFOLDED: usize = 40;
+
+/// One self-contained page.
+#[derive(Default, Template)]
 #[template(path = "page.html")]
-pub(super) struct Document<'a> {
-    pub title: &'a str,
-    pub warnings: Vec<&'a str>,
-    pub drawing: Drawing,
-    /// Explanation `i` belongs to link `i`; any further ones are for [`Cell::Explained`].
-    pub explanations: Vec<Explanation>,
-    /// The plot that goes with each of the first explanations, if it has one.
-    pub plots: Vec<Option<Plot>>,
+pub(super) struct Document {
+    pub title: String,
+    pub lead: String,
+    pub warnings: Vec<&'static str>,
+    pub cards: Vec<Card>,
+    pub explorer: Option<Explorer>,
     pub sections: Vec<Section>,
 }
 
+/// The answer to one of the reader's first questions.
+pub(super) struct Card(pub &'static str, pub Vec<Answer>);
+
+pub(super) enum Answer {
+    Sentence(String),
+    /// The meaning of a word or symbol.
+    Term(String),
+    /// Some of the drawing's links, and the number of those left out.
+    Edges(Vec<usize>, usize),
+}
+
 /// A heading, and what follows it. An empty one is left out.
-pub(super) struct Section(pub &'static str, pub Body);
+pub(super) struct Section(pub String, pub Body);
 
 pub(super) enum Body {
     List(Vec<String>),
     Preformatted(String),
+    /// Paragraphs that a button copies.
+    Copyable(Vec<String>),
     /// One of our own SVG pictures.
     Picture(String),
-    Table {
-        about: String,
-        titles: Vec<&'static str>,
-        rows: Vec<Vec<Cell>>,
-    },
+    Table(Table),
+}
+
+pub(super) struct Table {
+    about: String,
+    titles: Vec<&'static str>,
+    rows: Vec<Vec<Cell>>,
+    may_fold: bool,
 }
 
 pub(super) enum Cell {
     Text(String),
     /// The number to sort by, and how it is shown.
     Number(f64, String),
+    /// A probability that the slider acts on. The first in a row decides whether that is shown.
+    Chance(Chance),
+    /// The drawing's link with this index, as the slider leaves it.
+    Edge(usize),
     /// Text that opens the explanation with this index, if there is one.
     Explained(String, Option<usize>),
 }
 
 impl Section {
+    pub fn list(heading: &str, items: Vec<String>) -> Self {
+        Self(heading.into(), Body::List(items))
+    }
+
     pub fn table<const N: usize>(
-        heading: &'static str,
+        heading: &str,
         about: &str,
         titles: [&'static str; N],
         rows: impl Iterator<Item = [Cell; N]>,
     ) -> Self {
+        let rows = rows.map(Vec::from).collect();
         Self(
-            heading,
-            Body::Table { about: about.into(), titles: titles.into(), rows: rows.map(Vec::from).collect() },
+            heading.into(),
+            Body::Table(Table { about: about.into(), titles: titles.into(), rows, may_fold: true }),
         )
+    }
+
+    pub fn unfolded(mut self) -> Self {
+        if let Body::Table(table) = &mut self.1 {
+            table.may_fold = false;
+        }
+        self
+    }
+
+    fn id(&self) -> String {
+        self.0.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "-")
     }
 }
 
-impl Document<'_> {
+impl Table {
+    fn is_folded(&self) -> bool {
+        self.may_fold && self.rows.len() > UNFOLDED
+    }
+
+    fn obeys_slider(&self) -> bool {
+        self.rows[0].iter().any(|cell| matches!(cell, Cell::Chance(_) | Cell::Edge(_)))
+    }
+}
+
+impl Document {
     fn shown(&self) -> impl Iterator<Item = &Section> {
         self.sections.iter().filter(|section| match &section.1 {
-            Body::List(items) => !items.is_empty(),
+            Body::List(items) | Body::Copyable(items) => !items.is_empty(),
             Body::Preformatted(text) | Body::Picture(text) => !text.is_empty(),
-            Body::Table { rows, .. } => !rows.is_empty(),
+            Body::Table(table) => !table.rows.is_empty(),
         })
     }
 
-    fn plot(&self, explanation: usize) -> Option<&Plot> {
-        self.plots.get(explanation)?.as_ref()
+    /// A link's two names, and its symbol between them.
+    fn caption(&self, link: usize) -> [String; 3] {
+        self.explorer.as_ref().map(|own| own.drawing.parts(&own.drawing.links[link])).unwrap_or_default()
     }
+}
 
-    fn has_doubts(&self) -> bool {
-        self.drawing.links.iter().any(|link| link.chances != [1.0; 3])
+/// Text in pieces, each with whether it is code, which a line must not break: an edge's symbol, a flag or a command.
+fn pieces(text: &str) -> Vec<(&str, bool)> {
+    if let Some(start) = text.find("`bccd")
+        && let Some((command, after)) = text[start + 1..].split_once('`')
+    {
+        return [pieces(&text[..start]), vec![(command, true)], pieces(after)].concat();
     }
+    let is_code = |word: &str| {
+        matches!(word.as_bytes(), [b'<' | b'o' | b'-', b'-', b'>' | b'o' | b'-'] | b"->" | [b'-', b'-', ..])
+    };
+    let parts = |word| match str::trim_end_matches(word, [' ', '.', ',']) {
+        bare if is_code(bare) => [(bare, true), (&word[bare.len()..], false)],
+        _ => [(word, false), ("", false)],
+    };
+    text.split_inclusive(' ').flat_map(parts).collect()
 }
 
 impl Cell {
@@ -86,6 +148,10 @@ impl Cell {
     }
 
     pub fn count(number: usize) -> Self {
-        Self::Number(number as f64, number.to_string())
+        Self::Number(number as f64, grouped(number))
+    }
+
+    fn is_number(&self) -> bool {
+        matches!(self, Self::Number(..) | Self::Chance(_))
     }
 }

@@ -3,6 +3,7 @@
 use itertools::{Itertools, izip};
 
 use super::document::{Body, Cell, Document, Section};
+use super::explorer::Explorer;
 use crate::experiment::{
     Candidate, Comparison, Difference, EdgeKind, Obstacle, Origin, Rehearsal, Resolution, Status,
 };
@@ -17,29 +18,34 @@ const RESOLUTION: &str = "Graph from experiments";
 
 /// The page for a graph that experiments have settled, wholly or in part.
 pub fn resolution(result: &Resolution, dialect: &dyn Dialect) -> String {
-    let why = |edge| (edge, candidate(result, edge).map(in_words).unwrap_or_default());
-    let explanations = edges(&result.graph).map(why).map(explanation).collect_vec();
+    let edges = drawn(result);
+    let why = |&(edge, _): &_| explanation((edge, candidate(result, edge).map(in_words).unwrap_or_default()));
+    let explanations = edges.iter().map(why).collect_vec();
     let sections = vec![candidates(result, &explanations)];
-    let document = Document {
-        title: RESOLUTION,
-        warnings: vec![],
-        drawing: resolved(result),
-        explanations,
-        plots: vec![],
-        sections,
-    };
-    finish(document, &result.to_text(dialect), None)
+    let explorer = Explorer::of_links(drawing(result, &edges), explanations);
+    page(RESOLUTION, explorer, sections, &result.to_text(dialect), None)
 }
 
 /// That graph alone, as SVG.
 pub fn resolution_svg(result: &Resolution) -> String {
-    Drawing { title: RESOLUTION.into(), ..resolved(result) }.to_svg()
+    Drawing { title: RESOLUTION.into(), ..drawing(result, &drawn(result)) }.to_svg()
 }
 
-fn resolved(result: &Resolution) -> Drawing {
-    let is_found = |edge| candidate(result, edge).is_some_and(|candidate| candidate.status == Status::Found);
-    let edges = edges(&result.graph).map(|edge| (edge, (!is_found(edge)).then_some(Flaw::Untested)));
-    Drawing::of_causal_graph(result.variables.iter().map(|variable| &variable.name), &edges.collect_vec())
+/// The graph's edges, and the untested ones that it leaves out as unlikely or as closing a cycle.
+fn drawn(result: &Resolution) -> Vec<(NamedEdge<'_>, Option<Flaw>)> {
+    let untested =
+        result.edges.iter().filter(|edge| edge.status == Status::Untested).map(edge_of).collect_vec();
+    let all = edges(&result.graph).chain(untested.iter().copied()).unique();
+    all.map(|edge| (edge, untested.contains(&edge).then_some(Flaw::Untested))).collect()
+}
+
+fn drawing<'a>(result: &'a Resolution, edges: &[(NamedEdge<'a>, Option<Flaw>)]) -> Drawing {
+    let mut drawing = Drawing::of_causal_graph(result.variables.iter().map(|variable| &variable.name), edges);
+    for (link, &(edge, _)) in izip!(&mut drawing.links, edges) {
+        link.remark =
+            candidate(result, edge).map(|own| format!("{own} {} ({})", own.strength(), status(own)));
+    }
+    drawing
 }
 
 /// The page for a comparison of two systems.
@@ -47,29 +53,40 @@ pub fn comparison(result: &Comparison, dialect: &dyn Dialect) -> String {
     let given = "The test takes this edge as given: it comes from the graph that you supplied.";
     let edges = result.graph.iter().flat_map(edges).map(|edge| (edge, None)).collect_vec();
     let drawing = Drawing::of_causal_graph(result.names.iter(), &edges);
-    let document = Document {
-        plots: vec![],
-        title: "Comparison of two systems",
-        warnings: vec![],
-        drawing: Drawing { highlighted: result.variables.clone(), ..drawing },
-        explanations: edges.iter().map(|&(edge, _)| explanation((edge, given.into()))).collect(),
-        sections: vec![differences(&result.differences)],
-    };
+    let explanations = edges.iter().map(|&(edge, _)| explanation((edge, given.into()))).collect();
+    let explorer =
+        Explorer::of_links(Drawing { highlighted: result.variables.clone(), ..drawing }, explanations);
     let caption = result.variables.first().and(Some("A variable whose mechanism differs is orange."));
-    finish(document, &result.to_text(dialect), caption)
+    page(
+        "Comparison of two systems",
+        explorer,
+        vec![differences(&result.differences)],
+        &result.to_text(dialect),
+        caption,
+    )
 }
 
 /// The page for a study of a known model.
 pub fn rehearsal(result: &Rehearsal, dialect: &dyn Dialect) -> String {
     let (resolution, errors) = (&result.study.resolution, &result.errors);
-    let kept = edges(&resolution.graph)
-        .map(|edge| (edge, edges(&errors.extra).contains(&edge).then_some(Flaw::False)));
-    let edges = kept.chain(edges(&errors.missing).map(|edge| (edge, Some(Flaw::Missed)))).collect_vec();
+    let is_true = |edge| {
+        edges(&errors.missing).contains(&edge)
+            || edges(&resolution.graph).contains(&edge) && !edges(&errors.extra).contains(&edge)
+    };
+    let kept = drawn(resolution).into_iter().map(|(edge, flaw)| match flaw {
+        _ if is_true(edge) => (edge, flaw),
+        Some(_) => (edge, Some(Flaw::Needless)),
+        None => (edge, Some(Flaw::False)),
+    });
+    let edges = kept
+        .chain(edges(&errors.missing).map(|edge| (edge, Some(Flaw::Missed))))
+        .unique_by(|own| own.0)
+        .collect_vec();
     let why = |&(edge, flaw): &_| {
         let verdict = match flaw {
             Some(Flaw::Missed) => "The model has this edge, and the study missed it.",
-            Some(_) => "The model does not have this edge.",
-            None => "The model has this edge too.",
+            Some(Flaw::False | Flaw::Needless) => "The model does not have this edge.",
+            _ => "The model has this edge too.",
         };
         let evidence = candidate(resolution, edge).map_or("It was never a candidate.".into(), in_words);
         (edge, format!("{verdict} {evidence}"))
@@ -84,25 +101,24 @@ pub fn rehearsal(result: &Rehearsal, dialect: &dyn Dialect) -> String {
     let steps = Section::table("Steps", "What each step of the study took.", titles, rounds);
     let mut sections = vec![steps, candidates(resolution, &explanations)];
     sections.extend(result.study.test.iter().map(|test| differences(&test.differences)));
-    let drawing =
-        Drawing::of_causal_graph(resolution.variables.iter().map(|variable| &variable.name), &edges);
-    let document = Document {
-        title: "Rehearsal of a study",
-        warnings: vec![],
-        drawing,
-        explanations,
-        plots: vec![],
-        sections,
-    };
+    let explorer = Explorer::of_links(drawing(resolution, &edges), explanations);
     let caption = format!("Against the truth, the graph has {}.", count(errors.count(), "error"));
-    finish(document, &result.to_text(dialect), Some(&caption))
+    page("Rehearsal of a study", explorer, sections, &result.to_text(dialect), Some(&caption))
 }
 
 /// Each page leads with the first paragraph of the summary that a terminal shows, and ends with all of it.
-fn finish(mut document: Document, summary: &str, caption: Option<&str>) -> String {
-    document.drawing.title = summary.lines().take_while(|line| !line.is_empty()).chain(caption).join(" ");
-    document.sections.push(Section("Summary", Body::Preformatted(summary.into())));
-    document.to_string()
+fn page(
+    title: &str,
+    mut explorer: Explorer,
+    mut sections: Vec<Section>,
+    summary: &str,
+    caption: Option<&str>,
+) -> String {
+    let lead = summary.lines().take_while(|line| !line.is_empty()).chain(caption).join(" ");
+    explorer.drawing.title.clone_from(&lead);
+    sections.push(Section("Summary".into(), Body::Preformatted(summary.into())));
+    Document { title: title.into(), lead, explorer: Some(explorer), sections, ..Document::default() }
+        .to_string()
 }
 
 fn explanation((edge @ (kind, a, b), why): (NamedEdge, String)) -> Explanation {
@@ -178,6 +194,7 @@ fn candidates(result: &Resolution, explanations: &[Explanation]) -> Section {
         ["Edge", "Status", "Probability", "Rows", "Why a candidate"],
         rows,
     )
+    .unfolded()
 }
 
 fn differences(differences: &[Difference]) -> Section {

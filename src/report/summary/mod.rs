@@ -5,6 +5,6 @@ pub(super) mod discovery;
 pub(super) mod effect;
 mod experiment;
 mod explanation;
-pub(super) mod rows;
 mod rules;
+pub(super) mod setting;
 mod stability;

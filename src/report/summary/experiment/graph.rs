@@ -40,7 +40,11 @@ impl Summary for Resolution {
             [Status::Found, Status::NotFound, Status::Untested].map(|s| with(s).count());
         page.heading(&format!(
             "{}: {} found, {absent} not found and {untested} untested, from {}.",
-            if self.resolved { "Resolved" } else { "Still open" },
+            match (self.resolved, untested) {
+                (true, 0) => "Resolved",
+                (true, _) => "Resolved as far as the limits allow",
+                _ => "Still open",
+            },
             many(found, "edge"),
             many(self.rows, "row")
         ));

@@ -10,9 +10,23 @@ use crate::report::{Page, Summary};
 impl Summary for Study {
     fn summarise(&self, page: &mut Page) {
         let rounds = self.rounds.iter().filter(|round| round.step == Phase::Resolve).count();
-        let outcome = if self.resolution.resolved { "resolved in" } else { "still open after" };
-        let (rounds, rows) = (many(rounds, "round"), many(self.rows, "row"));
-        page.heading(&format!("The graph was {outcome} {rounds}. The study took {rows}."));
+        let untested = self
+            .resolution
+            .edges
+            .iter()
+            .filter(|edge| edge.status == Status::Untested)
+            .map(ToString::to_string)
+            .collect_vec();
+        let rounds = many(rounds, "round");
+        let outcome = match self.resolution.resolved {
+            true if untested.is_empty() => format!("resolved in {rounds}"),
+            true => format!(
+                "settled in {rounds} as far as the limits allow, with {} untested",
+                many(untested.len(), "edge")
+            ),
+            false => format!("still open after {rounds}"),
+        };
+        page.heading(&format!("The graph was {outcome}. The study took {}.", many(self.rows, "row")));
         let row = |&Round { step, experiments, rows, untested }: &Round| {
             let untested = matches!(step, Phase::Observe | Phase::Resolve).then(|| grouped(untested));
             [step.to_string(), grouped(experiments), grouped(rows), untested.unwrap_or_default()]
@@ -23,13 +37,6 @@ impl Summary for Study {
         let edges = self.resolution.graph.in_words();
         page.heading(&format!("Graph ({})", many(edges.len(), "edge")));
         page.entries(&edges, 5 * LISTED);
-        let untested = self
-            .resolution
-            .edges
-            .iter()
-            .filter(|edge| edge.status == Status::Untested)
-            .map(ToString::to_string)
-            .collect_vec();
         if !untested.is_empty() {
             page.paragraph(1, &format!("Still untested: {}.", crate::words::short_list(&untested, LISTED)));
         }
