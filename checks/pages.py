@@ -68,7 +68,7 @@ def write_linear_table(path: Path, variables: int) -> None:
         csv.writer(table).writerows([[f"x{v}" for v in range(variables)], *zip(*columns, strict=True)])
 
 
-def make(binary: Path, folder: Path) -> dict[str, Page]:
+def make(binary: Path, folder: Path, shared: Path | None) -> dict[str, Page]:
     shutil.copytree(awkward.DATASETS, folder, dirs_exist_ok=True)
     awkward.write_table(folder / "8.csv")
     awkward.write_table(folder / "long.csv", LONG_NAMES)
@@ -82,4 +82,12 @@ def make(binary: Path, folder: Path) -> dict[str, Page]:
     (folder / "other.bif").write_text(swapped)
     for command in COMMANDS.strip().splitlines():
         subprocess.run([binary, *command.split()], cwd=folder, check=True, capture_output=True)
+    if shared:
+        table, knowledge = (
+            next(shared.glob(f"data/real/auto-mpg.{part}*")) for part in ("data", "knowledge")
+        )
+        outputs = ["-o", folder / "mpg.json", "-o", folder / "mpg.html"]
+        subprocess.run(
+            [binary, "discover", table, "--knowledge", knowledge, *outputs], check=True, capture_output=True
+        )
     return {path.stem: Page(binary, path) for path in folder.glob("*.html")}

@@ -224,7 +224,7 @@ def the_slider_acts_on_everything_and_in_print(browser: Browser, page: Page) -> 
     expect_threshold(browser, page.result, 0.95)
     paper = printed(browser, page)
     assert paper.count("probabilityof0.95ormoreareshown") >= 2
-    table = paper.partition("Themarksreston")[2]
+    table = paper.partition("Leftmark")[2]
     for caption in browser.seen("#section-edges [data-link]"):
         assert caption.replace(" ", "") in table
     for caption in browser.texts("#section-edges [hidden] [data-link]"):
@@ -239,32 +239,34 @@ def the_slider_and_the_picture_agree_after_going_back(browser: Browser, page: Pa
     browser.events.clear()
 
 
-@on("known set 30")
+@on("known set 30 mpg")
 def a_mark_has_one_probability(browser: Browser, _: Page) -> None:
     rows = browser.value(
         "all('#section-edges tbody tr').map(row => [...row.cells].map(cell => cell.textContent.trim()))"
     )
-    for at, (caption, p, *ends, _) in enumerate(rows[:12]):
+    for at, (caption, p, left, _, right, *_) in enumerate(rows[:30]):
         browser.click(f"#section-edges tbody tr:nth-child({at + 1}) button")
         assert browser.texts("#detail h3") == [caption]
         claims = browser.value(
             "all('#detail h4').map(h => [h.lastChild.textContent, h.querySelector('.badge')?.textContent])"
         )
         assert claims[0][1] == p
-        for name, chance in zip(caption.split()[::2], ends, strict=True):
+        for name, chance in zip(caption.split()[::2], (left, right), strict=True):
             [badge] = (badge for claim, badge in claims if f" at {name}:" in claim)
             assert badge == (None if chance in ("knowledge", "open") else chance)
 
 
-@on("known")
+@on("known mpg")
 def the_knowledge_is_listed_with_what_it_decided(browser: Browser, page: Page) -> None:
-    listed = " ".join(browser.texts("#section-knowledge li"))
-    assert "Tier 1: holiday and sea." in listed and "Chance alone set discount." in listed
+    pieces, claim = {
+        "known": (["Tier 1: holiday and sea.", "Chance alone set discount."], "discount causes ice_cream"),
+        "mpg": (["Tier 1: modelyear, origin and weight."], "mpg does not cause horsepower"),
+    }[page.path.stem]
+    assert set(pieces) <= {text.strip() for text in browser.texts("#section-knowledge li")}
     decided = sum(edge[f"basis_{end}"] == "knowledge" for edge in page.result["edges"] for end in "ab")
-    assert (
-        browser.texts("#section-what-the-knowledge-decided td:nth-child(4)").count("knowledge") == decided > 0
-    )
-    assert "discount causes ice_cream" in browser.texts("#section-what-the-knowledge-decided td:nth-child(3)")
+    table = "#section-what-the-knowledge-decided"
+    assert browser.texts(f"{table} td:nth-child(4)").count("knowledge") == decided > 0
+    assert claim in browser.texts(f"{table} td:nth-child(3)")
 
 
 @on("set")
@@ -281,6 +283,8 @@ def a_series_shows_its_lags_and_an_effect(browser: Browser, page: Page) -> None:
         assert "Time is by date" in browser.texts("header")[0] and browser.seen(
             "#section-summary-graph .edge"
         )
+        search(browser, "inflow")
+        assert browser.texts("#detail li button") == ["nitrate"]
 
 
 @on("30")
@@ -388,14 +392,15 @@ def main() -> None:
     parser.add_argument(
         "--keep", type=Path, help="a folder for the pages, their prints and a screenshot of each check"
     )
+    parser.add_argument("--shared", type=Path, help="the folder with the public data, for auto-mpg")
     args = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        made = pages.make(args.binary.resolve(), args.keep or Path(scratch))
+        made = pages.make(args.binary.resolve(), args.keep or Path(scratch), args.shared)
         chosen = [own for own in CHECKS if any(part in own[0].__name__ for part in args.names or [""])]
         for name in BROWSERS:
             with launch(name, Path(scratch) / name) as browser:
                 for check, names, size in chosen:
-                    for page in map(made.__getitem__, names):
+                    for page in (made[own] for own in names if own != "mpg" or args.shared):
                         print(f"{name}: {check.__name__.replace('_', ' ')}: {page.path.name}", flush=True)
                         browser.open(page.path, *size)
                         check(browser, page)

@@ -115,6 +115,9 @@ pub const PRIOR_ROWS: f64 = 4.0;
 pub const SPARSE_SHARE: f64 = 0.9;
 /// A table of categories is scored by sums of effects if they predict a held-out cell this much better than counts.
 pub const ADDITIVE_GAIN: f64 = 0.005;
+/// The same with experiments, for each row of the table. Setting a cause changes the spread of a category's noise, and
+/// with rows enough a sum takes that for a hidden cause.
+pub const REGIME_GAIN: f64 = 2e-8;
 
 // Missing cells
 

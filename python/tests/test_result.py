@@ -15,6 +15,13 @@ from causallearn.utils.TXT2GeneralGraph import txt2generalgraph
 
 import bccd
 
+DIALECT = {
+    "bccd plan": "bccd.plan",
+    "bccd effect": "bccd.effect",
+    "bccd explain": "result.explain",
+    "--knowledge": "`knowledge`",
+}
+
 
 @pytest.fixture
 def stored(result, tmp_path):
@@ -71,8 +78,10 @@ def test_saving_loading_and_pickling(result, stored):
 )
 def test_files_are_the_commands(name, result, stored, command, tmp_path):
     result.save(tmp_path / f"ours.{name}")
-    command("show", stored, "-o", name)
-    in_python = (tmp_path / name).read_bytes().replace(b"`bccd plan`", b"`bccd.plan`")
+    command("show", stored, "--title", "beach", "-o", name)
+    in_python = (tmp_path / name).read_bytes()
+    for in_command, keyword in DIALECT.items():
+        in_python = in_python.replace(in_command.encode(), keyword.encode())
     assert (tmp_path / f"ours.{name}").read_bytes() == in_python
 
 

@@ -24,11 +24,12 @@ pub(super) fn choose(
 ) -> Design {
     let mut design = Design::choose(sample, variables, roles, watch, |columns, candidates| {
         if !switches.is_empty() {
-            // Regimes split the rows that counts are short of, so sums need only do as well. Only a table fits a
+            // Regimes split the rows that counts are short of, so sums need gain little. Only a table fits a
             // variable that is sometimes set, so they are compared within one regime.
             let rows = largest_regime(columns, switches);
             let columns = columns.iter().map(|column| column.select(&rows)).collect_vec();
-            return add_up(&columns, candidates, 0.0, watch).unwrap_or(false);
+            let needed = tuning::REGIME_GAIN * sample.population as f64;
+            return add_up(&columns, candidates, needed, watch).unwrap_or(false);
         }
         // What sums gain is the counts' want of rows, which the rows beyond the sample make up for.
         let needed = tuning::ADDITIVE_GAIN * sample.population as f64 / columns[0].rows() as f64;

@@ -29,7 +29,10 @@ pub(super) fn non_edges(
     let is_blind =
         |a, b| conditions.is_some_and(|all| all.blind.contains(&(a, b)) || all.blind.contains(&(b, a)));
     let describe = |(a, b): (usize, usize)| {
-        let separator = graph.separator(a, b).or_else(|| found.pag.ring_separator(a, b))?;
+        let separator = match found.window() {
+            Some(_) => graph.screening_separator(a, b),
+            None => graph.separator(a, b).or_else(|| found.pag.ring_separator(a, b)),
+        }?;
         let p_adjacent = found.p_adjacent(a, b);
         // Sources exclude each other, which the graph does not show, so those that act on the pair are held fixed too.
         let acting = [a, b].into_iter().flat_map(|v| graph.parents(v)).filter(|v| sources.contains(v));

@@ -21,7 +21,7 @@ pub(super) enum Assumption {
     #[display("No variable affects which rows were recorded.")]
     NotSelected,
     #[display(
-        "The variables may affect which rows were recorded. So \"A causes B\" means that A causes B or that selection, \
+        "The variables may affect which rows were recorded. So \"A causes B\" means that A causes B or the selection of rows, \
          unless some arrowhead points to A."
     )]
     Selected,

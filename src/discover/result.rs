@@ -386,7 +386,7 @@ pub struct NonEdge {
     pub p_adjacent: f64,
     /// How far the data support the absence.
     pub verdict: Absence,
-    /// A minimal set that separates them in the PAG.
+    /// A minimal set that separates them in the PAG. In a time series it has their parents too.
     pub separator: Vec<String>,
     /// A 95% upper bound on their dependence given the separator, on the scale of a correlation.
     pub largest_effect: f64,

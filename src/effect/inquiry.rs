@@ -92,6 +92,8 @@ impl Inquiry {
         };
         let (mut needed, mut optional) = plan.columns();
         optional.extend(plan.further_columns());
+        // Rows in which they were set are left out.
+        optional.extend(self.premises.targets.iter().cloned());
         // Which of a causal graph's variables were measured decides how its effect is identified.
         if let Structure::Causal(_) = self.premises.structure {
             let Question { of, on, adjust, .. } = &self.question;

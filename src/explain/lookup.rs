@@ -88,7 +88,10 @@ impl<'a> Explainer<'a> {
     }
 
     pub(crate) fn separating_nodes(&self, a: usize, b: usize) -> Option<Vec<usize>> {
-        self.member.separator(a, b).or_else(|| self.pag.ring_separator(a, b))
+        match self.window {
+            Some(_) => self.member.screening_separator(a, b),
+            None => self.member.separator(a, b).or_else(|| self.pag.ring_separator(a, b)),
+        }
     }
 
     /// The knowledge that was obeyed, a sentence for each piece.

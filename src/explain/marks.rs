@@ -106,9 +106,7 @@ impl Explainer<'_> {
         }
         remarks.extend(chances.filter(|_| mark == Circle).map(Remark::Sampled));
         remarks.extend(self.rival(end));
-        let assertion = self.assertion(claim, end, remarks, shown);
-        // What knowledge decides is taken on trust.
-        Assertion { p: assertion.p.filter(|_| basis != Basis::Knowledge), ..assertion }
+        self.assertion(claim, end, remarks, shown)
     }
 
     fn implied_by_knowledge(&self, end @ (at, other, mark): End) -> Remark<'_> {

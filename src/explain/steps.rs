@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::answer::{Assertion, Reason, ReasonStep};
 use super::lookup::Explainer;
 use super::notes::{Cited, Heading, Remark, StepText};
-use crate::discover::{Claim, Evidence, Kind, Source};
+use crate::discover::{Basis, Claim, Edge, Evidence, Kind, Source};
 use crate::graph::{Mark, reach};
 
 /// Whether one node causes another, as the mark that an edge between them would have at the first.
@@ -34,7 +34,13 @@ impl Explainer<'_> {
             Mark::Arrow => (Some(Kind::NotCause), self.p_cause(from, to).map(|p| 1.0 - p)),
             Mark::Circle => (None, None),
         };
-        let pooled = claimed.and_then(|kind| self.statement(kind, from, to)?.opinions).map(Remark::Pooled);
+        // What knowledge decides is taken on trust.
+        let is_known = |edge: &Edge| {
+            (if edge.a == self.names[from] { edge.basis_a } else { edge.basis_b }) == Basis::Knowledge
+        };
+        let p = p.filter(|_| !self.either_way(&self.edges, from, to).is_some_and(is_known));
+        let pooled =
+            p.and(claimed).and_then(|kind| self.statement(kind, from, to)?.opinions).map(Remark::Pooled);
         let mut reasons = remarks.into_iter().chain(pooled).map(Reason::remark).collect_vec();
         let about = self.evidence.get(&(&*self.names[from], &*self.names[to])).into_iter().flatten();
         let about = about.map(|&index| (index, &self.result.evidence[index]));

@@ -50,6 +50,20 @@ impl CausalGraph {
         Some(separator)
     }
 
+    /// One that holds in a window of time too, where earlier steps are out of sight and their effects seem independent: the
+    /// parents of both ends screen those off.
+    pub(crate) fn screening_separator(&self, x: usize, y: usize) -> Option<Vec<usize>> {
+        let others = |nodes: Vec<usize>| {
+            nodes.into_iter().filter(|&v| v != x && v != y).sorted().dedup().collect_vec()
+        };
+        let with_parents = others([&self.separator(x, y)?, self.parents(x), self.parents(y)].concat());
+        Some(if self.separated(x, y, &with_parents) {
+            with_parents
+        } else {
+            others(self.ancestors([x, y]).ones().collect())
+        })
+    }
+
     /// Whether hidden causes join the two in a way that no set blocks: by an inducing path into both.
     pub fn are_confounded(&self, a: usize, b: usize) -> bool {
         let by_chain = || {

@@ -52,7 +52,10 @@ pub(super) fn methods(result: &Discovery, knowledge: &[String]) -> Vec<String> {
         "We searched for causal relations among {} in {} rows with bccd {}, which extends Bayesian constraint-based causal \
          discovery (Claassen and Heskes 2012). It allows for hidden common causes, and returns a partial ancestral graph \
          (Richardson and Spirtes 2002; Zhang 2008). Graphs were scored by {} ({}), and the random seed was {}.",
-        count(present(result).count(), "variable"),
+        count(
+            present(result).count(),
+            if result.time.is_some() { "time-ordered variable" } else { "variable" }
+        ),
         grouped(result.rows),
         env!("CARGO_PKG_VERSION"),
         method.score,

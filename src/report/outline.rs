@@ -35,6 +35,10 @@ impl<'a> Outline<'a> {
             own.weakest() >= SURE && !own.chances.contains(&Chance::Open) && !own.is_contested
         });
         sure.sort_by(|x, y| y.weakest().total_cmp(&x.weakest()));
+        let doubt = match undirected.iter().any(|own| own.is_contested) {
+            true => "undecided, in doubt, or contested by a few variables scored alone",
+            false => "undecided or in doubt",
+        };
         let group = |edges: Vec<_>, about: &str| Group {
             about: format!("{} {about}", count(edges.len(), "edge")),
             edges,
@@ -50,10 +54,7 @@ impl<'a> Outline<'a> {
         Self {
             result,
             sure,
-            undirected: group(
-                undirected,
-                &format!("at {SURE} or more, with a direction that is undecided or in doubt."),
-            ),
+            undirected: group(undirected, &format!("at {SURE} or more, with a direction that is {doubt}.")),
             doubtful: group(doubtful, &format!("under {SURE}, which may not be there at all.")),
         }
     }

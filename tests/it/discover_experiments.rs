@@ -5,9 +5,10 @@ use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::SplitMix64;
+use serde_json::Value;
 
 use crate::linear::edges;
-use crate::support::Desk;
+use crate::support::{Desk, dataset};
 
 /// A system gives a row from a source of noise and the label of its condition.
 type System = fn(&mut dyn FnMut() -> f64, &str) -> Vec<f64>;
@@ -199,7 +200,7 @@ fn every_reader_of_a_result_takes_one_from_experiments() {
     let desk = Desk::new();
     desk.write("rows.csv", format!("A,B,C,set\n{}\n", lines(chain, &["", "B"]).join("\n")));
     desk.run(&["discover", "rows.csv", "--do-column", "set", "-o", "result.json", "-o", "report.html"]);
-    assert!(desk.read("report.html").contains("Set: B (600 rows)"));
+    assert!(desk.read("report.html").contains("Set by experiment: B (600 rows)"));
     assert!(desk.run(&["explain", "result.json", "B", "C"]).contains("experiments"));
     desk.write("set.csv", format!("A,B,C,set\n{}\n", lines(chain, &["B"]).join("\n")));
     assert!(
@@ -236,4 +237,23 @@ fn the_best_experiment_is_the_one_that_settles_the_most() {
     );
     desk.write("graph.txt", "dag { A -> B }");
     assert!(desk.refusal(&["plan", "graph.txt", "--best", "1"]).contains("bccd discover"));
+}
+
+#[test]
+fn a_large_study_of_categories_gets_no_false_edge_and_has_effects() {
+    let desk = Desk::new();
+    for name in ["beach.csv", "beach.bif"] {
+        std::fs::copy(dataset(name), desk.path(name)).unwrap();
+    }
+    let ends = |result: &Value| {
+        let edges = result["edges"].as_array().unwrap().iter();
+        edges.map(|edge| format!("{} {}", edge["a"], edge["b"])).collect_vec()
+    };
+    desk.line("discover beach.csv -o seen.json");
+    desk.line("plan seen.json -o plan.csv");
+    desk.line("simulate beach.bif --hide heat --plan plan.csv -o set.csv");
+    desk.line("discover beach.csv set.csv -o both.json");
+    assert_eq!(ends(&desk.json("show both.json")), ends(&desk.json("show seen.json")));
+    // That reads only some columns, and must still leave out the rows in which others were set.
+    assert_eq!(desk.json("effect both.json set.csv --of rescues --on headline")["identified"], true);
 }

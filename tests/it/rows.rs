@@ -149,6 +149,14 @@ fn lagged_causes_are_found_in_any_order_of_the_rows() {
 }
 
 #[test]
+fn what_separates_two_steps_screens_off_the_unseen_past() {
+    // Both remember a[t-2], which the window does not hold.
+    let result = discovered("date,a,b,c", series(1, |_| 0.0), "");
+    let pairs = result["non_edges"].as_array().unwrap();
+    assert!(pairs.len() > 5 && pairs.iter().all(|pair| pair["verdict"] == "independent"), "{pairs:?}");
+}
+
+#[test]
 fn trends_seasons_gaps_and_missing_cells_change_no_edge() {
     let cyclic = series(2, |step| step / 100.0 + if step % 7.0 < 2.0 { 3.0 } else { 0.0 });
     assert_eq!(pairs(&discovered("date,a,b,c", cyclic, "")), CHAIN);

@@ -51,7 +51,7 @@ impl Drawing {
     /// Adds the keys of the edges with circles, which a report's slider can make of any edge.
     pub fn explain_circles(&mut self, result: &Discovery) {
         for &(first, second, meaning) in meanings(result).iter().filter(|own| own.0 == Circle) {
-            if !self.legend.iter().any(|key| key.1 == meaning) {
+            if !self.links.is_empty() && !self.legend.iter().any(|key| key.1 == meaning) {
                 let at = self.legend.partition_point(|key| key.0.is_about_marks());
                 self.legend.insert(at, (Style::new([first, second], Line::Bold), meaning.into()));
             }

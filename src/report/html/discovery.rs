@@ -81,6 +81,10 @@ pub fn discovery(
 
 fn cards(result: &Discovery, dialect: &dyn Dialect) -> Vec<Card> {
     let (outline, mut known) = (Outline::new(result), Vec::new());
+    if result.edges.is_empty() {
+        let sentences = chain!(outline.absences(), outline.next_steps(dialect));
+        return vec![Card("What was found", sentences.map(Answer::Sentence).collect())];
+    }
     let mut answers = |Group { about, edges }: &Group| {
         let named = &edges[..edges.len().min(NAMED)];
         let links = Answer::Edges(named.iter().map(|own| own.index).collect(), edges.len() - named.len());

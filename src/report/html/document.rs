@@ -2,6 +2,7 @@
 //! templates/page.html.
 
 use askama::Template;
+use itertools::Itertools;
 
 use super::explorer::Explorer;
 use super::terms::TERMS;
@@ -77,10 +78,19 @@ impl Section {
         titles: [&'static str; N],
         rows: impl Iterator<Item = [Cell; N]>,
     ) -> Self {
-        let rows = rows.map(Vec::from).collect();
+        let rows = rows.collect_vec();
+        let is_filled: [bool; N] = std::array::from_fn(|at| {
+            rows.iter().any(|row| !matches!(&row[at], Cell::Text(text) if text.is_empty()))
+        });
+        let rows = rows.into_iter().map(|row| filled(row, is_filled)).collect();
         Self(
             heading.into(),
-            Body::Table(Table { about: about.into(), titles: titles.into(), rows, may_fold: true }),
+            Body::Table(Table {
+                about: about.into(),
+                titles: filled(titles, is_filled),
+                rows,
+                may_fold: true,
+            }),
         )
     }
 
@@ -94,6 +104,11 @@ impl Section {
     fn id(&self) -> String {
         self.0.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "-")
     }
+}
+
+/// A row without the columns in which no row has anything.
+fn filled<T, const N: usize>(row: [T; N], is_filled: [bool; N]) -> Vec<T> {
+    row.into_iter().zip(is_filled).filter_map(|(cell, is_filled)| is_filled.then_some(cell)).collect()
 }
 
 impl Table {

@@ -19,7 +19,13 @@ const MOST_IDENTIFIED: usize = 30;
 /// The page for one effect.
 pub fn effect(effect: &Effect, dialect: &dyn Dialect) -> String {
     let sections = estimated(effect, dialect).into();
-    Document { title: title(effect), lead: effect.headline(), sections, ..Document::default() }.to_string()
+    Document {
+        title: title(effect),
+        lead: effect.finding().unwrap_or_else(|| effect.headline()),
+        sections,
+        ..Document::default()
+    }
+    .to_string()
 }
 
 fn title(effect: &Effect) -> String {
@@ -58,17 +64,19 @@ pub(super) fn identified(result: &Discovery, dialect: &dyn Dialect) -> Result<Se
             }
             _ => String::new(),
         };
-        let verdict =
-            if how.is_empty() { "no: a hidden cause may confound it".into() } else { format!("yes, {how}") };
-        Some([
-            Cell::Edge(arrow.index),
-            Cell::Text(verdict),
-            Cell::probability(effect.valid_share.filter(|_| effect.identified)),
-        ])
+        let verdict = match () {
+            () if how.is_empty() => "no: a hidden cause may confound it".into(),
+            () if effect.valid_share.is_some_and(|share| share < 0.5) => {
+                format!("doubtful: most sampled graphs do not allow it {how}")
+            }
+            () => format!("yes, for instance {how}"),
+        };
+        Some([Cell::Edge(arrow.index), Cell::Chance(arrow.chances[1]), Cell::Text(verdict)])
     };
     let rows: Vec<_> = arrows.par_iter().take(MOST_IDENTIFIED).filter_map(row).collect();
     let about = format!(
-        "Whether the table can tell how large the effect along {} is, if the graph is right. {} estimates it.",
+        "Whether the table can tell how large the effect along {} is, if the graph is right. \
+         {} estimates it, and holds more fixed where that is safer.",
         if arrows.len() > MOST_IDENTIFIED {
             format!("each of the {MOST_IDENTIFIED} surest arrows")
         } else {
@@ -76,6 +84,6 @@ pub(super) fn identified(result: &Discovery, dialect: &dyn Dialect) -> Result<Se
         },
         dialect.command(Command::Effect)
     );
-    let titles = ["Arrow", "Can it be estimated?", "Share of sampled graphs that agree"];
+    let titles = ["Arrow", "Probability of an effect", "Can its size be estimated?"];
     Ok(Section::table("Effects", &about, titles, rows.into_iter()))
 }

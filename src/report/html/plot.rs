@@ -66,5 +66,6 @@ impl Plot {
 fn number(value: f64, range: f64) -> String {
     let decimals = (1.0 - range.log10()).ceil().clamp(0.0, 9.0) as usize;
     let plain = format!("{value:.decimals$}");
+    let plain = if plain.parse() == Ok(0.0) { "0".into() } else { plain };
     if plain.len() > 9 { format!("{value:.2e}") } else { plain }
 }

@@ -27,16 +27,20 @@ pub(super) fn edges(result: &Discovery) -> Section {
         Basis::Time => Some("time"),
     };
     let row = |own: ShownEdge| {
-        let backing = list([own.edge.basis_a, own.edge.basis_b].into_iter().filter_map(basis).dedup());
-        let doubt = if own.is_contested { "; local evidence disagrees" } else { "" };
+        let [on_left, on_right] =
+            [own.edge.basis_a, own.edge.basis_b].map(|own| Cell::text(basis(own).unwrap_or_default()));
+        let doubt = Cell::text(if own.is_contested { "contests a mark" } else { "" });
         let [p, left, right] = own.chances.map(Cell::Chance);
-        [Cell::Edge(own.index), p, left, right, Cell::Text(backing + doubt)]
+        [Cell::Edge(own.index), p, left, on_left, right, on_right, doubt]
     };
-    let about = "An edge's probability is that its two variables are linked, whatever else is held fixed. A mark is one of its \
-                 ends: - says that the variable there causes the other, an arrowhead that it does not, and o leaves that open. \
-                 Local evidence is what a few variables show when they are scored alone.";
-    let titles = ["Edge", "Probability", "Left mark", "Right mark", "The marks rest on"];
-    Section::table("Edges", about, titles, ShownEdge::current(result).into_iter().map(row)).unfolded()
+    let about = format!(
+        "An edge's probability is that its two variables are linked, whatever else is held fixed. A mark is one of \
+         its ends: a dash says that the variable there causes the other{}, an arrowhead that it does not, and o \
+         leaves that open. Local evidence is what a few variables show when they are scored alone.",
+        if result.selection { " or the selection of the rows" } else { "" }
+    );
+    let titles = ["Edge", "Probability", "Left mark", "Rests on", "Right mark", "Rests on", "Local evidence"];
+    Section::table("Edges", &about, titles, ShownEdge::current(result).into_iter().map(row)).unfolded()
 }
 
 /// The marks that knowledge or experiments decide, and those on which knowledge and the data agree.
@@ -80,7 +84,12 @@ pub(super) fn decided(result: &Discovery, explainer: &Explainer) -> Section {
     } else {
         "These marks would be circles without the experiments."
     };
-    Section::table(heading, about, ["Edge", "Probability", "Claim", "Decided by", "Why"], rows.into_iter())
+    Section::table(
+        heading,
+        about,
+        ["Edge", "Probability of the claim", "Claim", "Decided by", "Why"],
+        rows.into_iter(),
+    )
 }
 
 pub(super) fn statements(result: &Discovery, index: &Index) -> Section {
@@ -101,9 +110,10 @@ pub(super) fn statements(result: &Discovery, index: &Index) -> Section {
             Cell::Text(source),
         ]
     };
-    let mut about = "What is claimed about causes, direct or not, with or without an edge. Where the graph has a circle the data \
-                     cannot decide, so the probability largely reflects what the method expects beforehand."
-        .to_string();
+    let mut about = String::from(
+        "What is claimed about causes, direct or not, with or without an edge. Where the graph has a circle the \
+         data cannot decide, so the probability largely reflects what the method expects beforehand.",
+    );
     if result.statements.len() > MOST_STATEMENTS {
         about += &format!(
             " These are the likeliest {MOST_STATEMENTS} of {}; the JSON file has all.",
@@ -125,14 +135,15 @@ pub(super) fn absences(result: &Discovery, index: &Index) -> Section {
                     Absence::Unknown => "unknown: the run was cut short",
                     _ => "too little data",
                 }),
-                Cell::probability(pair.p_adjacent.into()),
+                Cell::probability(Some(pair.p_adjacent).filter(|_| pair.verdict != Absence::Unknown)),
                 Cell::Number(pair.largest_effect, format!("{:.2}", pair.largest_effect)),
                 Cell::Text(if pair.separator.is_empty() { "nothing".into() } else { list(&pair.separator) }),
             ]
         });
     Section::table(
         "Doubtful absences",
-        "These pairs have no edge, but the data do not rule one out. The bound is the dependence that may remain, on the scale of a correlation.",
+        "These pairs have no edge, but the data do not rule one out. The bound is the dependence that may remain, \
+         on the scale of a correlation.",
         ["Pair", "Why", "Probability of an edge", "Bound", "Held fixed"],
         rows,
     )

@@ -95,7 +95,7 @@ pub(crate) fn conditions(result: &Discovery) -> Vec<String> {
     });
     let mut lines = Vec::from_iter(
         (!targets.is_empty())
-            .then(|| format!("Set: {}.", short_list(&targets, 40)))
+            .then(|| format!("Set by experiment: {}.", short_list(&targets, 40)))
             .into_iter()
             .chain(contexts),
     );

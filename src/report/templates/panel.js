@@ -18,11 +18,14 @@ function claims(edge, names) {
 function neighbours(node, nodes, edges) {
   const headings = { ">-": "Causes", "->": "Effects", ">>": "Shares a hidden cause with", open: "Open neighbours" };
   const groups = new Map(Object.values(headings).map((heading) => [heading, []]));
-  const own = edges.filter((edge) => [+edge.dataset.a, +edge.dataset.b].includes(node));
+  // An edge holds at every step, so a series also has those from its past to the present.
+  const [name, LAG] = [nodes[node].textContent, /\[t-\d+\]$/];
+  const isPast = (at, other) => nodes[at].textContent.replace(LAG, "") === name && !LAG.test(nodes[other].textContent);
+  const own = edges.filter(({ dataset: { a, b } }) => [+a, +b].includes(node) || isPast(a, b) || isPast(b, a));
   const shown = own.filter((edge) => !edge.matches(".unlikely"));
   for (const edge of shown) {
     const { a, b, chances, remark } = edge.dataset;
-    const [side, names, marks] = [+(+b === node), [a, b].map((at) => nodes[at].textContent), marksOf(edge)];
+    const [side, names, marks] = [+(+a !== node && (+b === node || isPast(b, a))), [a, b].map((at) => nodes[at].textContent), marksOf(edge)];
     const kind = chances.endsWith("open|open") ? "open" : (marks[side] + marks[1 - side]).replace("<", ">");
     const button = action(names[1 - side], { explain: edge.dataset.edge });
     groups.get(headings[kind] ?? headings.open).push(element("li", button, element("small", remark ?? claims(edge, names))));
@@ -30,9 +33,9 @@ function neighbours(node, nodes, edges) {
   const filled = [...groups].filter(([, entries]) => entries.length);
   const hidden = own.length - shown.length;
   return [
-    element("h3", nodes[node].textContent),
+    element("h3", name),
     ...filled.flatMap(([heading, entries]) => [element("h4", heading), element("ul", ...entries)]),
-    element("p", hidden ? `Edges under the threshold: ${hidden}.` : own.length ? "" : "It has no edge."),
+    element("p", hidden ? `Edges under the threshold: ${hidden}.` : own.length ? "" : "No edge was found for it."),
   ];
 }
 
