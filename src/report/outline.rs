@@ -131,5 +131,5 @@ impl<'a> Outline<'a> {
 
 /// Where the chains disagree another seed may give another graph, and without any, many likely claims are false.
 fn is_rough(result: &Discovery) -> bool {
-    result.method.sampling.as_ref().is_none_or(|sampling| !sampling.converged)
+    !result.complete || result.method.sampling.as_ref().is_none_or(|sampling| !sampling.converged)
 }
