@@ -21,7 +21,7 @@ from ._tables import Names, Table, TableOptions, is_dask, listed, reading, sourc
 class Effect(Report):
     """A total effect: whether the graph identifies it, its size with a 95% interval, and what that rests on.
 
-    `save("effect.svg")` draws it. docs/effect.md describes every field.
+    `save("effect.svg")` draws it. docs/result-format.md describes every field.
     """
 
     identified: bool
