@@ -1,4 +1,4 @@
-//! The slow simulations behind docs/experiment-figures.md.
+//! The slow simulations behind "Experiments on categories" in docs/benchmarks.md.
 //!
 //! `cargo bench --bench experiments -- [SECTION...]` prints Markdown tables. Everything but the timings is seeded.
 

@@ -1,7 +1,7 @@
 //! The numbers that discovery was tuned by. Gains and tolls are in nats.
 //!
-//! `benches/ablate.py` takes each away in turn, and `docs/tuning.md` has what that costs. Limits, sizes of buffers
-//! and guards against rounding stay beside the code that needs them.
+//! `benches/ablate.py` takes each away in turn, and `docs/benchmarks.md` has what that costs. Limits, sizes of
+//! buffers and guards against rounding stay beside the code that needs them.
 
 // Groups and time
 
