@@ -7,6 +7,7 @@ use super::model::{ColumnModel, ColumnScale, Relation};
 use crate::data::Values;
 use crate::graph::{Mark, MixedGraph};
 use crate::score::{Design, Fitted, Scale};
+use crate::stats::lanes;
 
 const MOST_GROUPS: usize = 12;
 const FEWEST_IN_GROUP: usize = 10;
@@ -96,8 +97,7 @@ fn view(
 ) -> Option<(f64, Relation)> {
     let observed = |rows: &Vec<usize>| rows.iter().copied().filter(|&row| !y.is_missing(row)).collect_vec();
     let groups = groups.iter().map(observed).filter(|rows| rows.len() >= FEWEST_IN_GROUP).collect_vec();
-    let summarise =
-        |value: &dyn Fn(usize) -> f64| groups.iter().map(|rows| moments(rows, value)).collect_vec();
+    let summarise = |numbers: &[f64]| groups.iter().map(|rows| moments(rows, numbers)).collect_vec();
     let sizes = groups.iter().map(|rows| rows.len() as f64).collect_vec();
     let explained = |each: &[(f64, f64)]| {
         let sum = |of: &dyn Fn(&(f64, f64)) -> f64| {
@@ -108,19 +108,22 @@ fn view(
         if between > 0.0 { between / (between + sum(&|own| own.1 * own.1)) } else { 0.0 }
     };
     let (level, each) = match y {
-        Values::Continuous(numbers) => (None, summarise(&|row| numbers[row])),
+        Values::Continuous(numbers) => (None, summarise(numbers)),
         Values::Discrete { levels, codes } => {
             let share = |code: usize| {
-                (Some(levels[code].clone()), summarise(&|row| f64::from(usize::from(codes[row]) == code)))
+                let of_group = |rows: &Vec<usize>| {
+                    let p = rows.iter().filter(|&&row| usize::from(codes[row]) == code).count() as f64
+                        / rows.len() as f64;
+                    (p, (p * (1.0 - p)).sqrt())
+                };
+                (Some(levels[code].clone()), groups.iter().map(of_group).collect_vec())
             };
             let shown = usize::from(levels.len() == 2)..levels.len().min(MOST_GROUPS);
             shown.map(share).max_by(|p, q| explained(&p.1).total_cmp(&explained(&q.1)))?
         }
     };
     let (labels, places) = match x {
-        Values::Continuous(numbers) => {
-            (Vec::new(), summarise(&|row| numbers[row]).iter().map(|own| own.0).collect_vec())
-        }
+        Values::Continuous(numbers) => (Vec::new(), summarise(numbers).iter().map(|own| own.0).collect_vec()),
         Values::Discrete { levels, codes } => izip!(&groups, 0..)
             .map(|(rows, at)| (levels[usize::from(codes[rows[0]])].clone(), f64::from(at)))
             .unzip(),
@@ -133,9 +136,9 @@ fn view(
 }
 
 /// The mean and the standard deviation.
-fn moments(rows: &[usize], value: &dyn Fn(usize) -> f64) -> (f64, f64) {
-    let mean = rows.iter().map(|&row| value(row)).sum::<f64>() / rows.len() as f64;
-    (mean, (rows.iter().map(|&row| (value(row) - mean).powi(2)).sum::<f64>() / rows.len() as f64).sqrt())
+fn moments(rows: &[usize], numbers: &[f64]) -> (f64, f64) {
+    let mean = lanes::sum(rows, |row| numbers[row]) / rows.len() as f64;
+    (mean, (lanes::sum(rows, |row| (numbers[row] - mean).powi(2)) / rows.len() as f64).sqrt())
 }
 
 /// The numbers, to a thousandth of their range. `None` if any overflowed.

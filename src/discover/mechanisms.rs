@@ -30,9 +30,11 @@ pub(super) fn scores(
     let each = tuning::STRAIGHTENINGS.div_ceil(scatters.len());
     let steps = watch.begin(Stage::Mechanisms, each * scatters.len());
     let of_table = |(table, scatter): (usize, &Scatter)| {
+        let shared = (!steps.should_stop())
+            .then(|| Mechanisms::new(design, scatter, &mut Work::Checked.stream(seed, table)));
         let straighten = |index: usize| {
             let random = &mut Work::Mechanisms.stream(seed, table * each + index);
-            let mut mechanisms = (!steps.should_stop()).then(|| Mechanisms::new(design, scatter, random))?;
+            let mut mechanisms = shared.as_ref().filter(|_| !steps.should_stop())?.with_own_rows(random);
             let mut dag = best_dag(design, &mechanisms, constraints, random, &steps);
             if !steps.should_stop() && mechanisms.allow_for_spread(&dag.parents) {
                 dag = best_dag(

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use statrs::consts::LN_SQRT_2PI;
 use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::ln_gamma;
 
@@ -11,6 +12,7 @@ use crate::tuning;
 
 /// Terms are summed as whole multiples of 1/this, so that the order of the cells cannot matter.
 const FIXED_POINT: f64 = (1u64 << 24) as f64;
+const STIRLING_FROM: u32 = 8;
 const TABULATED_COUNTS: usize = 8192;
 const TABULATED_CELLS: u32 = 512;
 /// Every hidden factor is a column of its own, so the rows must fit in one machine with ease.
@@ -115,12 +117,26 @@ impl<C: Counter> Multinomial<C> {
             DiscreteScore::Bdeu => {
                 let prior = self.prior_rows / cells;
                 let empty = ln_gamma(prior);
-                let term = |n: u32| ((ln_gamma(prior + f64::from(n)) - empty) * FIXED_POINT).round() as i64;
+                let term = |n: u32| {
+                    let rising = match n {
+                        ..STIRLING_FROM => (0..n).map(|i| prior + f64::from(i)).product::<f64>().ln(),
+                        _ => stirling(prior + f64::from(n)) - empty,
+                    };
+                    (rising * FIXED_POINT) as i64
+                };
                 let sum: i64 = counts.filter(|&n| n > 0).map(term).sum();
                 sum as f64 / FIXED_POINT + ln_gamma(self.prior_rows) - ln_gamma(self.prior_rows + rows)
             }
         }
     }
+}
+
+/// ln Γ(x) to within 1e-9, from [`STIRLING_FROM`] on. It takes one logarithm and one division, the library's a dozen.
+fn stirling(x: f64) -> f64 {
+    let (inverse, square) = (x.recip(), x.recip().powi(2));
+    (x - 0.5) * x.ln() - x
+        + LN_SQRT_2PI
+        + inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square * (1.0 / 1260.0)))
 }
 
 /// The cost of saying which cells are occupied.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::data::MISSING;
+use crate::stats::lanes;
 
 /// Consecutive ranges of coordinates, of these widths.
 pub(crate) fn spans(widths: &[usize]) -> Vec<Range<usize>> {
@@ -29,8 +30,11 @@ impl Encoded<'_> {
     pub const MISSING_NUMBER: i16 = i16::MIN;
 
     /// The nearest cell that is not missing.
+    #[inline(always)]
     pub fn number(x: f64) -> i16 {
-        ((x + 0.5f64.copysign(x)) as i16).max(-i16::MAX)
+        // Adding 1.5 × 2⁵² leaves the nearest whole number in the lowest bits. Unlike a cast, that runs in lanes.
+        let most = f64::from(i16::MAX);
+        (x.clamp(-most, most) + (3u64 << 51) as f64).to_bits() as i16
     }
 
     pub fn into_owned(self) -> Encoded<'static> {
@@ -92,47 +96,49 @@ impl Encoded<'_> {
         (0..self.rows()).any(|row| !self.is_missing(row) && !other.is_missing(row))
     }
 
-    /// One coordinate of one cell, or NaN if that is missing.
-    #[inline]
-    pub fn coordinate(&self, within: usize, row: usize) -> f64 {
+    /// One coordinate of these rows, NaN where the cell is missing.
+    pub fn line(&self, within: usize, rows: Range<usize>) -> Vec<f64> {
+        self.line_in(within, rows, 1.0, f64::NAN)
+    }
+
+    /// The same in any precision, with this value for an indicator that is on.
+    fn line_in<T: Copy + Default + From<i16>>(
+        &self,
+        within: usize,
+        rows: Range<usize>,
+        on: T,
+        missing: T,
+    ) -> Vec<T> {
         match self {
-            _ if self.is_missing(row) => f64::NAN,
-            Self::Continuous(scores) => scores[row].into(),
-            Self::Discrete { codes, .. } => f64::from(usize::from(codes[row]) == within + 1),
+            Self::Continuous(scores) => {
+                lanes::map(&scores[rows], |x| if x == Self::MISSING_NUMBER { missing } else { x.into() })
+            }
+            Self::Discrete { codes, .. } => lanes::map(&codes[rows], |code| {
+                let seen = if code == within as u16 + 1 { on } else { T::default() };
+                if code == MISSING { missing } else { seen }
+            }),
         }
     }
 
-    /// The same for every coordinate and row, in the units of a number's cell.
+    /// Every coordinate in every row, in the units of a number's cell.
     pub fn lines(&self) -> impl Iterator<Item = Vec<f64>> {
-        let unit = if matches!(self, Self::Continuous(_)) { 1.0 } else { Encoded::SCALE };
-        (0..self.width())
-            .map(move |within| (0..self.rows()).map(|row| unit * self.coordinate(within, row)).collect())
+        (0..self.width()).map(|within| self.line_in(within, 0..self.rows(), Encoded::SCALE, f64::NAN))
     }
 
     /// The column of one such line.
     pub fn of_line(line: &[f64]) -> Encoded<'static> {
-        Encoded::Continuous(
-            line.iter().map(|&x| if x.is_nan() { Self::MISSING_NUMBER } else { Self::number(x) }).collect(),
-        )
+        Self::of_scaled_line(line, 1.0)
+    }
+
+    pub fn of_scaled_line(line: &[f64], unit: f64) -> Encoded<'static> {
+        Encoded::Continuous(lanes::map(line, |x| {
+            if x.is_nan() { Self::MISSING_NUMBER } else { Self::number(x * unit) }
+        }))
     }
 
     /// Every coordinate in every row.
     pub fn coordinates(&self) -> Vec<Vec<f32>> {
-        match self {
-            Self::Continuous(scores) => {
-                vec![
-                    scores
-                        .iter()
-                        .map(|&x| if x == Self::MISSING_NUMBER { f32::NAN } else { x.into() })
-                        .collect(),
-                ]
-            }
-            Self::Discrete { .. } => {
-                let of =
-                    |within: usize| (0..self.rows()).map(|row| self.coordinate(within, row) as f32).collect();
-                (0..self.width()).map(of).collect()
-            }
-        }
+        (0..self.width()).map(|within| self.line_in(within, 0..self.rows(), 1.0, f32::NAN)).collect()
     }
 
     /// The number of Gaussian coordinates: one, or an indicator for every level but the first.

@@ -54,7 +54,7 @@ impl Moments {
     /// The regression of one column on some others.
     pub fn regression(&self, response: usize, predictors: impl IntoIterator<Item = usize>) -> Stepwise<'_> {
         let mut fit = Stepwise::new(&self.correlation, self.span(response));
-        predictors.into_iter().flat_map(|column| self.span(column)).for_each(|at| fit.push(at));
+        fit.push(predictors.into_iter().flat_map(|column| self.span(column)));
         fit
     }
 

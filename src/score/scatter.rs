@@ -7,8 +7,9 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::encoded::Encoded;
+use super::encoded::{Encoded, spans};
 use super::gaussian::Gaussian;
+use crate::stats::lanes;
 use crate::stats::products::{BLOCK_ROWS, add_lower_products};
 
 /// Threads share out the rows, each with a matrix of its own, while those hold no more cells than this in all.
@@ -42,6 +43,14 @@ impl Scatter {
         let sums: Vec<f64> =
             blocks.fold(zeros, add).reduce_with(|a, b| a + b).unwrap_or_else(zeros).data.into();
         Self { widths, sums: sums.into_iter().map(|sum| sum as i64).collect() }
+    }
+
+    /// That of these columns alone.
+    pub(crate) fn among(&self, columns: &[usize]) -> Self {
+        let (spans, size) = (spans(&self.widths), self.sums.len().isqrt());
+        let kept: Vec<usize> = columns.iter().flat_map(|&v| spans[v].clone()).chain([size - 1]).collect();
+        let sums = itertools::iproduct!(&kept, &kept).map(|(i, j)| self.sums[i.min(j) * size + i.max(j)]);
+        Self { widths: columns.iter().map(|&v| self.widths[v]).collect(), sums: sums.collect() }
     }
 
     /// The same coordinates as those of variables with these widths.
@@ -96,21 +105,19 @@ impl Scatter {
 
 /// The `size` coordinates of these rows, by columns.
 fn coordinates(columns: &[&Encoded], size: usize, rows: Range<usize>) -> Vec<f64> {
-    let mut cells = Vec::with_capacity(rows.len() * size);
-    for column in columns {
+    let mut cells = vec![1.0; rows.len() * size];
+    let lines =
+        columns.iter().flat_map(|column| (1..=column.width() as u16).map(move |level| (column, level)));
+    for (line, (column, level)) in cells.chunks_mut(rows.len()).zip(lines) {
         match column {
-            Encoded::Continuous(scores) => {
-                let cell = |&x: &i16| if x == Encoded::MISSING_NUMBER { 0.0 } else { f64::from(x) };
-                cells.extend(scores[rows.clone()].iter().map(cell));
-            }
-            Encoded::Discrete { codes, levels } => {
-                for level in 1..*levels as u16 {
-                    cells.extend(codes[rows.clone()].iter().map(|&code| f64::from(code == level)));
-                }
+            Encoded::Continuous(scores) => lanes::update(line, &scores[rows.clone()], |_, x| {
+                f64::from(if x == Encoded::MISSING_NUMBER { 0 } else { x })
+            }),
+            Encoded::Discrete { codes, .. } => {
+                lanes::update(line, &codes[rows.clone()], |_, code| f64::from(code == level))
             }
         }
     }
-    cells.resize(rows.len() * size, 1.0);
     cells
 }
 
@@ -134,6 +141,19 @@ mod tests {
                 (0..rows).map(|r| (f64::from(cell(r, i)) - mean_i) * (f64::from(cell(r, j)) - mean_j));
             assert!((found[(i, j)] - products.sum::<f64>() / rows as f64).abs() < 1e-6);
         }
+    }
+
+    #[test]
+    fn a_few_columns_by_themselves_give_their_part_of_the_whole() {
+        let column = |c: usize| match c % 3 {
+            0 => Encoded::Discrete {
+                codes: (0..700).map(|r| ((r * r + c) % 7 % 3) as u16).collect(),
+                levels: 3,
+            },
+            _ => Encoded::Continuous((0..700).map(|r| (r * r * (c + 3) % 1009) as i16 - 300).collect()),
+        };
+        let (columns, few) = ((0..60).map(column).collect::<Vec<_>>(), [41, 3, 59, 0]);
+        assert_eq!(Scatter::of(&columns).among(&few).sums(), Scatter::of(&few.map(|c| &columns[c])).sums());
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use super::lanes;
+
 /// The bins of the density estimate, and of the fitted values.
 const FINE_BINS: usize = 256;
 const COARSE_BINS: usize = 16;
@@ -10,25 +12,20 @@ const BANDWIDTH: f64 = 0.1 * FINE_BINS as f64;
 
 /// The root mean square, never quite zero.
 pub(crate) fn spread(values: &[f32]) -> f32 {
-    let squares: f64 = values.iter().map(|&x| f64::from(x * x)).sum();
+    let squares = lanes::sum(values, |x| f64::from(x * x));
     (squares / values.len() as f64).sqrt().max(1e-6) as f32
 }
 
 /// The centred ½ ln(e² + 0.1) of standardised residuals: their log sizes, with those near zero all alike. NaN stays.
 pub(crate) fn log_sizes(residuals: &[f32]) -> Vec<f32> {
-    let mean = |values: &mut dyn Iterator<Item = f32>| {
-        let (count, sum) =
-            values.filter(|x| !x.is_nan()).fold((0.0, 0.0), |(n, sum), x| (n + 1.0, sum + f64::from(x)));
-        (sum / count) as f32
-    };
-    let variance = mean(&mut residuals.iter().map(|e| e * e)).max(1e-12);
-    let mut sizes = residuals.iter().map(|e| (e * e / variance + 0.1).ln() / 2.0).collect_vec();
-    let centre = mean(&mut sizes.iter().copied());
-    sizes.iter_mut().for_each(|size| *size -= centre);
-    sizes
+    let unit = (lanes::observed_mean(residuals, |e| e * e).1 as f32).max(1e-12).recip();
+    let sizes = lanes::map(residuals, |e| if e.is_nan() { e } else { lanes::ln(e * e * unit + 0.1) / 2.0 });
+    let centre = lanes::observed_mean(&sizes, |size| size).1 as f32;
+    lanes::map(&sizes, |size| size - centre)
 }
 
 /// A standardised value as a place between 0 and 1, and 1 + (x / 2)². Long tails need no more bins this way.
+#[inline(always)]
 fn squashed(x: f32) -> (f32, f32) {
     let stretch = 1.0 + x * x / 4.0;
     ((x / 2.0 / stretch.sqrt() + 1.0) * 0.4999, stretch)
@@ -37,28 +34,25 @@ fn squashed(x: f32) -> (f32, f32) {
 /// The entropy of values around zero, up to a constant: a binned kernel estimate on the squashed scale.
 pub(crate) fn entropy(values: &[f32]) -> f64 {
     let (rows, spread) = (values.len() as f64, spread(values));
-    let (mut counts, mut ln_stretch) = ([0.0f64; FINE_BINS + 1], 0.0);
-    // One logarithm serves several rows.
-    for few in values.chunks(16) {
-        let mut product = 1.0;
-        for &x in few {
-            let (place, stretch) = squashed(x / spread);
-            let place = place * FINE_BINS as f32;
-            let (bin, beyond) = (place as usize, f64::from(place - (place as usize) as f32));
-            counts[bin] += 1.0 - beyond;
-            counts[bin + 1] += beyond;
-            product *= f64::from(stretch);
-        }
-        ln_stretch += product.ln();
+    let ln_stretch = lanes::sum(values, |x| f64::from(lanes::ln(squashed(x / spread).1)));
+    let mut counts = [0.0f64; FINE_BINS + 1];
+    for place in lanes::map(values, |x| squashed(x / spread).0 * FINE_BINS as f32) {
+        let bin = place as u8;
+        let (bin, beyond) = (usize::from(bin), f64::from(place - f32::from(bin)));
+        counts[bin] += 1.0 - beyond;
+        counts[bin + 1] += beyond;
     }
     let width = BANDWIDTH * rows.powf(-0.2);
     let kernel = (0..=(3.0 * width) as usize + 1).map(|gap| (-(gap as f64 / width).powi(2) / 2.0).exp());
     let kernel = kernel.collect_vec();
     let total = rows * (2.0 * kernel.iter().sum::<f64>() - 1.0);
-    let log_likelihood = counts.iter().enumerate().filter(|(_, count)| **count > 0.0).map(|(bin, count)| {
-        let near = (bin + 1).saturating_sub(kernel.len())..counts.len().min(bin + kernel.len());
-        count * (near.map(|other| counts[other] * kernel[bin.abs_diff(other)]).sum::<f64>() / total).ln()
-    });
+    let mut smoothed = counts;
+    for (gap, &weight) in kernel.iter().enumerate().take(FINE_BINS).skip(1) {
+        lanes::update(&mut smoothed[gap..], &counts, |sum, count| sum + weight * count);
+        lanes::update(&mut smoothed, &counts[gap..], |sum, count| sum + weight * count);
+    }
+    let filled = counts.iter().zip(smoothed).filter(|(count, _)| **count > 0.0);
+    let log_likelihood = filled.map(|(count, smoothed)| count * (smoothed / total).ln());
     (1.5 * ln_stretch - log_likelihood.sum::<f64>()) / rows + f64::from(spread).ln()
 }
 

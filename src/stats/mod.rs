@@ -2,6 +2,7 @@
 
 pub(crate) mod contingency;
 pub(crate) mod information;
+pub(crate) mod lanes;
 pub(crate) mod least_squares;
 pub(crate) mod logistic;
 pub(crate) mod polychoric;

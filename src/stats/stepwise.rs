@@ -5,8 +5,12 @@ use std::ops::Range;
 use nalgebra::DMatrix;
 use smallvec::SmallVec;
 
+use super::lanes;
+
 /// A share of a variance that is only rounding: cells are kept to 1/4096 of their spread.
 const ROUNDING: f64 = 1e-7;
+/// The predictors that are solved side by side.
+const TOGETHER: usize = 8;
 
 /// A Cholesky factorisation that grows by a row for each predictor. The response may have several coordinates.
 pub(crate) struct Stepwise<'a> {
@@ -22,9 +26,10 @@ pub(crate) struct Stepwise<'a> {
 
 impl<'a> Stepwise<'a> {
     pub fn new(correlation: &'a DMatrix<f64>, response: Range<usize>) -> Self {
-        let (predictors, lower, loadings) = Default::default();
+        let (predictors, lower, loadings) =
+            (Vec::with_capacity(32), Vec::with_capacity(120), Vec::with_capacity(32));
         let mut this = Self { correlation, response, predictors, lower, loadings, unexplained_at_first: 0.0 };
-        this.unexplained_at_first = this.ln_unexplained();
+        this.unexplained_at_first = this.ln_unexplained(0);
         this
     }
 
@@ -36,10 +41,32 @@ impl<'a> Stepwise<'a> {
         self.response.clone()
     }
 
-    pub fn push(&mut self, predictor: usize) {
-        let (start, width) = (self.lower.len(), self.response.len());
+    /// Adds predictors in turn. Their parts along the earlier ones are solved side by side, since each step of one
+    /// solution has to wait for the last.
+    pub fn push(&mut self, predictors: impl IntoIterator<Item = usize>) {
+        let predictors: SmallVec<[usize; 32]> = predictors.into_iter().collect();
+        for few in predictors.chunks(TOGETHER) {
+            let mut solved: SmallVec<[[f64; TOGETHER]; 48]> = SmallVec::new();
+            for (j, &earlier) in self.predictors.iter().enumerate().filter(|_| few.len() > 1) {
+                let (row, mut shared) = (&self.lower[j * (j + 1) / 2..][..=j], [0.0; TOGETHER]);
+                for (parts, factor) in solved.iter().zip(row) {
+                    shared.iter_mut().zip(parts).for_each(|(shared, part)| *shared += part * factor);
+                }
+                let with = |lane: usize| self.correlation[(earlier, few[lane.min(few.len() - 1)])];
+                solved.push(std::array::from_fn(|lane| (with(lane) - shared[lane]) / row[j]));
+            }
+            for (lane, &predictor) in few.iter().enumerate() {
+                self.lower.extend(solved.iter().map(|parts| parts[lane]));
+                self.finish_row(predictor, solved.len());
+            }
+        }
+    }
+
+    /// Completes the factor's row for a new predictor, of which so many entries are `known`.
+    fn finish_row(&mut self, predictor: usize, known: usize) {
+        let (start, width) = (self.lower.len() - known, self.response.len());
         let with = self.correlation.column(predictor);
-        for (j, &earlier) in self.predictors.iter().enumerate() {
+        for (j, &earlier) in self.predictors.iter().enumerate().skip(known) {
             let row = &self.lower[j * (j + 1) / 2..][..=j];
             let shared: f64 = self.lower[start..].iter().zip(row).map(|(a, b)| a * b).sum();
             self.lower.push((with[earlier] - shared) / row[j]);
@@ -57,9 +84,16 @@ impl<'a> Stepwise<'a> {
 
     /// Adds predictors, and returns the information that they add.
     pub fn extend(&mut self, predictors: impl IntoIterator<Item = usize>) -> f64 {
-        let before = self.ln_unexplained();
-        predictors.into_iter().for_each(|predictor| self.push(predictor));
-        (before - self.ln_unexplained()) / 2.0
+        let before = self.ln_unexplained(self.predictors.len());
+        self.push(predictors);
+        (before - self.ln_unexplained(self.predictors.len())) / 2.0
+    }
+
+    /// The same, with the information that the first adds, the first two, and so on.
+    pub fn extend_by_steps(&mut self, predictors: Range<usize>) -> impl Iterator<Item = f64> {
+        let (count, before) = (self.predictors.len(), self.ln_unexplained(self.predictors.len()));
+        self.push(predictors);
+        (count + 1..=self.predictors.len()).map(move |count| (before - self.ln_unexplained(count)) / 2.0)
     }
 
     /// The information that these predictors would add.
@@ -77,7 +111,7 @@ impl<'a> Stepwise<'a> {
 
     /// The Gaussian mutual information of the response and the predictors, in nats a row.
     pub fn information(&self) -> f64 {
-        (self.unexplained_at_first - self.ln_unexplained()) / 2.0
+        (self.unexplained_at_first - self.ln_unexplained(self.predictors.len())) / 2.0
     }
 
     /// The covariance of the response's fitted values.
@@ -101,17 +135,22 @@ impl<'a> Stepwise<'a> {
     pub fn residuals(&self, i: usize, values: &[Vec<f32>]) -> Vec<f32> {
         let mut left = values[self.response.start + i].clone();
         for (&predictor, weight) in self.predictors.iter().zip(self.coefficients(i)) {
-            left.iter_mut().zip(&values[predictor]).for_each(|(left, x)| *left -= weight as f32 * x);
+            lanes::update(&mut left, &values[predictor], |left, x| left - weight as f32 * x);
         }
         left
     }
 
-    /// The log determinant of the residuals' covariance, by elimination.
-    fn ln_unexplained(&self) -> f64 {
+    /// The log determinant of the covariance that the first so many predictors leave, by elimination.
+    fn ln_unexplained(&self, count: usize) -> f64 {
         let (first, width) = (self.response.start, self.response.len());
+        let loadings = &self.loadings[..count * width];
+        if width == 1 {
+            let explained: f64 = loadings.iter().map(|x| x * x).sum();
+            return (self.correlation[(first, first)] - explained).max(ROUNDING).ln();
+        }
         let entry = |at: usize| {
             let (i, j) = (at / width, at % width);
-            let explained: f64 = self.loadings.chunks(width).map(|each| each[i] * each[j]).sum();
+            let explained: f64 = loadings.chunks(width).map(|each| each[i] * each[j]).sum();
             self.correlation[(first + i, first + j)] - explained
         };
         let mut left: SmallVec<[f64; 16]> = (0..width * width).map(entry).collect();

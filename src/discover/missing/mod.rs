@@ -153,9 +153,7 @@ impl Incomplete {
             let dag = other.flatten().unwrap_or(dag);
             for _ in (0..tuning::DRAWS_PER_DAG).take_while(|_| !steps.should_stop()) {
                 let network = Families::fit(&table, &dag, &terms, |v| !self.holes[v].is_empty());
-                for (v, holes) in self.holes.iter().enumerate() {
-                    network.redraw(&mut table, v, holes, &mut random);
-                }
+                network.redraw(&mut table, &self.holes, &mut random);
             }
         }
         table
@@ -178,7 +176,7 @@ impl Incomplete {
                 vec![Vec::new(); table.len()],
             ));
         };
-        let fitted = Mechanisms::new(design, &design.scatter(table), random);
+        let fitted = Mechanisms::new(design, &design.scatter(table), random).with_own_rows(random);
         let quiet = steps.silent().begin(Stage::Mechanisms, 1);
         let dag = mechanisms::best_dag(design, &fitted, constraints, random, &quiet);
         let terms =

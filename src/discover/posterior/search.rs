@@ -31,6 +31,8 @@ pub enum Work {
     Mechanisms,
     Rival,
     Selection,
+    /// The rows on which mechanisms are checked.
+    Checked,
 }
 
 impl Work {

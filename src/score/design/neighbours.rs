@@ -8,10 +8,14 @@ use crate::progress::Steps;
 use crate::score::encoded::{Encoded, spans};
 use crate::score::moments::Moments;
 use crate::score::scatter::Scatter;
+use crate::stats::lanes;
+use crate::stats::products::cross_products;
 use crate::tuning;
 
 /// The columns that share one product of matrices.
 pub const PANEL: usize = 64;
+/// Up to so many coordinates, all their products cost less than those among each column and its associates.
+const NARROW: usize = (tuning::ASSOCIATED + 1).pow(2);
 
 pub struct Neighbours {
     /// For each column the most correlated others, the strongest first.
@@ -24,23 +28,31 @@ impl Neighbours {
     pub fn of(columns: &[Encoded], steps: &Steps) -> Self {
         let spans = spans(&columns.iter().map(Encoded::width).collect_vec());
         let units = unit_columns(columns.par_iter().flat_map_iter(Encoded::coordinates), columns[0].rows());
-        let (transposed, rows) = (units.transpose(), units.nrows() as f32);
+        let rows = units.nrows();
+        // The columns' own regressions overlap, so a narrow table does better to sum all its products once.
+        let whole = (units.ncols() <= NARROW).then(|| Scatter::of(columns));
+        let scatter = |local: &[usize]| match &whole {
+            Some(whole) => whole.among(local),
+            None => Scatter::of(&local.iter().map(|&u| &columns[u]).collect_vec()),
+        };
         let of_panel = |panel: Vec<usize>| {
             if steps.should_stop() {
                 return vec![Default::default(); panel.len()];
             }
             let first = spans[panel[0]].start;
-            let correlations = &transposed * units.columns_range(first..spans[panel[panel.len() - 1]].end);
+            let own = &units.as_slice()[first * rows..spans[panel[panel.len() - 1]].end * rows];
+            let correlations = cross_products(units.as_slice(), own, rows);
             let of_column = |&v: &usize| {
                 let excess = |u: usize| {
                     let own = spans[v].start - first..spans[v].end - first;
                     let block = correlations.view_range(spans[u].clone(), own);
-                    (rows * block.norm_squared() - block.len() as f32, u)
+                    (rows as f32 * block.norm_squared() - block.len() as f32, u)
                 };
                 let others = (0..columns.len()).filter(|&u| u != v).map(excess);
                 let strongest = others.k_largest_relaxed_by(tuning::ASSOCIATED, |a, b| a.0.total_cmp(&b.0));
                 let associated = strongest.map(|entry| entry.1).collect_vec();
-                let chosen = if steps.proceed() { forward(columns, v, &associated) } else { Vec::new() };
+                let local = [&[v], &associated[..]].concat();
+                let chosen = if steps.proceed() { forward(&local, &scatter(&local)) } else { Vec::new() };
                 (associated, chosen)
             };
             panel.par_iter().map(of_column).collect::<Vec<_>>()
@@ -51,10 +63,10 @@ impl Neighbours {
     }
 }
 
-/// Takes up the best of the `candidates` while it is worth a parameter, by the Bayesian information criterion.
-fn forward(columns: &[Encoded], v: usize, candidates: &[usize]) -> Vec<usize> {
-    let local = [&v].into_iter().chain(candidates).map(|&u| &columns[u]).collect_vec();
-    let moments = Moments::new(&Scatter::of(&local));
+/// For the first of the `local` columns, takes up the best of the others while it is worth a parameter, by the
+/// Bayesian information criterion.
+fn forward(local: &[usize], scatter: &Scatter) -> Vec<usize> {
+    let moments = Moments::new(scatter);
     let (mut fit, mut chosen) = (moments.regression(0, []), Vec::new());
     while chosen.len() < tuning::MOST_NEIGHBOURS {
         let gain = |at: usize| {
@@ -67,21 +79,20 @@ fn forward(columns: &[Encoded], v: usize, candidates: &[usize]) -> Vec<usize> {
         fit.extend(moments.span(at));
         chosen.push(at);
     }
-    chosen.into_iter().map(|at| candidates[at - 1]).collect()
+    chosen.into_iter().map(|at| local[at]).collect()
 }
 
 /// The columns, each [of unit length](to_unit), so that their products are correlations.
 pub fn unit_columns(columns: impl ParallelIterator<Item = Vec<f32>>, rows: usize) -> DMatrix<f32> {
-    let cells: Vec<f32> = columns.flat_map_iter(to_unit).collect();
+    let cells = columns.map(to_unit).collect::<Vec<_>>().concat();
     DMatrix::from_vec(rows, cells.len() / rows.max(1), cells)
 }
 
 /// Centres the values and scales them to a length of 1. NaN, and a constant, become 0.
 pub fn to_unit(mut values: Vec<f32>) -> Vec<f32> {
-    let observed = values.iter().filter(|x| !x.is_nan());
-    let (count, sum) = observed.fold((0.0, 0.0), |(count, sum), &x| (count + 1.0, sum + f64::from(x)));
-    values.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x - (sum / count) as f32 });
-    let length = values.iter().map(|&x| f64::from(x * x)).sum::<f64>().sqrt() as f32;
-    values.iter_mut().for_each(|x| *x /= length.max(1e-6));
+    let mean = lanes::observed_mean(&values, |x| x).1 as f32;
+    let centred = lanes::map(&values, |x| if x.is_nan() { 0.0 } else { x - mean });
+    let unit = lanes::dot(&centred, &centred).sqrt().max(1e-6).recip();
+    lanes::update(&mut values, &centred, |_, x| x * unit);
     values
 }

@@ -9,6 +9,7 @@ use super::screen::{Hit, Screen, push_unit, strongest};
 use super::term::{SURFACE_POWERS, Term};
 use crate::progress::Steps;
 use crate::score::encoded::Encoded;
+use crate::stats::lanes;
 use crate::tuning;
 
 const WIDEST_PRODUCT: usize = 6;
@@ -49,7 +50,9 @@ impl Screen<'_> {
             let gain = |response: usize, directions: &[DVector<f32>]| {
                 let left =
                     self.coordinates_of(response).map(|at| self.responses.column(self.owners.len() + at));
-                let correlations = left.cartesian_product(directions).map(|(y, x)| f64::from(y.dot(x)));
+                let correlations = left
+                    .cartesian_product(directions)
+                    .map(|(y, x)| f64::from(lanes::dot(y.as_slice(), x.as_slice())));
                 correlations.map(|r| rows as f64 / 2.0 * r * r - tuning::COORDINATE_TOLL).sum::<f64>()
             };
             let hit = |response: usize, term: &Term, directions: &[DVector<f32>]| {

@@ -15,6 +15,8 @@ use super::term::{Source, Term};
 use crate::progress::Steps;
 use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
+use crate::stats::lanes;
+use crate::stats::products::cross_products;
 use crate::tuning;
 
 /// The multiplications that trying curves may take. In a wide table only the smoothest are tried.
@@ -52,10 +54,7 @@ impl<'a> Screen<'a> {
         let left =
             (0..columns.len()).into_par_iter().flat_map_iter(|v| residuals(columns, v, &neighbours[v]));
         let left: Vec<Vec<f32>> = left.collect();
-        let is_slight = |left: &Vec<f32>| {
-            let squares = left.iter().filter(|x| !x.is_nan()).map(|&x| f64::from(x * x) - tuning::FUNCTION);
-            squares.sum::<f64>() < 0.0
-        };
+        let is_slight = |left: &Vec<f32>| lanes::observed_mean(left, |x| x * x).1 < tuning::FUNCTION;
         let source = |v: usize| may_bend(v).then(|| Source::new(v, &columns[v]));
         Self {
             columns,
@@ -79,12 +78,11 @@ impl<'a> Screen<'a> {
         let affordable = CURVE_BUDGET / (self.responses.len() * sources.len().max(1)) as f64;
         let (degree, rows) = ((affordable as usize).clamp(2, most), self.responses.nrows());
         let needed = tuning::SCREEN_TOLL + ((sources.len() * self.owners.len()) as f64).ln();
-        let transposed = self.responses.transpose();
         let of_panel = |panel: &[&Source]| {
             let bends: Vec<_> =
                 panel.par_iter().flat_map_iter(|&&source| self.smooth(source, degree).split_off(1)).collect();
-            let correlations = &transposed * DMatrix::from_columns(&bends);
-            let tried = panel.iter().enumerate().cartesian_product(0..transposed.nrows());
+            let correlations = cross_products(self.responses.as_slice(), &end_to_end(&bends), rows);
+            let tried = panel.iter().enumerate().cartesian_product(0..self.responses.ncols());
             let hit = |((at, &&source), row): ((usize, &&Source), usize)| {
                 let response = self.owners[row % self.owners.len()];
                 let gains = (0..degree).scan(0.0, |gain, k| {
@@ -119,7 +117,10 @@ impl<'a> Screen<'a> {
     pub(super) fn extend(&self, basis: &mut Vec<DVector<f32>>, term: &Term) -> Range<usize> {
         let first = basis.len();
         for column in term.columns(self.columns, 0..self.responses.nrows()) {
-            push_unit(basis, DVector::from_vec(to_unit(column.coordinates().concat())));
+            column
+                .coordinates()
+                .into_iter()
+                .for_each(|line| push_unit(basis, DVector::from_vec(to_unit(line))));
         }
         first..basis.len()
     }
@@ -127,6 +128,10 @@ impl<'a> Screen<'a> {
     pub(super) fn coordinates_of(&self, v: usize) -> Range<usize> {
         self.owners.partition_point(|&u| u < v)..self.owners.partition_point(|&u| u <= v)
     }
+}
+
+pub(super) fn end_to_end<'c>(columns: impl IntoIterator<Item = &'c DVector<f32>>) -> Vec<f32> {
+    columns.into_iter().map(DVector::as_slice).collect_vec().concat()
 }
 
 /// The best few hits for each response.
@@ -139,8 +144,12 @@ pub(super) fn strongest(mut hits: Vec<Hit>, each: usize) -> Vec<Hit> {
 
 /// Adds what is new in a vector of unit length, again at unit length, or else zeros.
 pub(super) fn push_unit(basis: &mut Vec<DVector<f32>>, mut vector: DVector<f32>) {
-    basis.iter().for_each(|earlier| vector.axpy(-vector.dot(earlier), earlier, 1.0));
-    basis.push(vector.try_normalize(1e-3).unwrap_or_else(|| vector * 0.0));
+    for earlier in basis.iter() {
+        let shared = lanes::dot(vector.as_slice(), earlier.as_slice());
+        lanes::update(vector.as_mut_slice(), earlier.as_slice(), |x, earlier| x - shared * earlier);
+    }
+    let length = lanes::dot(vector.as_slice(), vector.as_slice()).sqrt();
+    basis.push(vector * if length > 1e-3 { length.recip() } else { 0.0 });
 }
 
 /// What straight lines on its neighbours leave of each coordinate of `v`.

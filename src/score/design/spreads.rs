@@ -1,15 +1,15 @@
 //! Finds the columns on which another's spread may depend. Such a cause need not move the mean at all.
 
 use itertools::Itertools;
-use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::neighbours::{PANEL, unit_columns};
-use super::screen::{Hit, Screen};
+use super::screen::{Hit, Screen, end_to_end};
 use super::term::{Source, Term};
 use crate::progress::Steps;
 use crate::score::encoded::Encoded;
 use crate::stats::information::log_sizes;
+use crate::stats::products::cross_products;
 use crate::tuning;
 
 impl Screen<'_> {
@@ -29,7 +29,7 @@ impl Screen<'_> {
             let left = self.responses.column(self.owners.len() + self.coordinates_of(v).start);
             log_sizes(&left.iter().map(|&e| if e == 0.0 { f32::NAN } else { e }).collect_vec())
         };
-        let sizes = unit_columns(numbers.par_iter().map(sizes), rows).transpose();
+        let sizes = unit_columns(numbers.par_iter().map(sizes), rows);
         let needed = tuning::SCREEN_TOLL + ((sources.len() * numbers.len()) as f64).ln();
         let of_panel = |panel: &[&Source]| {
             let directions = |&&source: &&Source| match is_number(&source) {
@@ -39,7 +39,8 @@ impl Screen<'_> {
                 }
             };
             let directions = panel.iter().map(directions).collect_vec();
-            let correlations = &sizes * DMatrix::from_columns(&directions.concat());
+            let correlations =
+                cross_products(sizes.as_slice(), &end_to_end(directions.iter().flatten()), rows);
             let (mut hits, mut first) = (Vec::new(), 0);
             for (&&source, own) in panel.iter().zip(&directions) {
                 for (row, &response) in correlations.columns(first, own.len()).row_iter().zip(&numbers) {

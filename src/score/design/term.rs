@@ -1,18 +1,19 @@
 //! The curves, jumps, waves and products that a family may use beside its parents' straight lines.
 
 use std::f64::consts::PI;
+use std::ops::Range;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::score::encoded::Encoded;
+use crate::stats::lanes;
 use crate::tuning;
 
 /// Products are kept in coarser steps than columns, to leave room for their long tails.
 const PRODUCT_UNIT: f64 = Encoded::SCALE / 4.0;
 /// The powers of two squashed columns whose products make a surface. Those are below 1, so they get finer steps.
-pub(super) const SURFACE_POWERS: [(i32, i32); 6] = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)];
+pub(super) const SURFACE_POWERS: [(usize, usize); 6] = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)];
 const SURFACE_UNIT: f64 = Encoded::SCALE * 7.0;
 
 /// A column as terms see it: centred on its median, in units of the spread of its middle rows.
@@ -34,19 +35,33 @@ impl Source {
         Self { variable, centre: at(5), spread }
     }
 
-    fn coordinate(&self, table: &[Encoded], within: usize, row: usize) -> f64 {
-        (table[self.variable].coordinate(within, row) - self.centre) / self.spread
+    fn line(&self, table: &[Encoded], within: usize, rows: Range<usize>) -> Vec<f64> {
+        let unit = self.spread.recip();
+        lanes::map(&table[self.variable].line(within, rows), |x| (x - self.centre) * unit)
+    }
+
+    /// The same of a number, flattened to between -1 and 1.
+    fn squashed(&self, table: &[Encoded], rows: Range<usize>) -> Vec<f64> {
+        lanes::map(&self.line(table, 0, rows), |z| z / (z * z + tuning::REACH * tuning::REACH).sqrt())
     }
 }
 
-fn squashed(z: f64) -> f64 {
-    z / (z * z + tuning::REACH * tuning::REACH).sqrt()
+/// So many Chebyshev polynomials of each x, from the first.
+fn chebyshev(x: &[f64], count: usize) -> Vec<Encoded<'static>> {
+    let (mut last, mut now) = (vec![1.0; x.len()], x.to_vec());
+    let next = |_| {
+        let column = Encoded::of_scaled_line(&now, Encoded::SCALE);
+        lanes::update(&mut last, &times(x, &now), |last, product| 2.0 * product - last);
+        std::mem::swap(&mut last, &mut now);
+        column
+    };
+    (0..count).map(next).collect()
 }
 
-/// The Chebyshev polynomials of x, from the first.
-fn chebyshev(x: f64) -> impl Iterator<Item = f64> {
-    std::iter::successors(Some((1.0, x)), move |&(last, now)| Some((now, 2.0 * x * now - last)))
-        .map(|pair| pair.1)
+fn times(a: &[f64], b: &[f64]) -> Vec<f64> {
+    let mut product = a.to_vec();
+    lanes::update(&mut product, b, |a, b| a * b);
+    product
 }
 
 /// Some coordinates that are functions of one column, or of two.
@@ -92,53 +107,82 @@ impl Term {
         cut
     }
 
-    /// Its coordinates in one row, in the units of a cell. NaN if a cell that it needs is missing.
-    #[inline]
-    pub fn in_row(&self, table: &[Encoded], row: usize) -> SmallVec<[f64; 12]> {
-        let mut values = SmallVec::new();
+    /// Its coordinates in these rows, as columns. A cell is missing if one that it needs is.
+    pub fn columns(&self, table: &[Encoded], rows: Range<usize>) -> Vec<Encoded<'static>> {
         match self {
             Self::Curve(source, degree) => {
-                let polynomials = chebyshev(squashed(source.coordinate(table, 0, row)));
-                values.extend(polynomials.take((*degree).max(2)).map(|x| x * Encoded::SCALE));
+                let mut columns = chebyshev(&source.squashed(table, rows), (*degree).max(2));
                 // Beside the straight line the first polynomial only adds an S, which is rarer than a U.
-                values.swap(0, 1);
-                values.truncate(*degree);
+                columns.swap(0, 1);
+                columns.truncate(*degree);
+                columns
             }
             Self::Jump(source, threshold) => {
-                values
-                    .push((table[source.variable].coordinate(0, row) - threshold).signum() * Encoded::SCALE);
+                let sides = lanes::map(&table[source.variable].line(0, rows), |x| (x - threshold).signum());
+                vec![Encoded::of_scaled_line(&sides, Encoded::SCALE)]
             }
             Self::Waves(source, knots, count) => {
-                let x = table[source.variable].coordinate(0, row);
-                let below = knots.partition_point(|&knot| knot < x).clamp(1, knots.len() - 1) - 1;
-                let within = ((x - knots[below]) / (knots[below + 1] - knots[below])).clamp(0.0, 1.0);
-                let place = (below as f64 + within) / (knots.len() - 1) as f64;
-                values.extend(chebyshev((PI * place).cos()).take(*count).map(|x| x * Encoded::SCALE));
+                let cosine = |x: f64| {
+                    let below = knots.partition_point(|&knot| knot < x).clamp(1, knots.len() - 1) - 1;
+                    let within = ((x - knots[below]) / (knots[below + 1] - knots[below])).clamp(0.0, 1.0);
+                    (PI * (below as f64 + within) / (knots.len() - 1) as f64).cos()
+                };
+                chebyshev(&lanes::map(&table[source.variable].line(0, rows), cosine), *count)
             }
             Self::Surface(sources, count) => {
-                let [a, b] = sources.map(|source| squashed(source.coordinate(table, 0, row)));
-                let powers = SURFACE_POWERS[..*count].iter();
-                values.extend(powers.map(|&(i, j)| a.powi(i) * b.powi(j) * SURFACE_UNIT));
+                let [a, b] = sources.map(|source| {
+                    let x = source.squashed(table, rows.clone());
+                    let (square, cube) = (times(&x, &x), lanes::map(&x, |x| x * x * x));
+                    [x, square, cube]
+                });
+                let product = |&(i, j): &(usize, usize)| {
+                    Encoded::of_scaled_line(&times(&a[i - 1], &b[j - 1]), SURFACE_UNIT)
+                };
+                SURFACE_POWERS[..*count].iter().map(product).collect()
             }
-            Self::Product([a, b]) => {
-                for i in 0..table[a.variable].width() {
-                    let first = a.coordinate(table, i, row) * PRODUCT_UNIT;
-                    values
-                        .extend((0..table[b.variable].width()).map(|j| first * b.coordinate(table, j, row)));
-                }
+            Self::Product(sources) => {
+                let [a, b] = sources.map(|source| {
+                    let width = table[source.variable].width();
+                    (0..width).map(|within| source.line(table, within, rows.clone())).collect_vec()
+                });
+                iproduct!(&a, &b).map(|(a, b)| Encoded::of_scaled_line(&times(a, b), PRODUCT_UNIT)).collect()
             }
         }
-        values
     }
+}
 
-    /// Its coordinates in these rows, as columns.
-    pub fn columns(&self, table: &[Encoded], rows: std::ops::Range<usize>) -> Vec<Encoded<'static>> {
-        let mut columns = vec![Vec::with_capacity(rows.len()); self.width(table)];
-        for row in rows {
-            for (column, x) in columns.iter_mut().zip(self.in_row(table, row)) {
-                column.push(if x.is_nan() { Encoded::MISSING_NUMBER } else { Encoded::number(x) });
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cell_is_its_formula_and_a_missing_one_stays_missing() {
+        let numbers = |step: i16| (-40..40).map(|at| at * step).chain([Encoded::MISSING_NUMBER]).collect();
+        let table = [Encoded::Continuous(numbers(300)), Encoded::Continuous(numbers(-170))];
+        let sources = [0, 1].map(|v| Source::new(v, &table[v]));
+        let z =
+            |v: usize, row: usize| (f64::from(table[v].cell(row)) - sources[v].centre) / sources[v].spread;
+        let squashed = |v: usize, row: usize| z(v, row) / z(v, row).hypot(tuning::REACH);
+        let check = |term: Term, formula: &dyn Fn(usize, usize) -> f64| {
+            let columns = term.columns(&table, 5..81);
+            assert_eq!(columns.len(), term.width(&table));
+            for (at, column) in columns.iter().enumerate() {
+                assert!(
+                    (5..80).all(|row| (f64::from(column.cell(row - 5)) - formula(at, row)).abs() <= 0.501),
+                    "{term:?}"
+                );
+                assert!(column.is_missing(75));
             }
-        }
-        columns.into_iter().map(Encoded::Continuous).collect()
+        };
+        let polynomial = |at: usize, row| ([2.0, 1.0, 3.0, 4.0, 5.0][at] * squashed(0, row).acos()).cos();
+        check(Term::Curve(sources[0], 5), &|at, row| Encoded::SCALE * polynomial(at, row));
+        check(Term::Jump(sources[0], 10.0), &|_, row| Encoded::SCALE * if row > 40 { 1.0 } else { -1.0 });
+        let wave = |at: usize, row: usize| (PI * (at + 1) as f64 * row as f64 / 80.0).cos();
+        check(Term::Waves(sources[0], vec![-12e3, 0.0, 12e3], 3), &|at, row| Encoded::SCALE * wave(at, row));
+        check(Term::Product(sources), &|_, row| PRODUCT_UNIT * z(0, row) * z(1, row));
+        check(Term::Surface(sources, 6), &|at, row| {
+            let (i, j) = SURFACE_POWERS[at];
+            SURFACE_UNIT * squashed(0, row).powi(i as i32) * squashed(1, row).powi(j as i32)
+        });
     }
 }

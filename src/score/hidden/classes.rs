@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use derive_more::{Deref, DerefMut};
 use itertools::Itertools;
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use crate::data::counting::{CodedRows, Counter};
 use crate::score::cache::mix;
 use crate::score::discrete::Multinomial;
 use crate::score::set::{FactorModel, Family, SetScore};
+use crate::stats::lanes;
 
 const MOST_STATES: usize = 8;
 /// EM visits about this many distinct rows in all, within the limits on its iterations.
@@ -17,8 +19,10 @@ const WORK: usize = 200_000;
 const ITERATIONS: (usize, usize) = (6, 100);
 const PSEUDO_COUNT: f64 = 0.02;
 
-/// A number for each state. Those past the last state are 0.
-type States = [f64; MOST_STATES];
+/// A number for each state, in one line of the processor's cache. Those past the last state are 0.
+#[derive(Clone, Copy, Deref, DerefMut)]
+#[repr(align(64))]
+struct States([f64; MOST_STATES]);
 
 /// The counts or probabilities of all the families, one after another.
 struct Tables {
@@ -82,7 +86,7 @@ impl FactorModel for Multinomial<CodedRows<'_>> {
         let tables = Tables::new(rows, hidden, families, &patterns);
         // The present values are the start, blurred so that no probability begins at zero.
         let blur = |&(_, weight): &(usize, usize)| {
-            std::array::from_fn(|h| if h < states { 0.01 * weight as f64 } else { 0.0 })
+            States(std::array::from_fn(|h| if h < states { 0.01 * weight as f64 } else { 0.0 }))
         };
         let mut shares: Vec<States> = patterns.iter().map(blur).collect();
         pattern_of
@@ -156,29 +160,39 @@ fn iterate(
     shares: &mut [States],
     likelihoods: &mut [f64],
 ) {
-    let mut table = vec![[PSEUDO_COUNT; MOST_STATES]; tables.size()];
-    let cells = || tables.cells.chunks(tables.cells.len() / patterns.len());
-    for (cells, shares) in cells().zip(&*shares) {
+    let mut table = vec![States([PSEUDO_COUNT; MOST_STATES]); tables.size()];
+    let cells = || tables.cells.chunks_exact(tables.cells.len() / patterns.len());
+    for (cells, &shares) in cells().zip(&*shares) {
         for &cell in cells {
-            table[cell as usize].iter_mut().zip(shares).for_each(|(count, share)| *count += share);
+            table[cell as usize] = table[cell as usize].with(shares, |count, share| count + share);
         }
     }
+    let is_state = States(std::array::from_fn(|h| f64::from(h < states)));
     for context in &tables.contexts {
         let counts = &mut table[context.clone()];
-        let own = (counts.len() == 1).then(|| counts[0][..states].iter().sum());
-        for h in 0..MOST_STATES {
-            let total: f64 = own.unwrap_or_else(|| counts.iter().map(|cell| cell[h]).sum());
-            counts.iter_mut().for_each(|cell| cell[h] *= f64::from(h < states) / total);
-        }
+        let totals = match counts {
+            [own] => States([own[..states].iter().sum(); MOST_STATES]),
+            _ => counts[1..].iter().fold(counts[0], |sums, &cell| sums.with(cell, |a, b| a + b)),
+        };
+        let scales = is_state.with(totals, |is_state, total| is_state / total);
+        counts.iter_mut().for_each(|cell| *cell = cell.with(scales, |count, scale| count * scale));
     }
     for (at, cells) in cells().enumerate() {
-        let mut joint = [1.0; MOST_STATES];
-        for &cell in cells {
-            joint.iter_mut().zip(&table[cell as usize]).for_each(|(joint, p)| *joint *= p);
-        }
-        likelihoods[at] = joint.iter().sum::<f64>().max(1e-300);
+        let joint =
+            cells.iter().fold(is_state, |joint, &cell| joint.with(table[cell as usize], |a, b| a * b));
+        likelihoods[at] = lanes::total(joint.0).max(1e-300);
         let scale = patterns[at].1 as f64 / likelihoods[at];
-        shares[at].iter_mut().zip(joint).for_each(|(share, joint)| *share = joint * scale);
+        shares[at] = joint.with(joint, |joint, _| joint * scale);
+    }
+}
+
+impl States {
+    #[inline(always)]
+    fn with(mut self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        for h in 0..MOST_STATES {
+            self.0[h] = combine(self.0[h], other.0[h]);
+        }
+        self
     }
 }
 

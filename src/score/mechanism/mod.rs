@@ -13,19 +13,21 @@ mod shape;
 mod spread;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use nalgebra::DMatrix;
 use rand::Rng;
 use rand::seq::index::sample;
 
+use super::cache::{Cache, mix};
 use super::design::{Design, Term};
 use super::encoded::spans;
 use super::family::ParentScore;
 use super::gaussian::Gaussian;
 use super::moments::Moments;
 use super::scatter::Scatter;
-use super::set::{Set, sorted};
+use super::set::sorted;
 use crate::stats::polychoric::Hermite;
 use crate::stats::stepwise::Stepwise;
 use crate::tuning;
@@ -38,24 +40,30 @@ use shape::Rows;
 const SHAPE_ROWS: usize = 1 << 12;
 /// The rows on which the chosen families are checked for uneven spread, times their coordinates.
 const CHECKED_CELLS: usize = 1 << 23;
+/// The scores that are kept, for each variable.
+const CACHED_FAMILIES: usize = 4096;
 /// What a computed column gains by each argument: more than any fit could, and less than the user's knowledge.
 const ARGUMENT_GAIN: f64 = 1e6;
 
 /// The moments of one complete table with its terms, and the mechanisms that can be fitted to them.
+#[derive(Clone)]
 pub(crate) struct Mechanisms<'a> {
     design: &'a Design,
     /// Its first spans are the variables'.
-    moments: Moments,
+    moments: Arc<Moments>,
     /// The coordinates of each of the design's terms.
     term_spans: Vec<Range<usize>>,
     /// For each variable, the terms whose first variable it is.
     terms_from: Vec<Vec<usize>>,
-    tails: Tails,
+    tails: Arc<Tails>,
     /// For each variable, the rows that its gains count for.
     effective_rows: Vec<f64>,
     /// The rows on which families are compared, and those on which the chosen ones are checked.
-    rows: Rows,
-    more_rows: Rows,
+    rows: Arc<Rows>,
+    more_rows: Arc<Rows>,
+    /// The families' scores, shared with the same table's mechanisms on other `rows`, and the key of these.
+    cache: Cache,
+    rows_key: u64,
 }
 
 /// One family's regression.
@@ -123,25 +131,30 @@ impl Design {
 }
 
 impl<'a> Mechanisms<'a> {
-    /// `scatter` is that of [`Design::scatter`].
+    /// `scatter` is that of [`Design::scatter`]. A search needs them [with rows of its own](Self::with_own_rows).
     pub fn new(design: &'a Design, scatter: &Scatter, random: &mut impl Rng) -> Self {
-        let mut this = Self::of_moments(design, design.moments(scatter));
-        let (all, moments) = (design.adjusted.first().unwrap_or(&design.sample[0]).rows(), &this.moments);
-        let mut rows = |most: usize| {
-            Rows::new(
-                design,
-                moments,
-                &sample(random, all, most.min(all)).into_iter().sorted_unstable().collect_vec(),
-            )
-        };
-        // Where two orders fit alike, the luck of the rows should not settle it the same way in every fit.
-        (this.rows, this.more_rows) =
-            (rows(SHAPE_ROWS.min(all.div_ceil(2))), rows(CHECKED_CELLS / moments.means.len()));
-        this
+        let this = Self::of_moments(design, design.moments(scatter), CACHED_FAMILIES);
+        Self { more_rows: this.sample(CHECKED_CELLS / this.moments.means.len(), random), ..this }
+    }
+
+    /// The same with rows on which to compare families. Where two orders fit alike, the luck of the rows should not
+    /// settle it the same way in every search.
+    pub fn with_own_rows(&self, random: &mut impl Rng) -> Self {
+        let rows = self.sample(SHAPE_ROWS.min(self.sampled_rows().div_ceil(2)), random);
+        Self { rows, rows_key: random.next_u64(), ..self.clone() }
+    }
+
+    fn sampled_rows(&self) -> usize {
+        self.design.adjusted.first().unwrap_or(&self.design.sample[0]).rows()
+    }
+
+    fn sample(&self, most: usize, random: &mut impl Rng) -> Arc<Rows> {
+        let picked = sample(random, self.sampled_rows(), most.min(self.sampled_rows()));
+        Rows::new(self.design, &self.moments, &picked.into_iter().sorted_unstable().collect_vec()).into()
     }
 
     /// These can be fitted, but have no rows by which to judge shapes and spreads.
-    fn of_moments(design: &'a Design, moments: Moments) -> Self {
+    fn of_moments(design: &'a Design, moments: Moments, cached_families: usize) -> Self {
         let variables = design.scales.len();
         let lines = moments.spans[variables - 1].end;
         let widths = [lines].into_iter().chain(design.terms.iter().map(|term| term.width(&design.sample)));
@@ -154,10 +167,12 @@ impl<'a> Mechanisms<'a> {
             term_spans: spans(&widths.collect_vec()).split_off(1),
             terms_from,
             effective_rows: vec![moments.rows; variables],
-            tails: Tails::of(&design.sample, moments.rows),
-            rows: Rows::default(),
-            more_rows: Rows::default(),
-            moments,
+            tails: Tails::of(&design.sample, moments.rows).into(),
+            rows: Arc::default(),
+            more_rows: Arc::default(),
+            cache: Cache::new(variables, cached_families),
+            rows_key: 0,
+            moments: moments.into(),
         }
     }
 
@@ -192,10 +207,9 @@ impl<'a> Mechanisms<'a> {
             let toll =
                 |count: usize| tuning::TERM_TOLL + threshold + tuning::COORDINATE_TOLL * width * count as f64;
             let before = fit.predictors().len();
-            let gains = self.term_spans[at].clone().zip(1..).scan(0.0, |sum, (coordinate, count)| {
-                *sum += self.effective_rows[child] * fit.extend([coordinate]);
-                Some((*sum - toll(count), count))
-            });
+            let gains = fit.extend_by_steps(self.term_spans[at].clone()).zip(1..);
+            let gains = gains
+                .map(|(information, count)| (self.effective_rows[child] * information - toll(count), count));
             let best = gains.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > 0.0);
             fit.truncate(before + best.map_or(0, |best| best.1));
             if let Some((net, count)) = best {
@@ -226,8 +240,32 @@ impl ParentScore for Mechanisms<'_> {
         if !self.design.formulas[child].is_empty() {
             return ARGUMENT_GAIN * parents.len() as f64;
         }
-        let parents: Set = sorted(parents.iter().copied());
-        let own = self.fit(child, &parents);
+        let needs_rows = parents.iter().any(|v| self.design.spreads[child].contains(v));
+        self.remembered(child, parents, if needs_rows { self.rows_key } else { 0 }, Self::evidence)
+    }
+
+    fn worth(&self, child: usize, parents: &[usize]) -> Option<f64> {
+        let is_fitted = self.design.formulas[child].is_empty();
+        is_fitted.then(|| self.remembered(child, parents, !self.rows_key, Self::best_worth))
+    }
+}
+
+impl Mechanisms<'_> {
+    /// A `score` of the child and its sorted parents, which nothing else but the `key` may change.
+    fn remembered(
+        &self,
+        child: usize,
+        parents: &[usize],
+        key: u64,
+        score: fn(&Self, usize, &[usize]) -> f64,
+    ) -> f64 {
+        let family = self.cache.family_key(child, self.cache.set_key(parents.iter().copied()));
+        let key = mix(mix(family, self.effective_rows[child].to_bits()), key);
+        self.cache.remember(key, || score(self, child, &sorted(parents.iter().copied())))
+    }
+
+    fn evidence(&self, child: usize, parents: &[usize]) -> f64 {
+        let own = self.fit(child, parents);
         // Each factor of a pure interaction is useless alone, so a search by single steps needs a lure.
         let waits = |&[a, b]: &[usize; 2]| parents.contains(&a) != parents.contains(&b);
         let lure = (self.moments.rows / 3.0).ln() / 2.0 - tuning::ARROW_LOG_ODDS;
@@ -237,27 +275,21 @@ impl ParentScore for Mechanisms<'_> {
         let is_lured =
             self.design.factors[child].iter().filter(|pair| waits(pair)).any(|pair| is_pure(&pair));
         own.gain - own.cost
-            + self.stretches(child, &parents, &own).1
+            + self.stretches(child, parents, &own).1
             + if is_lured { self.moments.span(child).len() as f64 * lure + 0.1 } else { 0.0 }
     }
 
-    fn worth(&self, child: usize, parents: &[usize]) -> Option<f64> {
-        if !self.design.formulas[child].is_empty() {
-            return None;
-        }
-        let parents: Set = sorted(parents.iter().copied());
-        let bent = self.fit(child, &parents);
+    fn best_worth(&self, child: usize, parents: &[usize]) -> f64 {
+        let bent = self.fit(child, parents);
         // A yes/no outcome or a count bends by its link, as in logistic regression. Its information allows for
         // any link, so it need not pay for curves as well. A threshold without noise is no link.
         let has_link = !bent.terms.is_empty()
             && bent.fit.information() < exact()
             && !self.rows.has_density(child, &bent.fit);
-        let straight = has_link.then(|| self.straight(child, &parents));
-        [bent].iter().chain(&straight).map(|own| self.worth_of(child, &parents, own)).reduce(f64::max)
+        let straight = has_link.then(|| self.straight(child, parents));
+        [bent].iter().chain(&straight).map(|own| self.worth_of(child, parents, own)).fold(f64::MIN, f64::max)
     }
-}
 
-impl Mechanisms<'_> {
     fn worth_of(&self, child: usize, parents: &[usize], mechanism: &Mechanism) -> f64 {
         let is_seen = !parents.iter().chain([&child]).any(|&v| self.design.has_continuum(v));
         let seen = is_seen.then(|| self.rows.information(child, parents, mechanism, self)).flatten();

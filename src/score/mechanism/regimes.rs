@@ -5,8 +5,8 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use nalgebra::DMatrix;
 
-use super::Mechanisms;
 use super::linearise::Fitted;
+use super::{CACHED_FAMILIES, Mechanisms};
 use crate::score::design::Design;
 use crate::score::family::ParentScore;
 use crate::score::moments::Moments;
@@ -32,7 +32,11 @@ impl<'a> FreeMechanisms<'a> {
             known.iter().position(|other| *other == regimes).or_else(|| {
                 let pooled =
                     regimes.iter().map(|&at| scatters[at].clone()).reduce(|sum, next| sum.merge(&next))?;
-                fits.push(Mechanisms::of_moments(design, Moments::new(&pooled)));
+                fits.push(Mechanisms::of_moments(
+                    design,
+                    Moments::new(&pooled),
+                    CACHED_FAMILIES / scatters.len(),
+                ));
                 known.push(regimes);
                 Some(fits.len() - 1)
             })

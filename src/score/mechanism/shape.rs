@@ -15,6 +15,7 @@ use crate::score::design::Design;
 use crate::score::encoded::Encoded;
 use crate::score::moments::Moments;
 use crate::stats::information::{entropy, groups, with_groups};
+use crate::stats::lanes;
 use crate::stats::regression::precision;
 use crate::stats::stepwise::Stepwise;
 use crate::tuning;
@@ -68,8 +69,10 @@ impl Rows {
             return self.about_categories(fit, &all.moments);
         }
         let (response, residuals) = (&self.values[fit.response().start], fit.residuals(0, &self.values));
-        let complete = |values: &[f32]| {
-            izip!(values, &residuals).filter(|(_, e)| !e.is_nan()).map(|(x, _)| *x).collect_vec()
+        let has_gaps = lanes::sum(&residuals, |e| e).is_nan();
+        let complete = |values: &[f32]| match has_gaps {
+            true => izip!(values, &residuals).filter(|(_, e)| !e.is_nan()).map(|(x, _)| *x).collect_vec(),
+            false => values.to_vec(),
         };
         let (y, e) = (complete(response), complete(&residuals));
         if e.len() < FEWEST_ROWS {

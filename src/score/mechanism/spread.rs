@@ -9,6 +9,7 @@ use super::{Mechanism, Mechanisms};
 use crate::score::design::Term;
 use crate::score::set::{Set, sorted};
 use crate::stats::information::{entropy, log_sizes, spread};
+use crate::stats::lanes;
 use crate::stats::stepwise::Stepwise;
 use crate::tuning;
 
@@ -16,6 +17,8 @@ use crate::tuning;
 pub(super) struct Sizes<'a> {
     all: &'a Mechanisms<'a>,
     residuals: Vec<f32>,
+    /// Those that are complete.
+    rows: f64,
     /// The parents' lines and first bends, and the family's terms.
     predictors: Vec<usize>,
     /// The moments of the sizes and then of the predictors.
@@ -42,37 +45,42 @@ impl<'a> Sizes<'a> {
     /// `None` with too few complete rows.
     pub fn new(all: &'a Mechanisms<'a>, fit: &Stepwise, parents: &[usize]) -> Option<Self> {
         let residuals = fit.residuals(0, &all.rows.values);
-        let (mut sizes, count) = (log_sizes(&residuals), residuals.iter().filter(|e| !e.is_nan()).count());
-        sizes.iter_mut().filter(|size| size.is_nan()).for_each(|size| *size = 0.0);
-        let bends = parents.iter().flat_map(|&v| all.line_and_bends(v));
-        let predictors = fit.predictors().iter().copied().chain(bends).unique().collect_vec();
-        let block = all.moments.correlation.select_rows(&predictors).select_columns(&predictors);
-        let mut joint = block.insert_row(0, 0.0).insert_column(0, 0.0);
+        let sizes = lanes::map(&log_sizes(&residuals), |size| if size.is_nan() { 0.0 } else { size });
+        let rows = lanes::sum(&residuals, |e| u32::from(!e.is_nan()));
+        let bends =
+            parents.iter().flat_map(|&v| all.line_and_bends(v)).filter(|x| !fit.predictors().contains(x));
+        let predictors = fit.predictors().iter().copied().chain(bends).collect_vec();
         let mean_product = |values: &[f32]| {
-            let products = izip!(values, &sizes).map(|(x, size)| if *size == 0.0 { 0.0 } else { x * size });
-            f64::from(products.sum::<f32>()) / count as f64
+            let sum = lanes::sum_pairs(values, &sizes, |x, size| if size == 0.0 { 0.0 } else { x * size });
+            f64::from(sum) / f64::from(rows)
         };
-        joint[(0, 0)] = mean_product(&sizes);
-        izip!(1.., &predictors).for_each(|(at, &x)| joint[(0, at)] = mean_product(&all.rows.values[x]));
-        (count >= FEWEST_ROWS).then_some(Self { all, residuals, predictors, joint })
-    }
-
-    fn rows(&self) -> f64 {
-        self.residuals.iter().filter(|e| !e.is_nan()).count() as f64
+        let joint = DMatrix::from_fn(predictors.len() + 1, predictors.len() + 1, |i, j| match (i, j) {
+            (0, 0) => mean_product(&sizes),
+            (0, _) => mean_product(&all.rows.values[predictors[j - 1]]),
+            (_, 0) => 0.0,
+            _ => all.moments.correlation[(predictors[i - 1], predictors[j - 1])],
+        });
+        (rows as usize >= FEWEST_ROWS).then_some(Self {
+            all,
+            residuals,
+            rows: rows.into(),
+            predictors,
+            joint,
+        })
     }
 
     /// The entropy of the residuals if their log spread is linear in the predictors, with the toll for that.
     /// `None` if it plainly does not pay.
     pub fn evened_entropy(&self) -> Option<f64> {
-        let (mut fit, rows) = (Stepwise::new(&self.joint, 0..1), self.rows());
+        let (mut fit, rows) = (Stepwise::new(&self.joint, 0..1), self.rows);
         let toll = tuning::TERM_TOLL + tuning::COORDINATE_TOLL * self.predictors.len() as f64;
         if rows * fit.extend(1..=self.predictors.len()) < toll / 2.0 {
             return None;
         }
         let mut ln_spreads = vec![0.0; self.residuals.len()];
         for (&at, weight) in izip!(&self.predictors, fit.coefficients(0)) {
-            izip!(&mut ln_spreads, &self.all.rows.values[at])
-                .for_each(|(sum, x)| *sum += weight as f32 * tuning::SOFTENING * x);
+            let weight = weight as f32 * tuning::SOFTENING;
+            lanes::update(&mut ln_spreads, &self.all.rows.values[at], |sum, x| sum + weight * x);
         }
         let complete = izip!(&self.residuals, ln_spreads).filter(|(e, _)| !e.is_nan());
         let (evened, ln_spreads): (Vec<f32>, Vec<f32>) = complete.map(|(e, x)| (e * (-x).exp(), x)).unzip();
@@ -83,11 +91,8 @@ impl<'a> Sizes<'a> {
     fn stretches(&self, idle: &[usize]) -> (Vec<Stretch>, f64) {
         let place = |x: usize| self.predictors.iter().position(|&own| own == x).map(|at| at + 1);
         let places = |v: usize| self.all.line_and_bends(v).filter_map(place).collect_vec();
-        let (mut fit, rows, late) = (
-            Stepwise::new(&self.joint, 0..1),
-            self.rows(),
-            idle.iter().flat_map(|&v| places(v)).collect_vec(),
-        );
+        let (mut fit, rows, late) =
+            (Stepwise::new(&self.joint, 0..1), self.rows, idle.iter().flat_map(|&v| places(v)).collect_vec());
         let others = fit.extend((1..=self.predictors.len()).filter(|at| !late.contains(at)));
         let least = tuning::LEAST_STRETCH.0 + tuning::LEAST_STRETCH.1 * others;
         let (mut found, mut net) = (Vec::new(), 0.0);

@@ -11,6 +11,7 @@ use super::super::labels::Label;
 use super::Columns;
 use super::groups::Labels;
 use crate::data::{DataFault, Values};
+use crate::stats::lanes;
 use crate::words::significant;
 use Part::*;
 
@@ -84,9 +85,13 @@ pub(super) fn are_years(numbers: &[f64]) -> bool {
 /// How far numbers lean to one end of their range, unless they crowd in its middle as measurements do.
 fn lean(numbers: &[f64]) -> Option<f64> {
     let observed = || numbers.iter().filter(|x| !x.is_nan());
-    let (least, most) = (Statistics::min(observed()), Statistics::max(observed()));
-    let (range, mean) = (most - least, observed().mean());
-    (12.0 * observed().variance() > 0.7 * range * range).then(|| (mean - least.midpoint(most)).abs() / range)
+    let (least, most) =
+        observed().fold((f64::MAX, f64::MIN), |(least, most), &x| (least.min(x), most.max(x)));
+    let (count, range) = (observed().count() as f64, most - least);
+    let mean = lanes::sum(numbers, |x| if x.is_nan() { 0.0 } else { x }) / count;
+    let squares = lanes::sum(numbers, |x| if x.is_nan() { 0.0 } else { (x - mean).powi(2) });
+    (12.0 * squares / (count - 1.0) > 0.7 * range * range)
+        .then(|| (mean - least.midpoint(most)).abs() / range)
 }
 
 /// The clock of some columns, if each is a part of a date that may follow the one before.
