@@ -19,8 +19,20 @@ DIALECT = {
     "bccd plan": "bccd.plan",
     "bccd effect": "bccd.effect",
     "bccd explain": "result.explain",
+    ">--knowledge<": ">knowledge<",
     "--knowledge": "`knowledge`",
+    "give --format full. -o FILE.html writes a report, and -o FILE.json a result for the other commands.": (
+        'print `render("full")`. `save("report.html")` writes a report.'
+    ),
 }
+
+
+def in_python(text):
+    """The command's words as Python spells them. Their lengths differ, so lines break elsewhere."""
+    text = " ".join(text.split())
+    for in_command, keyword in DIALECT.items():
+        text = text.replace(in_command, keyword)
+    return text.split()
 
 
 @pytest.fixture
@@ -79,10 +91,10 @@ def test_saving_loading_and_pickling(result, stored):
 def test_files_are_the_commands(name, result, stored, command, tmp_path):
     result.save(tmp_path / f"ours.{name}")
     command("show", stored, "--title", "beach", "-o", name)
-    in_python = (tmp_path / name).read_bytes()
-    for in_command, keyword in DIALECT.items():
-        in_python = in_python.replace(in_command.encode(), keyword.encode())
-    assert (tmp_path / f"ours.{name}").read_bytes() == in_python
+    ours, theirs = ((tmp_path / file).read_bytes() for file in (f"ours.{name}", name))
+    if name in ("g.html", "g.summary.txt"):
+        ours, theirs = ours.decode().split(), in_python(theirs.decode())
+    assert ours == theirs
 
 
 def test_bad_files_are_refused(result, stored, datasets, tmp_path):
@@ -104,7 +116,7 @@ def test_the_data_are_not_saved_over(beach, tmp_path):
 
 
 def test_it_prints_and_draws_itself(result, stored, command):
-    assert f"{result}\n" == command("show", stored)
+    assert str(result).split() == in_python(command("show", stored, "--title", "beach"))
     assert set(result.names) <= set(ElementTree.fromstring(result._repr_svg_()).itertext())
 
 

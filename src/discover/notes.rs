@@ -109,7 +109,7 @@ impl Problem for Caveat<'_> {
 #[display("The knowledge {_variant} (p {}).", probability(*p))]
 pub(super) enum Objection<'a> {
     #[display(
-        "says that {}, but the data say that {claim}",
+        "says that {}, which cannot hold if the data are right that {claim}",
         known.iter().map(Claim::to_string).unique().join(", and that ")
     )]
     Refuted { known: Vec<Claim>, claim: Claim, p: f64 },

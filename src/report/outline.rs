@@ -44,6 +44,10 @@ impl<'a> Outline<'a> {
             edges,
         };
         let mut sure = group(sure, &format!("with a probability of {SURE} or more, direction included."));
+        if result.knowledge.as_ref().is_some_and(|given| !given.contradicted.is_empty()) {
+            sure.about =
+                format!("Only if your knowledge is right, which the data contradict: {}", sure.about);
+        }
         if is_rough(result) {
             sure.about =
                 format!("Nothing, since the probabilities are rough. Take as leads only the {}", sure.about);

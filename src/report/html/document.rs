@@ -6,8 +6,10 @@ use itertools::Itertools;
 
 use super::explorer::Explorer;
 use super::terms::TERMS;
+use crate::remedy::Setting;
 use crate::report::edges::Chance;
 use crate::words::{count, grouped, probability};
+use strum::VariantArray;
 
 /// A longer table is folded, unless it is that of the edges.
 const UNFOLDED: usize = 40;
@@ -138,10 +140,11 @@ impl Document {
 
 /// Text in pieces, each with whether it is code, which a line must not break: an edge's symbol, a flag or a command.
 fn pieces(text: &str) -> Vec<(&str, bool)> {
-    if let Some(start) = text.find("`bccd")
-        && let Some((command, after)) = text[start + 1..].split_once('`')
+    if let Some((before, rest)) = text.split_once('`')
+        && let Some((command, after)) = rest.split_once('`')
+        && is_spelled_by_us(command)
     {
-        return [pieces(&text[..start]), vec![(command, true)], pieces(after)].concat();
+        return [pieces(before), vec![(command, true)], pieces(after)].concat();
     }
     let is_code = |word: &str| {
         matches!(word.as_bytes(), [b'<' | b'o' | b'-', b'-', b'>' | b'o' | b'-'] | b"->" | [b'-', b'-', ..])
@@ -151,6 +154,12 @@ fn pieces(text: &str) -> Vec<(&str, bool)> {
         _ => [(word, false), ("", false)],
     };
     text.split_inclusive(' ').flat_map(parts).collect()
+}
+
+/// A command or a keyword of ours. Any other backtick is part of a user's name, and stays.
+fn is_spelled_by_us(code: &str) -> bool {
+    let keyword = code.split('=').next().unwrap_or(code);
+    code.starts_with("bccd") || Setting::VARIANTS.iter().any(|setting| setting.to_string() == keyword)
 }
 
 impl Cell {

@@ -5,16 +5,15 @@ use itertools::Itertools;
 use crate::effect::{Contrast, Effect, Identifiability, LITTLE_VARIANCE, Possibility, Response, Sensitivity};
 use crate::graph::series_and_lag;
 use crate::report::text::{LISTED, Page, Summary};
-use crate::words::{grouped, list, probability, short_list, significant};
+use crate::words::{count, grouped, list, probability, short_list, significant};
 
 impl Summary for Effect {
     fn summarise(&self, page: &mut Page) {
         page.heading(&self.headline());
         let notes = page.dialect.notes(&self.notes).into_iter().zip(self.notes.texts());
         let (warnings, notes): (Vec<_>, Vec<_>) = notes.partition(|(_, text)| self.warnings.contains(text));
-        for line in
-            itertools::chain!(self.finding(), self.overlap(), warnings.into_iter().map(|warning| warning.0))
-        {
+        let warnings = warnings.into_iter().map(|warning| warning.0);
+        for line in itertools::chain!(self.peak(), self.finding(), self.overlap(), warnings) {
             page.paragraph(1, &line);
         }
         self.response(page);
@@ -49,7 +48,7 @@ impl Effect {
                 return self.headline_over_time();
             }
             Identifiability::Zero => {
-                format!("{effect} is zero: by the graph and your knowledge, {x} cannot cause {y}")
+                format!("{effect} is zero: by the graph, {x} cannot cause {y}")
             }
             Identifiability::NotDetected if self.interval.is_some_and(|[low, high]| low * high > 0.0) => {
                 format!("The graph shows no effect of {x} on {y}, but the data speak against that")
@@ -94,13 +93,31 @@ impl Effect {
         self.contrasts.first().or(self.possible.first().map(|own| &own.contrast))
     }
 
+    /// The same question without its lags.
+    fn of_series(&self) -> Self {
+        let [of, on] = [&self.of, &self.on].map(|name| series_and_lag(name).0.into());
+        Self { of, on, ..Self::default() }
+    }
+
+    /// The largest later response that is identified and whose interval leaves out zero, unless a lag was asked for.
+    fn peak(&self) -> Option<String> {
+        let first = self.first().filter(|_| series_and_lag(&self.of).1 + series_and_lag(&self.on).1 == 0)?;
+        let clear =
+            self.response.iter().filter(|step| step.identified && step.interval[0] * step.interval[1] > 0.0);
+        let &Response { lag, estimate, interval, .. } =
+            clear.max_by(|a, b| a.estimate.abs().total_cmp(&b.estimate.abs())).filter(|step| step.lag > 0)?;
+        let [estimate, interval] = figures(&Contrast { estimate, interval, ..Contrast::default() });
+        Some(format!(
+            "It is largest {} later: setting {} changes {} by {estimate} (95% interval {interval}).",
+            count(lag, "step"),
+            self.action(first),
+            self.measure(first)
+        ))
+    }
+
     fn response(&self, page: &mut Page) {
         let Some(first) = self.first().filter(|_| !self.response.is_empty()) else { return };
-        let plain = Effect {
-            of: series_and_lag(&self.of).0.into(),
-            on: series_and_lag(&self.on).0.into(),
-            ..Effect::default()
-        };
+        let plain = self.of_series();
         page.heading(&format!(
             "Change in {} after setting {} once",
             plain.measure(first),
