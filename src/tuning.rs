@@ -183,6 +183,8 @@ pub const SURCHARGE: f64 = 4.0;
 pub const USUAL_CANDIDATES: usize = 32;
 /// Those of a ladder's two chains.
 pub const TEMPERATURES: [f64; 2] = [1.0, 1.5];
+/// Their steps around each variable in a sweep. The hot chain only has to find other modes, and its steps cost more.
+pub const STEPS: [usize; 2] = [4, 2];
 /// An estimated log ratio counts for at most this.
 pub const ESTIMATE_TRUST: f64 = 4.0;
 /// A small table gets more sweeps: at least this many over its number of variables.

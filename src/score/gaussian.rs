@@ -172,6 +172,7 @@ impl Gaussian {
         let stride = scaled.len();
         let mut variance = self.correlation(next, next) + ridge;
         for j in 0..factored.len() {
+            // Rust 1.95 miscompiles this sum as a `for` loop, once it is unrolled. checks/builds.py would show that.
             let explained = (0..j).map(|k| scaled[k] * lower[j * stride + k]).sum::<f64>();
             scaled[j] = self.correlation(next, factored[j]) - explained;
             row[j] = scaled[j] * lower[j * stride + j];
@@ -182,6 +183,43 @@ impl Gaussian {
 
     fn evidence(&self, size: usize, log_determinant: f64) -> f64 {
         self.constants[size] - self.rows as f64 / 2.0 * log_determinant
+    }
+}
+
+/// One coordinate and the factorisation of some others, to which one more can be added at little cost.
+struct Given<'a> {
+    score: &'a Gaussian,
+    child: usize,
+    parents: &'a [usize],
+    /// The parents' rows of L, then the child's, and room for another's and for its row of LD.
+    rows: SmallVec<[f64; 96]>,
+    /// The variance that the parents leave in the child.
+    left: f64,
+}
+
+impl<'a> Given<'a> {
+    fn new(score: &'a Gaussian, child: usize, parents: &'a [usize]) -> Self {
+        let (size, mut left) = (parents.len(), 0.0);
+        let mut rows = SmallVec::from_elem(0.0, size * (size + 3));
+        let (lower, scaled) = rows.split_at_mut(size * (size + 2));
+        for (i, &next) in parents.iter().chain([&child]).enumerate() {
+            let (above, current) = lower.split_at_mut(i * size);
+            left = score.residual(next, &parents[..i], above, score.ridge, scaled, current);
+            current.get_mut(i).into_iter().for_each(|diagonal| *diagonal = left.recip());
+        }
+        Self { score, child, parents, rows, left }
+    }
+
+    /// The variance that is left with this `other` parent too.
+    #[inline(always)]
+    fn left_by(&mut self, other: usize) -> f64 {
+        let (score, size) = (self.score, self.parents.len());
+        let (lower, rest) = self.rows.split_at_mut(size * (size + 1));
+        let (row, scaled) = rest.split_at_mut(size);
+        let own = score.residual(other, self.parents, lower, score.ridge, scaled, row);
+        let explained: f64 = scaled.iter().zip(&lower[size * size..]).map(|(a, b)| a * b).sum();
+        let shared = score.correlation(other, self.child) - explained;
+        (self.left - shared * shared / own).max(score.ridge)
     }
 }
 
@@ -220,25 +258,22 @@ impl SetScore for Gaussian {
 
     /// Factors the parents once; each candidate then costs one more row.
     fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Option<Vec<f64>> {
-        if !self.one_each {
-            return None;
-        }
-        let (size, ridge) = (parents.len(), self.ridge);
-        let mut scratch = vec![0.0; size * (size + 4)];
-        let (lower, rest) = scratch.split_at_mut(size * (size + 1));
-        let base = self.factor(parents, ridge, lower);
-        let (child_row, rest) = rest.split_at_mut(size);
-        let (row, scaled) = rest.split_at_mut(size);
-        let own = self.residual(child, parents, lower, ridge, scaled, child_row);
-        let grown = |&candidate: &usize| {
-            let other = self.residual(candidate, parents, lower, ridge, scaled, row);
-            let shared = self.correlation(candidate, child)
-                - scaled.iter().zip(&*child_row).map(|(a, b)| a * b).sum::<f64>();
-            let without_child = base + other.ln();
-            self.evidence(size + 2, without_child + (own - shared * shared / other).max(ridge).ln())
-                - self.evidence(size + 1, without_child)
-        };
-        Some(candidates.iter().map(grown).collect())
+        self.one_each.then(|| {
+            let (mut given, size) = (Given::new(self, child, parents), parents.len());
+            let constant = self.constants[size + 2] - self.constants[size + 1];
+            candidates
+                .iter()
+                .map(|&other| constant - self.rows as f64 / 2.0 * given.left_by(other).ln())
+                .collect()
+        })
+    }
+
+    fn dependence(&self, x: usize, y: usize, given: &[usize]) -> Option<f64> {
+        self.one_each.then(|| {
+            let (mut factored, constants) = (Given::new(self, x, given), &self.constants[given.len()..]);
+            let share = factored.left_by(y) / factored.left;
+            constants[2] - 2.0 * constants[1] + constants[0] - self.rows as f64 / 2.0 * share.ln()
+        })
     }
 
     fn is_cheap(&self) -> bool {
@@ -306,6 +341,8 @@ mod tests {
             let found = score.with_each(5, parents, &[0, 11, 2]).unwrap();
             for (found, candidate) in found.into_iter().zip([0, 11, 2]) {
                 assert!((found - f(&[parents, &[candidate, 5]]) + f(&[parents, &[candidate]])).abs() < 1e-8);
+                let gain = found - f(&[parents, &[5]]) + if parents.is_empty() { 0.0 } else { f(&[parents]) };
+                assert!((score.dependence(5, candidate, parents).unwrap() - gain).abs() < 1e-8);
             }
         }
     }

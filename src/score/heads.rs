@@ -36,7 +36,8 @@ impl FamilyScore for SetScores<'_> {
             Some((_, Member { variable, parents: own, .. })) => {
                 self.family(*variable, &parents) - self.family(*variable, own)
             }
-            None => self.dependence(a.variable, b.variable, &parents),
+            None => (self.score.dependence(a.variable, b.variable, &parents))
+                .unwrap_or_else(|| self.dependence(a.variable, b.variable, &parents)),
         }
     }
 

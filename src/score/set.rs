@@ -46,6 +46,11 @@ pub trait SetScore: Send + Sync {
         None
     }
 
+    /// f(given, x, y) - f(given, x) - f(given, y) + f(given), if that is quicker than looking the four up.
+    fn dependence(&self, _x: usize, _y: usize, _given: &[usize]) -> Option<f64> {
+        None
+    }
+
     /// Whether a score takes little longer to compute than to look up.
     fn is_cheap(&self) -> bool {
         false

@@ -17,6 +17,8 @@ use crate::score::{MOST_MEMBERS, Member, Scores, mix, sorted};
 use crate::tuning;
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
+/// A change whose first log ratio is below this is not settled.
+pub const HOPELESS: f64 = -20.0;
 
 pub struct Chain<'a> {
     graph: Draft<'a>,
@@ -272,6 +274,6 @@ fn trusted(estimate: f64) -> f64 {
 /// The Metropolis test. Chances within 2e-9 of 0 or 1 need no random number.
 #[inline]
 pub fn passes(log_ratio: f64, odds: f64, random: &mut Xoshiro256PlusPlus) -> bool {
-    log_ratio > -20.0
+    log_ratio > HOPELESS
         && (log_ratio >= -1e-9 && odds >= 1.0 || random.random::<f64>() < odds * log_ratio.exp())
 }

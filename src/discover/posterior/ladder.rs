@@ -9,7 +9,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::chain::{Chain, passes};
+use super::chain::{Chain, HOPELESS, passes};
 use super::dense::DenseSet;
 use super::estimate::Edit;
 use super::moves::{Edits, step};
@@ -68,10 +68,10 @@ impl<'a> Ladder<'a> {
         }
     }
 
-    /// Takes `steps` steps around each variable and one in each dense set, then lets the chains trade.
-    pub fn sweep(&mut self, steps: usize) {
+    /// Each chain takes its `steps` around each variable and one in each dense set. Then they trade.
+    pub fn sweep(&mut self, steps: [usize; 2]) {
         let (candidates, dense) = (self.candidates, self.dense);
-        let sweep = |(chain, random): &mut (Chain, Xoshiro256PlusPlus)| {
+        let sweep = |((chain, random), steps): (&mut (Chain, Xoshiro256PlusPlus), usize)| {
             for (v, candidates) in candidates.iter().enumerate() {
                 let steps = if chain.graph().is_past(v) { 0 } else { steps };
                 (0..steps).for_each(|_| step(chain, v, candidates, random));
@@ -79,9 +79,9 @@ impl<'a> Ladder<'a> {
             dense.iter().for_each(|set| set.redraw(chain, random));
         };
         if self.is_parallel {
-            self.chains.par_iter_mut().for_each(sweep);
+            self.chains.par_iter_mut().zip(steps).for_each(sweep);
         } else {
-            self.chains.iter_mut().for_each(sweep);
+            self.chains.iter_mut().zip(steps).for_each(sweep);
         }
         let [(cold, random), (hot, _)] = &mut self.chains;
         trade(cold, hot, random);
@@ -101,7 +101,7 @@ pub fn adopt(chain: &mut Chain, other: &Draft) {
 /// Makes the edits if the graph gains by them.
 pub fn improve(chain: &mut Chain, edits: &[Edit]) {
     let first = chain.propose(edits);
-    if first.is_finite() && first + chain.settle() > ROUNDING { chain.accept() } else { chain.reject() }
+    if first > HOPELESS && first + chain.settle() > ROUNDING { chain.accept() } else { chain.reject() }
 }
 
 fn trade(cold: &mut Chain, hot: &mut Chain, random: &mut Xoshiro256PlusPlus) {

@@ -11,7 +11,8 @@ use crate::tuning;
 
 /// The sweeps of the first round, over all ladders. Each later round is twice as long as the last.
 const FIRST_SWEEPS: usize = 128;
-const STEPS_PER_VARIABLE: usize = 4;
+/// Those of each ladder, however large the table.
+const LEAST_SWEEPS: usize = 20;
 const MOST_ROUNDS: usize = 5;
 const MOST_DRAWS: usize = 512;
 
@@ -25,8 +26,7 @@ pub fn sample(
     watch: &Watch,
 ) -> Option<(Vec<Draw>, Sampling)> {
     let chains = ladders.len();
-    let mut sweeps =
-        FIRST_SWEEPS.max(tuning::LEAST_WORK / observed).checked_div(chains)?.max(FIRST_SWEEPS / 4);
+    let mut sweeps = FIRST_SWEEPS.max(tuning::LEAST_WORK / observed).checked_div(chains)?.max(LEAST_SWEEPS);
     let mut best: Option<(Vec<Draw>, Sampling)> = None;
     for round in 1..=MOST_ROUNDS {
         let warm_up = if round == 1 { sweeps / 5 } else { sweeps / 15 };
@@ -68,7 +68,7 @@ pub fn share_best(ladders: &mut [Ladder], variables: usize, watch: &Watch) {
 }
 
 fn advance(ladder: &mut Ladder, sweeps: usize, steps: &Steps) {
-    (0..sweeps).take_while(|_| steps.proceed()).for_each(|_| ladder.sweep(STEPS_PER_VARIABLE));
+    (0..sweeps).take_while(|_| steps.proceed()).for_each(|_| ladder.sweep(tuning::STEPS));
 }
 
 /// Evenly spaced draws from so many sweeps. Cut short, it has at least one.

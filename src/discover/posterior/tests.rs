@@ -131,7 +131,7 @@ fn distances_from_enumeration(
     let mut ladder = Ladder::new(&[start], &scores, &candidates, dense, PRIOR, Work::Ladder.stream(1, 0));
     let mut gaps: HashMap<CausalGraph, f64> = HashMap::new();
     for _ in 0..sweeps {
-        ladder.sweep(steps);
+        ladder.sweep([steps, steps.div_ceil(2)]);
         *gaps.entry(ladder.coldest().graph().to_causal()).or_default() += 1.0 / f64::from(sweeps);
     }
     assert!(gaps.keys().all(&obeys));
@@ -223,7 +223,7 @@ fn with_edges_that_hold_at_every_step_the_sampler_matches_enumeration() {
     let (candidates, sweeps) = (everyone(6), 100_000);
     let mut ladder = Ladder::new(&[empty], &scores, &candidates, &[], PRIOR, Work::Ladder.stream(1, 0));
     for _ in 0..sweeps {
-        ladder.sweep(24);
+        ladder.sweep([24, 12]);
         let drawn = pairs.iter().map(|&[a, b]| ladder.coldest().graph().link(a, b)).collect_vec();
         *gaps.get_mut(&drawn).unwrap() -= 1.0 / f64::from(sweeps);
     }
@@ -266,7 +266,7 @@ proptest! {
         let dense = DenseSet::all(&candidates, |_, _| true);
         let mut ladder = Ladder::new(&[start], &scores, &candidates, &dense, PRIOR, Work::Ladder.stream(seed, 0));
         for _ in 0..10 {
-            ladder.sweep(40);
+            ladder.sweep([40, 20]);
             let graph = ladder.coldest().graph().to_causal();
             let expected = weight_by_definition(&graph, &scores, strength);
             prop_assert!((ladder.coldest().log_weight() - expected).abs() < 1e-6);

@@ -44,7 +44,7 @@ impl Screen<'_> {
             }
             let mut basis = Vec::new();
             for at in [a, b].into_iter().flat_map(|v| self.coordinates_of(v)) {
-                push_unit(&mut basis, self.responses.column(at).into_owned());
+                push_unit(&mut basis, self.response(at));
             }
             let added = self.extend(&mut basis, &product);
             let gain = |response: usize, directions: &[DVector<f32>]| {

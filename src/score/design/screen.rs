@@ -108,7 +108,7 @@ impl<'a> Screen<'a> {
     /// The straight line and the curves of a column, each of unit length and at right angles to the others.
     pub(super) fn smooth(&self, source: Source, degree: usize) -> Vec<DVector<f32>> {
         let line = self.owners.partition_point(|&v| v < source.variable);
-        let mut basis = vec![self.responses.column(line).into_owned()];
+        let mut basis = vec![self.response(line)];
         self.extend(&mut basis, &Term::Curve(source, degree));
         basis
     }
@@ -123,6 +123,10 @@ impl<'a> Screen<'a> {
                 .for_each(|line| push_unit(basis, DVector::from_vec(to_unit(line))));
         }
         first..basis.len()
+    }
+
+    pub(super) fn response(&self, at: usize) -> DVector<f32> {
+        self.responses.column(at).as_slice().to_vec().into()
     }
 
     pub(super) fn coordinates_of(&self, v: usize) -> Range<usize> {

@@ -34,9 +34,7 @@ impl Screen<'_> {
         let of_panel = |panel: &[&Source]| {
             let directions = |&&source: &&Source| match is_number(&source) {
                 true => self.smooth(source, 1),
-                false => {
-                    self.coordinates_of(source.variable).map(|at| self.responses.column(at).into()).collect()
-                }
+                false => self.coordinates_of(source.variable).map(|at| self.response(at)).collect(),
             };
             let directions = panel.iter().map(directions).collect_vec();
             let correlations =

@@ -15,8 +15,8 @@ use crate::stats::lanes;
 
 const MOST_STATES: usize = 8;
 /// EM visits about this many distinct rows in all, within the limits on its iterations.
-const WORK: usize = 200_000;
-const ITERATIONS: (usize, usize) = (6, 100);
+const WORK: usize = 50_000;
+const ITERATIONS: (usize, usize) = (6, 25);
 const PSEUDO_COUNT: f64 = 0.02;
 
 /// A number for each state, in one line of the processor's cache. Those past the last state are 0.

@@ -178,30 +178,39 @@ impl<'a> Mechanisms<'a> {
 
     /// The mechanism of `child` given its sorted `parents`. Each term gets the degree that suits it best.
     fn fit(&self, child: usize, parents: &[usize]) -> Mechanism<'_> {
-        self.with_terms(child, parents, self.straight(child, parents))
+        let mut mechanism = self.straight(child, parents);
+        self.add_terms(&mut mechanism, child, self.offered(parents).sorted_unstable());
+        mechanism
     }
 
     fn straight(&self, child: usize, parents: &[usize]) -> Mechanism<'_> {
-        let (rows, width) = (self.moments.rows, self.moments.span(child).len() as f64);
-        let (mut fit, mut gain) = (self.moments.regression(child, []), 0.0);
-        for &parent in parents {
-            let span = self.moments.span(parent);
-            gain += self.tails.discounted(
-                self.effective_rows[child] * fit.extend(span.clone()),
-                fit.response(),
-                span,
-            );
-        }
-        let cost = width * fit.predictors().len() as f64 * (rows / 3.0).ln() / 2.0;
-        Mechanism { fit, terms: Vec::new(), gain, cost }
+        let mut mechanism =
+            Mechanism { fit: self.moments.regression(child, []), terms: Vec::new(), gain: 0.0, cost: 0.0 };
+        parents.iter().for_each(|&parent| self.add_line(&mut mechanism, child, parent));
+        mechanism
     }
 
-    fn with_terms<'m>(&self, child: usize, parents: &[usize], straight: Mechanism<'m>) -> Mechanism<'m> {
-        let Mechanism { mut fit, mut terms, mut gain, mut cost } = straight;
+    fn add_line(&self, Mechanism { fit, gain, cost, .. }: &mut Mechanism, child: usize, parent: usize) {
+        let span = self.moments.span(parent);
+        *cost += (fit.response().len() * span.len()) as f64 * (self.moments.rows / 3.0).ln() / 2.0;
+        *gain += self.tails.discounted(
+            self.effective_rows[child] * fit.extend(span.clone()),
+            fit.response(),
+            span,
+        );
+    }
+
+    /// The terms of these parents alone.
+    fn offered(&self, parents: &[usize]) -> impl Iterator<Item = usize> {
+        let terms = parents.iter().flat_map(|&v| &self.terms_from[v]).copied();
+        terms.filter(|&at| self.term(at).variables().all(|v| parents.contains(&v)))
+    }
+
+    /// Adds in turn each of the `offered` terms that pays its toll.
+    fn add_terms(&self, mechanism: &mut Mechanism, child: usize, offered: impl Iterator<Item = usize>) {
+        let Mechanism { fit, terms, gain, cost } = mechanism;
         let (rows, width) = (self.moments.rows, fit.response().len() as f64);
-        let is_offered = |&at: &usize| self.design.terms[at].variables().all(|v| parents.contains(&v));
-        let offered = parents.iter().flat_map(|&v| &self.terms_from[v]).copied().filter(is_offered);
-        for at in offered.sorted_unstable().filter(|_| !self.design.has_continuum(child)) {
+        for at in offered.filter(|_| !self.design.has_continuum(child)) {
             // A jump pays for its threshold too, so a column that records the side of it takes the credit.
             let threshold = if matches!(self.term(at), Term::Jump(..)) { rows.ln() / 2.0 } else { 0.0 };
             let toll =
@@ -213,11 +222,11 @@ impl<'a> Mechanisms<'a> {
             let best = gains.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > 0.0);
             fit.truncate(before + best.map_or(0, |best| best.1));
             if let Some((net, count)) = best {
-                (gain, cost) = (gain + net + toll(count), cost + toll(count));
+                *gain += net + toll(count);
+                *cost += toll(count);
                 terms.push((at, count));
             }
         }
-        Mechanism { fit, terms, gain, cost }
     }
 
     /// The terms that `child` uses given its sorted `parents`, each at the degree that it uses.
@@ -242,6 +251,32 @@ impl ParentScore for Mechanisms<'_> {
         }
         let needs_rows = parents.iter().any(|v| self.design.spreads[child].contains(v));
         self.remembered(child, parents, if needs_rows { self.rows_key } else { 0 }, Self::evidence)
+    }
+
+    /// Most candidates tell nothing. Adding one's line and terms to the parents' own fit shows that at a fraction of
+    /// the cost of fitting afresh, which only those that may pay go on to.
+    fn with_each(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
+        let (mut fitted, before) = (None, self.of_parents(child, parents));
+        let Design { formulas, spreads, factors, .. } = self.design;
+        let grown = |&candidate: &usize| {
+            let grown = sorted(parents.iter().copied().chain([candidate]));
+            let acts_otherwise =
+                spreads[child].iter().chain(factors[child].as_flattened()).contains(&candidate);
+            if acts_otherwise || !formulas[child].is_empty() {
+                return self.of_parents(child, &grown);
+            }
+            let own = fitted.get_or_insert_with(|| self.fit(child, &sorted(parents.iter().copied())));
+            let (net, count) = (own.gain - own.cost, own.fit.predictors().len());
+            self.add_line(own, child, candidate);
+            let new = self.offered(&grown).filter(|&at| self.term(at).variables().contains(&candidate));
+            self.add_terms(own, child, new.sorted_unstable());
+            own.fit.truncate(count);
+            match own.gain - own.cost - net {
+                added if added > 0.0 => self.of_parents(child, &grown),
+                added => before + added,
+            }
+        };
+        candidates.iter().map(grown).collect()
     }
 
     fn worth(&self, child: usize, parents: &[usize]) -> Option<f64> {
