@@ -79,6 +79,7 @@ NEUTRAL: dict[str, dict[str, object]] = {
         "SURCHARGE": 0,
         "USUAL_CANDIDATES": 8,
         "TEMPERATURES": [1, 1],
+        "STEPS": [4, 1],
         "ESTIMATE_TRUST": 1e9,
         "LEAST_WORK": 0,
         "TOLERANCE": 1,

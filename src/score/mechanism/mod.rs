@@ -340,3 +340,46 @@ impl Mechanisms<'_> {
         tuning::FIT_WEIGHT * (SHAPE_ROWS as f64).min(self.moments.rows) * information - mechanism.cost
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_distr::StandardNormal;
+    use rand_xoshiro::SplitMix64;
+
+    use super::*;
+    use crate::data::{Values, Variable};
+    use crate::progress::Watch;
+    use crate::score::design::{Roles, RowSample};
+
+    #[test]
+    fn adding_each_candidate_finds_those_that_pay_in_a_fresh_fit() {
+        let random = &mut SplitMix64::seed_from_u64(1);
+        let row = |_| {
+            let [a, b, c, d, e, f]: [f64; 6] = std::array::from_fn(|_| random.sample(StandardNormal));
+            let bent = a * a + d;
+            [a, b, c, bent, b * c + a + e, bent.tanh() + f]
+        };
+        let rows = (0..2000).map(row).collect_vec();
+        let values =
+            (0..6).map(|v| Values::Continuous(rows.iter().map(|row| row[v]).collect())).collect_vec();
+        let variables = ["a", "b", "c", "d", "e", "f"].map(Variable::continuous);
+        let sample = RowSample::of(&values.iter().collect_vec());
+        let design = Design::choose(&sample, &variables, &Roles::default(), &Watch::new(None), |_, _| false);
+        assert!(!design.terms.is_empty());
+        let score = Mechanisms::new(&design, &design.scatter(&design.sample), random).with_own_rows(random);
+        for (child, parents) in (0..6).cartesian_product((0..6).powerset()) {
+            if parents.contains(&child) {
+                continue;
+            }
+            let others = (0..6).filter(|v| *v != child && !parents.contains(v)).collect_vec();
+            let before = score.of_parents(child, &parents);
+            for (&other, found) in others.iter().zip(score.with_each(child, &parents, &others)) {
+                let fresh = score.of_parents(child, &[&parents[..], &[other]].concat());
+                // The order in which terms are offered may cost a few nats, so a slight gain can be missed.
+                let is_passed_over = found <= before && fresh < before + 3.0;
+                assert!(found == fresh || is_passed_over, "{other} to {child} given {parents:?}");
+            }
+        }
+    }
+}
