@@ -82,6 +82,9 @@ pub const FIT_WEIGHT: f64 = 0.2;
 /// What a function's order pays for each nat, up to one, that its arguments share. Any of the columns in an exact
 /// relation is a function of the rest, and the likeliest arguments are those that depend on each other least.
 pub const SHARING_TOLL: f64 = 4.0;
+/// What an order gains for each effect of an index that is unrelated to one of its arguments, as body mass is to height.
+/// Such an effect fits as well as a cause of the other argument, and that would claim directions on a tie.
+pub const INDEX_CREDIT: f64 = 10.0;
 /// A column has no density to speak of if two random rows are this likely to tie.
 pub const TIED: f64 = 0.02;
 /// For normal noise the log sizes rise by 0.63 with the logarithm of the spread, so their slopes are multiplied by this.
@@ -216,8 +219,8 @@ pub const LEMMA_STARTS: usize = 8;
 pub const FACTOR_DOUBT: f64 = 1.0;
 
 /// A mark that rests on experiments is shown from this probability. It would pay from 0.75, as a wrong mark costs four
-/// times what a circle does, but the prior and a row or two of noise can reach that.
-pub const DECIDED: f64 = 0.8;
+/// times what a circle does, but the prior and a few rows of noise often reach 0.8.
+pub const DECIDED: f64 = 0.85;
 /// Contexts tell no directions if, on average, each acts on more than so many variables and this share of all.
 pub const BROAD_ACTIONS: f64 = 3.0;
 pub const BROAD_SHARE: f64 = 0.25;

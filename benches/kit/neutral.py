@@ -40,6 +40,7 @@ NEUTRAL: dict[str, dict[str, object]] = {
         "REPRODUCED": 1,
         "COARSER": 0,
         "SHARING_TOLL": 0,
+        "INDEX_CREDIT": 0,
         "BENDS_AS_NOISE": 0,
         "FORMULA_NOISE": 0.002,
     },

@@ -121,7 +121,7 @@ fn what_a_group_shares_makes_no_edge() {
     assert_eq!(discovered("k,a,b,c,x,y", sites(1), "--group k")["edges"], result["edges"]);
     assert_eq!(discovered("\"k,1\",a,b,c,x,y", sites(1), "--group k,1")["edges"], result["edges"]);
     assert_eq!(pairs(&discovered("k,a,b,c,x,y", sites(1), "--nothing-causes k")), ["a b"]);
-    let plain = discovered("k,a,b,c,x,y", sites(1), "--independent-rows");
+    let plain = discovered("k,a,b,c,x,y", sites(1), "--independent-rows --discrete k");
     assert!(plain["groups"].is_null() && pairs(&plain).len() > 2);
 }
 

@@ -14,8 +14,6 @@ use crate::tuning;
 
 /// The columns that share one product of matrices.
 pub const PANEL: usize = 64;
-/// Up to so many coordinates, all their products cost less than those among each column and its associates.
-const NARROW: usize = (tuning::ASSOCIATED + 1).pow(2);
 
 pub struct Neighbours {
     /// For each column the most correlated others, the strongest first.
@@ -30,7 +28,8 @@ impl Neighbours {
         let units = unit_columns(columns.par_iter().flat_map_iter(Encoded::coordinates), columns[0].rows());
         let rows = units.nrows();
         // The columns' own regressions overlap, so a narrow table does better to sum all its products once.
-        let whole = (units.ncols() <= NARROW).then(|| Scatter::of(columns));
+        let is_narrow = units.ncols() <= (tuning::ASSOCIATED + 1).pow(2);
+        let whole = is_narrow.then(|| Scatter::of(columns));
         let scatter = |local: &[usize]| match &whole {
             Some(whole) => whole.among(local),
             None => Scatter::of(&local.iter().map(|&u| &columns[u]).collect_vec()),

@@ -77,6 +77,16 @@ struct Mechanism<'a> {
     cost: f64,
 }
 
+impl Mechanism<'_> {
+    /// What the mechanism would gain, net of the cost, if it were to `grow`. Its fit is left as it was.
+    fn trial(&mut self, grow: impl FnOnce(&mut Self)) -> f64 {
+        let (net, count) = (self.gain - self.cost, self.fit.predictors().len());
+        grow(self);
+        self.fit.truncate(count);
+        self.gain - self.cost - net
+    }
+}
+
 impl Design {
     /// Whether the correlations of the scaled columns are all that the score needs, given so many rows.
     pub fn is_linear(&self, rows: usize) -> bool {
@@ -265,23 +275,30 @@ impl ParentScore for Mechanisms<'_> {
             if acts_otherwise || !formulas[child].is_empty() {
                 return self.of_parents(child, &grown);
             }
-            let own = fitted.get_or_insert_with(|| self.fit(child, &sorted(parents.iter().copied())));
-            let (net, count) = (own.gain - own.cost, own.fit.predictors().len());
-            self.add_line(own, child, candidate);
-            let new = self.offered(&grown).filter(|&at| self.term(at).variables().contains(&candidate));
-            self.add_terms(own, child, new.sorted_unstable());
-            own.fit.truncate(count);
-            match own.gain - own.cost - net {
-                added if added > 0.0 => self.of_parents(child, &grown),
-                added => before + added,
-            }
+            let (own, straight) = fitted.get_or_insert_with(|| {
+                let own = self.fit(child, &sorted(parents.iter().copied()));
+                let straight = (!own.terms.is_empty()).then(|| self.straight(child, parents));
+                (own, straight)
+            });
+            // A candidate may also pay by taking the place of a term.
+            let pays_without_terms = straight.as_mut().is_some_and(|straight| {
+                straight.trial(|straight| self.add_line(straight, child, candidate)) > 0.0
+            });
+            let added = own.trial(|own| {
+                self.add_line(own, child, candidate);
+                let new = self.offered(&grown).filter(|&at| self.term(at).variables().contains(&candidate));
+                self.add_terms(own, child, new.sorted_unstable());
+            });
+            if added > 0.0 || pays_without_terms { self.of_parents(child, &grown) } else { before + added }
         };
         candidates.iter().map(grown).collect()
     }
 
     fn worth(&self, child: usize, parents: &[usize]) -> Option<f64> {
         let is_fitted = self.design.formulas[child].is_empty();
-        is_fitted.then(|| self.remembered(child, parents, !self.rows_key, Self::best_worth))
+        let is_index = |&&v: &&usize| self.design.formulas[v].iter().any(|&u| self.seem_unrelated(v, u));
+        let credit = tuning::INDEX_CREDIT * parents.iter().filter(is_index).count() as f64;
+        is_fitted.then(|| self.remembered(child, parents, !self.rows_key, Self::best_worth) + credit)
     }
 }
 
@@ -299,19 +316,25 @@ impl Mechanisms<'_> {
         self.cache.remember(key, || score(self, child, &sorted(parents.iter().copied())))
     }
 
+    fn arrow_price(&self) -> f64 {
+        (self.moments.rows / 3.0).ln() / 2.0 - tuning::ARROW_LOG_ODDS
+    }
+
+    /// Whether a line on `other` alone would not pay.
+    fn seem_unrelated(&self, child: usize, other: usize) -> bool {
+        self.moments.rows * self.moments.regression(child, [other]).information() < self.arrow_price()
+    }
+
     fn evidence(&self, child: usize, parents: &[usize]) -> f64 {
         let own = self.fit(child, parents);
         // Each factor of a pure interaction is useless alone, so a search by single steps needs a lure.
         let waits = |&[a, b]: &[usize; 2]| parents.contains(&a) != parents.contains(&b);
-        let lure = (self.moments.rows / 3.0).ln() / 2.0 - tuning::ARROW_LOG_ODDS;
-        let is_pure = |pair: &&[usize; 2]| {
-            pair.iter().all(|&v| self.moments.rows * self.moments.regression(child, [v]).information() < lure)
-        };
+        let is_pure = |pair: &&[usize; 2]| pair.iter().all(|&v| self.seem_unrelated(child, v));
         let is_lured =
             self.design.factors[child].iter().filter(|pair| waits(pair)).any(|pair| is_pure(&pair));
         own.gain - own.cost
             + self.stretches(child, parents, &own).1
-            + if is_lured { self.moments.span(child).len() as f64 * lure + 0.1 } else { 0.0 }
+            + if is_lured { self.moments.span(child).len() as f64 * self.arrow_price() + 0.1 } else { 0.0 }
     }
 
     fn best_worth(&self, child: usize, parents: &[usize]) -> f64 {
