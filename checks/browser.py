@@ -114,6 +114,13 @@ class Browser:
         yield
         self.act("key", {"type": "keyUp", "value": KEYS["Control"]})
 
+    def wait_for(self, condition: str) -> None:
+        for _ in range(10 * PATIENCE):
+            if self.value(condition):
+                return
+            time.sleep(0.1)
+        raise RuntimeError(f"never true: {condition}")
+
     def paste(self) -> None:
         with self.holding_control():
             self.press("v")

@@ -86,7 +86,7 @@ def make(binary: Path, folder: Path, shared: Path | None) -> dict[str, Page]:
         table, knowledge = (
             next(shared.glob(f"data/real/auto-mpg.{part}*")) for part in ("data", "knowledge")
         )
-        outputs = ["-o", folder / "mpg.json", "-o", folder / "mpg.html"]
+        outputs = ["-o", str(folder / "mpg.json"), "-o", str(folder / "mpg.html")]
         subprocess.run(
             [binary, "discover", table, "--knowledge", knowledge, *outputs], check=True, capture_output=True
         )

@@ -295,8 +295,10 @@ def tables_sort_and_the_methods_are_copied(browser: Browser, page: Page) -> None
         shown = [float(text.strip("<>")) for text in browser.texts("#section-statements td:nth-child(2)")]
         assert shown == sorted(shown, reverse=descending) and shown[0] != shown[-1]
     browser.click(".copy")
+    browser.wait_for("all('.copy')[0].textContent == 'Copied'")
     browser.click("#search")
     browser.paste()
+    browser.wait_for("all('#search')[0].value != ''")
     copied = browser.value("all('#search')[0].value")
     for part in [
         "30 variables in 500 rows",
