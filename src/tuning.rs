@@ -112,7 +112,7 @@ pub const MISFIT_DOUBT: f64 = 0.02;
 /// weaker effects. With the first alone, pairs that are adjacent at 0.5 are truly so in 0.6 of cases.
 pub const EXTRA_DEGREES: [f64; 2] = [4.0, 12.0];
 /// The equivalent sample size of BDeu, where it is pooled with sparse qNML.
-pub const PRIOR_ROWS: f64 = 4.0;
+pub const PRIOR_ROWS: f64 = 2.0;
 /// The weight of the sparse penalty against qNML's in a small table. It fades as the cells outnumber the rows:
 /// the sparse penalty alone lets a district of near-deterministic variables gain from every parent it adds.
 pub const SPARSE_SHARE: f64 = 0.9;
@@ -150,6 +150,9 @@ pub const LARGEST_GROUP: usize = 8;
 pub const EVEN_TIES: [f64; 2] = [0.5, 0.3];
 /// The gain in log evidence that a factor needs.
 pub const FACTOR_GAIN: f64 = 5.0;
+/// A variable that is tied to two of a group by so many standard deviations, and to half of it not at all, is no
+/// neighbour of its latent classes.
+pub const PLAINLY_TIED: f64 = 10.0;
 /// Fitting a factor and searching alternate until a round gains less than this.
 pub const LEAST_PROGRESS: f64 = 3.0;
 /// Besides a factor's effects, so many of the variables that it concerns may move in the order.
@@ -191,7 +194,7 @@ pub const STEPS: [usize; 2] = [4, 2];
 /// An estimated log ratio counts for at most this.
 pub const ESTIMATE_TRUST: f64 = 4.0;
 /// A small table gets more sweeps: at least this many over its number of variables.
-pub const LEAST_WORK: usize = 20_000;
+pub const LEAST_WORK: usize = 30_000;
 /// Chains that differ on a larger share of the marks have not converged.
 pub const TOLERANCE: f64 = 0.08;
 /// Twice the sweeps halve a disagreement that is noise. If this share of it is left, the ladders sit in modes

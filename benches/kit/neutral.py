@@ -55,6 +55,7 @@ NEUTRAL: dict[str, dict[str, object]] = {
     "hidden-hub,a-questionnaire,child,alarm": {
         "DEPENDENT": 0,
         "LARGEST_GROUP": 4,
+        "PLAINLY_TIED": 1e9,
         "EVEN_TIES": [0, 0],
         "FACTOR_GAIN": 0,
         "LEAST_PROGRESS": 1e9,

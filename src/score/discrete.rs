@@ -266,8 +266,11 @@ mod tests {
         let score = |kind| Multinomial::new(CodedRows::new(vec![((&a).into(), 3), ((&b).into(), 2)]), kind);
         assert!((score(DiscreteScore::Bdeu).log_evidence(&[0, 1]) - predicted(1.0)).abs() < 1e-5);
         let second = score(DiscreteScore::Pooled).second_opinion().unwrap();
-        assert!((second.log_evidence(&[0, 1]) - predicted(4.0)).abs() < 1e-5);
-        assert!((second.augmented().unwrap().score().log_evidence(&[0, 1]) - predicted(4.0)).abs() < 1e-5);
+        assert!((second.log_evidence(&[0, 1]) - predicted(tuning::PRIOR_ROWS)).abs() < 1e-5);
+        assert!(
+            (second.augmented().unwrap().score().log_evidence(&[0, 1]) - predicted(tuning::PRIOR_ROWS)).abs()
+                < 1e-5
+        );
         assert!(score(DiscreteScore::SparseQnml).second_opinion().is_none());
     }
 }

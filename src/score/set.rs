@@ -87,6 +87,11 @@ pub(super) trait FactorModel: SetScore {
     /// Adds a first guess at a hidden cause of `group`.
     fn guess(&mut self, group: &[usize]);
 
+    /// Whether its factors are latent classes.
+    fn has_states(&self) -> bool {
+        false
+    }
+
     /// Gives the last factor one more state, if it has states and room for another. Refit it next.
     fn split(&mut self, _group: &[usize]) -> bool {
         false
@@ -133,6 +138,10 @@ impl<'a> Augmented<'a> {
     pub(crate) fn guess(&mut self, group: &[usize], random: &mut impl Rng) {
         self.keys.push(random.next_u64());
         self.model.guess(group);
+    }
+
+    pub(crate) fn has_states(&self) -> bool {
+        self.model.has_states()
     }
 
     pub(crate) fn split(&mut self, group: &[usize]) -> bool {

@@ -14,10 +14,10 @@ use rayon::prelude::*;
 use super::candidates::MOST_CANDIDATES;
 use super::order::{Dag, OrderSearch};
 use super::search::{Search, Work};
-use super::suspects::{FEWEST_EFFECTS, Suspects, suspects};
+use super::suspects::{FEWEST_EFFECTS, Suspects, strangers, suspects};
 use crate::data::Constraints;
 use crate::progress::{Stage, Steps};
-use crate::score::{Augmented, Scores, Set};
+use crate::score::{Augmented, Scores, Set, SetScores};
 use crate::tuning;
 
 /// Past this, the PAG would be one unreadable clique.
@@ -39,6 +39,8 @@ pub enum HiddenFactor {
 pub struct Factored<'a> {
     data: Augmented<'a>,
     pub dag: Dag,
+    /// For each factor, the observed variables that cannot be its neighbours.
+    strangers: Vec<FixedBitSet>,
 }
 
 /// A model with one more factor, and how much better it scores.
@@ -81,7 +83,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
             needed: demand * tuning::FACTOR_GAIN,
             widest: 0.into(),
         };
-        let plain = Factored { data, dag };
+        let plain = Factored { data, dag, strangers: Vec::new() };
         let attempt = |model: &Factored<'a>, index: usize| {
             let random =
                 &mut Work::Factor.stream(search.seed, index + groups.len() * model.dag.parents.len());
@@ -123,7 +125,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         random: &mut Xoshiro256PlusPlus,
     ) -> Option<Factored<'a>> {
         let (mut model, factor) = (before.clone(), before.dag.parents.len());
-        model.data.guess(group, random);
+        model.guess(&self.scores.sets, group, random);
         model.dag.parents.push(Set::new());
         model.dag.order.insert(0, factor);
         let scores = self.scores.with_hidden(&before.data);
@@ -137,7 +139,8 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         let is_below = |v: &&usize| {
             **v < self.scores.variables() && before.dag.parents[**v].iter().any(|p| group.contains(p))
         };
-        let effects = group.iter().chain(stand_ins.filter(is_below)).copied().unique().collect_vec();
+        let effects = group.iter().chain(stand_ins.filter(is_below)).copied().unique();
+        let effects = effects.filter(|&v| model.may_join(v, factor)).collect_vec();
         let (mut best, mut misses) = (None::<Trial>, 0);
         loop {
             for &v in &effects {
@@ -170,7 +173,8 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         gain += scores.family(factor, std::iter::empty());
         let effects = model.neighbours(factor).collect_vec();
         let observed = model.dag.parents.iter_mut().zip(&before.dag.parents).take(self.scores.variables());
-        for (v, (parents, old)) in observed.enumerate() {
+        let strangers = &model.strangers[before.strangers.len()];
+        for (v, (parents, old)) in observed.enumerate().filter(|(v, _)| !strangers.contains(*v)) {
             if parents.contains(&factor) || concern(&scores, v, old, factor, &effects) > 0.0 {
                 let (better, chosen) = self.best_trade(&scores, v, old, factor);
                 (gain, *parents) = (gain + better, chosen);
@@ -242,7 +246,7 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
         let (mut model, mut members) = (plain.clone(), Vec::new());
         for core in cores.iter().filter(|core| core.iter().any(|v| effects.contains(v))).take(MOST_TOGETHER) {
             let factor = model.dag.parents.len();
-            model.data.guess(core, random);
+            model.guess(&self.scores.sets, core, random);
             model.dag.parents.push((observed..factor).collect());
             model.dag.order.insert(factor - observed, factor);
             core.iter().for_each(|&v| model.dag.parents[v].push(factor));
@@ -275,7 +279,8 @@ impl<'a, 'b> FactorSearch<'a, 'b> {
     fn reorder(&self, model: &Factored, active: &[usize], random: &mut Xoshiro256PlusPlus) -> Option<Dag> {
         let mut candidates = model.dag.parents.iter().map(|parents| parents.to_vec()).collect_vec();
         for &v in active {
-            let others = candidates[v].iter().chain(active).copied().filter(|&w| w != v);
+            let others =
+                candidates[v].iter().chain(active).copied().filter(|&w| w != v && model.may_join(v, w));
             candidates[v] = others.unique().take(MOST_CANDIDATES).collect();
         }
         let scores = self.scores.with_hidden(&model.data);
@@ -315,6 +320,20 @@ impl<'a> Factored<'a> {
         children.chain(self.dag.parents[v].iter().copied())
     }
 
+    fn guess(&mut self, scores: &SetScores, group: &[usize], random: &mut Xoshiro256PlusPlus) {
+        self.data.guess(group, random);
+        self.strangers.push(if self.data.has_states() {
+            strangers(scores, group)
+        } else {
+            FixedBitSet::new()
+        });
+    }
+
+    fn may_join(&self, a: usize, b: usize) -> bool {
+        let factor = a.max(b).checked_sub(self.dag.parents.len() - self.strangers.len());
+        factor.is_none_or(|factor| !self.strangers[factor].contains(a.min(b)))
+    }
+
     fn refit(&mut self, factor: usize, random: &mut Xoshiro256PlusPlus) -> f64 {
         let holds = |&(v, parents): &(usize, &Set)| v == factor || parents.contains(&factor);
         let families =
@@ -338,7 +357,8 @@ impl<'a> Factored<'a> {
         for factor in plain.len()..candidates.len() {
             let neighbours = self.neighbours(factor).collect_vec();
             let at_rank = |rank: usize| neighbours.iter().filter_map(move |&v| plain.get(v)?.get(rank));
-            for &v in neighbours.iter().chain((0..4).flat_map(at_rank)).unique().take(MOST_EFFECTS) {
+            let near = neighbours.iter().chain((0..4).flat_map(at_rank)).unique();
+            for &v in near.filter(|&&v| self.may_join(v, factor)).take(MOST_EFFECTS) {
                 candidates[v].insert(0, factor);
                 candidates[factor].push(v);
             }

@@ -1,6 +1,7 @@
 //! Groups of variables that may share a hidden cause: every pair in them is dependent, whichever single
 //! other variable is held fixed.
 
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -79,13 +80,26 @@ fn tie(
 ) -> Option<f64> {
     // Any two series that wander are correlated, so each one's last step is held fixed.
     let last = window.iter().flat_map(|own| [a, b].map(|v| own.of_series(own.series(v))[1])).collect_vec();
-    // Fisher's normal approximation to the chi-squared distribution.
-    let deviations = |given: &[usize]| {
-        let (statistic, freedom) = scores.likelihood_ratio(a, b, &[given, &last].concat());
-        (2.0 * statistic.max(0.0)).sqrt() - (2.0 * freedom.max(1.0) - 1.0).sqrt()
-    };
+    let deviations = |given: &[usize]| deviations(scores, a, b, &[given, &last].concat());
     let near = |v: usize| candidates[v].iter().copied().take(SEPARATORS);
     let separators = near(a).interleave(near(b)).filter(|&c| c != a && c != b && !last.contains(&c));
     let mut each = std::iter::once(deviations(&[])).chain(separators.map(|c| deviations(&[c])));
     each.try_fold(f64::MAX, |least, found| (found > tuning::DEPENDENT).then_some(least.min(found)))
+}
+
+/// The variables that are plainly tied to some of a group and not at all to half of it. A factor's neighbour would depend
+/// on all its effects. These are parts of a collider, which enough latent classes could mimic.
+pub fn strangers(scores: &SetScores, group: &[usize]) -> FixedBitSet {
+    let is_stranger = |&v: &usize| {
+        let ties = group.iter().map(|&member| deviations(scores, v, member, &[])).collect_vec();
+        let above = |level: f64| ties.iter().filter(|&&tie| tie > level).count();
+        2 * above(tuning::DEPENDENT) <= group.len() && above(tuning::PLAINLY_TIED) >= 2
+    };
+    (0..scores.score.variables()).filter(|v| !group.contains(v)).filter(is_stranger).collect()
+}
+
+/// Fisher's normal approximation to the chi-squared distribution.
+fn deviations(scores: &SetScores, a: usize, b: usize, given: &[usize]) -> f64 {
+    let (statistic, freedom) = scores.likelihood_ratio(a, b, given);
+    (2.0 * statistic.max(0.0)).sqrt() - (2.0 * freedom.max(1.0) - 1.0).sqrt()
 }

@@ -54,6 +54,10 @@ impl FactorModel for Multinomial<CodedRows<'_>> {
         Arc::make_mut(&mut self.counter).set_column(hidden, codes, 2);
     }
 
+    fn has_states(&self) -> bool {
+        true
+    }
+
     /// Gives the last variable a new state, unless it has no room: the rows in which, within one state, two
     /// of the group's values go together most beyond chance.
     fn split(&mut self, group: &[usize]) -> bool {
