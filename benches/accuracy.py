@@ -1,13 +1,23 @@
 """Prints the errors of discovery on the suites in WORK, and draws its reliability diagram as SVG."""
 
+from itertools import product
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
 
 from kit.cases import find_cases, is_for_timing
+from kit.graphs import CIRCLE, TAIL
 from kit.options import command_line
-from kit.scoring import Figures, read_result, score, statement_outcomes
+from kit.scoring import (
+    Figures,
+    counted,
+    read_result,
+    score,
+    stated_causation,
+    statement_outcomes,
+    true_causation,
+)
 from run import run
 
 RUNS = {
@@ -39,6 +49,23 @@ def outcomes(suite: Path, out: Path) -> list[tuple[float, bool]]:
     return [outcome for truth, result in results if result for outcome in statement_outcomes(truth, result)]
 
 
+def show_marks(name: str, suite: Path, out: Path) -> None:
+    """The mean probability and the share that is true: of decided marks, and of a cause at a circle."""
+    decided, circled = [], []
+    for case in find_cases(suite):
+        if result := read_result(case, out):
+            causes, stated = true_causation(case.truth()), stated_causation(result)
+            for e, (x, y) in product(counted(result["edges"]), [("a", "b"), ("b", "a")]):
+                p, holds = stated.get((e[x], e[y]), 0.5), causes(e[x], e[y])
+                if e[f"mark_{x}"] != CIRCLE:
+                    decided.append((p, holds) if e[f"mark_{x}"] == TAIL else (1 - p, not holds))
+                elif e[f"mark_{y}"] != CIRCLE:
+                    circled.append((p, holds))
+    print(
+        name, "marks", np.mean(decided, axis=0).round(2), "circles of o->", np.mean(circled, axis=0).round(2)
+    )
+
+
 def draw_reliability(work: Path, diagram: Path) -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "bccd"})
     figure, axes = plt.subplots(figsize=(4.8, 4.4), layout="constrained")
@@ -63,6 +90,8 @@ def main() -> None:
         for family, row in measure(binary, work / suite, work / "results" / name, flags).items():
             figures = (f"{column} {row[column]:.3f}" for column in COLUMNS)
             print(f"  {family:20}", *figures, flush=True)
+    for name in ("default", "realistic mechanisms"):
+        show_marks(name, work / RUNS[name][0], work / "results" / name)
     draw_reliability(work, args.diagram)
 
 

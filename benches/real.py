@@ -7,7 +7,8 @@
   by half    the share of one random half's sure statements that fall under 0.2 in the other half
 
 The tiers are model-labelled, from how each table was collected. `pairs` are the Tübingen pairs,
-as percentages of their weight.
+as percentages of their weight. For the tables with experiments, it lists the claims at p >= 0.9 that
+go against the accepted graph.
 """
 
 import tempfile
@@ -18,8 +19,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from kit.cases import read_json
+from kit.graphs import ancestors
 from kit.options import add_data, add_names, command_line, is_at_hand
 from kit.process import DiscoveryError, discover
+from kit.scoring import stated_causation
 
 # Each file, and its tiers from the earliest. * is every other column.
 TABLES = {
@@ -38,6 +41,12 @@ TABLES = {
     "lalonde": ("studies/lalonde-survey.csv", "age black hisp | educ re74 | re75 | re78"),
     "nhefs": ("studies/nhefs.csv", "sex race age | * | qsmk | wt82_71 sbp dbp | death"),
 }
+# Each folder, its accepted graph, the flags that name its conditions, and the conditions that are left out.
+EXPERIMENTS = {
+    "tunnel-set": ("light-tunnel", "truth.csv", "--do-column target --ignore condition", ""),
+    "sachs": ("sachs", "graph_20.csv", "--context condition", ""),
+    "sachs-without-ly": ("sachs", "graph_20.csv", "--context condition", "ly"),
+}
 
 
 class Claims(NamedTuple):
@@ -53,11 +62,7 @@ def claims(binary: Path, table: pd.DataFrame, *flags: str) -> Claims:
         table.to_csv(source, index=False)
         discover(binary, source, target, flags)
         result = read_json(target)
-    causes = {
-        (s["from"], s["to"][0]): s["p"] if s["kind"] == "cause" else 1 - s["p"]
-        for s in result["statements"]
-        if s["kind"] in ("cause", "not_cause")
-    }
+    causes = stated_causation(result)
     return Claims(causes, {(e[x], e[y]) for e in result["edges"] for x, y in ("ab", "ba")} & causes.keys())
 
 
@@ -101,6 +106,16 @@ def measure_pairs(binary: Path, folder: Path) -> tuple[float, float]:
     return 100 * right / truth["weight"].sum(), 100 * backwards / truth["weight"].sum()
 
 
+def show_experiments(name: str, found: Claims, graph: pd.DataFrame) -> None:
+    above = ancestors({v: list(graph["from"][graph["to"] == v]) for v in {*graph["from"], *graph["to"]}})
+    known = {(a, b): p for (a, b), p in sorted(found.causes.items()) if {a, b} <= above.keys()}
+    causes = {pair: p for pair, p in known.items() if p >= 0.9}
+    denied = {pair: 1 - p for pair, p in known.items() if p <= 0.1 and pair in found.adjacent}
+    for verb, stated, is_cause in ("causes", causes, True), ("does not cause", denied, False):
+        false = [f"{a} {verb} {b}: {p:.2f}" for (a, b), p in stated.items() if (a in above[b]) != is_cause]
+        print(f'{name}: {len(false)} of {len(stated)} "{verb}" go against the graph', *false, sep="\n  ")
+
+
 def show(name: str, *figures: float) -> None:
     print(f"{name:16}" + "".join(f"{x:>11.3g}" for x in figures), flush=True)
 
@@ -111,7 +126,7 @@ def show_counts(name: str, t: Counter[str]) -> None:
 
 def main() -> None:
     parser = command_line(__doc__, "bccd")
-    add_names(parser, [*TABLES, "pairs"])
+    add_names(parser, [*TABLES, "pairs", *EXPERIMENTS])
     add_data(parser)
     args = parser.parse_intermixed_args()
     print(f"{'':16}" + "".join(f"{c:>11}" for c in ("right", "backwards", "sure", "by seed", "by half")))
@@ -124,6 +139,12 @@ def main() -> None:
         show_counts("all tables", total)
     if "pairs" in args.names and is_at_hand("pairs", args.data / "pairs" / "truth.csv"):
         show("pairs, in %", *measure_pairs(args.bccd, args.data / "pairs"))
+    for name, (folder, graph, flags, left_out) in EXPERIMENTS.items():
+        rows = args.data / folder / "all_conditions.csv"
+        if name in args.names and is_at_hand(name, rows):
+            table = pd.read_csv(rows)
+            stated = claims(args.bccd, table[~table.condition.isin(left_out.split())], *flags.split())
+            show_experiments(name, stated, pd.read_csv(args.data / folder / graph))
 
 
 if __name__ == "__main__":

@@ -43,6 +43,15 @@ def statement_outcomes(truth: Json, result: Json) -> Iterator[tuple[float, bool]
             yield s["p"], causes(s["from"], s["to"][0]) == (s["kind"] == "cause")
 
 
+def stated_causation(result: Json) -> dict[tuple[str, str], float]:
+    """The probability that the first causes the second."""
+    return {
+        (s["from"], s["to"][0]): s["p"] if s["kind"] == "cause" else 1 - s["p"]
+        for s in result.get("statements", [])
+        if s["kind"] in ("cause", "not_cause")
+    }
+
+
 def squared_errors(truth: Json, result: Json) -> float:
     """Of the probabilities of every adjacency, and of causation at each end of a true edge."""
     causes, ends = (
@@ -51,11 +60,7 @@ def squared_errors(truth: Json, result: Json) -> float:
     )
     pairs = counted(result["edges"] + result.get("non_edges", []))
     adjacent = {(e[x], e[y]): e.get("p_adjacent", 1) for e in pairs for x, y in ("ab", "ba")}
-    stated = {
-        (s["from"], s["to"][0]): s["p"] if s["kind"] == "cause" else 1 - s["p"]
-        for s in result.get("statements", [])
-        if s["kind"] in ("cause", "not_cause")
-    }
+    stated = stated_causation(result)
     of_edges = sum((adjacent.get(pair, 0) - (pair in ends)) ** 2 for pair in {*ends, *adjacent})
     return float(of_edges + sum((stated.get(pair, 0.5) - causes(*pair)) ** 2 for pair in ends))
 
