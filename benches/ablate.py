@@ -59,17 +59,23 @@ def cases_of(work: Path, families: str) -> list[Case]:
     return [c for c in found if prefix[c.folder.parent.name == "missing"] + c.family in families.split(",")]
 
 
-def measure(binary: Path, settings: Settings, case: Case) -> dict[str | tuple[str, int], float]:
+def measure(binary: Path, settings: Settings, seeds: int, case: Case) -> dict[str | tuple[str, int], float]:
+    """The case's counts, summed over the seeds of the search, which are not independent evidence."""
     os.environ.update({f"BCCD_{name}": value for name, value in settings})
     result = binary.with_name(f"{os.getpid()}.json")
-    cost = discover(binary, case.table, result, ["--threads", "1", *case.truth().get("flags", [])])
-    return dict(tally(case.truth(), read_json(result))) | {"cpu": cost.cpu_seconds}
+    total = Tally(int)
+    for seed in range(1, seeds + 1):
+        flags = ["--threads", "1", "--seed", str(seed), *case.truth().get("flags", [])]
+        total["cpu"] += discover(binary, case.table, result, flags).cpu_seconds
+        for key, count in tally(case.truth(), read_json(result)).items():
+            total[key] += count
+    return dict(total)
 
 
 @cache
-def measure_all(binary: Path, settings: Settings, cases: tuple[Case, ...]) -> list[Tally]:
+def measure_all(binary: Path, settings: Settings, seeds: int, cases: tuple[Case, ...]) -> list[Tally]:
     with ProcessPoolExecutor() as pool:
-        return [Tally(int, found) for found in pool.map(partial(measure, binary, settings), cases)]
+        return [Tally(int, found) for found in pool.map(partial(measure, binary, settings, seeds), cases)]
 
 
 def changes(before: list[Tally], after: list[Tally]) -> list[str]:
@@ -91,13 +97,16 @@ def main() -> None:
     parser = command_line(__doc__, "work")
     parser.add_argument("names", nargs="*", default=list(known))
     parser.add_argument("--only", metavar="FAMILIES", help="other families than each constant's own")
+    parser.add_argument(
+        "--seeds", type=int, default=1, help="how many seeds of the search each case runs with"
+    )
     args = parser.parse_intermixed_args()
     binary = build(args.work / "copy")
     for trial in args.names:
         parts = [part.partition("=") for part in trial.split("+")]
         settings = tuple((name, value or json.dumps(known[name][1])) for name, _, value in parts)
         cases = tuple(cases_of(args.work, args.only or known[parts[0][0]][0]))
-        cells = changes(measure_all(binary, (), cases), measure_all(binary, settings, cases))
+        cells = changes(*(measure_all(binary, side, args.seeds, cases) for side in ((), settings)))
         print(
             f"| `{trial}` |", " | ".join([", ".join(value for _, value in settings), *cells]), "|", flush=True
         )

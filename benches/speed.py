@@ -5,6 +5,7 @@ Each time is the median of three to nine runs. A run of over a minute, and a pee
 
 import sys
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from fnmatch import fnmatch
 from functools import partial
 from math import inf
@@ -109,7 +110,8 @@ def large_worlds() -> dict[str, Callable[[Rng], World]]:
     return worlds
 
 
-def write_table(world: World, table: Path) -> None:
+def write_table(name: str, table: Path) -> None:
+    world = large_worlds()[name](np.random.default_rng(1))
     table.parent.mkdir(parents=True, exist_ok=True)
     cells = pd.DataFrame({v: world.columns[v] for v in observed_in(world.parents)}).round(5)
     if table.stem.endswith(BLANKED):
@@ -118,12 +120,14 @@ def write_table(world: World, table: Path) -> None:
 
 
 def sizes(bccd: Path, work: Path, only: str) -> None:
-    for name, generate in large_worlds().items():
+    for name in large_worlds():
         if not any(fnmatch(name, glob) for glob in only.split(",")):
             continue
         table = work / f"{name}.csv"
         if not table.exists():
-            write_table(generate(np.random.default_rng(1)), table)
+            # Made here, the table would raise this script's peak memory, which bccd's process inherits.
+            with ProcessPoolExecutor(1) as apart:
+                apart.submit(write_table, name, table).result()
         cost = timed(bccd, table, work / "timed" / "last.json", [])
         print(f"{name}: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB", flush=True)
 
