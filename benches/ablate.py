@@ -18,7 +18,7 @@ from kit.cases import Case, find_cases, read_json
 from kit.neutral import NEUTRAL
 from kit.options import command_line
 from kit.process import discover
-from kit.scoring import Tally, tally
+from kit.scoring import Tally, add_to, tally
 
 ROOT = Path(__file__).resolve().parent.parent
 COPIED = ("src", "rules", "python", "benches", "tests", "datasets", "askama.toml", "Cargo.toml", "Cargo.lock")
@@ -63,12 +63,11 @@ def measure(binary: Path, settings: Settings, seeds: int, case: Case) -> dict[st
     """The case's counts, summed over the seeds of the search, which are not independent evidence."""
     os.environ.update({f"BCCD_{name}": value for name, value in settings})
     result = binary.with_name(f"{os.getpid()}.json")
-    total = Tally(int)
+    truth, total = case.truth(), Tally(int)
     for seed in range(1, seeds + 1):
-        flags = ["--threads", "1", "--seed", str(seed), *case.truth().get("flags", [])]
+        flags = ["--threads", "1", "--seed", str(seed), *truth.get("flags", [])]
         total["cpu"] += discover(binary, case.table, result, flags).cpu_seconds
-        for key, count in tally(case.truth(), read_json(result)).items():
-            total[key] += count
+        add_to(total, tally(truth, read_json(result)))
     return dict(total)
 
 

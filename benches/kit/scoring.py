@@ -98,6 +98,11 @@ def tally(truth: Json, result: Json) -> Tally:
     return t
 
 
+def add_to(total: Tally, part: Tally) -> None:
+    for key, amount in part.items():
+        total[key] += amount
+
+
 def figures(t: Tally) -> Figures:
     bands = [b for b in range(BANDS) if t["n", b]]
     weights = sum(t["n", b] ** 0.5 for b in bands)
@@ -138,12 +143,10 @@ def score(cases: Iterable[Case], out: Path) -> dict[str, Figures]:
         found["asked"] = 1
         if result and (path := case.output(out, "time")).exists():
             found["wall"], found["cpu"] = map(float, path.read_text().split())
-        for key, amount in found.items():
-            totals[case.family][key] += amount
+        add_to(totals[case.family], found)
     for family, total in totals.items():
         if not is_for_timing(family):
-            for key, amount in total.items():
-                pooled[key] += amount
+            add_to(pooled, total)
     rows = {family: figures(total) for family, total in totals.items() if total["cases"]}
     if pooled["cases"]:
         parts = [row for family, row in rows.items() if not is_for_timing(family)]
