@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use serde_json::Value;
 
-use crate::effect_estimates::{normal, result_for, table};
+use crate::effect_models::{normal, result_for, table};
 use crate::support::{Desk, dataset};
 
 #[test]

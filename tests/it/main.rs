@@ -15,6 +15,8 @@ mod drawing;
 mod effect_command;
 mod effect_criterion;
 mod effect_estimates;
+mod effect_intervals;
+mod effect_models;
 mod experiment_commands;
 mod experiment_equations;
 mod experiment_plans;
